@@ -1,0 +1,349 @@
+//! The cartridge: its memories, the page tables into them, and the board that rewrites those.
+
+mod banks;
+mod boards;
+mod cheat;
+mod rom;
+mod sound;
+
+pub use boards::{BOARDS, BoardInfo};
+pub(crate) use boards::{Fetch, PpuWait};
+pub use cheat::{Cheat, CheatError};
+pub use rom::{Mirroring, Rom, RomError};
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::apu::Mixer;
+use crate::inspect::Memory;
+use banks::{Banks, CHR_RAM_START, PRG_PAGE, Page, VIDEO_PAGE};
+use boards::{AnyBoard, Board, Senses};
+
+/// An offset in PRG ROM, without the file's header. Unlike a CPU address it names one piece of code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PrgOffset(pub u32);
+
+const NOT_PLAIN_ROM: u32 = 1 << 30;
+
+/// What a board works on.
+#[derive(Clone, Serialize, Deserialize)]
+struct Chips {
+    map: Banks,
+    #[serde(skip)]
+    prg: Arc<[u8]>,
+    #[serde(skip)]
+    chr: Arc<[u8]>,
+    /// All of `prg` once the game has rewritten its flash.
+    flashed: Option<Arc<[u8]>>,
+    #[serde(with = "serde_bytes")]
+    ram: Vec<u8>,
+    #[serde(with = "serde_bytes")]
+    video_ram: Vec<u8>,
+    irq: bool,
+    /// The CPU cycle that the board has run to.
+    cycle: u64,
+}
+
+impl Chips {
+    #[inline]
+    fn peek(&self, address: u16) -> Option<u8> {
+        let within = usize::from(address) % PRG_PAGE as usize;
+        match self.map.cpu[usize::from(address >> 12)] {
+            Page::Open => None,
+            Page::Rom(offset) => self.prg.get(offset as usize + within).copied(),
+            Page::Ram(offset) | Page::LockedRam(offset) => self.ram.get((offset as usize + within) % self.ram.len().max(1)).copied(),
+        }
+    }
+
+    #[inline]
+    fn video_page(&self, page: Page) -> &[u8; VIDEO_PAGE as usize] {
+        let memory = match page {
+            Page::Open => None,
+            Page::Rom(offset) => self.chr.get(offset as usize..),
+            Page::Ram(offset) | Page::LockedRam(offset) => self.video_ram.get(offset as usize..),
+        };
+        memory.and_then(|memory| memory.first_chunk()).unwrap_or(&[0xFF; VIDEO_PAGE as usize])
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Cartridge {
+    chips: Chips,
+    board: AnyBoard,
+    /// The PPU runs behind the CPU, so it keeps the old pages until it has caught up with a bank switch.
+    video: [Page; 12],
+    /// For each page of plain ROM, its offset less its address.
+    #[serde(skip)]
+    rom_bias: [u32; 16],
+    #[serde(skip)]
+    senses: Senses,
+    #[serde(skip)]
+    cheats: Vec<Cheat>,
+}
+
+fn video_slot(address: u16) -> usize {
+    usize::from(if address & 0x2000 == 0 { address >> 10 & 7 } else { 8 + (address >> 10 & 3) })
+}
+
+impl Cartridge {
+    pub fn new(rom: &Rom) -> Self {
+        let mut chips = Chips {
+            map: Banks::new(rom),
+            prg: rom.prg.clone(),
+            chr: rom.chr.clone(),
+            flashed: None,
+            ram: vec![0; rom.prg_ram_size],
+            video_ram: vec![0; CHR_RAM_START as usize + rom.chr_ram_size],
+            irq: false,
+            cycle: 0,
+        };
+        if let (Some(trainer), Some(ram)) = (&rom.trainer, chips.ram.get_mut(0x1000..0x1200)) {
+            ram.copy_from_slice(trainer);
+        }
+        let board = rom.board.build(rom, &mut chips.map);
+        let senses = board.senses(&chips.map.wiring);
+        let mut cartridge = Self { video: chips.map.video, chips, board, rom_bias: [0; 16], senses, cheats: Vec::new() };
+        cartridge.index_rom();
+        cartridge
+    }
+
+    /// Gives a cartridge read from a savestate its ROM back. Returns whether it can be a state of `running`.
+    pub fn reattach(&mut self, running: &Self, cycle: u64) -> bool {
+        let (chips, model) = (&mut self.chips, &running.chips);
+        chips.prg = chips.flashed.clone().unwrap_or_else(|| model.prg.clone());
+        chips.chr = model.chr.clone();
+        let fits = chips.map.wiring == model.map.wiring
+            && [chips.prg.len(), chips.ram.len(), chips.video_ram.len()] == [model.prg.len(), model.ram.len(), model.video_ram.len()]
+            && chips.cycle == cycle
+            && std::mem::discriminant(&self.board) == std::mem::discriminant(&running.board);
+        self.senses = self.board.senses(&running.chips.map.wiring);
+        self.set_cheats(running.cheats.clone());
+        fits
+    }
+
+    pub fn ram_size(&self) -> usize {
+        self.chips.ram.len() + self.chips.video_ram.len()
+    }
+
+    pub fn reset(&mut self) {
+        self.board.reset(&mut self.chips);
+        self.index_rom();
+        self.commit_video();
+    }
+
+    pub fn cheats(&self) -> &[Cheat] {
+        &self.cheats
+    }
+
+    pub fn set_cheats(&mut self, cheats: Vec<Cheat>) {
+        self.cheats = cheats;
+        self.index_rom();
+    }
+
+    fn index_rom(&mut self) {
+        let special = self.cheats.iter().fold(self.senses.read_pages, |pages, cheat| pages | 1 << (cheat.address >> 12));
+        for (index, (bias, page)) in (0..).zip(self.rom_bias.iter_mut().zip(self.chips.map.cpu)) {
+            *bias = match page {
+                Page::Rom(offset) if special >> index & 1 == 0 && index > 5 => offset.wrapping_sub(index * PRG_PAGE),
+                _ => NOT_PLAIN_ROM,
+            };
+        }
+    }
+
+    /// The bounds check doubles as the test for ROM.
+    #[inline(always)]
+    pub fn plain_rom(&self, address: u16) -> Option<u8> {
+        self.chips.prg.get(self.rom_bias[usize::from(address >> 12)].wrapping_add(address.into()) as usize).copied()
+    }
+
+    #[inline]
+    pub fn peek(&self, address: u16) -> Option<u8> {
+        let value = self.board_peek(address)?;
+        let cheat = self.cheats.iter().find(|cheat| cheat.address == address && cheat.replaces.is_none_or(|old| old == value));
+        Some(cheat.map_or(value, |cheat| cheat.value))
+    }
+
+    #[inline]
+    fn board_peek(&self, address: u16) -> Option<u8> {
+        if self.has_register_at(address) { self.board.peek(&self.chips, address, 0) } else { self.chips.peek(address) }
+    }
+
+    #[inline]
+    pub fn prg_offset(&self, address: u16) -> Option<PrgOffset> {
+        match self.chips.map.cpu[usize::from(address >> 12)] {
+            Page::Rom(offset) => Some(PrgOffset(offset | u32::from(address) % PRG_PAGE)),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn has_register_at(&self, address: u16) -> bool {
+        self.senses.read_pages >> (address >> 12) & 1 != 0
+    }
+
+    pub fn register_needs_ppu(&self, address: u16) -> bool {
+        self.senses.ppu_pages >> (address >> 12) & 1 != 0
+    }
+
+    pub fn read_register(&mut self, address: u16, open_bus: u8) -> Option<u8> {
+        let value = self.board.peek(&self.chips, address, open_bus);
+        self.board.after_read(&mut self.chips, address);
+        value
+    }
+
+    /// Returns whether the board should see the write too.
+    pub fn write_ram(&mut self, address: u16, value: u8) -> bool {
+        let Page::Ram(offset) = self.chips.map.cpu[usize::from(address >> 12)] else { return true };
+        let index = (offset as usize + usize::from(address) % PRG_PAGE as usize) % self.chips.ram.len().max(1);
+        if let Some(cell) = self.chips.ram.get_mut(index) {
+            *cell = value;
+        }
+        self.senses.writes_to_ram
+    }
+
+    pub fn write_register(&mut self, address: u16, value: u8) {
+        self.board.write(&mut self.chips, address, value);
+        self.senses = self.board.senses(&self.chips.map.wiring);
+        self.index_rom();
+    }
+
+    pub fn run(&mut self, cycle: u64, mixer: &mut Mixer) {
+        if cycle > self.chips.cycle {
+            let cycles = (cycle - self.chips.cycle) as u32;
+            self.board.run(&mut self.chips, cycles, mixer);
+            self.chips.cycle = cycle;
+        }
+    }
+
+    pub fn irq(&self) -> bool {
+        self.chips.irq
+    }
+
+    pub fn cycles_to_irq(&self) -> Option<u32> {
+        self.board.cycles_to_irq()
+    }
+
+    pub fn ppu_irq_wait(&self) -> Option<PpuWait> {
+        self.board.ppu_irq_wait()
+    }
+
+    pub fn video_is_stale(&self) -> bool {
+        self.video != self.chips.map.video
+    }
+
+    pub fn commit_video(&mut self) {
+        self.video = self.chips.map.video;
+    }
+
+    #[inline]
+    pub fn watches_ppu(&self) -> bool {
+        self.senses.addresses || self.senses.fetches
+    }
+
+    #[inline]
+    pub fn sees_fetches(&self) -> bool {
+        self.senses.fetches
+    }
+
+    /// The PPU has put `address` on its bus at dot `time`.
+    #[inline]
+    pub fn see_address(&mut self, address: u16, time: u64) {
+        if self.senses.addresses {
+            self.board.see_address(&mut self.chips, address, time);
+            if self.senses.fetches {
+                self.commit_video();
+            }
+        }
+    }
+
+    /// The PPU begins to render a line, or stops rendering.
+    #[inline]
+    pub fn see_line(&mut self, line: Option<u16>) {
+        if self.senses.fetches {
+            self.board.see_line(&mut self.chips, line);
+        }
+    }
+
+    pub fn see_control(&mut self, value: u8) {
+        self.board.see_control(value);
+    }
+
+    #[inline]
+    pub fn video_page(&self, address: u16) -> &[u8; VIDEO_PAGE as usize] {
+        self.chips.video_page(self.video[video_slot(address)])
+    }
+
+    #[inline]
+    pub fn peek_video(&self, address: u16) -> u8 {
+        self.video_page(address)[usize::from(address & 0x3FF)]
+    }
+
+    #[inline]
+    pub fn fetch(&mut self, address: u16, kind: Fetch) -> u8 {
+        let mapped = self.peek_video(address);
+        if self.senses.fetches { self.fetch_through_board(address, kind, mapped) } else { mapped }
+    }
+
+    #[inline(never)]
+    fn fetch_through_board(&mut self, address: u16, kind: Fetch, mapped: u8) -> u8 {
+        let value = self.board.fetch(&mut self.chips, address & 0x3FFF, kind, mapped);
+        self.commit_video();
+        value
+    }
+
+    pub fn write_video(&mut self, address: u16, value: u8) {
+        if let Page::Ram(offset) = self.video[video_slot(address)]
+            && let Some(cell) = self.chips.video_ram.get_mut(offset as usize + usize::from(address & 0x3FF))
+        {
+            *cell = value;
+        }
+    }
+
+    pub fn chip(&self, memory: Memory) -> &[u8] {
+        let (nametables, chr_ram) = self.chips.video_ram.split_at(CHR_RAM_START as usize);
+        match memory {
+            Memory::PrgRom => &self.chips.prg,
+            Memory::PrgRam => &self.chips.ram,
+            Memory::ChrRom => &self.chips.chr,
+            Memory::ChrRam => chr_ram,
+            Memory::Nametables if self.chips.map.wiring.four_screen => nametables,
+            Memory::Nametables => &nametables[..0x800],
+            _ => &[],
+        }
+    }
+
+    pub fn write_chip(&mut self, memory: Memory, address: usize, value: u8) {
+        let chips = &mut self.chips;
+        match memory {
+            Memory::PrgRom => Arc::make_mut(&mut chips.prg)[address] = value,
+            Memory::ChrRom => Arc::make_mut(&mut chips.chr)[address] = value,
+            Memory::PrgRam => chips.ram[address] = value,
+            Memory::ChrRam => chips.video_ram[CHR_RAM_START as usize + address] = value,
+            _ => chips.video_ram[address] = value,
+        }
+    }
+
+    pub fn battery(&self) -> Option<Vec<u8>> {
+        let chips = &self.chips;
+        let save = match &chips.flashed {
+            Some(flash) => flash.to_vec(),
+            None if self.senses.flash => return None,
+            None if chips.map.wiring.battery => [&chips.ram, self.board.saved()].concat(),
+            None => self.board.saved().to_vec(),
+        };
+        Some(save).filter(|save| !save.is_empty() && (chips.map.wiring.battery || self.senses.saves_without_battery))
+    }
+
+    /// Takes as much of `save` as fits.
+    pub fn load_battery(&mut self, save: &[u8]) {
+        let chips = &mut self.chips;
+        if self.senses.flash && save.len() == chips.prg.len() {
+            chips.prg = save.into();
+            chips.flashed = Some(chips.prg.clone());
+        }
+        for (cell, &byte) in chips.ram.iter_mut().chain(self.board.saved_mut()).zip(save) {
+            *cell = byte;
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The earliest moments at which the PPU could matter to the CPU, as counts of dots since power-on.
+
+use super::{Control, DOTS_PER_LINE, Flags, HEIGHT, Ppu};
+use crate::cartridge::PpuWait;
+
+const LAST_LINE: u16 = HEIGHT as u16 - 1;
+
+impl Ppu {
+    /// When the given dot will next have run, assuming the short frame if it lies in the next one.
+    pub(super) fn time_of(&self, line: u16, dot: u16) -> u64 {
+        let position = |line: u16, dot: u16| u64::from(line) * u64::from(DOTS_PER_LINE) + u64::from(dot);
+        let (now, mut then) = (position(self.line, self.dot), position(line, dot));
+        if then < now {
+            then += position(self.region.pre_render_line() + 1, 0) - 1;
+        }
+        self.time + then + 1 - now
+    }
+
+    /// The end of the picture, or a change of the vblank flag.
+    fn next_frame_event(&self) -> u64 {
+        match self.beam() {
+            (0..=LAST_LINE, _) => self.time_of(LAST_LINE, DOTS_PER_LINE - 1),
+            beam if beam <= (self.region.vblank_line(), 1) => self.time_of(self.region.vblank_line(), 1),
+            beam if beam <= (self.region.pre_render_line(), 1) => self.time_of(self.region.pre_render_line(), 1),
+            _ => self.time_of(LAST_LINE, DOTS_PER_LINE - 1),
+        }
+    }
+
+    pub fn next_event(&self, board: Option<PpuWait>) -> u64 {
+        let irq = match board {
+            Some(_) if !self.is_settled() => self.time + 1,
+            Some(wait) if self.rendering_enabled() => self.earliest_irq(wait),
+            _ => u64::MAX,
+        };
+        irq.min(self.next_frame_event())
+    }
+
+    fn earliest_irq(&self, wait: PpuWait) -> u64 {
+        if !self.on_render_line() {
+            return self.time_of(self.region.pre_render_line(), 0);
+        }
+        // The dots at which the awaited edge can fall.
+        let (edges, dots): (u16, &[u16]) = match wait {
+            PpuWait::Lines(lines) => (lines, &[1]),
+            PpuWait::A12Rises(rises) if self.control.contains(Control::BACKGROUND_HIGH) => {
+                (rises, if self.control.contains(Control::TALL_SPRITES) { &[0, 5, 269, 277, 285, 293, 301, 309, 317, 325] } else { &[0, 5, 325] })
+            }
+            PpuWait::A12Rises(rises) if self.control.contains(Control::TALL_SPRITES) => {
+                (rises, &[261, 269, 277, 285, 293, 301, 309, 317])
+            }
+            PpuWait::A12Rises(rises) => (rises, &[261]),
+        };
+        let next = dots.iter().find(|&&dot| dot >= self.dot).map_or(dots[0] + DOTS_PER_LINE - 1, |&dot| dot);
+        // Two edges that the board counts are never on neighbouring entries of the longer lists.
+        let whole_lines = edges.saturating_sub(1) / (dots.len() as u16).div_ceil(2);
+        let skipped = (u64::from(whole_lines) * u64::from(DOTS_PER_LINE)).saturating_sub(1);
+        self.time + u64::from(next - self.dot) + 1 + skipped
+    }
+
+    /// Before this, $2002 reads the same.
+    pub fn next_status_change(&mut self) -> u64 {
+        let frame_event = self.next_frame_event() - 1;
+        if !self.is_settled() {
+            return 0;
+        }
+        if !self.is_rendering() {
+            return frame_event;
+        }
+        let sprites = &self.sprites;
+        let may_hit = !self.flags.contains(Flags::SPRITE_ZERO);
+        // In mid-search it is not known where the search began.
+        let regular = sprites.address == 0 && sprites.damaged_row.is_none() && !(65..=257).contains(&self.dot);
+        if !regular || may_hit && (sprites.zero_here || sprites.zero_next) {
+            return 0;
+        }
+        let may_overflow = !self.flags.contains(Flags::OVERFLOW);
+        let first = if self.on_visible_line() { self.line + u16::from(self.dot > 257) } else { 0 };
+        let coverage = self.sprites.coverage(self.sprite_height());
+        let eventful = (first..=LAST_LINE).find(|&line| {
+            let covering = coverage[usize::from(line)];
+            may_hit && covering & 1 != 0 || may_overflow && covering.count_ones() >= 8
+        });
+        eventful.map_or(frame_event, |line| self.time_of(line, 64).min(frame_event))
+    }
+}

@@ -1,0 +1,272 @@
+//! Whole stretches of a line at once, eight pixels to a word. Each leaves exactly the state that its dots would.
+
+use super::background::{TileRow, attribute_address, next_column, palette_in, tile_address};
+use super::dot::SKIP_DECISION_DOT;
+use super::sprites::BEHIND;
+use super::{DOTS_PER_LINE, Flags, Mask, Picture, Ppu, WIDTH};
+use crate::cartridge::{Cartridge, Fetch};
+
+const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+/// A line's pixels come from 33 tiles, and a sprite can reach seven pixels past the last.
+const PADDED: usize = 34 * 8;
+
+/// For a bit plane, a word whose byte `i` is $FF where pixel `i` is set.
+static PIXELS: [u64; 256] = {
+    let mut table = [0; 256];
+    let mut index = 0;
+    while index < 256 * 8 {
+        table[index / 8] |= (index as u64 / 8 >> (7 - index % 8) & 1) * 0xFF << (index % 8 * 8);
+        index += 1;
+    }
+    table
+};
+
+/// Four colours as a polynomial in the two plane bits, so that eight pixels are chosen without a lookup.
+#[derive(Clone, Copy)]
+struct Colours([u64; 4]);
+
+impl Colours {
+    fn new([backdrop, one, two, three]: [u8; 4]) -> Self {
+        Self([backdrop, backdrop ^ one, backdrop ^ two, backdrop ^ one ^ two ^ three].map(|term| u64::from(term) * EACH_BYTE))
+    }
+
+    #[inline(always)]
+    fn paint(&self, planes: [u8; 2]) -> u64 {
+        let [low, high] = planes.map(|plane| PIXELS[usize::from(plane)]);
+        self.0[0] ^ low & self.0[1] ^ high & (self.0[2] ^ low & self.0[3])
+    }
+}
+
+#[inline(always)]
+fn word(line: &[u8; PADDED], at: usize) -> u64 {
+    u64::from_le_bytes(*line[at..].first_chunk().expect("the line is padded"))
+}
+
+#[inline(always)]
+fn set_word(line: &mut [u8; PADDED], at: usize, value: u64) {
+    line[at..at + 8].copy_from_slice(&value.to_le_bytes());
+}
+
+/// Eight bits of a line that is kept a bit to a pixel, leftmost first.
+fn bits_at(line: &[u8; 35], at: usize) -> u8 {
+    (u16::from_be_bytes([line[at / 8], line[at / 8 + 1]]) << (at % 8) >> 8) as u8
+}
+
+impl Ppu {
+    /// Runs a stretch of at most `budget` dots, if one starts here.
+    pub(super) fn run_span(&mut self, budget: u16, cartridge: &mut Cartridge, picture: &mut Picture) -> bool {
+        if !self.is_rendering() {
+            return self.run_blank(budget, cartridge, picture);
+        }
+        let sprites = &self.sprites;
+        if sprites.damaged_row.is_some() {
+            return false;
+        }
+        let late = sprites.late_start && sprites.units.iter().any(|unit| unit.planes != [0, 0]);
+        match self.dot {
+            1 if budget > 256 && (self.on_pre_render_line() || sprites.address == 0 && !late) => {
+                self.run_picture_dots(cartridge, picture);
+                self.run_dot(cartridge, picture); // Dot 257 resets the search, whose steps were not followed.
+            }
+            258 if budget >= DOTS_PER_LINE - 258 && self.on_visible_line() => self.run_blanking_dots(cartridge),
+            _ => return false,
+        }
+        true
+    }
+
+    fn run_blank(&mut self, budget: u16, cartridge: &mut Cartridge, picture: &mut Picture) -> bool {
+        let has_event = self.line == self.region.vblank_line() || self.on_pre_render_line();
+        let end = match self.dot {
+            0..=1 if has_event => 1,
+            _ if self.on_pre_render_line() => SKIP_DECISION_DOT,
+            _ => DOTS_PER_LINE,
+        };
+        let dots = budget.min(end.saturating_sub(self.dot));
+        let pixels = usize::from(self.dot.clamp(1, 257) - 1)..usize::from((self.dot + dots).clamp(1, 257) - 1);
+        if self.on_visible_line() && !pixels.is_empty() {
+            self.sprites.late_start = false;
+            for unit in self.sprites.units.iter_mut().filter(|unit| unit.counting) {
+                unit.counting = usize::from(unit.x) >= pixels.len();
+                unit.x = usize::from(unit.x).saturating_sub(pixels.len()) as u8;
+            }
+            if picture.wanted {
+                let row = usize::from(self.line) * WIDTH;
+                picture.indices[row..][pixels.clone()].fill(self.blank_colour());
+                picture.emphasis[row..][pixels].fill(self.emphasis());
+            }
+        }
+        self.advance(dots, cartridge);
+        dots > 0
+    }
+
+    /// Eight dots of background fetching, starting at `dot`, with the board seeing all of it.
+    #[inline(always)]
+    fn fetch_tile(&mut self, dot: u16, cartridge: &mut Cartridge) -> TileRow {
+        let time = self.time + u64::from(dot - self.dot);
+        cartridge.see_address(tile_address(self.v), time);
+        let tile = cartridge.fetch(tile_address(self.v), Fetch::Tile(Self::column_fetched_at(dot)));
+        let palette = palette_in(cartridge.fetch(attribute_address(self.v), Fetch::Attribute), self.v);
+        let pattern = self.background_pattern(tile);
+        cartridge.see_address(pattern, time + 4);
+        let planes = [cartridge.fetch(pattern, Fetch::Background), cartridge.fetch(pattern | 8, Fetch::Background)];
+        self.v = next_column(self.v);
+        TileRow { tile, palette, planes }
+    }
+
+    /// Fetches that no board can tell from the first and last of the line, straight from memory.
+    fn fetch_unseen_tiles(&mut self, rows: &mut [TileRow], cartridge: &Cartridge) {
+        let base = self.background_pattern(0);
+        let patterns = [0, 1, 2, 3].map(|page| cartridge.video_page(base + page * 0x400));
+        let mut names = cartridge.video_page(tile_address(self.v));
+        let mut v = self.v;
+        for row in rows {
+            let tile = names[usize::from(v & 0x3FF)];
+            let (page, at) = (patterns[usize::from(tile >> 6)], usize::from(tile & 0x3F) << 4 | usize::from(base & 7));
+            let palette = palette_in(names[usize::from(attribute_address(v) & 0x3FF)], v);
+            *row = TileRow { tile, palette, planes: [page[at], page[at | 8]] };
+            v = next_column(v);
+            if v & 0x1F == 0 {
+                names = cartridge.video_page(tile_address(v));
+            }
+        }
+        self.v = v;
+    }
+
+    /// Dots 1-256.
+    fn run_picture_dots(&mut self, cartridge: &mut Cartridge, picture: &mut Picture) {
+        cartridge.see_line(Some(self.line));
+        let draws = self.on_visible_line() && (picture.wanted || self.sprites.zero_here && self.hit_pixel.is_none());
+        let mut rows = [TileRow::default(); 34];
+        rows[2] = self.fetch_tile(1, cartridge);
+        if cartridge.sees_fetches() {
+            for (row, dot) in rows[3..32].iter_mut().zip((9..).step_by(8)) {
+                *row = self.fetch_tile(dot, cartridge);
+            }
+        } else if draws {
+            self.fetch_unseen_tiles(&mut rows[3..32], cartridge);
+        } else {
+            self.v = (3..32).fold(self.v, |v, _| next_column(v));
+        }
+        rows[32] = self.fetch_tile(241, cartridge);
+        rows[33] = self.fetch_tile(249, cartridge);
+        if draws {
+            self.draw_line(&mut rows, picture);
+        }
+        self.background.push_tile(rows[32]);
+        self.background.push_tile(rows[33]);
+        self.last_fetched = rows[33].planes[1];
+        self.next_row();
+        if self.on_pre_render_line() {
+            (self.flags, self.hit_pixel) = (Flags::empty(), None);
+        } else {
+            self.finish_units();
+            if self.search_line() {
+                self.flags |= Flags::OVERFLOW;
+            }
+        }
+        self.advance(256, cartridge);
+    }
+
+    fn finish_units(&mut self) {
+        self.sprites.late_start = false;
+        for unit in &mut self.sprites.units {
+            let start = if std::mem::take(&mut unit.counting) { std::mem::take(&mut unit.x) } else { 0 };
+            unit.planes = unit.planes.map(|plane| (u16::from(plane) << (256 - u16::from(start)).min(8)) as u8);
+        }
+    }
+
+    fn colours(&self, palette: usize) -> Colours {
+        let entries = [0, palette * 4 + 1, palette * 4 + 2, palette * 4 + 3];
+        Colours::new(entries.map(|entry| self.palette[entry] & self.colour_mask()))
+    }
+
+    /// `rows` has the fetched tiles from index 2 on; the first two are still in the shift registers.
+    fn draw_line(&mut self, rows: &mut [TileRow; 34], picture: &mut Picture) {
+        let shifters = &self.background;
+        rows[0].planes = shifters.planes.map(|plane| (plane >> 8) as u8);
+        rows[1] = TileRow { tile: 0, palette: shifters.palette_latch, planes: shifters.planes.map(|plane| plane as u8) };
+        let scroll = usize::from(self.fine_x);
+        if !self.mask.contains(Mask::BACKGROUND) {
+            rows[..32].fill(TileRow::default());
+        } else if !self.mask.contains(Mask::BACKGROUND_LEFT) {
+            rows[0].planes = [0, 0];
+            rows[1].planes = rows[1].planes.map(|plane| plane & 0xFF >> scroll);
+        }
+        let last = if self.mask.contains(Mask::BACKGROUND) { rows[32] } else { TileRow::default() };
+
+        let palettes = [0, 1, 2, 3].map(|palette| self.colours(palette));
+        let (mut line, mut opaque) = ([0; PADDED], [0; 35]);
+        for (column, row) in rows[..32].iter().chain([&last]).enumerate() {
+            set_word(&mut line, column * 8, palettes[usize::from(row.palette & 3)].paint(row.planes));
+            opaque[column] = row.planes[0] | row.planes[1];
+        }
+        // The first tile's palette bits are in shift registers too, and may differ from pixel to pixel.
+        let [low, high] = shifters.palette_planes;
+        let selections = [!low & !high, low & !high, !low & high, low & high];
+        let first = selections.iter().zip(&palettes).map(|(&at, colours)| PIXELS[usize::from(at)] & colours.paint(rows[0].planes));
+        set_word(&mut line, 0, first.fold(0, |all, some| all | some));
+
+        if self.mask.contains(Mask::SPRITES) {
+            self.draw_sprites(&mut line, &opaque);
+        }
+        let start = usize::from(self.line) * WIDTH;
+        picture.indices[start..][..WIDTH].copy_from_slice(&line[scroll..][..WIDTH]);
+        picture.emphasis[start..][..WIDTH].fill(self.emphasis());
+    }
+
+    fn draw_sprites(&mut self, line: &mut [u8; PADDED], opaque: &[u8; 35]) {
+        let mut taken = [0; 35];
+        for (index, unit) in self.sprites.units.iter().enumerate().filter(|(_, unit)| unit.planes != [0, 0]) {
+            let x = if unit.counting { usize::from(unit.x) } else { 0 };
+            let at = x + usize::from(self.fine_x & 7);
+            let mut solid = unit.planes[0] | unit.planes[1];
+            if x < 8 && !self.mask.contains(Mask::SPRITES_LEFT) {
+                solid &= (0xFF_u16 >> (8 - x)) as u8;
+            }
+            let over_background = solid & bits_at(opaque, at);
+            let hit_x = x + over_background.leading_zeros() as usize;
+            if index == 0 && self.sprites.zero_here && over_background != 0 && hit_x < 255 && self.hit_pixel.is_none() {
+                self.hit_pixel = Some((hit_x as u8, self.line as u8));
+                self.flags |= Flags::SPRITE_ZERO;
+            }
+            // A sprite behind the background still hides the sprites after it.
+            let hidden = bits_at(&taken, at) | if unit.attributes & BEHIND != 0 { over_background } else { 0 };
+            let [left, right] = (u16::from(solid) << (8 - at % 8)).to_be_bytes();
+            taken[at / 8] |= left;
+            taken[at / 8 + 1] |= right;
+            let shown = PIXELS[usize::from(solid & !hidden)];
+            let colours = self.colours(4 + usize::from(unit.attributes & 3)).paint(unit.planes);
+            set_word(line, at, word(line, at) & !shown | colours & shown);
+        }
+    }
+
+    /// Dots 258-340 of a visible line: the next line's sprites and first two tiles.
+    fn run_blanking_dots(&mut self, cartridge: &mut Cartridge) {
+        let watched = cartridge.watches_ppu();
+        (self.sprites.address, self.sprites.zero_here) = (0, self.sprites.zero_next);
+        for slot in 0..8 {
+            let [y, _, attributes, x] = self.sprites.secondary.as_chunks().0[slot];
+            self.sprites.units[slot] = super::sprites::Unit { x, counting: true, attributes, planes: [0, 0] };
+            if !watched && y == 0xFF {
+                continue;
+            }
+            let (pattern, time) = (self.sprite_pattern(slot), self.time + slot as u64 * 8);
+            cartridge.see_address(tile_address(self.v), time - u64::from(slot > 0));
+            cartridge.see_address(pattern, time + 3);
+            for plane in 0..2 {
+                let fetched = cartridge.fetch(pattern | plane << 3, Fetch::Sprite);
+                self.load_sprite_plane(slot, plane.into(), fetched);
+            }
+        }
+        self.sprites.secondary_address = 0;
+        self.sprites.read_secondary();
+        for dot in [321, 329] {
+            let row = self.fetch_tile(dot, cartridge);
+            self.background.push_tile(row);
+        }
+        let unused = tile_address(self.v);
+        cartridge.see_address(unused, self.time + (337 - 258));
+        (self.address_latch, self.last_fetched) = (unused as u8, cartridge.fetch(unused, Fetch::Unused));
+        self.advance(DOTS_PER_LINE - 258, cartridge);
+    }
+}
