@@ -1,0 +1,12 @@
+//! Shapes, the tests that a game runs on them, and the trace format. It knows nothing of the NES.
+
+mod contacts;
+mod geometry;
+mod kind;
+mod record;
+pub mod trace;
+
+pub use contacts::{ContactChange, Contacts};
+pub use geometry::{Geometry, Rect};
+pub use kind::{Filter, Kind, Kinds, Rgba};
+pub use record::{FrameNote, Name, Object, Shape, SpriteFit, Test};

@@ -1,0 +1,10 @@
+//! Turns tests and script drawing into a display list, and rasterises it.
+
+mod canvas;
+mod mark;
+mod png;
+mod scene;
+
+pub use canvas::Canvas;
+pub use mark::{GLYPH, Mark};
+pub use scene::{DRAWN_KIND, Scene, Style};

@@ -8,7 +8,7 @@ use crate::region::Region;
 
 const HIT_DELAY: u8 = 1;
 pub(super) const OVERFLOW_DELAY: u8 = 1;
-pub(super) const SKIP_DECISION_DOT: u16 = 338;
+pub(super) const SKIP_DECISION_DOT: u16 = 340;
 
 fn expires(delay: &mut u8) -> bool {
     let expired = *delay == 1;
@@ -109,7 +109,7 @@ impl Ppu {
         match self.dot {
             0 => {
                 self.sprites.read_secondary();
-                if self.line != 0 {
+                if self.line != 0 && self.on_visible_line() {
                     cartridge.see_address(self.background_pattern(self.background.next.tile), self.time);
                 }
             }

@@ -18,6 +18,8 @@ use sprites::Sprites;
 pub const WIDTH: usize = 256;
 pub const HEIGHT: usize = 240;
 const DOTS_PER_LINE: u16 = 341;
+/// Dots that the PPU has run when the CPU starts. Consoles vary; with this one, movies keep in step with other emulators.
+const HEAD_START: u16 = 5;
 
 /// A frame as the PPU emits it. Turning it into colours is the front end's business.
 #[derive(Clone)]
@@ -114,7 +116,7 @@ pub(crate) struct Ppu {
 
 impl Ppu {
     pub fn new(region: Region) -> Self {
-        Self { region, palette: [0x0F; 32], ..Self::default() }
+        Self { region, dot: HEAD_START, palette: [0x0F; 32], ..Self::default() }
     }
 
     pub fn reset(&mut self) {

@@ -1,0 +1,71 @@
+-- Builds a script's environment and returns the controls that Rust calls.
+-- Each module is a chunk that is given the primitives and `use`, which loads another module once.
+local host, compile = ...
+
+local modules = {}
+
+---@param name string
+---@return any
+local function use(name)
+  if modules[name] == nil then modules[name] = compile(name)(host, use) end
+  return modules[name]
+end
+
+local sandbox, heap = use "sandbox", use "heap"
+local env = sandbox.env
+local controls = {}
+
+---@param code string
+function controls.run(code)
+  local dialect = host.dialect ~= "native" and use("dialects." .. host.dialect)
+  if not dialect then env.hs = use "native.init" end
+  local chunk, problem = sandbox.compile(code, "@" .. host.name)
+  if not chunk then error(problem, 0) end
+  if dialect and dialect.start then dialect.start(chunk) else chunk() end
+end
+
+---@param code string
+---@return any ...
+local function evaluate(code)
+  local scope = setmetatable({ hs = use "native.init" }, { __index = env, __newindex = env })
+  local chunk = load("return " .. code, "=prompt", "t", scope) or assert(load(code, "=prompt", "t", scope))
+  return chunk()
+end
+
+---@param code string
+---@return string
+function controls.evaluate(code)
+  local results = table.pack(evaluate(code))
+  for index = 1, results.n do
+    local value = results[index]
+    results[index] = type(value) == "table" and use("serialize").spell(value, true) or tostring(value)
+  end
+  return table.concat(results, "  ", 1, results.n)
+end
+
+---@param code string
+---@return boolean
+function controls.holds(code)
+  return not not evaluate(code)
+end
+
+---@param roots function[]
+function controls.capture(roots)
+  return heap.capture({ roots, env })
+end
+
+controls.restore = heap.restore
+
+function controls.save_variables()
+  return use("serialize").spell(modules["native.init"] and modules["native.init"].state or {})
+end
+
+---@param text string
+function controls.load_variables(text)
+  local saved = assert(load("return " .. text, "=savestate", "t", {}))()
+  local state = use("native.init").state
+  for key in pairs(state) do state[key] = nil end
+  for key, value in pairs(saved) do state[key] = value end
+end
+
+return controls

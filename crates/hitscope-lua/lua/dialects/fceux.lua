@@ -1,0 +1,238 @@
+-- FCEUX's API, and the Lua 5.1 that its scripts are written in.
+local host, use = ...
+local common, sandbox = use "dialects.common", use "sandbox"
+local hooks, pad, lua51 = use "native.hooks", use "native.pad", use "dialects.lua51"
+local env, int, library, memories = sandbox.env, common.int, common.library, host.memories
+
+lua51.restore_library()
+lua51.restore_numbers()
+
+local BUTTONS = { "A", "B", "select", "start", "up", "down", "left", "right" }
+local HEADER = 16
+
+local frameadvance, start = common.frame_loop("frame_start")
+local between_frames = true
+for _, event in ipairs { "frame", "frame_start" } do
+  host.on_event(event, function() between_frames = true end)
+end
+
+--- FCEUX keeps one function for each event; registering returns the one before.
+local function registrar(event)
+  local current
+  host.on_event(event, function() if current then current(0) end end)
+  return function(callback)
+    local previous = current
+    current = callback
+    return previous
+  end
+end
+
+local cheats = {}
+local function set_cheat(code, on)
+  cheats[code] = on or nil
+  local codes = {}
+  for each in pairs(cheats) do codes[#codes + 1] = each end
+  host.set_cheats(codes)
+  return true
+end
+
+local emu = library("emu", {
+  frameadvance = frameadvance,
+  -- FCEUX spends a frame at power-on, and counts a frame as it begins.
+  framecount = function() return host.frame() + (between_frames and 1 or 2) end,
+  lagged = function() return (host.lag()) end,
+  lagcount = function() return (select(2, host.lag())) end,
+  pause = function() host.pause(true) end,
+  unpause = function() host.pause(false) end,
+  paused = function() return false end,
+  emulating = function() return true end,
+  softreset = function() host.reset(false) end,
+  poweron = function() host.reset(true) end,
+  message = function(text) host.say(1, env.tostring(text)) end,
+  print = env.print,
+  exit = host.exit,
+  readonly = function() return true end,
+  getdir = function() return "." end,
+  addgamegenie = function(code) return set_cheat(code, true) end,
+  delgamegenie = function(code) return set_cheat(code, false) end,
+  getscreenpixel = function(x, y)
+    local rgba, index = host.pixel(x, y)
+    return rgba >> 24, rgba >> 16 & 0xFF, rgba >> 8 & 0xFF, index
+  end,
+  registerbefore = registrar("frame_start"), registerafter = registrar("frame"), registerexit = registrar("exit"),
+}, "loadrom exec_count exec_time", "speedmode setrenderplanes setreadonly setlagflag")
+env.FCEU = emu
+use("dialects.fceux_gui").register = registrar("paint")
+
+local function hook_registrar(watch)
+  local registered = {}
+  return function(address, size, callback)
+    if type(size) ~= "number" then size, callback = 1, size end
+    for at = int(address) & 0xFFFF, math.min(0xFFFF, (int(address) & 0xFFFF) + size - 1) do
+      if registered[at] then registered[at]:remove() end
+      registered[at] = callback and hooks.watch(watch, at, function(_, value)
+        between_frames = false
+        callback(at, 1, watch == hooks.EXEC and 0 or value)
+      end, watch == hooks.EXEC and size == 1 and hooks.origin() or nil)
+    end
+  end
+end
+
+local function range_reader(memory, read)
+  return function(address, length)
+    local bytes = {}
+    for index = 1, length do bytes[index] = string.char(read(memory, address + index - 1)) end
+    return table.concat(bytes)
+  end
+end
+
+local function read_or_zero(memory, address) return host.read(memory, address) or 0 end
+local function readword(low, high) return host.peek(low) | host.peek(high or low + 1) << 8 end
+
+local memory = library("memory", {
+  readbyte = host.peek,
+  readbytesigned = function(address) return common.signed(host.peek(address), 1) end,
+  readword = readword,
+  readwordsigned = function(low, high) return common.signed(readword(low, high), 2) end,
+  readbyterange = range_reader(memories.cpu, read_or_zero),
+  writebyte = function(address, value) common.write(memories.cpu, address, value, 1) end,
+  getregister = function(name) return common.register((name:gsub("^main%.", ""))) end,
+  setregister = common.set_register,
+  registerexec = hook_registrar(hooks.EXEC),
+  registerread = hook_registrar(hooks.READ),
+  registerwrite = hook_registrar(hooks.WRITE),
+})
+common.alias(memory, [[readbyteunsigned=readbyte readwordunsigned=readword legacywritebyte=writebyte
+  register=registerwrite registerrun=registerexec registerexecute=registerexec]])
+
+--- The chip and offset of a position in the ROM file.
+local function in_file(offset)
+  local prg_size = host.size(memories.prg_rom)
+  if offset - HEADER < prg_size then return memories.prg_rom, offset - HEADER end
+  return memories.chr_rom, offset - HEADER - prg_size
+end
+
+local function rom_byte(_, offset)
+  return offset < HEADER and host.game().header:byte(offset + 1) or read_or_zero(in_file(offset))
+end
+
+common.alias(library("rom", {
+  readbyte = function(offset) return rom_byte(nil, offset) end,
+  readbytesigned = function(offset) return common.signed(rom_byte(nil, offset), 1) end,
+  readbyterange = range_reader(nil, rom_byte),
+  writebyte = function(offset, value)
+    local chip, address = in_file(offset)
+    host.write(chip, address, value)
+  end,
+  getfilename = function() return host.game().name end,
+  gethash = function() return host.game().md5 end,
+}), "readbyteunsigned=readbyte")
+
+library("ppu", {
+  readbyte = function(address) return read_or_zero(memories.ppu, int(address) & 0x3FFF) end,
+  readbyterange = range_reader(memories.ppu, read_or_zero),
+  writebyte = function(address, value) host.write(memories.ppu, address, value) end,
+})
+
+local function buttons_where(state)
+  return function(player)
+    local buttons = pad.get(player - 1, BUTTONS)
+    for name, held in pairs(buttons) do
+      if state ~= nil and held ~= state then buttons[name] = nil end
+    end
+    return buttons
+  end
+end
+
+common.alias(library("joypad", {
+  get = buttons_where(nil), getdown = buttons_where(true), getup = buttons_where(false),
+  set = function(player, buttons) pad.set(player - 1, BUTTONS, buttons) end,
+}), "read=get getimmediate=getdown readimmediate=getdown readdown=getdown readup=getup write=set")
+
+common.alias(library("input", {
+  get = function()
+    local state = {}
+    for name in pairs(common.keys()) do state[#name > 1 and name:lower() or name] = true end
+    local x, y, left, right, middle = host.mouse()
+    state.xmouse, state.ymouse, state.click = x, y, left and 1 or right and 2 or 0
+    state.leftclick, state.rightclick, state.middleclick = left or nil, right or nil, middle or nil
+    return state
+  end,
+  popup = env.gui.popup,
+}, "openfilepopup savefilepopup"), "read=get")
+
+library("zapper", {
+  read = function()
+    local x, y, fire = host.mouse()
+    return { x = x, y = y, fire = fire and 1 or 0 }
+  end,
+}, "set")
+
+local slots = use("heap").constant({})
+local function slot(number)
+  if number then slots[number] = slots[number] or {} end
+  return slots[number] or {}
+end
+
+common.alias(library("savestate", {
+  object = slot,
+  save = function(state) (type(state) == "table" and state or slot(state)).bytes = host.save_state() end,
+  load = function(state)
+    host.load_state((type(state) == "table" and state or slot(state)).bytes or error("that savestate is empty", 2))
+  end,
+  registersave = registrar("state_saved"), registerload = registrar("state_loaded"),
+}, "loadscriptdata", "persist"), "create=object")
+
+local function has_movie() return host.movie() ~= nil end
+local function playing() return has_movie() and host.frame() < select(2, host.movie()) end
+common.alias(library("movie", {
+  active = has_movie, playing = playing, framecount = emu.framecount, readonly = emu.readonly, ispoweron = has_movie,
+  mode = function() return has_movie() and (playing() and "playback" or "finished") or nil end,
+  name = function() return (host.movie()) end,
+  length = function() return has_movie() and select(2, host.movie()) + 1 or 0 end,
+  recording = function() return false end,
+  isfromsavestate = function() return false end,
+  rerecordcount = function() return 0 end,
+}, "play playback load record save replay playbeginning stop close", "rerecordcounting setreadonly"),
+  "getname=name filename=name getfilename=name getreadonly=readonly")
+
+library("debugger", { getcyclescount = host.cycle, hitbreakpoint = emu.pause },
+  "getinstructionscount resetcyclescount resetinstructionscount getsymboloffset")
+library("sound", {}, "get")
+library("taseditor", { engaged = function() return false end },
+  "markedframe getmarker setmarker getnote getinput submitinputchange applyinputchanges getselection getplaybacktarget",
+  "registerauto registermanual")
+
+local bit = library("bit", common.bit_library(function(value) return common.signed(value, 4) end))
+env.AND, env.OR, env.XOR = bit.band, bit.bor, bit.bxor
+function env.SHIFT(value, by) return by < 0 and bit.lshift(value, -by) or bit.rshift(value, by) end
+
+function env.BIT(...)
+  local mask = 0
+  for _, index in ipairs { ... } do mask = mask | 1 << int(index) end
+  return bit.tobit(mask)
+end
+
+function env.copytable(original)
+  local copy = {}
+  for key, value in pairs(original) do copy[key] = value end
+  return copy
+end
+
+-- An IUP widget that is never shown: it keeps what it is given, and any other call yields another such widget.
+local Widget = {}
+local function widget(first) return setmetatable(type(first) == "table" and first or {}, Widget) end
+function Widget.__index(_, name)
+  if name == "value" then return "" end
+  return type(name) == "string" and function(first) return widget(first) end or nil
+end
+
+for name in ("auxlib iuplua iupluacontrols iuplua_pplot"):gmatch("%S+") do
+  sandbox.preloaded[name] = function()
+    common.notice_once("its IUP dialog is not shown; the script runs with its defaults")
+    env.iup, env.handles, env.dialogs = widget(), env.handles or {}, env.dialogs or 0
+    return env.iup
+  end
+end
+
+return { start = start }

@@ -1,0 +1,114 @@
+-- Recording tests: one at a time, or by describing a routine.
+local host, use = ...
+local strict, hooks, memory = use "strict", use "native.hooks", use "native.memory"
+local new_cpu, byte, record, verdict = memory.new_cpu, memory.byte, host.test, host.verdict
+
+local ROUTINE_FIELDS = strict.set("name at shapes a b hit hit_at miss_at done_at delay")
+local OBJECT_FIELDS = strict.set("kind index stride x y x_high y_high w h dx dy centred")
+
+-- `delay` is the sprite uploads between a test and the picture that it belongs to.
+local routine = { delay = 1 }
+
+local function need_shape(shape)
+  if type(shape) ~= "table" or not shape[6] then
+    error("a shape is made by a kind, as in enemy:box { ... }; this is " .. type(shape), 0)
+  end
+end
+
+function routine.gap(a, b)
+  need_shape(a)
+  need_shape(b)
+  return host.gap(a[1], a[3], a[4], a[5], a[6], b[1], b[3], b[4], b[5], b[6])
+end
+
+local function test(name, delay, hit, a, b)
+  if not (b and a and a[6] and b[6]) then routine.gap(a, b) end
+  return record(name, delay, hooks.late, hit, a[1], a[2], a[3], a[4], a[5], a[6], b[1], b[2], b[3], b[4], b[5], b[6])
+end
+
+function routine.test(a, b, hit, name)
+  if hit ~= nil then hit = not not hit end
+  test(host.intern(name or "test"), routine.delay, hit, a, b)
+end
+
+function routine.show(shape, delay)
+  need_shape(shape)
+  host.show(delay or routine.delay, hooks.late, table.unpack(shape, 1, 6))
+end
+
+---@param at any one address or a list of them
+---@return any[]
+local function list(at)
+  if type(at) == "table" and not at.prg then return at end
+  return { at }
+end
+
+local function verdict_reader(hit)
+  if type(hit) ~= "string" then return hit end
+  local negated, flag = hit:match("^(not )(.*)$")
+  local _ = new_cpu(0, 0, 0, 0, 0, 0)[flag or hit]
+  return function(cpu) return (cpu[flag or hit] and cpu[flag or hit] ~= 0) == not negated end
+end
+
+function routine.describe(spec)
+  strict.fields(spec, ROUTINE_FIELDS, "hs.routine")
+  if not spec.at then error("hs.routine needs `at`, the address where the test begins", 0) end
+  if not (spec.shapes or spec.a and spec.b) then error("hs.routine needs `shapes`, or `a` and `b`", 0) end
+  local shapes = spec.shapes or function(cpu) return spec.a(cpu), spec.b(cpu) end
+  local name, origin, read_verdict = host.intern(spec.name or "routine"), hooks.origin(), verdict_reader(spec.hit)
+  local assumed -- Until the game says otherwise. Nil leaves it to the geometry.
+  if spec.hit_at then assumed = false elseif spec.miss_at then assumed = true end
+  local serial
+
+  local function finish(hit)
+    if serial then verdict(serial, hit) end
+    serial = nil
+  end
+  local function finish_by_reading(...)
+    finish(read_verdict and not not read_verdict(new_cpu(...)))
+  end
+  local function begin(pc, a, x, y, s, p)
+    local first, second = shapes(new_cpu(pc, a, x, y, s, p))
+    serial = first and test(name, spec.delay or routine.delay, assumed, first, second)
+    if serial and read_verdict and not spec.done_at then host.on_return(s, finish_by_reading) end
+  end
+
+  -- An address may end one test and begin the next, so the endings are hooked first.
+  for _, at in ipairs(list(spec.hit_at)) do hooks.watch(hooks.EXEC, at, function() finish(true) end) end
+  for _, at in ipairs(list(spec.miss_at)) do hooks.watch(hooks.EXEC, at, function() finish(false) end) end
+  for _, at in ipairs(list(spec.done_at)) do hooks.watch(hooks.EXEC, at, finish_by_reading) end
+  for _, at in ipairs(list(spec.at)) do hooks.watch(hooks.EXEC, at, begin, origin) end
+end
+
+function routine.objects(spec)
+  strict.fields(spec, OBJECT_FIELDS, "hs.objects")
+  if not (spec.kind and spec.x and spec.y) then error("hs.objects needs `kind`, `x` and `y`", 0) end
+  local kind, stride = spec.kind, spec.stride or 1
+  local function position(low, high, offset) return byte(low, offset) + (high and byte(high, offset) * 256 or 0) end
+  local function size(value, offset)
+    if type(value) == "function" then return value(offset // stride) end
+    return type(value) == "table" and byte(value[1], offset) or type(value) == "string" and byte(value, offset) or value
+  end
+  local function shift(low, high, offset, by)
+    local moved = position(low, high, offset) + by
+    memory.spaces.ram[memory.locate(low) + offset] = moved & 0xFF
+    if high then memory.spaces.ram[memory.locate(high) + offset] = moved >> 8 & 0xFF end
+  end
+  if not kind.spec.move then
+    kind:set { move = function(id, dx, dy)
+      shift(spec.x, spec.x_high, (id or 0) * stride, dx)
+      shift(spec.y, spec.y_high, (id or 0) * stride, dy)
+    end }
+  end
+  return function(cpu)
+    local offset = spec.index and (type(spec.index) == "function" and spec.index(cpu) or cpu[spec.index]) or 0
+    local x = position(spec.x, spec.x_high, offset) + (size(spec.dx, offset) or 0)
+    local y = position(spec.y, spec.y_high, offset) + (size(spec.dy, offset) or 0)
+    local id, w, h = offset // stride, size(spec.w, offset), size(spec.h, offset)
+    if not w then return kind:point { id = id, x = x, y = y } end
+    if spec.centred then return kind:box { id = id, cx = x, cy = y, w = w, h = h } end
+    return kind:box { id = id, x = x, y = y, w = w, h = h }
+  end
+end
+
+return routine

@@ -1,0 +1,25 @@
+-- Spells plain data as Lua source.
+local serialize = {}
+
+---@param value any
+---@param lenient boolean? name what is not plain data, instead of leaving it out
+---@param open table? the tables being spelled, to cut cycles
+---@return string
+function serialize.spell(value, lenient, open)
+  local sort = type(value)
+  open = open or {}
+  if sort == "number" and lenient then return tostring(value) end
+  if sort == "string" or sort == "number" or sort == "boolean" then return ("%q"):format(value) end
+  if sort ~= "table" or open[value] then return lenient and tostring(value) or "nil" end
+  open[value] = true
+  local fields = {}
+  for key, item in next, value do
+    local name = serialize.spell(key, lenient, open)
+    if name ~= "nil" then fields[#fields + 1] = "[" .. name .. "]=" .. serialize.spell(item, lenient, open) end
+  end
+  open[value] = nil
+  table.sort(fields)
+  return "{" .. table.concat(fields, ", ") .. "}"
+end
+
+return serialize

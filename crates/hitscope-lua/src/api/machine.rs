@@ -1,0 +1,149 @@
+//! Memory, registers, hooks, input and savestates.
+
+use hitscope_core::{Buttons, Cheat, Console, Memory, Registers, Status, Watch, WIDTH};
+use mlua::{Function, LuaString, Table};
+
+use super::{Primitives, fail, suggestion};
+use crate::hooks::Trigger;
+use crate::{Event, Host, Location};
+
+const MOST_HOOKS: usize = 70_000;
+/// A hook that loads a state from before itself would otherwise keep the frame from ever ending.
+const MOST_JUMPS_PER_FRAME: u32 = 1000;
+
+fn memory(index: usize) -> Memory {
+    Memory::ALL[index % Memory::ALL.len()].0
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn count_jump(host: &mut Host) -> mlua::Result<()> {
+    host.jumps_this_frame += 1;
+    if host.jumps_this_frame > MOST_JUMPS_PER_FRAME { fail("the script keeps loading states or resetting, so the frame cannot end") } else { Ok(()) }
+}
+
+pub(super) fn add(api: &Primitives, script: usize) -> mlua::Result<()> {
+    add_memory(api)?;
+    add_hooks(api, script)?;
+    add_control(api)?;
+    add_facts(api)
+}
+
+fn add_memory(api: &Primitives) -> mlua::Result<()> {
+    api.table.set("memories", api.lua.create_table_from(Memory::ALL.iter().enumerate().map(|(index, (_, name))| (*name, index)))?)?;
+    api.add("peek", |_, host, address: f64| Ok(host.console.peek(address as i64 as u16)))?;
+    api.add("read", |_, host, (index, address): (usize, f64)| Ok(host.console.read(memory(index), address as i64 as usize)))?;
+    api.add("write", |_, host, (index, address, value): (usize, f64, f64)| {
+        host.console.write(memory(index), address as i64 as usize, value as i64 as u8);
+        Ok(())
+    })?;
+    api.add("write_bus", |_, host, (address, value): (f64, f64)| {
+        host.console.write_bus(address as i64 as u16, value as i64 as u8);
+        Ok(())
+    })?;
+    api.add("size", |_, host, index: usize| Ok(host.console.memory_size(memory(index))))?;
+    api.add("prg_offset", |_, host, address: f64| Ok(host.console.prg_offset(address as i64 as u16).map(|offset| offset.0)))?;
+    api.add("label", |_, host, name: String| match host.symbols.find(&name) {
+        Some(Location::Cpu(address)) => Ok((u32::from(address), false)),
+        Some(Location::Prg(offset)) => Ok((offset.0, true)),
+        None if host.symbols.names().next().is_none() => fail(format!("`{name}` is no label: there is no symbol file beside the ROM")),
+        None => fail(format!("`{name}` is no label{}", suggestion(&name, host.symbols.names()))),
+    })?;
+    api.add("registers", |_, host, ()| {
+        let Registers { pc, a, x, y, s, p } = host.console.registers();
+        Ok((pc, a, x, y, s, p.bits()))
+    })?;
+    api.add("set_registers", |_, host, (pc, a, x, y, s, p): (i64, i64, i64, i64, i64, i64)| {
+        host.console.set_registers(Registers { pc: pc as u16, a: a as u8, x: x as u8, y: y as u8, s: s as u8, p: Status::from_bits_retain(p as u8) });
+        Ok(())
+    })
+}
+
+fn add_hooks(api: &Primitives, script: usize) -> mlua::Result<()> {
+    let add = move |host: &mut Host, trigger, function, origin| match host.hooks.list.len() {
+        MOST_HOOKS.. => fail(format!("the script has set {MOST_HOOKS} hooks; is it adding some on every frame?")),
+        _ => Ok(host.hooks.add(script, trigger, function, origin)),
+    };
+    api.add("on_memory", move |_, host, (watch, in_prg, first, last, function, origin): (u8, bool, u32, u32, Function, Option<String>)| {
+        let watch = Watch::from_bits_truncate(watch);
+        if !in_prg && first > 0xFFFF {
+            return fail(format!("${first:X} is no CPU address; for an offset in the ROM write {{ prg = 0x{first:X} }}"));
+        }
+        add(host, if in_prg { Trigger::Prg(watch, first..=last) } else { Trigger::Cpu(watch, first..=last) }, function, origin)
+    })?;
+    api.add("on_return", move |_, host, (level, function): (u8, Function)| add(host, Trigger::Return(level), function, None))?;
+    api.add("on_event", move |_, host, (name, function): (String, Function)| match Event::named(&name) {
+        Some(event) => add(host, Trigger::Event(event), function, None),
+        None => fail(format!("`{name}` is no event")),
+    })?;
+    api.add("remove_hook", move |_, host, id: u64| {
+        host.hooks.remove(|hook| hook.id == id && hook.script == script);
+        Ok(())
+    })
+}
+
+fn add_control(api: &Primitives) -> mlua::Result<()> {
+    api.add("buttons", |_, host, pad: usize| Ok(host.console.input().pads[pad & 3].bits()))?;
+    api.add("force_buttons", |_, host, (pad, held, released): (usize, u8, u8)| {
+        host.forced[pad & 3] = (Buttons::from_bits_retain(held), Buttons::from_bits_retain(released));
+        host.apply_input(host.console.input());
+        Ok(())
+    })?;
+    api.add("mouse", |_, host, ()| Ok((host.mouse.x, host.mouse.y, host.mouse.buttons[0], host.mouse.buttons[1], host.mouse.buttons[2])))?;
+    api.add("keys", |_, host, ()| Ok(host.keys.iter().cloned().collect::<Vec<_>>()))?;
+    api.add("pause", |_, host, paused: bool| Ok(host.wants_pause.replace(paused)))?;
+    api.add("exit", |_, host, ()| Ok(std::mem::replace(&mut host.wants_exit, true)))?;
+    api.add("reset", |_, host, power: bool| {
+        count_jump(host)?;
+        (if power { Console::power_cycle } else { Console::reset })(&mut host.console);
+        host.pending_events.push(Event::Reset);
+        Ok(())
+    })?;
+    api.add("set_cheats", |_, host, codes: Vec<String>| {
+        host.console.set_cheats(codes.iter().map(|code| code.parse::<Cheat>()).collect::<Result<_, _>>().or_else(fail)?);
+        Ok(())
+    })?;
+    api.add("save_state", |lua, host, ()| lua.create_string(host.console.snapshot().to_bytes()))?;
+    api.add("load_state", |_, host, bytes: LuaString| {
+        count_jump(host)?;
+        let snapshot = host.console.parse_snapshot(&bytes.as_bytes()).or_else(fail)?;
+        host.jump_to(&snapshot);
+        Ok(())
+    })
+}
+
+fn add_facts(api: &Primitives) -> mlua::Result<()> {
+    api.add("frame", |_, host, ()| Ok(host.console.frame()))?;
+    api.add("cycle", |_, host, ()| Ok(host.console.cycle()))?;
+    api.add("lag", |_, host, ()| Ok((host.console.lagged(), host.console.lag_frames())))?;
+    api.add("movie", |_, host, ()| Ok(host.movie.clone().unzip()))?;
+    api.add("game", |lua, host, ()| {
+        let (game, rom) = (lua.create_table()?, host.console.rom());
+        game.set("name", host.game.name.as_str())?;
+        game.set("md5", hex(&host.game.md5))?;
+        game.set("sha1", hex(&host.game.sha1))?;
+        game.set("crc32", rom.crc32)?;
+        game.set("mapper", rom.mapper)?;
+        game.set("battery", rom.battery)?;
+        game.set("region", host.console.region().name())?;
+        game.set("header", lua.create_string(rom.header)?)?;
+        Ok(game)
+    })?;
+    api.add("ppu", |lua, host, ()| -> mlua::Result<Table> {
+        let ppu = host.console.ppu_registers();
+        let bytes = [("control", ppu.control), ("mask", ppu.mask), ("status", ppu.status), ("oam_address", ppu.oam_address), ("fine_x", ppu.fine_x)];
+        let hit = ppu.sprite_zero_hit.into_iter().flat_map(|(x, y)| [("hit_x", x), ("hit_y", y)]);
+        let words = [("line", ppu.line), ("dot", ppu.dot), ("v", ppu.v), ("t", ppu.t)];
+        lua.create_table_from(bytes.into_iter().chain(hit).map(|(name, byte)| (name, byte.into())).chain(words))
+    })?;
+    api.add("color", |_, host, index: i64| Ok(u32::from_be_bytes(host.palette.color(index as u8, 0))))?;
+    api.add("pixel", |_, host, (x, y): (f64, f64)| {
+        let (picture, at) = (host.console.picture(), y.min(240.0) as usize * WIDTH + x as usize % WIDTH);
+        let index = picture.indices.get(at).filter(|_| (0.0..256.0).contains(&x) && y >= 0.0);
+        Ok(index.map_or((0, 0), |&index| (u32::from_be_bytes(host.palette.color(index, picture.emphasis[at])), index)))
+    })?;
+    api.add("screen", |lua, host, ()| lua.create_string(host.palette.paint(host.console.picture()).pixels.as_flattened()))?;
+    api.add("screenshot", |lua, host, ()| lua.create_string(host.palette.paint(host.console.picture()).to_png()))
+}

@@ -1,0 +1,43 @@
+//! Rewrites what Lua 5.1 accepts and 5.4 does not, or does otherwise, keeping every line where it is.
+
+use full_moon::LuaVersion;
+use full_moon::tokenizer::{Lexer, LexerResult, StringLiteralQuoteType, Symbol, TokenType};
+
+/// Lua's `..` is replaced by the pair of operators `.. JOIN ..`. It is right-associative, so the middle operand's
+/// metamethod sees both neighbours and can spell whole floats as 5.1 does.
+const JOIN: &str = ".. __join51 ..";
+
+/// Bytes pass through as Latin-1, so comments and strings in any encoding are kept as they are.
+pub fn translate(source: &[u8]) -> Vec<u8> {
+    let text: String = source.iter().map(|&byte| char::from(byte)).collect();
+    let tokens = match Lexer::new(&text, LuaVersion::lua51()).collect() {
+        LexerResult::Ok(tokens) => tokens,
+        _ => return source.to_vec(), // Lua itself will say what is wrong.
+    };
+    let (mut out, mut after_number) = (String::new(), false);
+    for token in &tokens {
+        let spelling = token.to_string();
+        match token.token_type() {
+            TokenType::Symbol { symbol: Symbol::TwoDots } => out += JOIN,
+            TokenType::Identifier { identifier } if identifier.as_str() == "goto" => out += "goto_",
+            TokenType::StringLiteral { quote_type, .. } if *quote_type != StringLiteralQuoteType::Brackets => out += &drop_unknown_escapes(&spelling),
+            // `1then` and `0do` were two words.
+            TokenType::Symbol { .. } if after_number => out += &format!(" {spelling}"),
+            _ => out += &spelling,
+        }
+        after_number = matches!(token.token_type(), TokenType::Number { .. });
+    }
+    out.chars().map(|letter| letter as u8).collect()
+}
+
+/// In 5.1 a backslash before any other character is ignored, which Windows paths in old scripts rely on.
+fn drop_unknown_escapes(literal: &str) -> String {
+    let (mut out, mut letters) = (String::new(), literal.chars());
+    while let Some(letter) = letters.next() {
+        match (letter == '\\').then(|| letters.next()).flatten() {
+            Some(escaped) if "abfnrtv\\\"'\r\n0123456789".contains(escaped) => out.extend(['\\', escaped]),
+            escaped => out.push(escaped.unwrap_or(letter)),
+        }
+    }
+    out
+}

@@ -1,0 +1,107 @@
+//! Labels from assemblers and from other emulators' debuggers.
+
+use std::collections::{BTreeMap, HashMap};
+
+use hitscope_core::{Console, PrgOffset};
+
+const INES_HEADER: u32 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Location {
+    Cpu(u16),
+    Prg(PrgOffset),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Symbols {
+    locations: BTreeMap<String, Location>,
+    names: HashMap<Location, String>,
+}
+
+fn hex(text: &str) -> Option<u32> {
+    u32::from_str_radix(text.trim().trim_start_matches("0x").trim_start_matches('$'), 16).ok()
+}
+
+impl Symbols {
+    pub fn find(&self, name: &str) -> Option<Location> {
+        self.locations.get(name).copied()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.locations.keys().map(String::as_str)
+    }
+
+    /// The label of what the CPU now sees at `address`.
+    pub fn name_at(&self, console: &Console, address: u16) -> Option<&str> {
+        let in_rom = console.prg_offset(address).and_then(|offset| self.names.get(&Location::Prg(offset)));
+        in_rom.or_else(|| self.names.get(&Location::Cpu(address))).map(String::as_str)
+    }
+
+    fn add(&mut self, name: &str, location: Location) {
+        let name = name.trim();
+        if !name.is_empty() {
+            self.locations.entry(name.to_owned()).or_insert(location);
+            self.names.entry(location).or_insert_with(|| name.to_owned());
+        }
+    }
+
+    /// Reads a file of any supported sort, told apart by its lines. `nl_bank` is the number in an FCEUX file's name.
+    /// Returns how many labels it held.
+    pub fn read(&mut self, text: &str, nl_bank: Option<u32>) -> usize {
+        let mut segments = HashMap::new();
+        let mut count = 0;
+        for line in text.split(['\n', '\r']).map(str::trim) {
+            let label = match line.split_once(char::is_whitespace) {
+                Some(("al", rest)) => Self::vice(rest),
+                Some((sort @ ("seg" | "sym"), rest)) => Self::ca65(sort, rest.trim(), &mut segments),
+                _ if line.starts_with('$') => Self::fceux(line, nl_bank),
+                _ => Self::mesen(line),
+            };
+            if let Some((name, location)) = label {
+                self.add(name, location);
+                count += 1;
+            }
+        }
+        count
+    }
+
+    /// `al 00C000 .reset`, from `ld65 -Ln`.
+    fn vice(rest: &str) -> Option<(&str, Location)> {
+        let (address, name) = rest.trim().split_once(char::is_whitespace)?;
+        Some((name.trim().trim_start_matches('.'), Location::Cpu(hex(address.trim_start_matches("C:"))? as u16)))
+    }
+
+    /// `$C000#reset#comment`, in a file for each 16 KiB bank.
+    fn fceux(line: &str, bank: Option<u32>) -> Option<(&str, Location)> {
+        let mut fields = line.split('#');
+        let address = hex(fields.next()?.split('/').next()?)?;
+        let in_bank = bank.filter(|&bank| address >= 0x8000 && bank < 0x10000).map(|bank| Location::Prg(PrgOffset(bank << 14 | address & 0x3FFF)));
+        Some((fields.next()?, in_bank.unwrap_or(Location::Cpu(address as u16))))
+    }
+
+    /// `P:1C000:reset:comment`, or with Mesen 2's longer names for the memory.
+    fn mesen(line: &str) -> Option<(&str, Location)> {
+        let mut fields = line.split(':');
+        let (memory, address) = (fields.next()?, hex(fields.next()?.split('-').next()?)?);
+        let location = match memory {
+            "P" | "NesPrgRom" => Location::Prg(PrgOffset(address)),
+            "R" | "G" | "NesInternalRam" | "NesMemory" => Location::Cpu(address as u16),
+            "S" | "W" | "NesSaveRam" | "NesWorkRam" => Location::Cpu(0x6000 | address as u16 & 0x1FFF),
+            _ => return None,
+        };
+        Some((fields.next()?, location))
+    }
+
+    /// A debug file lists segments, with their places in the output file, before the symbols in them.
+    fn ca65<'a>(sort: &str, rest: &'a str, segments: &mut HashMap<&'a str, (u32, u32)>) -> Option<(&'a str, Location)> {
+        let field = |key: &str| rest.split(',').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='));
+        if sort == "seg" {
+            segments.insert(field("id")?, (hex(field("start")?)?, field("ooffs")?.parse::<u32>().ok()?.checked_sub(INES_HEADER)?));
+            return None;
+        }
+        let value = hex(field("val")?).filter(|&value| value <= 0xFFFF)?;
+        let segment = field("seg").and_then(|id| segments.get(id)).filter(|_| value >= 0x8000);
+        let in_rom = segment.map(|(start, offset)| Location::Prg(PrgOffset(offset.wrapping_add(value).wrapping_sub(*start))));
+        Some((field("name")?.trim_matches('"'), in_rom.unwrap_or(Location::Cpu(value as u16))))
+    }
+}

@@ -1,0 +1,175 @@
+//! Draws display lists into pixels. The work for a mark is bounded by the canvas, however large the mark.
+
+use std::convert::Infallible;
+
+use embedded_graphics::mono_font::{MonoTextStyle, iso_8859_1::FONT_6X9};
+use embedded_graphics::pixelcolor::BinaryColor;
+use embedded_graphics::prelude::{DrawTarget, Drawable, OriginDimensions, Pixel, Point, Size};
+use embedded_graphics::text::{Baseline, Text};
+use hitscope_collide::{Geometry, Rect, Rgba};
+
+use crate::{GLYPH, Mark};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Canvas {
+    pub width: usize,
+    pub height: usize,
+    pub pixels: Vec<Rgba>,
+}
+
+fn blend(under: &mut Rgba, over: Rgba) {
+    // Red with blue and green with alpha, two channels to a multiplication.
+    let [under_word, over_word] = [*under, over].map(u32::from_le_bytes);
+    let alpha = u32::from(over[3]) + u32::from(over[3] >> 7);
+    let mix = |shift: u32| ((under_word >> shift & 0xFF00FF) * (256 - alpha) + (over_word >> shift & 0xFF00FF) * alpha) >> 8 & 0xFF00FF;
+    *under = (mix(0) | mix(8) << 8 | 0xFF00_0000).to_le_bytes();
+}
+
+impl Canvas {
+    pub fn scaled(self, scale: usize) -> Self {
+        if scale == 1 {
+            return self;
+        }
+        let rows = self.pixels.chunks(self.width).flat_map(|row| std::iter::repeat_n(row, scale));
+        let pixels = rows.flatten().flat_map(|&pixel| std::iter::repeat_n(pixel, scale)).collect();
+        Self { width: self.width * scale, height: self.height * scale, pixels }
+    }
+
+    /// Draws onto a picture that has been enlarged `scale` times.
+    pub fn draw(&mut self, marks: &[Mark], scale: i32) {
+        let mut pen = Pen { size: [self.width as i32 / scale, self.height as i32 / scale], canvas: self, scale, color: [0; 4] };
+        marks.iter().for_each(|mark| pen.draw(mark));
+    }
+
+    #[inline]
+    fn dot(&mut self, [x, y]: [i32; 2], color: Rgba) {
+        if (x as usize) < self.width && (y as usize) < self.height {
+            blend(&mut self.pixels[y as usize * self.width + x as usize], color);
+        }
+    }
+
+    fn fill(&mut self, rect: Rect, color: Rgba) {
+        let clip = |from: i32, size: i32, limit: usize| from.clamp(0, limit as i32) as usize..(from + size.max(0)).clamp(0, limit as i32) as usize;
+        for y in clip(rect.y, rect.h, self.height).filter(|_| color[3] != 0) {
+            self.pixels[y * self.width..][clip(rect.x, rect.w, self.width)].iter_mut().for_each(|pixel| blend(pixel, color));
+        }
+    }
+}
+
+/// A line's pixels, as far as its longer axis is within `size`. Halves round toward the first end.
+fn line([from, to]: [[i32; 2]; 2], size: [i32; 2], mut plot: impl FnMut([i32; 2])) {
+    let long = usize::from((to[1] - from[1]).abs() > (to[0] - from[0]).abs());
+    let (steps, rise) = (i64::from(to[long] - from[long]).abs().max(1), i64::from(to[1 - long] - from[1 - long]));
+    let slope = (rise.abs() << 32) / steps;
+    for along in from[long].min(to[long]).max(0)..=from[long].max(to[long]).min(size[long] - 1) {
+        let across = from[1 - long] + (((i64::from(along - from[long]).abs() * slope + (1 << 31) - 1) >> 32) * rise.signum()) as i32;
+        plot(if long == 0 { [along, across] } else { [across, along] });
+    }
+}
+
+struct Pen<'a> {
+    canvas: &'a mut Canvas,
+    scale: i32,
+    size: [i32; 2],
+    /// The colour of text.
+    color: Rgba,
+}
+
+impl Pen<'_> {
+    fn fill(&mut self, Rect { x, y, w, h }: Rect, color: Rgba) {
+        let scale = self.scale;
+        self.canvas.fill(Rect { x: x * scale, y: y * scale, w: w * scale, h: h * scale }, color);
+    }
+
+    fn dot(&mut self, [x, y]: [i32; 2], color: Rgba) {
+        if self.scale == 1 { self.canvas.dot([x, y], color) } else { self.fill(Rect { x, y, w: 1, h: 1 }, color) }
+    }
+
+    fn draw(&mut self, mark: &Mark) {
+        match *mark {
+            Mark::Shape { ref geometry, outline, fill } => self.shape(geometry, outline, fill),
+            Mark::Ellipse { corners, outline, fill } => self.ellipse(Rect::around(corners).unwrap_or_default(), outline, fill),
+            Mark::Link { ends, color } => {
+                let ends = ends.map(|end| end.map(|at| (at * self.scale as f32) as i32));
+                line(ends, self.size.map(|size| size * self.scale), |at| self.canvas.dot(at, color));
+            }
+            Mark::Text { at: [x, top], ref text, color, background } => {
+                self.color = color;
+                for (row, y) in text.lines().zip((top..self.size[1]).step_by(GLYPH[1] as usize)) {
+                    self.fill(Rect { x, y, w: row.chars().count() as i32 * GLYPH[0], h: GLYPH[1] }, background);
+                    let style = MonoTextStyle::new(&FONT_6X9, BinaryColor::On);
+                    let Ok(_) = Text::with_baseline(row, Point::new(x, y), style, Baseline::Top).draw(self);
+                }
+            }
+            Mark::Image { at: [left, top], width, ref pixels } => {
+                for (row, y) in pixels.chunks(width.max(1)).zip(top..self.size[1]) {
+                    row.iter().zip(left..self.size[0]).for_each(|(&color, x)| self.dot([x, y], color));
+                }
+            }
+        }
+    }
+
+    fn shape(&mut self, geometry: &Geometry, outline: Rgba, fill: Rgba) {
+        match *geometry {
+            Geometry::Box(rect @ Rect { x, y, w, h }) | Geometry::Tile(rect @ Rect { x, y, w, h }) => {
+                self.fill(rect.grown(-1), fill);
+                self.fill(Rect { x, y, w, h: h.min(1) }, outline);
+                self.fill(Rect { x, y: y + h - 1, w, h: (h - 1).min(1) }, outline);
+                self.fill(Rect { x, y: y + 1, w: w.min(1), h: h - 2 }, outline);
+                self.fill(Rect { x: x + w - 1, y: y + 1, w: (w - 1).min(1), h: h - 2 }, outline);
+            }
+            // One pixel is hard to find, so its fill is a small cross.
+            Geometry::Point([x, y]) => {
+                let arms = [fill[0], fill[1], fill[2], fill[3].saturating_mul(3)];
+                self.fill(Rect { x: x - 2, y, w: 5, h: 1 }, arms);
+                self.fill(Rect { x, y: y - 2, w: 1, h: 5 }, arms);
+                self.dot([x, y], outline);
+            }
+            Geometry::Line(ends) => line(ends, self.size, |at| self.dot(at, outline)),
+            Geometry::Circle { .. } => self.ellipse(geometry.bounds(), outline, fill),
+            Geometry::Polygon(ref corners) => self.polygon(corners, outline, fill),
+        }
+    }
+
+    fn ellipse(&mut self, bounds: Rect, outline: Rgba, fill: Rgba) {
+        let [centre_x, centre_y] = bounds.centre();
+        let inset = |y: i32| {
+            let height = (y as f32 + 0.5 - centre_y) / (bounds.h as f32 / 2.0);
+            (centre_x - bounds.x as f32 - (1.0 - height * height).max(0.0).sqrt() * bounds.w as f32 / 2.0).round() as i32
+        };
+        for y in bounds.y.max(0)..(bounds.y + bounds.h).min(self.size[1]) {
+            let (outer, inner) = (inset(y), inset(y - 1).max(inset(y + 1)).max(inset(y) + 1));
+            self.fill(Rect { x: bounds.x + inner, y, w: bounds.w - 2 * inner, h: 1 }, fill);
+            for x in [outer, bounds.w - inner] {
+                self.fill(Rect { x: bounds.x + x, y, w: inner - outer, h: 1 }, outline);
+            }
+        }
+    }
+
+    fn polygon(&mut self, corners: &[[i32; 2]], outline: Rgba, fill: Rgba) {
+        let edges = || corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&from, &to)| [from, to]);
+        for y in 0..self.size[1] {
+            let crossing = edges().filter(|[from, to]| (from[1] <= y) != (to[1] <= y));
+            let mut xs: Vec<i32> = crossing.map(|[from, to]| from[0] + (i64::from(y - from[1]) * i64::from(to[0] - from[0]) / i64::from(to[1] - from[1])) as i32).collect();
+            xs.sort_unstable();
+            xs.chunks_exact(2).for_each(|run| self.fill(Rect { x: run[0], y, w: run[1] - run[0], h: 1 }, fill));
+        }
+        edges().for_each(|ends| line(ends, self.size, |at| self.dot(at, outline)));
+    }
+}
+
+impl OriginDimensions for Pen<'_> {
+    fn size(&self) -> Size {
+        Size::new(self.size[0] as u32, self.size[1] as u32)
+    }
+}
+
+impl DrawTarget for Pen<'_> {
+    type Color = BinaryColor;
+    type Error = Infallible;
+
+    fn draw_iter<I: IntoIterator<Item = Pixel<BinaryColor>>>(&mut self, pixels: I) -> Result<(), Infallible> {
+        pixels.into_iter().for_each(|Pixel(at, _)| self.dot([at.x, at.y], self.color));
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! What belongs over one picture, and how it looks.
+
+use std::collections::{BTreeSet, HashMap};
+
+use hitscope_collide::{Geometry, Kinds, Name, Object, Rgba, Shape, Test};
+
+use crate::Mark;
+
+/// The kind of the boxes that other emulators' scripts draw.
+pub const DRAWN_KIND: &str = "drawn";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scene {
+    pub tests: Vec<Test>,
+    /// Shapes that a script shows without their being tested.
+    pub shown: Vec<Shape>,
+    pub drawings: Vec<Mark>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Style {
+    pub links: bool,
+    pub colour_blind: bool,
+    pub hidden_kinds: BTreeSet<Name>,
+    pub hidden_routines: BTreeSet<Name>,
+    /// Only kinds in one of these categories are drawn.
+    pub categories: u16,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self { links: true, colour_blind: false, hidden_kinds: BTreeSet::new(), hidden_routines: BTreeSet::new(), categories: 0xFFFF }
+    }
+}
+
+fn faded([red, green, blue, alpha]: Rgba, opacity: f32) -> Rgba {
+    [red, green, blue, (f32::from(alpha) * opacity) as u8]
+}
+
+impl Style {
+    pub const HIT: Rgba = [255, 240, 0, 255];
+
+    pub fn color(&self, kinds: &Kinds, kind: &str) -> Rgba {
+        let color @ [red, green, blue, _] = kinds.get(kind).color;
+        // Okabe and Ito's colours, which stay apart under the common forms of colour blindness.
+        match [red, green, blue].map(|channel| channel > 170) {
+            _ if !self.colour_blind => color,
+            [true, false, false] => [213, 94, 0, 255],
+            [false, true, false] => [0, 158, 115, 255],
+            [false, _, true] => [86, 180, 233, 255],
+            [true, false, true] => [204, 121, 167, 255],
+            [true, true, false] => [230, 159, 0, 255],
+            _ => color,
+        }
+    }
+
+    fn shows_kind(&self, kinds: &Kinds, kind: &str) -> bool {
+        !self.hidden_kinds.contains(kind) && (self.categories == 0xFFFF || kinds.get(kind).filter.category & self.categories != 0)
+    }
+
+    pub fn shows(&self, kinds: &Kinds, test: &Test) -> bool {
+        !self.hidden_routines.contains(&test.routine)
+            && test.shapes().iter().all(|shape| self.shows_kind(kinds, &shape.object.kind))
+            && kinds.meet(&test.a.object.kind, &test.b.object.kind)
+    }
+
+    pub fn mark(&self, kinds: &Kinds, shape: &Shape, opacity: f32) -> Mark {
+        let color = faded(self.color(kinds, &shape.object.kind), opacity);
+        Mark::Shape { geometry: shape.geometry.clone(), outline: color, fill: faded(color, 0.2) }
+    }
+}
+
+impl Scene {
+    /// Each visible shape once, lowest layer first, with whether it was hit.
+    pub fn shapes(&self, kinds: &Kinds, style: &Style) -> Vec<(&Shape, bool)> {
+        let tested = self.tests.iter().filter(|test| style.shows(kinds, test)).flat_map(|test| test.shapes().map(|shape| (shape, test.hit)));
+        let shown = self.shown.iter().filter(|shape| style.shows_kind(kinds, &shape.object.kind)).map(|shape| (shape, false));
+        let (mut shapes, mut places) = (Vec::<(&Shape, bool)>::new(), HashMap::new());
+        for (shape, hit) in shown.chain(tested) {
+            let place = *places.entry(shape).or_insert_with(|| {
+                shapes.push((shape, false));
+                shapes.len() - 1
+            });
+            shapes[place].1 |= hit;
+        }
+        shapes.sort_by_key(|(shape, _)| kinds.get(&shape.object.kind).layer);
+        shapes
+    }
+
+    pub fn display_list(&self, kinds: &Kinds, style: &Style) -> Vec<Mark> {
+        let link = |test: &Test, color| Mark::Link { ends: test.shapes().map(|shape| shape.geometry.bounds().centre()), color };
+        let linked = || self.tests.iter().filter(|test| style.links && style.shows(kinds, test));
+        let mut marks: Vec<Mark> = linked().filter(|test| !test.hit).map(|test| link(test, faded(style.color(kinds, &test.a.object.kind), 0.4))).collect();
+        for (shape, hit) in self.shapes(kinds, style) {
+            marks.push(style.mark(kinds, shape, 1.0));
+            if hit {
+                let halo = Geometry::Box(shape.geometry.bounds().grown(2));
+                marks.push(Mark::Shape { geometry: halo, outline: Style::HIT, fill: faded(Style::HIT, 0.35) });
+            }
+        }
+        marks.extend(linked().filter(|test| test.hit).map(|test| link(test, Style::HIT)));
+        marks.extend(self.drawings.iter().cloned());
+        marks
+    }
+
+    /// The boxes that scripts drew by hand, as shapes numbered in drawing order.
+    pub fn drawn_boxes(&self) -> impl Iterator<Item = Shape> {
+        let boxes = self.drawings.iter().filter_map(|mark| match mark {
+            Mark::Shape { geometry: geometry @ Geometry::Box(_), .. } => Some(geometry.clone()),
+            _ => None,
+        });
+        boxes.zip(0..).map(|(geometry, id)| Shape { geometry, object: Object { kind: DRAWN_KIND.into(), id: Some(id) } })
+    }
+
+    /// The top shape at a pixel. Thin shapes are given a little room, and win over what surrounds them.
+    pub fn pick(&self, kinds: &Kinds, style: &Style, pixel: [i32; 2]) -> Option<Shape> {
+        let shapes = self.shapes(kinds, style).into_iter().map(|(shape, _)| shape.clone()).chain(self.drawn_boxes());
+        let near = shapes.filter(|shape| shape.geometry.bounds().grown(2).contains(pixel) && shape.geometry.gap(&Geometry::Point(pixel)) < 2);
+        near.max_by_key(|shape| (kinds.get(&shape.object.kind).layer, -i64::from(shape.geometry.bounds().w) * i64::from(shape.geometry.bounds().h)))
+    }
+}
