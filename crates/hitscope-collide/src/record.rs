@@ -60,8 +60,13 @@ impl Test {
     }
 
     /// Whether the verdict is not what the shapes say, which means a wrong script or a quirk of the game.
+    /// A tile may be empty, so overlapping one need not be a hit.
     pub fn disagrees(&self) -> bool {
-        self.hit != self.a.geometry.overlaps(&self.b.geometry)
+        self.hit != self.a.geometry.overlaps(&self.b.geometry) && (self.hit || !self.involves_tile())
+    }
+
+    pub fn involves_tile(&self) -> bool {
+        self.shapes().iter().any(|shape| matches!(shape.geometry, Geometry::Tile(_)))
     }
 }
 

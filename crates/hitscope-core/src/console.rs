@@ -178,11 +178,10 @@ impl Console {
         self.take_stop()
     }
 
-    /// Runs one instruction, or one entry into an interrupt handler. It ignores `EXEC` watches.
+    /// Runs one instruction, or one entry into an interrupt handler. A watch on the instruction stops it first.
     pub fn step(&mut self) -> Stop {
         self.bus.hooks.accesses.clear();
         self.bus.disturb();
-        self.bus.hooks.reported = (self.bus.machine.cycle, self.cpu.pc);
         self.run_until_stopped::<true>(true);
         self.take_stop()
     }
@@ -238,6 +237,13 @@ impl Console {
     /// The picture, complete when a frame has just ended.
     pub fn picture(&self) -> &Picture {
         &self.bus.picture
+    }
+
+    /// Shows a picture that was kept with a state, until the next frame replaces it.
+    pub fn set_picture(&mut self, picture: &Picture) {
+        let ours = &mut self.bus.picture;
+        ours.indices.iter_mut().zip(&picture.indices).for_each(|(ours, theirs)| *ours = *theirs);
+        ours.emphasis.iter_mut().zip(&picture.emphasis).for_each(|(ours, theirs)| *ours = *theirs);
     }
 
     /// The sound of the last finished frame.

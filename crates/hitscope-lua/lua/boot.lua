@@ -27,7 +27,9 @@ end
 ---@param code string
 ---@return any ...
 local function evaluate(code)
-  local scope = setmetatable({ hs = use "native.init" }, { __index = env, __newindex = env })
+  local hs = use "native.init"
+  local cpu = hs.registers()
+  local scope = setmetatable({ hs = hs, ram = hs.ram, cpu = cpu }, { __index = env, __newindex = env })
   local chunk = load("return " .. code, "=prompt", "t", scope) or assert(load(code, "=prompt", "t", scope))
   return chunk()
 end

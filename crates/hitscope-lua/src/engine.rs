@@ -122,13 +122,15 @@ impl Engine {
         self.emit_with(Event::Drag, (object.kind.to_string(), object.id, dx, dy));
     }
 
-    pub fn begin_frame(&mut self, input: impl FnOnce(u64) -> Input) {
+    pub fn begin_frame(&mut self) {
         let events = std::mem::take(&mut self.host_mut().pending_events);
         events.into_iter().for_each(|event| self.emit(event));
         self.emit(Event::FrameStart);
-        let mut host = self.host_mut();
-        let input = input(host.console.frame());
-        host.apply_input(input);
+    }
+
+    /// Sets the players' input, under what scripts hold or keep up.
+    pub fn apply_input(&mut self, input: Input) {
+        self.host_mut().apply_input(input);
     }
 
     /// Runs to the next stop, or for one instruction, and serves the hooks met.

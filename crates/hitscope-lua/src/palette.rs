@@ -13,6 +13,10 @@ const BLACK: f32 = 0.312;
 const WHITE: f32 = 1.100;
 const DIMMING: f32 = 0.816;
 
+#[derive(Debug, thiserror::Error)]
+#[error("this is not a palette, which is 192 or 1,536 bytes")]
+pub struct NotAPalette;
+
 /// 64 colours for each of the eight emphasis settings.
 #[derive(Clone, PartialEq)]
 pub struct Palette(pub Box<[Rgba; 512]>);
@@ -43,7 +47,7 @@ impl Palette {
     }
 
     /// A `.pal` file: 64 or 512 colours of three bytes.
-    pub fn from_file(bytes: &[u8]) -> Option<Self> {
+    pub fn from_file(bytes: &[u8]) -> Result<Self, NotAPalette> {
         matches!(bytes.len(), 192 | 1536).then(|| {
             Self(Box::new(std::array::from_fn(|index| {
                 let channel = |channel: usize| match bytes.get(index * 3 + channel) {
@@ -53,7 +57,7 @@ impl Palette {
                 };
                 [channel(0), channel(1), channel(2), 255]
             })))
-        })
+        }).ok_or(NotAPalette)
     }
 
     pub fn color(&self, index: u8, emphasis: u8) -> Rgba {

@@ -1,1 +1,34 @@
-fn main(){}
+//! The command line.
+
+mod cli;
+mod commands;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use cli::{Cli, Command};
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let result = match cli.command {
+        None => commands::window::run(cli.window),
+        Some(Command::Run(arguments)) => commands::run::run(&arguments),
+        Some(Command::Info(arguments)) => commands::info::run(&arguments),
+        Some(Command::Report(arguments)) => commands::report::run(&arguments),
+        Some(Command::Sweep(arguments)) => commands::sweep::run(arguments),
+        Some(Command::Discover(arguments)) => commands::discover::run(&arguments),
+        Some(Command::Boards) => commands::info::boards(),
+        Some(Command::Generate { what }) => commands::generate::run(what),
+    };
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    let closed_pipe = error.chain().any(|cause| cause.downcast_ref::<std::io::Error>().is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe));
+    if closed_pipe {
+        return ExitCode::SUCCESS;
+    }
+    let _ = writeln!(std::io::stderr(), "hitscope: {error:#}");
+    for line in error.downcast_ref::<hitscope_runtime::ScriptError>().iter().flat_map(|error| &error.traceback).skip(1) {
+        let _ = writeln!(std::io::stderr(), "  called from {line}");
+    }
+    ExitCode::FAILURE
+}

@@ -45,13 +45,12 @@ function hs.mouse()
   return { x = x, y = y, left = left, right = right }
 end
 
-function hs.sprite_zero(sprite_kind, background_kind)
+function hs.sprite_zero(sprite_kind, background_kind, wanted)
   local name = host.intern("sprite_zero")
   return hooks.on("frame", function()
     local ppu, a = host.ppu(), sprite_kind:sprite(0)
-    if a[4] >= 240 or ppu.mask & 0x18 ~= 0x18 then return end
-    local b = background_kind:point { x = ppu.hit_x or -1, y = ppu.hit_y or -1 }
-    if not ppu.hit_x then return routine.show(a, 0) end
+    if not ppu.hit_x or wanted and not wanted() then return end
+    local b = background_kind:point { x = ppu.hit_x, y = ppu.hit_y }
     host.test(name, 0, true, true, a[1], a[2], a[3], a[4], a[5], a[6], table.unpack(b, 1, 6))
   end)
 end

@@ -9,6 +9,13 @@ local OBJECT_FIELDS = strict.set("kind index stride x y x_high y_high w h dx dy 
 -- `delay` is the sprite uploads between a test and the picture that it belongs to.
 local routine = { delay = 1 }
 
+local numbers = setmetatable(use("heap").constant({}), {
+  __index = function(known, name)
+    known[name] = host.intern(name)
+    return known[name]
+  end,
+})
+
 local function need_shape(shape)
   if type(shape) ~= "table" or not shape[6] then
     error("a shape is made by a kind, as in enemy:box { ... }; this is " .. type(shape), 0)
@@ -28,7 +35,7 @@ end
 
 function routine.test(a, b, hit, name)
   if hit ~= nil then hit = not not hit end
-  test(host.intern(name or "test"), routine.delay, hit, a, b)
+  test(numbers[name or "test"], routine.delay, hit, a, b)
 end
 
 function routine.show(shape, delay)
@@ -68,8 +75,8 @@ function routine.describe(spec)
     finish(read_verdict and not not read_verdict(new_cpu(...)))
   end
   local function begin(pc, a, x, y, s, p)
-    local first, second = shapes(new_cpu(pc, a, x, y, s, p))
-    serial = first and test(name, spec.delay or routine.delay, assumed, first, second)
+    local first, second, own_name = shapes(new_cpu(pc, a, x, y, s, p))
+    serial = first and test(own_name and numbers[own_name] or name, spec.delay or routine.delay, assumed, first, second)
     if serial and read_verdict and not spec.done_at then host.on_return(s, finish_by_reading) end
   end
 

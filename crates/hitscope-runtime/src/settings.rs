@@ -1,0 +1,84 @@
+//! The window's settings, a TOML file in the platform's configuration folder.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use hitscope_core::Ports;
+use serde::{Deserialize, Serialize};
+
+use crate::files::{self, TEXT_LIMIT, named};
+
+const VERSION: u32 = 1;
+const RECENT_FILES: usize = 10;
+
+pub const BUTTON_NAMES: [&str; 8] = ["a", "b", "select", "start", "up", "down", "left", "right"];
+
+/// For each button, the name of its key and of its gamepad button.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Bindings {
+    pub keys: BTreeMap<String, String>,
+    pub gamepad: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    version: u32,
+    pub volume: f32,
+    pub integer_scale: bool,
+    pub television_aspect: bool,
+    pub crop_overscan: bool,
+    pub pause_when_unfocused: bool,
+    pub colour_blind: bool,
+    pub gif_seconds: u32,
+    pub ports: Ports,
+    pub palette: Option<PathBuf>,
+    pub recent: Vec<PathBuf>,
+    pub players: [Bindings; 2],
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let bound = |names: &str| BUTTON_NAMES.iter().zip(names.split(' ')).map(|(button, name)| (button.to_string(), name.to_owned())).collect();
+        let player = |keys| Bindings { keys: bound(keys), gamepad: bound("South West Select Start DPadUp DPadDown DPadLeft DPadRight") };
+        Self {
+            version: VERSION,
+            volume: 0.8,
+            integer_scale: false,
+            television_aspect: false,
+            crop_overscan: false,
+            pause_when_unfocused: false,
+            colour_blind: false,
+            gif_seconds: 5,
+            ports: Ports::Controllers,
+            palette: None,
+            recent: Vec::new(),
+            players: [player("X Z C Enter Up Down Left Right"), player("M N U Y I K J H")],
+        }
+    }
+}
+
+impl Settings {
+    /// A file that does not exist gives the defaults.
+    pub fn load(path: &Path) -> Result<Self> {
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        let settings: Self = toml::from_str(&files::text(&files::read(path, TEXT_LIMIT)?)).with_context(named(path))?;
+        ensure!(settings.version <= VERSION, "{}: the settings are from a newer hitscope", path.display());
+        Ok(settings)
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        crate::saves::write_in_folder(path, toml::to_string(self)?.as_bytes())
+    }
+
+    pub fn add_recent(&mut self, path: &Path) {
+        let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) else { return };
+        self.recent.retain(|known| *known != path);
+        self.recent.insert(0, path);
+        self.recent.truncate(RECENT_FILES);
+    }
+}

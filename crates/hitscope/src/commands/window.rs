@@ -1,0 +1,31 @@
+use anyhow::{Result, ensure};
+
+use super::{note, run};
+use crate::cli::Play;
+
+const DEMO_FILE: &str = "hitscope-lab.gif";
+
+pub fn run(play: Play) -> Result<()> {
+    let reason = match open(&play)? {
+        None => return Ok(()),
+        Some(reason) => reason,
+    };
+    ensure!(play.source.rom.is_none(), "{reason}; `hitscope run` works without a window");
+    run::run(&run::Arguments { play, gif: Some(DEMO_FILE.into()), scale: 2, ..Default::default() })?;
+    note(format_args!("{reason}, so the lab's demo went to {}", std::path::absolute(DEMO_FILE)?.display()));
+    Ok(())
+}
+
+/// Returns why there can be no window, if so.
+#[cfg(feature = "window")]
+fn open(play: &Play) -> Result<Option<&'static str>> {
+    let game = play.source.game()?;
+    let movie = if play.source.movie.is_some() { play.source.movie()? } else { None };
+    let launch = hitscope_gui::Launch { scripts: play.scripts.load(&game)?, game, movie, region: play.source.region(), trusted: play.scripts.trust };
+    Ok((!hitscope_gui::open_window(launch)?).then_some("there is no display"))
+}
+
+#[cfg(not(feature = "window"))]
+fn open(_: &Play) -> Result<Option<&'static str>> {
+    Ok(Some("this build has no window"))
+}

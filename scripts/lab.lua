@@ -1,0 +1,77 @@
+-- The collision lab. Its labels come from roms-test/lab/lab.lbl, and its true values are in rooms.s there.
+-- crc32: F95ABF9D
+local hs = require "hitscope"
+local ram = hs.ram
+
+local BOX_A, BOX_B = hs.address "a_x", hs.address "b_x" -- x, y, width, height, kind, id
+local ROOM, SCROLL = hs.address "room", hs.address "scroll"
+local ROOMS = {
+  [0] = "fair", "tiny_box", "whip", "sequence", "interleaved", "line", "pools", "tunnel", "wrong_box", "unavoidable",
+  "stances", "crowd", "bricks", "pixels",
+}
+
+local function mover(xs, ys)
+  return function(id, dx, dy)
+    local x, y = hs.address(xs) + id, hs.address(ys) + id
+    ram[x], ram[y] = ram[x] + dx, ram[y] + dy
+  end
+end
+
+local move_enemy = mover("enemy_x", "enemy_y")
+local player = hs.kind { name = "player", color = "blue", layer = 1, move = mover("player_x", "player_y") }
+local shot = hs.kind { name = "shot", color = "white", move = mover("shot_x", "shot_y") }
+local brick = hs.kind { name = "brick", color = "orange" }
+local KINDS = { [0] = player, shot }
+for _, name in ipairs { "whip", "slash", "grenade", "blade", "magic" } do
+  KINDS[#KINDS + 1] = hs.kind { name = name, color = "green" }
+end
+for _, name in ipairs { "enemy", "hazard", "stone", "laser" } do
+  KINDS[#KINDS + 1] = hs.kind { name = name, color = "red", move = move_enemy }
+end
+
+---@param at integer
+---@return hitscope.Shape
+local function box(at)
+  local kind, w, h = KINDS[ram[at + 4]], ram[at + 2], ram[at + 3]
+  if w == 1 and h == 1 then return kind:point { id = ram[at + 5], x = ram[at], y = ram[at + 1] } end
+  return kind:box { id = ram[at + 5], x = ram[at], y = ram[at + 1], w = w, h = h }
+end
+
+-- The rooms share two routines. Naming each test after its room keeps their findings apart.
+for _, direction in ipairs { "attack", "damage" } do
+  local names = {}
+  for index = 0, #ROOMS do names[index] = ROOMS[index] .. "_" .. direction end
+  hs.routine {
+    at = "test_" .. direction,
+    shapes = function() return box(BOX_A), box(BOX_B), names[ram[ROOM]] end,
+    hit = "carry",
+  }
+end
+
+hs.routine {
+  name = "line_attack",
+  at = "test_line",
+  shapes = function()
+    local x, y = ram[BOX_A], ram[BOX_A + 1]
+    return KINDS[ram[BOX_A + 4]]:line { id = 0, x = x, y = y, x2 = x + ram[BOX_A + 2] - 1, y2 = y }, box(BOX_B)
+  end,
+  hit = "carry",
+}
+
+hs.routine {
+  name = "bricks_attack",
+  at = "test_tile",
+  shapes = function()
+    local x, y = ram[BOX_A], ram[BOX_A + 1]
+    local column, row = (x + ram[SCROLL]) // 8, y // 8
+    return shot:point { id = ram[BOX_A + 5], x = x, y = y },
+      brick:tile { id = row * 32 + column, x = column * 8 - ram[SCROLL], y = row * 8, w = 8, h = 8 }
+  end,
+  hit = "carry",
+}
+
+local function in_pixel_room() return ROOMS[ram[ROOM]] == "pixels" end
+hs.sprite_zero(player, brick, in_pixel_room)
+hs.on_frame(function()
+  if in_pixel_room() then hs.show(player:sprite(0), 0) end
+end)
