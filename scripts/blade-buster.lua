@@ -26,7 +26,7 @@ local scenery = hs.kind { name = "scenery", color = "orange" }
 local function pair(kind, xs, ys, half)
   return function(cpu)
     local rx, ry = math.min(half, ram[REACH_X] // 2), math.min(half, ram[REACH_Y] // 2)
-    return kind:box { id = cpu.y, cx = ram[xs + cpu.y], cy = ram[ys + cpu.y], rx = rx, ry = ry },
+    return kind:box { id = cpu.y, cx = ram[xs + cpu.y], cy = ram[ys + cpu.y], w = 2 * rx + 1, h = 2 * ry + 1 },
       enemy:box { id = cpu.x, cx = ram[TARGET_X], cy = ram[TARGET_Y], rx = ram[REACH_X] - rx, ry = ram[REACH_Y] - ry }
   end
 end

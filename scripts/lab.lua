@@ -1,5 +1,5 @@
 -- The collision lab. Its labels come from roms-test/lab/lab.lbl, and its true values are in rooms.s there.
--- crc32: F95ABF9D
+-- crc32: E86F30DE
 local hs = require "hitscope"
 local ram = hs.ram
 

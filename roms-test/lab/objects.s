@@ -131,23 +131,25 @@ run_attack:
 ; Enemy X has been hit.
 strike:
     lda enemy_flash, x
-    bne :+
+    bne @done
     lda #16
     sta enemy_flash, x
     count score
     lda #$04
     jmp crash
-:   rts
+@done:
+    rts
 
 wound:
     lda hurt
-    bne :+
+    bne @done
     lda #32
     sta hurt
     count damage
     lda #$0C
     jmp crash
-:   rts
+@done:
+    rts
 
 beep:
     lda #$81

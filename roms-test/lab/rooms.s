@@ -253,7 +253,7 @@ run_grenade:
 :   rts
 
 ; Seven stones of 9x9, but stone 4 has a box of 57x33.
-    room wrong_box, "9 A WRONG BOX", "ONE STONE IS NOT LIKE THE REST", 3
+    room wrong_box, "9 A WRONG BOX", "ONE STONE IS A LIAR.", 3
     enemy STONE, 90, 76, 0, 0
     enemy STONE, 130, 84, 0, 0
     enemy STONE, 180, 72, 0, 0
@@ -297,7 +297,7 @@ run_grenade:
 :   rts
 
 ; The player is a point, and each enemy has 6 boxes, chosen by the player's stance.
-    room stances, "11 STANCES", "YOU ARE A POINT. MOVE, HOLD B.", 3
+    room stances, "11 STANCES", "YOU ARE A POINT. TRY B TOO.", 3
     enemy DRONE, 120, 124, 0, 0
     enemy DRONE, 190, 90, 0, 1
     rules stances

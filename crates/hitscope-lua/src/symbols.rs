@@ -27,6 +27,10 @@ impl Symbols {
         self.locations.get(name).copied()
     }
 
+    pub fn cpu_address(&self, name: &str) -> Option<u16> {
+        if let Location::Cpu(address) = self.find(name)? { Some(address) } else { None }
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.locations.keys().map(String::as_str)
     }

@@ -57,12 +57,24 @@ pub fn parse_address(host: &Host, text: &str) -> Result<u16> {
     address.with_context(|| format!("`{text}` is neither a hexadecimal address nor a label in a mapped bank"))
 }
 
-/// Instructions around `address`, starting where decoding falls into step with it.
-pub fn disassemble(console: &Console, address: u16, before: u16, count: usize) -> Vec<Instruction> {
-    let from = |start: u16| std::iter::successors(Some(console.instruction_at(start)), |last| Some(console.instruction_at(last.next_address())));
-    let mut starts = (0..=before * 2).rev().map(|back| address.wrapping_sub(back));
-    let start = starts.find(|&start| from(start).take(usize::from(before) + 1).any(|instruction| instruction.address == address));
-    from(start.unwrap_or(address)).take(count).collect()
+pub struct Line {
+    pub address: u16,
+    pub label: Option<String>,
+    pub text: String,
+}
+
+/// The code around `centre`. With `prg`, that of the bank it was in, whether or not it is mapped now.
+pub fn listing(host: &Host, centre: u16, prg: Option<u32>) -> Vec<Line> {
+    const BEFORE: u16 = 4;
+    let in_bank = |address: u16| host.console.read(Memory::PrgRom, prg?.checked_add_signed((address.wrapping_sub(centre) as i16).into())? as usize);
+    let decode = |address| Instruction::decode(address, |address| in_bank(address).unwrap_or_else(|| host.console.peek(address)));
+    let from = |start: u16| std::iter::successors(Some(decode(start)), |last| Some(decode(last.next_address())));
+    // It starts where decoding falls into step with the centre.
+    let mut starts = (0..=BEFORE * 3).rev().map(|back| centre.wrapping_sub(back));
+    let start = starts.find(|&start| from(start).take(usize::from(BEFORE) + 1).any(|instruction| instruction.address == centre));
+    let name = |address| host.symbols.name_at(&host.console, address);
+    let line = |instruction: Instruction| Line { address: instruction.address, label: name(instruction.address).map(str::to_owned), text: instruction.text(name(instruction.operand)) };
+    from(start.unwrap_or(centre)).take(14).map(line).collect()
 }
 
 /// The JSRs whose return addresses are on the stack, innermost first. Pushed data can look like one.
@@ -82,11 +94,9 @@ pub fn sprite_writers(replay: &Replay, console: &Console, sprite: u8) -> [Option
     let likeness = |page: &u16| (0..256).filter(|&at| console.peek(page << 8 | at) == console.chip(Memory::Oam)[usize::from(at)]).count();
     let first = (0..8).chain(0x60..0x80).max_by_key(likeness).unwrap_or(2) << 8 | u16::from(sprite & 63) << 2;
     let (mut scratch, mut written, mut uploaded) = (replay.console(), [None; 4], [None; 4]);
-    for frame in replay.frames().start..console.frame() {
-        if frame + 60 >= console.frame() {
-            scratch.watch(first..=first + 3, Watch::WRITE);
-            scratch.watch(0x4014..=0x4014, Watch::WRITE);
-        }
+    scratch.watch(first..=first + 3, Watch::WRITE);
+    scratch.watch(0x4014..=0x4014, Watch::WRITE);
+    for _ in replay.frames() {
         replay.begin_frame(&mut scratch);
         loop {
             let stop = scratch.run();

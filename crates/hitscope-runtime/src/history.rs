@@ -42,8 +42,9 @@ impl History {
     }
 
     /// Where replaying must start and, after that, take a state as given.
-    pub fn landmarks(&self) -> impl Iterator<Item = &Checkpoint> {
-        self.checkpoints.values().enumerate().filter(|(index, (_, edited))| *index == 0 || *edited).map(|(_, (checkpoint, _))| checkpoint)
+    pub fn landmarks(&self, from: u64) -> impl Iterator<Item = &Checkpoint> {
+        let edits = self.checkpoints.range(from + 1..).filter(|(_, (_, edited))| *edited).map(|(_, (checkpoint, _))| checkpoint);
+        self.at_or_before(from).into_iter().chain(edits)
     }
 
     pub fn forget_after(&mut self, frame: u64) {

@@ -6,6 +6,7 @@ pub mod files;
 mod fit;
 mod game;
 mod history;
+pub mod job;
 pub mod microscope;
 mod movie;
 pub mod pacing;
@@ -18,6 +19,7 @@ mod scripts;
 mod session;
 pub mod settings;
 pub mod timeline;
+pub mod viewers;
 
 pub use game::Game;
 pub use hitscope_lua::{DEFINITIONS, Dialect, FrameRecord, Host, Message, Mouse, OptionValue, Palette, ScriptError, ScriptSource, Severity};

@@ -83,6 +83,10 @@ impl Microscope {
         cause
     }
 
+    pub fn zoom_by(&mut self, factor: f32) {
+        self.target_zoom = (self.target_zoom * factor).clamp(1.0, 8.0);
+    }
+
     pub fn pick(&mut self, host: &Host, pixel: [i32; 2]) {
         let lingering = || self.lingering(host.console.frame()).into_iter().find(|(shape, _)| shape.geometry.bounds().grown(2).contains(pixel));
         let shape = host.recorder.scene.pick(&host.kinds, &self.style, pixel).or_else(|| lingering().map(|(shape, _)| shape.clone()));

@@ -128,8 +128,8 @@ impl Player {
         ids.into_iter().for_each(|id| self.session.remove_script(id));
     }
 
-    /// Call about once a second: reloads scripts that were saved, and writes the battery save. Returns whether any reloaded.
-    pub fn housekeep(&mut self) -> bool {
+    /// Call about once a second: reloads scripts that were saved, and writes the battery save.
+    pub fn housekeep(&mut self) {
         let is_stale = |script: &&LoadedScript| modified(&script.source).is_some_and(|time| Some(time) != script.modified);
         let stale: Vec<ScriptSource> = self.scripts.iter().filter(is_stale).map(|script| script.source.clone()).collect();
         for old in &stale {
@@ -140,7 +140,6 @@ impl Player {
         }
         let flushed = self.flush_battery();
         self.report(flushed, "");
-        !stale.is_empty()
     }
 
     pub fn flush_battery(&mut self) -> Result<()> {
@@ -223,9 +222,22 @@ impl Player {
         self.hear_scripts();
     }
 
+    /// Pauses on the picture that shows the tests of `frame`, and chooses what was hit in it.
+    pub fn show_tests_of(&mut self, frame: u64) {
+        self.paused = true;
+        let shows = |player: &Self| player.session.host().recorder.scene.tests.iter().any(|test| test.frame == frame);
+        let picture = (frame..frame + 4).find(|&picture| {
+            self.seek(picture);
+            shows(self)
+        });
+        self.seek(picture.unwrap_or(frame + 1));
+        let hit = self.session.host().recorder.scene.tests.iter().find(|test| test.hit).map(|test| test.a.object.clone());
+        self.microscope.chosen = hit.or(self.microscope.chosen.take());
+    }
+
     /// Moves the chosen object. When paused, the game then runs until it has tested the object where it now is.
     pub fn drag(&mut self, by: [i32; 2]) {
-        let Some(object) = self.microscope.chosen.clone() else { return };
+        let Some(object) = self.microscope.chosen.clone().filter(|object| self.session.host().movable.contains(&object.kind)) else { return };
         self.session.engine.drag(&object, by);
         self.session.note_edit();
         if self.paused {

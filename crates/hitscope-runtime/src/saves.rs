@@ -13,18 +13,31 @@ pub const SLOTS: std::ops::RangeInclusive<u8> = 1..=9;
 pub struct Folders {
     pub settings_file: PathBuf,
     pub data: PathBuf,
+    /// Screenshots, GIFs and movies.
+    pub captures: PathBuf,
 }
 
 impl Folders {
     pub fn of_user() -> Self {
         match directories::ProjectDirs::from("", "", "hitscope") {
-            Some(folders) => Self { settings_file: folders.config_dir().join("settings.toml"), data: folders.data_dir().to_owned() },
+            Some(folders) => {
+                let pictures = directories::UserDirs::new().and_then(|user| Some(user.picture_dir()?.join("hitscope")));
+                let data = folders.data_dir().to_owned();
+                Self { settings_file: folders.config_dir().join("settings.toml"), captures: pictures.unwrap_or_else(|| data.join("captures")), data }
+            }
             None => Self::within(Path::new("hitscope-data")),
         }
     }
 
     pub fn within(folder: &Path) -> Self {
-        Self { settings_file: folder.join("settings.toml"), data: folder.to_owned() }
+        Self { settings_file: folder.join("settings.toml"), data: folder.to_owned(), captures: folder.join("captures") }
+    }
+
+    /// A name for a new file that replaces no other.
+    pub fn new_capture(&self, stem: &str, extension: &str) -> Result<PathBuf> {
+        std::fs::create_dir_all(&self.captures).with_context(named(&self.captures))?;
+        let mut names = (1..).map(|number| self.captures.join(format!("{stem}-{number}.{extension}")));
+        names.find(|path| !path.exists()).context("there is no free name")
     }
 }
 

@@ -294,10 +294,11 @@ impl Session {
         self.host_mut().wants_pause = None;
     }
 
-    /// The remembered play, for another thread to go through.
-    pub fn replay(&self) -> Replay {
-        let states = self.history.iter().flat_map(History::landmarks).map(|checkpoint| checkpoint.0.console.clone()).collect();
-        let (reach, running) = (self.reach(), self.scripts.iter().filter(|(id, _)| self.engine.is_running(*id)));
+    /// At least the last `frames` of the play up to now, as far as it is remembered, for another thread to go through.
+    pub fn replay_of_last(&self, frames: u64) -> Replay {
+        let from = self.frame().saturating_sub(frames).max(self.reach().start);
+        let states: Vec<_> = self.history.iter().flat_map(|history| history.landmarks(from)).map(|checkpoint| checkpoint.0.console.clone()).collect();
+        let (reach, running) = (states.first().map_or(0..0, |start| start.frame()..self.frame()), self.scripts.iter().filter(|(id, _)| self.engine.is_running(*id)));
         let input = reach.clone().map(|frame| self.logged_input(frame).unwrap_or_default()).collect();
         Replay { game: self.game.clone(), power_on: self.power_on, scripts: running.map(|(_, source)| source.clone()).collect(), states, first_frame: reach.start, input }
     }
