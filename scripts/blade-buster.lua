@@ -1,4 +1,4 @@
--- Blade Buster (High Level Challenge, 2010).
+-- Blade Buster.
 -- crc32: 3F9524EC
 --
 -- The game compares centres, and keeps one reach per pair: the sum of two half-sizes. How much of it is the
@@ -14,7 +14,9 @@ local SCROLL, TILES = 0x049F, 0x0600
 local SHOT_HALF, PLAYER_HALF = 4, 1
 
 local function mover(xs, ys)
-  return function(id, dx, dy) ram[xs + id], ram[ys + id] = ram[xs + id] + dx, ram[ys + id] + dy end
+  return function(id, dx, dy)
+    ram[xs + id], ram[ys + id] = ram[xs + id] + dx, ram[ys + id] + dy
+  end
 end
 
 local player = hs.kind { name = "player", color = "blue", layer = 1, move = mover(PLAYER_X, PLAYER_Y) }
@@ -33,7 +35,9 @@ end
 
 hs.routine {
   name = "shots_vs_enemies",
-  at = { prg = 0x604F }, hit_at = { prg = 0x6078 }, miss_at = { prg = 0x6088 },
+  at = { prg = 0x604F },
+  hit_at = { prg = 0x6078 },
+  miss_at = { prg = 0x6088 },
   shapes = pair(shot, SHOT_X, SHOT_Y, SHOT_HALF),
 }
 
@@ -50,6 +54,10 @@ hs.routine {
 hs.on_exec({ prg = 0x0855 }, function(cpu)
   local x, y = ram[SHOT_X + cpu.x], ram[SHOT_Y + cpu.x]
   local top = y - (y - ram[SCROLL]) % 16
-  hs.test(shot:point { id = cpu.x, x = x, y = y },
-    scenery:tile { id = cpu.y, x = x & 0xF0, y = top, w = 16, h = 16 }, ram[TILES + cpu.y] ~= 0, "shots_vs_scenery")
+  hs.test(
+    shot:point { id = cpu.x, x = x, y = y },
+    scenery:tile { id = cpu.y, x = x & 0xF0, y = top, w = 16, h = 16 },
+    ram[TILES + cpu.y] ~= 0,
+    "shots_vs_scenery"
+  )
 end)

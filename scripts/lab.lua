@@ -6,8 +6,20 @@ local ram = hs.ram
 local BOX_A, BOX_B = hs.address "a_x", hs.address "b_x" -- x, y, width, height, kind, id
 local ROOM, SCROLL = hs.address "room", hs.address "scroll"
 local ROOMS = {
-  [0] = "fair", "tiny_box", "whip", "sequence", "interleaved", "line", "pools", "tunnel", "wrong_box", "unavoidable",
-  "stances", "crowd", "bricks", "pixels",
+  [0] = "fair",
+  "tiny_box",
+  "whip",
+  "sequence",
+  "interleaved",
+  "line",
+  "pools",
+  "tunnel",
+  "wrong_box",
+  "unavoidable",
+  "stances",
+  "crowd",
+  "bricks",
+  "pixels",
 }
 
 local function mover(xs, ys)
@@ -40,7 +52,9 @@ end
 -- The rooms share two routines. Naming each test after its room keeps their findings apart.
 for _, direction in ipairs { "attack", "damage" } do
   local names = {}
-  for index = 0, #ROOMS do names[index] = ROOMS[index] .. "_" .. direction end
+  for index = 0, #ROOMS do
+    names[index] = ROOMS[index] .. "_" .. direction
+  end
   hs.routine {
     at = "test_" .. direction,
     shapes = function() return box(BOX_A), box(BOX_B), names[ram[ROOM]] end,

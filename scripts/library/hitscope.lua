@@ -1,0 +1,366 @@
+---@meta hitscope
+
+--- A CPU address, a label, or `{ prg = offset }`, which names code in one bank. Offsets leave out the file's header.
+---@alias hitscope.Address integer|string|{ prg: integer }
+
+--- An address, `{ first, last }`, or `{ prg = first, last = last }`.
+---@alias hitscope.Range hitscope.Address|[integer|string, integer|string]|{ prg: integer, last: integer }
+
+--- `0xRRGGBB`, `"#rrggbb"`, `"#rrggbbaa"`, or white, black, grey, red, green, blue, yellow, orange, purple, cyan, pink.
+---@alias hitscope.Color integer|string
+
+--- Made by a kind, to be tested or shown.
+---@class hitscope.Shape
+
+--- The registers at one moment.
+---@class hitscope.Cpu
+---@field pc integer
+---@field a integer
+---@field x integer
+---@field y integer
+---@field s integer
+---@field p integer
+---@field carry boolean
+---@field zero boolean
+---@field negative boolean
+---@field overflow boolean
+---@field interrupt boolean
+---@field decimal boolean
+
+--- `hook:remove()` ends it. Hooks added or removed inside a hook take effect after the others at that moment have run.
+---@class hitscope.Hook
+---@field remove fun(self: hitscope.Hook)
+
+--- What `hs.kind` takes.
+---@class hitscope.KindSpec
+---@field name? string required by `hs.kind`
+---@field color? hitscope.Color by default from the name: enemies red, the player blue, shots white
+---@field layer? integer higher is drawn on top
+---@field category? integer 16 bits, default 1
+---@field mask? integer the categories that it meets, default 0xFFFF
+---@field group? integer kinds of one non-zero group always meet if it is positive, and never if it is negative
+---@field world? boolean its coordinates are 16-bit, and `hs.camera` is taken off them
+---@field wrap? boolean its coordinates and sizes wrap at 256
+---@field move? fun(id: integer, dx: integer, dy: integer) lets the mouse drag it
+
+--- A box by corner and size, by its edges (all included), or by its centre.
+---@class hitscope.BoxFields
+---@field id? integer tells objects of a kind apart from frame to frame; usually the slot
+---@field x? number
+---@field y? number
+---@field w? number
+---@field h? number
+---@field left? number
+---@field top? number
+---@field right? number
+---@field bottom? number
+---@field cx? number
+---@field cy? number
+---@field rx? number half of `w`
+---@field ry? number half of `h`
+
+--- What `hs.routine` takes. With none of `hit`, `hit_at` and `miss_at`, the verdict is the geometry's.
+---@class hitscope.RoutineSpec
+---@field name? string
+---@field at hitscope.Address|hitscope.Address[] where a test begins
+---@field shapes? fun(cpu: hitscope.Cpu): hitscope.Shape?, hitscope.Shape?, string? nothing to skip; or a third, a name
+---@field a? fun(cpu: hitscope.Cpu): hitscope.Shape with `b`, in place of `shapes`; see `hs.objects`
+---@field b? fun(cpu: hitscope.Cpu): hitscope.Shape
+---@field hit? string|fun(cpu: hitscope.Cpu): any read on return: a flag or register, as in `"carry"` or `"not a"`
+---@field hit_at? hitscope.Address|hitscope.Address[] for inlined code: reached only on a hit
+---@field miss_at? hitscope.Address|hitscope.Address[] reached on a miss, or after `hit_at`
+---@field done_at? hitscope.Address|hitscope.Address[] where to read `hit`, instead of on return
+---@field delay? integer in place of `hs.delay`
+
+--- What `hs.objects` takes. A size or offset is a number, `{ table_address }`, a label, or a function of the slot.
+---@class hitscope.ObjectsSpec
+---@field kind hitscope.Kind
+---@field x integer|string the table of positions
+---@field y integer|string
+---@field x_high? integer|string
+---@field y_high? integer|string
+---@field index? "a"|"x"|"y"|fun(cpu: hitscope.Cpu): integer the offset into the tables; none for a single object
+---@field stride? integer bytes from one slot to the next, default 1
+---@field w? any without a size, the object is a point
+---@field h? any
+---@field dx? any
+---@field dy? any
+---@field centred? boolean
+
+--- Two objects that the game has found touching. Each side has `kind`, `id`, `x`, `y`, `w` and `h`.
+---@class hitscope.Contact
+---@field routine string
+---@field frame integer
+---@field a table
+---@field b table
+
+--- A sort of object, which makes its shapes.
+---@class hitscope.Kind
+local kind = {}
+
+--- A box. It covers `x <= px < x + w`.
+---@param fields hitscope.BoxFields
+---@return hitscope.Shape
+function kind:box(fields) end
+
+--- A cell of a map. It may be empty, so a miss inside it is no disagreement.
+---@param fields hitscope.BoxFields
+---@return hitscope.Shape
+function kind:tile(fields) end
+
+--- One pixel.
+---@param fields { id: integer?, x: number, y: number }
+---@return hitscope.Shape
+function kind:point(fields) end
+
+--- A line, both ends included.
+---@param fields { id: integer?, x: number, y: number, x2: number, y2: number }
+---@return hitscope.Shape
+function kind:line(fields) end
+
+--- A disc.
+---@param fields { id: integer?, x: number, y: number, r: number }
+---@return hitscope.Shape
+function kind:circle(fields) end
+
+--- A convex polygon of up to 64 points.
+---@param fields { id: integer?, points: [number, number][] }
+---@return hitscope.Shape
+function kind:polygon(fields) end
+
+--- The box of a hardware sprite, 0 to 63.
+---@param index integer
+---@return hitscope.Shape
+function kind:sprite(index) end
+
+--- Changes the kind's colour, layer or filter at once.
+---@param changes hitscope.KindSpec
+---@return hitscope.Kind
+function kind:set(changes) end
+
+--- The module. Its memories are read and written by index, without side effects; `#` gives a chip's size.
+---@class hitscope
+---@field ram table<hitscope.Address, integer> all that the CPU sees
+---@field prg_rom table<integer, integer>
+---@field prg_ram table<integer, integer>
+---@field chr_rom table<integer, integer>
+---@field chr_ram table<integer, integer>
+---@field ppu table<integer, integer> all that the PPU sees
+---@field oam table<integer, integer>
+---@field palette table<integer, integer>
+---@field nametables table<integer, integer>
+---@field state table plain data here is kept in savestates
+local hs = {}
+
+--- Declares a kind of object.
+---@param spec hitscope.KindSpec
+---@return hitscope.Kind
+function hs.kind(spec) end
+
+--- Records every run of one of the game's collision routines.
+---@param spec hitscope.RoutineSpec
+function hs.routine(spec) end
+
+--- Describes a table of objects in RAM, for a routine's `a` or `b`. They can then be dragged too.
+---@param spec hitscope.ObjectsSpec
+---@return fun(cpu: hitscope.Cpu): hitscope.Shape
+function hs.objects(spec) end
+
+--- Records one test. Without `hit`, the verdict is the geometry's.
+---@param a hitscope.Shape
+---@param b hitscope.Shape
+---@param hit? boolean
+---@param routine? string
+function hs.test(a, b, hit, routine) end
+
+--- Shows a shape that is not being tested.
+---@param shape hitscope.Shape
+---@param delay? integer
+function hs.show(shape, delay) end
+
+--- Records the PPU's sprite-0 hit as a test, in the frames in which `wanted` is absent or true.
+---@param sprite hitscope.Kind
+---@param background hitscope.Kind
+---@param wanted? fun(): boolean
+---@return hitscope.Hook
+function hs.sprite_zero(sprite, background, wanted) end
+
+--- The free pixels between two shapes; negative if they overlap.
+---@param a hitscope.Shape
+---@param b hitscope.Shape
+---@return integer
+function hs.gap(a, b) end
+
+--- The pairs that are touching now.
+---@return hitscope.Contact[]
+function hs.contacts() end
+
+--- Gives the world position of the screen's top left corner, for kinds with `world`.
+---@param position fun(): integer, integer?
+function hs.camera(position) end
+
+--- How many sprite uploads pass before a test is drawn. The default, 1, suits most games.
+---@param uploads integer
+function hs.delay(uploads) end
+
+--- Calls before the instruction runs.
+---@param at hitscope.Range
+---@param callback fun(cpu: hitscope.Cpu)
+---@return hitscope.Hook
+function hs.on_exec(at, callback) end
+
+--- Calls after an instruction reads data. A number returned replaces what LDA, LDX or LDY loaded.
+---@param at hitscope.Range
+---@param callback fun(address: integer, value: integer, previous: integer, pc: integer): integer?
+---@return hitscope.Hook
+function hs.on_read(at, callback) end
+
+--- Calls after an instruction writes. A number returned is written instead.
+---@param at hitscope.Range
+---@param callback fun(address: integer, value: integer, previous: integer, pc: integer): integer?
+---@return hitscope.Hook
+function hs.on_write(at, callback) end
+
+--- Inside a hook: calls once, when the routine that is running returns.
+---@param callback fun(cpu: hitscope.Cpu)
+---@return hitscope.Hook
+function hs.on_return(callback) end
+
+--- Calls when a frame has ended. What it draws appears on that frame.
+---@param callback fun(frame: integer)
+---@return hitscope.Hook
+function hs.on_frame(callback) end
+
+--- Calls on an event. `"contact"` passes whether it began or ended, and a `hitscope.Contact`.
+---@param event "frame_start"|"frame"|"nmi"|"irq"|"reset"|"contact"|"state_loaded"|"state_saved"|"exit"
+---@param callback function
+---@return hitscope.Hook
+function hs.on(event, callback) end
+
+--- The byte `offset` after an address.
+---@param at hitscope.Address
+---@param offset? integer
+---@return integer
+function hs.byte(at, offset) end
+
+--- A 16-bit value, whose high byte follows the low one unless it is given.
+---@param low hitscope.Address
+---@param high? hitscope.Address
+---@return integer
+function hs.word(low, high) end
+
+--- A value of `bits` bits, 8 by default, as a signed number.
+---@param value integer
+---@param bits? integer
+---@return integer
+function hs.signed(value, bits) end
+
+--- A label's address or, if its file gives the bank, its PRG offset.
+---@param label string
+---@return integer
+function hs.address(label) end
+
+--- Where in PRG ROM a CPU address now leads.
+---@param address integer
+---@return integer?
+function hs.prg_offset(address) end
+
+--- The registers now.
+---@return hitscope.Cpu
+function hs.registers() end
+
+--- Changes the registers and flags that are named.
+---@param changes table
+function hs.set_registers(changes) end
+
+--- `line`, `dot`, `control`, `mask`, `status`, `oam_address`, `v`, `t`, `fine_x`; a sprite-0 hit's `hit_x`, `hit_y`.
+---@return table<string, integer>
+function hs.ppu_registers() end
+
+--- The frame that is running, from 0.
+---@return integer
+function hs.frame() end
+
+--- CPU cycles since power-on.
+---@return integer
+function hs.cycle() end
+
+--- Whether the last frame passed without the game reading a controller.
+---@return boolean
+function hs.lagged() end
+
+--- `name`, `crc32`, `md5`, `sha1`, `mapper`, `region`, `battery` and `header`.
+---@return table
+function hs.game() end
+
+--- `a`, `b`, `select`, `start`, `up`, `down`, `left` and `right` of a player, 1 by default.
+---@param player? integer
+---@return table<string, boolean>
+function hs.buttons(player) end
+
+--- Holds (true) or keeps up (false) buttons, until the frame that is running or about to run ends.
+---@param buttons table<string, boolean>
+---@param player? integer
+function hs.set_buttons(buttons, player) end
+
+--- `x` and `y` in the picture's pixels, and the `left` and `right` buttons.
+---@return table
+function hs.mouse() end
+
+--- The console as a string.
+---@return string
+function hs.save_state() end
+
+--- Restores the console. The script keeps its variables.
+---@param state string
+function hs.load_state(state) end
+
+--- Presses the reset button.
+function hs.reset() end
+
+--- Pauses the window when this frame ends.
+function hs.pause() end
+
+--- Undoes a pause.
+function hs.resume() end
+
+--- Ends `hitscope run` after this frame. The window pauses.
+function hs.exit() end
+
+--- Offers a checkbox, slider or list in the window, and returns a function that reads it.
+---@param spec { name: string, default: any, min: number?, max: number?, choices: string[]? }
+---@return fun(): any
+function hs.option(spec) end
+
+--- Writes on this frame.
+---@param x number
+---@param y number
+---@param text any
+---@param color? hitscope.Color
+---@param background? hitscope.Color
+function hs.text(x, y, text, color, background) end
+
+--- Draws a box on this frame.
+---@param x number
+---@param y number
+---@param w number
+---@param h number
+---@param outline? hitscope.Color
+---@param fill? hitscope.Color
+function hs.draw_box(x, y, w, h, outline, fill) end
+
+--- Draws a line on this frame.
+---@param x number
+---@param y number
+---@param x2 number
+---@param y2 number
+---@param color? hitscope.Color
+function hs.draw_line(x, y, x2, y2, color) end
+
+--- Draws a pixel on this frame.
+---@param x number
+---@param y number
+---@param color? hitscope.Color
+function hs.draw_pixel(x, y, color) end
+
+return hs

@@ -61,7 +61,9 @@ impl Analyser {
 
     /// A trace need not have frame lines.
     fn flush_unless(&mut self, frame: u64) {
-        if let Some(waiting) = self.waiting.first().filter(|test| test.frame != frame || self.waiting.len() >= MOST_TESTS_PER_FRAME) {
+        if let Some(waiting) =
+            self.waiting.first().filter(|test| test.frame != frame || self.waiting.len() >= MOST_TESTS_PER_FRAME)
+        {
             self.study(&FrameNote { frame: waiting.frame, ..FrameNote::default() }, false);
         }
     }
@@ -114,7 +116,9 @@ pub fn analyse_replay(replay: &Replay, progress: &Progress) -> Result<Report> {
     session.measure_sprites();
     let mut analyser = Analyser::new(trace_header(&session));
     analyser.push(Record::Kinds { kinds: session.host().kinds.clone() });
-    let mut push = |FrameRecord { tests, note }| tests.into_iter().map(Record::Test).chain([Record::Frame(note)]).for_each(|record| analyser.push(record));
+    let mut push = |FrameRecord { tests, note }| {
+        tests.into_iter().map(Record::Test).chain([Record::Frame(note)]).for_each(|record| analyser.push(record))
+    };
     progress.add_work(replay.frames().count() as u64);
     for _ in replay.frames() {
         replay.run_frame(&mut session)?.map(&mut push);

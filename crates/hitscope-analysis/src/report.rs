@@ -84,11 +84,31 @@ impl Evidence {
 }
 
 impl Report {
-    pub(crate) fn find(&mut self, category: Category, routine: &Name, text: String, evidence: &Evidence, values: Value) {
-        self.findings.push(Finding { category, routine: routine.clone(), text, frames: evidence.frames.clone(), values, focus: evidence.focus, picture: None });
+    pub(crate) fn find(
+        &mut self,
+        category: Category,
+        routine: &Name,
+        text: String,
+        evidence: &Evidence,
+        values: Value,
+    ) {
+        self.findings.push(Finding {
+            category,
+            routine: routine.clone(),
+            text,
+            frames: evidence.frames.clone(),
+            values,
+            focus: evidence.focus,
+            picture: None,
+        });
     }
 
-    pub(crate) fn table(&mut self, title: &'static str, columns: &'static [&'static str], rows: impl IntoIterator<Item = Value>) {
+    pub(crate) fn table(
+        &mut self,
+        title: &'static str,
+        columns: &'static [&'static str],
+        rows: impl IntoIterator<Item = Value>,
+    ) {
         let rows: Vec<Value> = rows.into_iter().collect();
         self.tables.extend((!rows.is_empty()).then_some(Table { title, columns, rows }));
     }

@@ -70,9 +70,15 @@ pub struct Outcomes {
 
 impl Sweep {
     pub fn run(&self, progress: &Progress) -> Result<Outcomes> {
-        let total = self.axes.iter().try_fold(1_u64, |total, axis| total.checked_mul(axis.values.clone().count() as u64));
-        let total = total.filter(|&total| total <= MOST_TRIALS).with_context(|| format!("the sweep has more than the limit of {MOST_TRIALS} trials"))?;
-        ensure!(matches!(self.goal, Goal::Predicate(_)) || !self.replay.scripts.is_empty(), "no script is loaded, so no hit can be seen; give --script or --until");
+        let total =
+            self.axes.iter().try_fold(1_u64, |total, axis| total.checked_mul(axis.values.clone().count() as u64));
+        let total = total
+            .filter(|&total| total <= MOST_TRIALS)
+            .with_context(|| format!("the sweep has more than the limit of {MOST_TRIALS} trials"))?;
+        ensure!(
+            matches!(self.goal, Goal::Predicate(_)) || !self.replay.scripts.is_empty(),
+            "no script is loaded, so no hit can be seen; give --script or --until"
+        );
         let numbers: Vec<u64> = (self.shard.0..total).step_by(self.shard.1 as usize).collect();
         progress.add_work(numbers.len() as u64);
         // Lua states cannot cross threads, so each builds its own start.
@@ -82,12 +88,22 @@ impl Sweep {
             share.iter().map(trial).collect::<Result<Vec<Trial>>>()
         });
         let trials = shares.collect::<Result<Vec<_>>>()?.concat();
-        Ok(Outcomes { axes: self.axes.clone(), trials, word: if matches!(self.goal, Goal::Hit(_)) { "hit" } else { "true" } })
+        Ok(Outcomes {
+            axes: self.axes.clone(),
+            trials,
+            word: if matches!(self.goal, Goal::Hit(_)) { "hit" } else { "true" },
+        })
     }
 
     fn prepare(&self) -> Result<(Session, Checkpoint, usize)> {
         let mut session = self.replay.session()?;
-        let script = session.add_script(ScriptSource { name: "--until".into(), code: Vec::new(), path: None, dialect: Some(Dialect::Native), trusted: false })?;
+        let script = session.add_script(ScriptSource {
+            name: "--until".into(),
+            code: Vec::new(),
+            path: None,
+            dialect: Some(Dialect::Native),
+            trusted: false,
+        })?;
         match &self.state {
             Some(state) => session.load_state(state)?,
             None => (0..self.start).try_for_each(|_| self.replay.run_frame(&mut session).map(drop))?,
@@ -95,7 +111,11 @@ impl Sweep {
         if let Goal::Hit(kinds) = &self.goal {
             let known = &session.host().kinds.0;
             for kind in kinds.iter().filter(|_| !known.is_empty()) {
-                ensure!(known.contains_key(kind.as_str()), "the script has no kind `{kind}`; it has {}", listed(known.keys()));
+                ensure!(
+                    known.contains_key(kind.as_str()),
+                    "the script has no kind `{kind}`; it has {}",
+                    listed(known.keys())
+                );
             }
         }
         let start = session.checkpoint();
@@ -114,11 +134,16 @@ impl Sweep {
         let shift: u64 = settings().filter(|(knob, _)| **knob == Knob::Shift).map(|(_, frames)| frames).sum();
         // One frame more, as a routine may give its verdict in the frame after it began.
         for offset in 0..=self.frames {
-            let mut step = offset.checked_sub(shift).map_or_else(MovieFrame::default, |late| self.replay.input(first + late));
+            let mut step =
+                offset.checked_sub(shift).map_or_else(MovieFrame::default, |late| self.replay.input(first + late));
             for (knob, value) in settings() {
                 match *knob {
-                    Knob::Press(buttons) if (value..value + u64::from(self.hold)).contains(&offset) => step.input.pads[0] |= buttons,
-                    Knob::Ram(address) if offset == 0 || self.pin => session.host_mut().console.write(Memory::Cpu, address.into(), value as u8),
+                    Knob::Press(buttons) if (value..value + u64::from(self.hold)).contains(&offset) => {
+                        step.input.pads[0] |= buttons
+                    }
+                    Knob::Ram(address) if offset == 0 || self.pin => {
+                        session.host_mut().console.write(Memory::Cpu, address.into(), value as u8)
+                    }
                     _ => {}
                 }
             }
@@ -126,8 +151,14 @@ impl Sweep {
             session.host_mut().messages.clear();
             session.take_errors().into_iter().next().map_or(Ok(()), Err)?;
             let met = match &self.goal {
-                Goal::Hit(kinds) => record.iter().flat_map(|record| &record.tests).find(|test| test.hit && is_between(test, kinds)).map(|test| test.frame),
-                Goal::Predicate(code) => (offset < self.frames && session.holds(script, code)?).then_some(first + offset),
+                Goal::Hit(kinds) => record
+                    .iter()
+                    .flat_map(|record| &record.tests)
+                    .find(|test| test.hit && is_between(test, kinds))
+                    .map(|test| test.frame),
+                Goal::Predicate(code) => {
+                    (offset < self.frames && session.holds(script, code)?).then_some(first + offset)
+                }
             };
             if met.is_some() {
                 return Ok(Trial { values, met });
@@ -138,7 +169,9 @@ impl Sweep {
 }
 
 fn is_between(test: &hitscope_collide::Test, kinds: &[String]) -> bool {
-    [[&test.a, &test.b], [&test.b, &test.a]].iter().any(|shapes| kinds.iter().zip(shapes).all(|(kind, shape)| **kind == *shape.object.kind))
+    [[&test.a, &test.b], [&test.b, &test.a]]
+        .iter()
+        .any(|shapes| kinds.iter().zip(shapes).all(|(kind, shape)| **kind == *shape.object.kind))
 }
 
 impl Outcomes {
@@ -149,8 +182,10 @@ impl Outcomes {
     /// Such as "hit in 1 of 8".
     pub fn odds(&self) -> String {
         let (met, all) = (self.successes().count(), self.trials.len());
-        let common = (1..=met).rev().find(|divisor| met.is_multiple_of(*divisor) && all.is_multiple_of(*divisor)).unwrap_or(1);
-        let reduced = if common > 1 && met < all { format!(" ({} of {})", met / common, all / common) } else { String::new() };
+        let common =
+            (1..=met).rev().find(|divisor| met.is_multiple_of(*divisor) && all.is_multiple_of(*divisor)).unwrap_or(1);
+        let reduced =
+            if common > 1 && met < all { format!(" ({} of {})", met / common, all / common) } else { String::new() };
         format!("{} in {met} of {all}{reduced}", self.word)
     }
 
@@ -161,7 +196,9 @@ impl Outcomes {
             lines.push(self.axes.iter().map(|axis| format!("{:>10}", axis.name)).collect::<String>() + "  outcome");
             lines.extend(self.trials.iter().map(|trial| {
                 let values: String = trial.values.iter().map(|value| format!("{value:>10}")).collect();
-                trial.met.map_or_else(|| format!("{values}  -"), |frame| format!("{values}  {} in frame {frame}", self.word))
+                trial
+                    .met
+                    .map_or_else(|| format!("{values}  -"), |frame| format!("{values}  {} in frame {frame}", self.word))
             }));
         }
         lines.push(self.odds());
@@ -169,7 +206,9 @@ impl Outcomes {
             let mut working: Vec<u32> = self.successes().map(|trial| trial.values[index]).collect();
             working.sort_unstable();
             working.dedup();
-            let windows = working.chunk_by(|a, b| a + 1 == *b).map(|run| if let [only] = run { only.to_string() } else { format!("{}..{}", run[0], run[run.len() - 1]) });
+            let windows = working.chunk_by(|a, b| a + 1 == *b).map(|run| {
+                if let [only] = run { only.to_string() } else { format!("{}..{}", run[0], run[run.len() - 1]) }
+            });
             lines.push(format!("{}: {} at {}", axis.name, self.word, listed(windows)));
         }
         lines.join("\n") + "\n"
@@ -177,9 +216,11 @@ impl Outcomes {
 
     pub fn to_csv(&self) -> Result<Vec<u8>> {
         let mut writer = csv::Writer::from_writer(Vec::new());
-        writer.write_record(self.axes.iter().map(|axis| as_text(&axis.name)).chain([self.word.into(), "frame".into()]))?;
+        writer
+            .write_record(self.axes.iter().map(|axis| as_text(&axis.name)).chain([self.word.into(), "frame".into()]))?;
         for trial in &self.trials {
-            let outcome = [u8::from(trial.met.is_some()).to_string(), trial.met.map_or(String::new(), |frame| frame.to_string())];
+            let outcome =
+                [u8::from(trial.met.is_some()).to_string(), trial.met.map_or(String::new(), |frame| frame.to_string())];
             writer.write_record(trial.values.iter().map(u32::to_string).chain(outcome))?;
         }
         Ok(writer.into_inner()?)
@@ -191,7 +232,12 @@ impl Outcomes {
         let [columns, rows] = [0, 1].map(|index| range(index).count().min(2048));
         let mut cells = vec![(0_u32, 0_u32); columns * rows];
         for trial in &self.trials {
-            let place = |index: usize, cells: usize| trial.values.get(index).map_or(0, |value| (value - range(index).start()) as usize * cells / range(index).count());
+            let place = |index: usize, cells: usize| {
+                trial
+                    .values
+                    .get(index)
+                    .map_or(0, |value| (value - range(index).start()) as usize * cells / range(index).count())
+            };
             let cell = &mut cells[place(1, rows) * columns + place(0, columns)];
             *cell = (cell.0 + u32::from(trial.met.is_some()), cell.1 + 1);
         }
@@ -199,13 +245,29 @@ impl Outcomes {
         let (width, height) = ((columns * size).max(280) + 8, rows * size + top + 4);
         let mut marks: Vec<Mark> = (cells.iter().enumerate().filter(|(_, cell)| cell.1 > 0))
             .map(|(index, &(met, all))| {
-                let color = [(30, 255), (70, 80), (120, 60), (255, 255)].map(|(cold, hot)| ((cold * (all - met) + hot * met) / all) as u8);
-                let [x, y, w] = [4 + index % columns * size, top + index / columns * size, size - usize::from(size > 5)].map(|value| value as i32);
-                Mark::Shape { geometry: Geometry::Box(hitscope_collide::Rect { x, y, w, h: w }), outline: color, fill: color }
+                let color = [(30, 255), (70, 80), (120, 60), (255, 255)]
+                    .map(|(cold, hot)| ((cold * (all - met) + hot * met) / all) as u8);
+                let [x, y, w] =
+                    [4 + index % columns * size, top + index / columns * size, size - usize::from(size > 5)]
+                        .map(|value| value as i32);
+                Mark::Shape {
+                    geometry: Geometry::Box(hitscope_collide::Rect { x, y, w, h: w }),
+                    outline: color,
+                    fill: color,
+                }
             })
             .collect();
-        let legend = self.axes.iter().zip(["across", "down"]).map(|(axis, way)| format!("\n{way}: {} {}..{}", axis.name, axis.values.start(), axis.values.end()));
-        marks.push(Mark::Text { at: [4, 3], text: format!("red: {}{}", self.odds(), legend.collect::<String>()), color: [255; 4], background: [0; 4] });
+        let legend = self
+            .axes
+            .iter()
+            .zip(["across", "down"])
+            .map(|(axis, way)| format!("\n{way}: {} {}..{}", axis.name, axis.values.start(), axis.values.end()));
+        marks.push(Mark::Text {
+            at: [4, 3],
+            text: format!("red: {}{}", self.odds(), legend.collect::<String>()),
+            color: [255; 4],
+            background: [0; 4],
+        });
         let mut canvas = Canvas { width, height, pixels: vec![[17, 21, 28, 255]; width * height] };
         canvas.draw(&marks, 1);
         canvas

@@ -35,7 +35,10 @@ impl Contacts {
             // A miss among several tests of a pair in one frame does not undo a hit.
             let changed = match test.hit {
                 true => self.touching.insert(pair, test.clone()).is_none(),
-                false => self.touching.get(&pair).is_some_and(|last| last.frame != test.frame) && self.touching.remove(&pair).is_some(),
+                false => {
+                    self.touching.get(&pair).is_some_and(|last| last.frame != test.frame)
+                        && self.touching.remove(&pair).is_some()
+                }
             };
             if changed {
                 changes.push(ContactChange { began: test.hit, test: test.clone() });

@@ -50,7 +50,10 @@ pub enum Geometry {
     Tile(Rect),
     Point([i32; 2]),
     Line([[i32; 2]; 2]),
-    Circle { centre: [i32; 2], radius: i32 },
+    Circle {
+        centre: [i32; 2],
+        radius: i32,
+    },
     /// Convex, through the centres of these pixels.
     Polygon(Vec<[i32; 2]>),
 }
@@ -110,7 +113,9 @@ impl Geometry {
         let ((ours, our_reach), (theirs, their_reach)) = (self.hull(), other.hull());
         let mut axes = vec![[1, 0], [0, 1]];
         for hull in [&ours, &theirs] {
-            axes.extend(hull.iter().zip(hull.iter().cycle().skip(1)).map(|(from, to)| [from[1] - to[1], to[0] - from[0]]));
+            axes.extend(
+                hull.iter().zip(hull.iter().cycle().skip(1)).map(|(from, to)| [from[1] - to[1], to[0] - from[0]]),
+            );
         }
         if our_reach + their_reach > 0 {
             axes.extend(ours.iter().flat_map(|from| theirs.iter().map(move |to| [to[0] - from[0], to[1] - from[1]])));

@@ -98,9 +98,12 @@ impl Serialize for Shape {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("shape", self.geometry.name())?;
-        let mut numbers = |fields: &[(&str, i32)]| fields.iter().try_for_each(|(key, value)| map.serialize_entry(key, value));
+        let mut numbers =
+            |fields: &[(&str, i32)]| fields.iter().try_for_each(|(key, value)| map.serialize_entry(key, value));
         match self.geometry {
-            Geometry::Box(Rect { x, y, w, h }) | Geometry::Tile(Rect { x, y, w, h }) => numbers(&[("x", x), ("y", y), ("w", w), ("h", h)])?,
+            Geometry::Box(Rect { x, y, w, h }) | Geometry::Tile(Rect { x, y, w, h }) => {
+                numbers(&[("x", x), ("y", y), ("w", w), ("h", h)])?
+            }
             Geometry::Point([x, y]) => numbers(&[("x", x), ("y", y)])?,
             Geometry::Line([[x, y], [x2, y2]]) => numbers(&[("x", x), ("y", y), ("x2", x2), ("y2", y2)])?,
             Geometry::Circle { centre: [x, y], radius } => numbers(&[("x", x), ("y", y), ("r", radius)])?,
@@ -144,7 +147,9 @@ impl TryFrom<ShapeFields> for Shape {
     type Error = String;
 
     fn try_from(fields: ShapeFields) -> Result<Self, String> {
-        let need = |value: Option<f64>, name: &str| value.map(Geometry::coordinate).ok_or_else(|| format!("a shape lacks `{name}`"));
+        let need = |value: Option<f64>, name: &str| {
+            value.map(Geometry::coordinate).ok_or_else(|| format!("a shape lacks `{name}`"))
+        };
         let at = || Ok::<_, String>([need(fields.x, "x")?, need(fields.y, "y")?]);
         let rect = || at().and_then(|[x, y]| Ok(Rect { x, y, w: need(fields.w, "w")?, h: need(fields.h, "h")? }));
         let geometry = match fields.shape {

@@ -36,7 +36,14 @@ fn ntsc_cycles() -> f64 {
 
 impl Header {
     pub fn new(rom: &str, crc32: u32, frames_per_second: f64, cycles_per_frame: f64) -> Self {
-        Self { format: FORMAT.into(), version: VERSION, rom: rom.into(), crc32: format!("{crc32:08x}"), frames_per_second, cycles_per_frame }
+        Self {
+            format: FORMAT.into(),
+            version: VERSION,
+            rom: rom.into(),
+            crc32: format!("{crc32:08x}"),
+            frames_per_second,
+            cycles_per_frame,
+        }
     }
 }
 
@@ -46,7 +53,9 @@ pub enum Record {
     Test(Test),
     /// Follows the tests of its frame.
     Frame(FrameNote),
-    Kinds { kinds: Kinds },
+    Kinds {
+        kinds: Kinds,
+    },
 }
 
 pub fn write_line(out: &mut impl Write, record: &impl Serialize) -> io::Result<()> {
@@ -138,7 +147,12 @@ impl<R: BufRead> Reader<R> {
             self.number += 1;
             match (&mut self.source).take(LONGEST_LINE).read_until(b'\n', &mut self.line)? as u64 {
                 0 => return Ok(None),
-                LONGEST_LINE => return Err(TraceError::Line(self.number, format!("longer than the limit of {} MiB", LONGEST_LINE >> 20))),
+                LONGEST_LINE => {
+                    return Err(TraceError::Line(
+                        self.number,
+                        format!("longer than the limit of {} MiB", LONGEST_LINE >> 20),
+                    ));
+                }
                 _ if self.line.trim_ascii().is_empty() => {}
                 _ => return Ok(Some(self.line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&self.line))),
             }
@@ -147,8 +161,11 @@ impl<R: BufRead> Reader<R> {
 
     pub fn next_record(&mut self) -> Result<Option<Record>, TraceError> {
         while let Some(line) = self.next_line()? {
-            let fields = serde_json::from_slice::<Fields>(line).map_err(|error| error.to_string().replace("at line 1 column", "at column"));
-            if let Some(record) = fields.and_then(Fields::record).map_err(|reason| TraceError::Line(self.number, reason))? {
+            let fields = serde_json::from_slice::<Fields>(line)
+                .map_err(|error| error.to_string().replace("at line 1 column", "at column"));
+            if let Some(record) =
+                fields.and_then(Fields::record).map_err(|reason| TraceError::Line(self.number, reason))?
+            {
                 return Ok(Some(record));
             }
         }

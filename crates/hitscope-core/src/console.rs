@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bus::{Bus, Machine, Pins};
 use crate::cartridge::{Cartridge, Cheat, Rom};
-use crate::cpu::Cpu;
+use crate::cpu::{Cpu, CpuBus};
 use crate::hooks::{Access, Stop, Watch};
 use crate::input::{Input, Ports};
 use crate::ppu::Picture;
@@ -71,7 +71,7 @@ pub struct Console {
 impl Console {
     pub fn new(rom: &Rom, power_on: PowerOn) -> Self {
         let mut bus = Box::new(Bus::new(Self::cold_machine(rom, power_on)));
-        let cpu = Cpu::power_on(&mut Pins::<false>(&mut bus));
+        let cpu = Pins::<false>::with(&mut bus, Cpu::power_on);
         Self { cpu, bus, rom: rom.clone(), power_on }
     }
 
@@ -97,7 +97,7 @@ impl Console {
             machine.cartridge.load_battery(&save);
         }
         self.time_jumped();
-        self.cpu = Cpu::power_on(&mut Pins::<false>(&mut self.bus));
+        self.cpu = Pins::<false>::with(&mut self.bus, Cpu::power_on);
     }
 
     /// Presses the reset button.
@@ -108,7 +108,7 @@ impl Console {
         machine.ppu.reset();
         machine.cartridge.reset();
         self.bus.reschedule();
-        self.cpu.reset(&mut Pins::<false>(&mut self.bus));
+        Pins::<false>::with(&mut self.bus, |pins| self.cpu.reset(pins));
     }
 
     pub fn rom(&self) -> &Rom {
@@ -188,31 +188,34 @@ impl Console {
 
     #[inline(never)]
     fn run_until_stopped<const WATCHED: bool>(&mut self, once: bool) {
-        // A local copy lets the registers live in the host's.
-        let mut cpu = self.cpu;
-        let pins = &mut Pins::<WATCHED>(&mut self.bus);
-        loop {
-            let hooks = &mut pins.0.hooks;
-            if WATCHED {
-                hooks.instruction = cpu.pc;
-            }
-            if cpu.interrupted {
-                cpu.take_interrupt(pins);
-            } else {
-                if hooks.watched[usize::from(cpu.pc)].contains(Watch::EXEC) {
-                    let here = (pins.0.machine.cycle, cpu.pc);
-                    if std::mem::replace(&mut hooks.reported, here) != here {
-                        pins.0.stop |= Stop::EXEC;
-                        break;
+        let start = self.cpu;
+        self.cpu = Pins::<WATCHED>::with(
+            &mut self.bus,
+            #[inline(always)]
+            |pins| {
+                // A local copy lets the registers live in the host's.
+                let mut cpu = start;
+                loop {
+                    let here = (pins.cycle(), cpu.pc);
+                    let hooks = &mut pins.bus.hooks;
+                    if WATCHED {
+                        hooks.instruction = cpu.pc;
+                    }
+                    if cpu.interrupted {
+                        cpu.take_interrupt(pins);
+                    } else if hooks.watched[usize::from(cpu.pc)].contains(Watch::EXEC)
+                        && std::mem::replace(&mut hooks.reported, here) != here
+                    {
+                        pins.bus.stop |= Stop::EXEC;
+                    } else {
+                        cpu.step(pins);
+                    }
+                    if !pins.bus.stop.is_empty() || WATCHED && once {
+                        return cpu;
                     }
                 }
-                cpu.step(pins);
-            }
-            if !pins.0.stop.is_empty() || WATCHED && once {
-                break;
-            }
-        }
-        self.cpu = cpu;
+            },
+        );
     }
 
     #[inline]

@@ -19,9 +19,12 @@ impl Snapshot {
 impl Console {
     /// Reads what [`Snapshot::to_bytes`] wrote for the same game. The console itself is not changed.
     pub fn parse_snapshot(&self, bytes: &[u8]) -> Result<Snapshot, StateError> {
-        let mut snapshot: Snapshot = rmp_serde::from_slice(bytes).map_err(|error| StateError::Damaged(error.to_string()))?;
+        let mut snapshot: Snapshot =
+            rmp_serde::from_slice(bytes).map_err(|error| StateError::Damaged(error.to_string()))?;
         let machine = &mut snapshot.machine;
-        let plausible = [machine.cycle, machine.frame, machine.lag_frames, machine.oam_uploads].iter().all(|&count| count < 1 << 48)
+        let plausible = [machine.cycle, machine.frame, machine.lag_frames, machine.oam_uploads]
+            .iter()
+            .all(|&count| count < 1 << 48)
             && machine.ppu.frames.wrapping_sub(machine.frame) <= 1
             && machine.ppu.is_plausible(machine.region, machine.cycle)
             && machine.apu.is_plausible(machine.region, machine.cycle)

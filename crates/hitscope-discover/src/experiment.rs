@@ -50,11 +50,14 @@ struct Region {
 impl Region {
     fn is_box(&self) -> bool {
         let [low, high] = self.corners;
-        (0..2).all(|axis| low[axis] > -GRID_REACH && high[axis] < GRID_REACH) && self.count == (high[0] - low[0] + 1) * (high[1] - low[1] + 1)
+        (0..2).all(|axis| low[axis] > -GRID_REACH && high[axis] < GRID_REACH)
+            && self.count == (high[0] - low[0] + 1) * (high[1] - low[1] + 1)
     }
 
     fn holds(&self, other: &Self) -> bool {
-        (0..2).all(|axis| self.corners[0][axis] <= other.corners[0][axis] && self.corners[1][axis] >= other.corners[1][axis])
+        (0..2).all(|axis| {
+            self.corners[0][axis] <= other.corners[0][axis] && self.corners[1][axis] >= other.corners[1][axis]
+        })
     }
 }
 
@@ -67,7 +70,10 @@ impl Experiment<'_> {
     /// Puts the console at the entry, with the first object moved and one byte changed.
     pub fn set_up(&mut self, moved: [i32; 2], change: Option<(Place, i32)>) {
         self.console.restore(&self.sample.state);
-        let moves = self.sample.holders[0].iter().zip(moved).flat_map(|(holders, by)| holders.iter().map(move |&(place, sign)| (place, sign * by)));
+        let moves = self.sample.holders[0]
+            .iter()
+            .zip(moved)
+            .flat_map(|(holders, by)| holders.iter().map(move |&(place, sign)| (place, sign * by)));
         for (place, by) in moves.chain(change) {
             let (memory, address) = match place {
                 Place::Ram(address) => (Memory::Cpu, address.into()),
@@ -113,7 +119,10 @@ impl Experiment<'_> {
             }
             decided
         });
-        decided && READINGS.iter().all(|(name, reading)| verdict != Verdict::Returns(name) || reading(self.console.registers()))
+        decided
+            && READINGS
+                .iter()
+                .all(|(name, reading)| verdict != Verdict::Returns(name) || reading(self.console.registers()))
     }
 
     pub fn hits(&mut self, verdict: Verdict, moved: [i32; 2], change: Option<(Place, i32)>) -> bool {
@@ -145,7 +154,10 @@ impl Experiment<'_> {
                     let fresh = Region { corners: [point; 2], count: 0, earliest: count, last_run: [i32::MAX; 2] };
                     let region = regions.entry((Site::at(console, step.registers.pc), depth)).or_insert(fresh);
                     region.count += i32::from(std::mem::replace(&mut region.last_run, point) != point);
-                    region.corners = [[0, 1].map(|axis| region.corners[0][axis].min(point[axis])), [0, 1].map(|axis| region.corners[1][axis].max(point[axis]))];
+                    region.corners = [
+                        [0, 1].map(|axis| region.corners[0][axis].min(point[axis])),
+                        [0, 1].map(|axis| region.corners[1][axis].max(point[axis])),
+                    ];
                     region.earliest = region.earliest.min(count);
                 }
                 false
@@ -155,21 +167,43 @@ impl Experiment<'_> {
         let boxes: Vec<_> = regions.iter().filter(|(_, region)| region.is_box()).collect();
         let mut best = *boxes.iter().min_by_key(|(visit, region)| (region.earliest, **visit))?;
         // A test by distance has a branch for each side, which is a smaller box.
-        let wider = |than: &Region| boxes.iter().filter(|(_, region)| region.holds(than) && region.count > than.count && region.earliest <= than.earliest + JOINING_STEPS).min_by_key(|(visit, region)| (region.earliest, **visit));
+        let wider = |than: &Region| {
+            boxes
+                .iter()
+                .filter(|(_, region)| {
+                    region.holds(than) && region.count > than.count && region.earliest <= than.earliest + JOINING_STEPS
+                })
+                .min_by_key(|(visit, region)| (region.earliest, **visit))
+        };
         while let Some(&next) = wider(best.1) {
             best = next;
         }
         let (&(site, depth), region) = best;
-        let inside = |point: [i32; 2]| (0..2).all(|axis| (region.corners[0][axis]..=region.corners[1][axis]).contains(&point[axis]));
+        let inside = |point: [i32; 2]| {
+            (0..2).all(|axis| (region.corners[0][axis]..=region.corners[1][axis]).contains(&point[axis]))
+        };
         // Code after the return belongs to one caller, and a flag serves all.
-        let tells = |reading: Reading| grid().zip(&returns).all(|(point, cpu)| cpu.is_some_and(|cpu| reading(cpu) == inside(point)));
+        let tells = |reading: Reading| {
+            grid().zip(&returns).all(|(point, cpu)| cpu.is_some_and(|cpu| reading(cpu) == inside(point)))
+        };
         let flag = READINGS.iter().find(|(_, reading)| depth < 0 && tells(*reading));
         let [low, high] = region.corners.map(moved);
-        Some((site, flag.map_or(Verdict::Reaches(site), |(name, _)| Verdict::Returns(name)), [0, 1].map(|axis| (low[axis] + high[axis]).div_euclid(2))))
+        Some((
+            site,
+            flag.map_or(Verdict::Reaches(site), |(name, _)| Verdict::Returns(name)),
+            [0, 1].map(|axis| (low[axis] + high[axis]).div_euclid(2)),
+        ))
     }
 
     /// How far the first object can go from `from` along an axis and still hit.
-    pub fn room(&mut self, verdict: Verdict, from: [i32; 2], axis: usize, direction: i32, change: Option<(Place, i32)>) -> Option<i32> {
+    pub fn room(
+        &mut self,
+        verdict: Verdict,
+        from: [i32; 2],
+        axis: usize,
+        direction: i32,
+        change: Option<(Place, i32)>,
+    ) -> Option<i32> {
         let misses = |&steps: &i32| {
             let mut moved = from;
             moved[axis] += steps * direction;

@@ -9,7 +9,10 @@ const MENU_FRAMES: u64 = 720;
 /// Taps through the menus, then wanders, mostly to the right, jumping and firing. The same every time.
 pub fn exploring_movie(power_on: PowerOn, frames: u64) -> Movie {
     let frame = |frame: u64| {
-        let dice = |period: u64| (frame / period + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(23).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 40;
+        let dice = |period: u64| {
+            (frame / period + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(23).wrapping_mul(0xBF58_476D_1CE4_E5B9)
+                >> 40
+        };
         let mut step = MovieFrame::default();
         let pad = &mut step.input.pads[0];
         if frame < MENU_FRAMES {

@@ -56,7 +56,11 @@ pub struct Discovery {
 
 impl Discovery {
     pub fn headline(&self) -> String {
-        format!("Collision routines found: {}; other places not understood: {}", self.routines.len(), self.not_understood.len())
+        format!(
+            "Collision routines found: {}; other places not understood: {}",
+            self.routines.len(),
+            self.not_understood.len()
+        )
     }
 }
 
@@ -72,7 +76,12 @@ pub fn discover(replay: &Replay, progress: &Progress) -> Result<Discovery> {
     for (candidate, model) in survey.candidates.iter().zip(models) {
         match model {
             Ok(model) => understood.push(model),
-            Err(reason) => not_understood.push(Unexplained { pc: candidate.site.pc, prg: candidate.site.prg, calls: candidate.seen, reason }),
+            Err(reason) => not_understood.push(Unexplained {
+                pc: candidate.site.pc,
+                prg: candidate.site.prg,
+                calls: candidate.seen,
+                reason,
+            }),
         }
     }
     let observations = placement::observe(replay, &survey, &understood, progress)?;
@@ -85,7 +94,12 @@ pub fn discover(replay: &Replay, progress: &Progress) -> Result<Discovery> {
             continue;
         }
         let Some(placement) = placement::place(model, &seen) else {
-            not_understood.push(Unexplained { pc: model.entry.pc, prg: model.entry.prg, calls: seen.calls, reason: "a box test whose shapes do not follow any sprites" });
+            not_understood.push(Unexplained {
+                pc: model.entry.pc,
+                prg: model.entry.prg,
+                calls: seen.calls,
+                reason: "a box test whose shapes do not follow any sprites",
+            });
             continue;
         };
         verdicts.push(model.hit);
@@ -100,8 +114,19 @@ pub fn discover(replay: &Replay, progress: &Progress) -> Result<Discovery> {
             lua: script::routine_text(model, &placement),
         });
     }
-    let lookups = survey.tile_lookups.iter().map(|(site, &calls)| Unexplained { pc: site.pc, prg: site.prg, calls, reason: "reads a map at an object's position; tile shapes are not recovered" });
+    let lookups = survey.tile_lookups.iter().map(|(site, &calls)| Unexplained {
+        pc: site.pc,
+        prg: site.prg,
+        calls,
+        reason: "reads a map at an object's position; tile shapes are not recovered",
+    });
     not_understood.extend(lookups);
     not_understood.sort_by_key(|place| std::cmp::Reverse(place.calls));
-    Ok(Discovery { rom: replay.game.info.name.clone(), crc32: format!("{:08X}", replay.game.rom.crc32), frames, routines, not_understood })
+    Ok(Discovery {
+        rom: replay.game.info.name.clone(),
+        crc32: format!("{:08X}", replay.game.rom.crc32),
+        frames,
+        routines,
+        not_understood,
+    })
 }

@@ -32,14 +32,19 @@ fn sum_text(atoms: &Atoms, sum: &Sum, is_address: bool) -> String {
     let byte_at = |atom: &usize| if let Source::Byte(address) = &atoms.0[*atom].source { Some(address) } else { None };
     let high_of = |low: &usize, times: i32| {
         let above = byte_at(low).map(|address| Sum { constant: address.constant + 1, ..address.clone() })?;
-        sum.terms.iter().find(|(high, factor)| **factor == times * 256 && byte_at(high) == Some(&above)).map(|(high, _)| *high)
+        sum.terms
+            .iter()
+            .find(|(high, factor)| **factor == times * 256 && byte_at(high) == Some(&above))
+            .map(|(high, _)| *high)
     };
     let highs: Vec<usize> = sum.terms.iter().filter_map(|(low, &times)| high_of(low, times)).collect();
     let mut parts: Vec<(i32, String)> = Vec::new();
     for (index, &times) in sum.terms.iter().filter(|(index, _)| !highs.contains(index)) {
         let text = match &atoms.0[*index].source {
             Source::Register(register) => REGISTERS[*register].to_owned(),
-            Source::Byte(address) if high_of(index, times).is_some() => format!("word({})", sum_text(atoms, address, true)),
+            Source::Byte(address) if high_of(index, times).is_some() => {
+                format!("word({})", sum_text(atoms, address, true))
+            }
             Source::Byte(address) => format!("ram[{}]", sum_text(atoms, address, true)),
             Source::Masked(inner, mask) => format!("({} & 0x{mask:02X})", sum_text(atoms, inner, false)),
             Source::Halved(inner) => format!("({}) // 2", sum_text(atoms, inner, false)),
@@ -53,7 +58,8 @@ fn sum_text(atoms: &Atoms, sum: &Sum, is_address: bool) -> String {
         parts.push((sum.constant, size.to_string()));
     }
     parts.sort_by_key(|(sign, _)| *sign < 0);
-    let joined: String = parts.iter().map(|(sign, text)| format!(" {} {text}", if *sign < 0 { '-' } else { '+' })).collect();
+    let joined: String =
+        parts.iter().map(|(sign, text)| format!(" {} {text}", if *sign < 0 { '-' } else { '+' })).collect();
     joined.trim_start_matches(" + ").trim_start().to_owned()
 }
 
@@ -67,21 +73,32 @@ pub fn routine_text(model: &Model, placement: &Placement) -> RoutineText {
         let (mut starts, mut sizes) = (spans.starts.clone(), spans.sizes.clone());
         if let Split::Fixed(own) = placed.split {
             let given = own - sizes[0].constant;
-            (sizes[0].constant, sizes[1].constant, starts[1].constant) = (own, sizes[1].constant - given, starts[1].constant + given);
+            (sizes[0].constant, sizes[1].constant, starts[1].constant) =
+                (own, sizes[1].constant - given, starts[1].constant + given);
         }
         let scrolls = placed.camera.is_some() || spans.sixteen_bits || placed.offset.abs() > 32;
         starts.iter_mut().filter(|_| !scrolls).for_each(|start| start.constant += placed.offset);
         for (name, sums) in [(at, &starts), (size, &sizes)] {
-            lines.extend(["a", "b"].iter().zip(sums).map(|(object, sum)| format!("local {object}{name} = {}", sum_text(&model.atoms, sum, false))));
+            lines.extend(
+                ["a", "b"]
+                    .iter()
+                    .zip(sums)
+                    .map(|(object, sum)| format!("local {object}{name} = {}", sum_text(&model.atoms, sum, false))),
+            );
         }
         if let Split::Centred(share) = placed.split {
             lines.push(format!("a{at}, a{size}, b{at}, b{size} = share(a{at}, a{size}, b{at}, b{size}, {share})"));
         }
         if scrolls {
             let [anchor, other] = if placement.anchor == 0 { ["a", "b"] } else { ["b", "a"] };
-            let camera = placed.camera.map_or(String::new(), |(address, sign)| format!(" {} ram[0x{address:02X}]", if sign < 0 { '-' } else { '+' }));
+            let camera = placed.camera.map_or(String::new(), |(address, sign)| {
+                format!(" {} ram[0x{address:02X}]", if sign < 0 { '-' } else { '+' })
+            });
             let bits = if spans.sixteen_bits { 16 } else { 8 };
-            lines.push(format!("{anchor}{at}, {other}{at} = on_screen({anchor}{at}{camera}{}, {other}{at} - {anchor}{at}, {bits})", signed(placed.offset)));
+            lines.push(format!(
+                "{anchor}{at}, {other}{at} = on_screen({anchor}{at}{camera}{}, {other}{at} - {anchor}{at}, {bits})",
+                signed(placed.offset)
+            ));
         }
     }
     let ids = placement.ids.map(|id| match id {

@@ -98,7 +98,11 @@ fn step(console: &mut Console, before: impl FnOnce(&Console, &Step)) -> bool {
 }
 
 fn starts_upload(step: &Step) -> Option<u8> {
-    if let (Flow::Store(register), Some(0x4014)) = (step.flow, step.address) { Some(step.register(register)) } else { None }
+    if let (Flow::Store(register), Some(0x4014)) = (step.flow, step.address) {
+        Some(step.register(register))
+    } else {
+        None
+    }
 }
 
 impl Surveyor {
@@ -107,7 +111,8 @@ impl Surveyor {
         if self.past.len() == REACH * 2 {
             self.past.pop_front();
         }
-        let jumps = step.instruction.mode == Mode::Relative || matches!(step.instruction.mnemonic, Mnemonic::Jmp | Mnemonic::Rti);
+        let jumps = step.instruction.mode == Mode::Relative
+            || matches!(step.instruction.mnemonic, Mnemonic::Jmp | Mnemonic::Rti);
         self.past.push_back(Past { cycle: console.cycle(), pc: step.registers.pc, depth: self.depth, jumps });
         self.depth += step.depth_change();
         if let Some(page) = starts_upload(step) {
@@ -115,15 +120,31 @@ impl Surveyor {
         }
         if matches!(step.flow, Flow::Load(_)) && step.index.is_some() {
             let address = self.taint.of_address(step);
-            if self.position(address, 0, true).zip(self.position(address, 1, true)).is_some_and(|(x, y)| x != y && self.objects.contains(&[x, y])) {
+            if self
+                .position(address, 0, true)
+                .zip(self.position(address, 1, true))
+                .is_some_and(|(x, y)| x != y && self.objects.contains(&[x, y]))
+            {
                 *self.survey.tile_lookups.entry(Site::at(console, step.registers.pc)).or_default() += 1;
             }
         }
         let Some((shadow, value)) = self.taint.follow(step, console) else { return };
         for axis in 0..2 {
             if let Some(cells) = self.position(shadow, axis, true).zip(self.position(shadow, axis, false)) {
-                let (cycle, site, upload) = (console.cycle(), Site::at(console, step.registers.pc), self.survey.uploads.len());
-                return self.see_comparison(console, Comparison { cycle, site, axis, cells: cells.into(), upload, count: self.count, difference: value as i8 });
+                let (cycle, site, upload) =
+                    (console.cycle(), Site::at(console, step.registers.pc), self.survey.uploads.len());
+                return self.see_comparison(
+                    console,
+                    Comparison {
+                        cycle,
+                        site,
+                        axis,
+                        cells: cells.into(),
+                        upload,
+                        count: self.count,
+                        difference: value as i8,
+                    },
+                );
             }
         }
     }
@@ -134,9 +155,12 @@ impl Surveyor {
 
     fn see_upload(&mut self, console: &Console, page: u8) {
         let (mut extents, height) = (BTreeMap::<_, Extent>::new(), i32::from(console.sprite(0).height));
-        for first in (0..64).map(|sprite| u16::from(page) << 8 | sprite << 2).filter(|&first| console.peek(first) < 0xEF) {
+        for first in
+            (0..64).map(|sprite| u16::from(page) << 8 | sprite << 2).filter(|&first| console.peek(first) < 0xEF)
+        {
             let (x, y) = (i32::from(console.peek(first + 3)), i32::from(console.peek(first)) + 1);
-            let [xs, ys] = [first + 3, first].map(|address| self.taint.at(Some(address)).terms().filter(|term| term.1).map(|term| term.0));
+            let [xs, ys] = [first + 3, first]
+                .map(|address| self.taint.at(Some(address)).terms().filter(|term| term.1).map(|term| term.0));
             let ys: Vec<usize> = ys.collect();
             for (axis, cell) in xs.map(|cell| (0, cell)).chain(ys.iter().map(|&cell| (1, cell))) {
                 self.axes[cell] |= 1 << axis;
@@ -151,8 +175,12 @@ impl Surveyor {
 
     fn see_comparison(&mut self, console: &Console, second: Comparison) {
         let opening = self.opening.filter(|first| second.count - first.count < REACH as u64);
-        let same_pair = |first: &Comparison| first.axis == second.axis && first.cells.iter().all(|cell| second.cells.contains(cell));
-        if opening.is_some_and(|first| same_pair(&first) && (first.site != second.site || second.count - first.count < 60)) {
+        let same_pair = |first: &Comparison| {
+            first.axis == second.axis && first.cells.iter().all(|cell| second.cells.contains(cell))
+        };
+        if opening
+            .is_some_and(|first| same_pair(&first) && (first.site != second.site || second.count - first.count < 60))
+        {
             return;
         }
         self.opening = Some(second);
@@ -174,12 +202,27 @@ impl Surveyor {
         // The test lives in the innermost subroutine that holds both comparisons; compiled code makes them in helpers.
         let start = self.past.len() - 1 - (second.count - first.count) as usize;
         let level = self.past.range(start..).map(|past| past.depth).min().unwrap_or(0);
-        let own = || (start.saturating_sub(REACH)..=start).rev().take_while(|&at| self.past[at].depth >= level).filter(|&at| self.past[at].depth == level);
+        let own = || {
+            (start.saturating_sub(REACH)..=start)
+                .rev()
+                .take_while(|&at| self.past[at].depth >= level)
+                .filter(|&at| self.past[at].depth == level)
+        };
         let Some(late) = own().next() else { return };
         let early = own().take_while(|&at| at == late || !self.past[at].jumps).last().unwrap_or(late);
-        let moment = Moment { frame: console.frame(), entries: [early, late].map(|at| self.past[at].cycle), first, cells, differences };
+        let moment = Moment {
+            frame: console.frame(),
+            entries: [early, late].map(|at| self.past[at].cycle),
+            first,
+            cells,
+            differences,
+        };
         let site = Site::at(console, self.past[late].pc);
-        let candidate = self.found.entry((site, self.past[early].pc)).or_insert_with(|| Candidate { site, seen: 0, moments: Vec::new() });
+        let candidate = self.found.entry((site, self.past[early].pc)).or_insert_with(|| Candidate {
+            site,
+            seen: 0,
+            moments: Vec::new(),
+        });
         candidate.seen += 1;
         keep_if_useful(&mut candidate.moments, moment);
     }
@@ -241,11 +284,27 @@ pub fn capture(replay: &Replay, survey: &Survey, progress: &Progress) -> Result<
             continue;
         }
         loop {
-            for &(index, entry, moment) in wanted.get(&console.cycle()).into_iter().flatten().filter(|wanted| wanted.2.frame.abs_diff(frame) <= 1) {
+            for &(index, entry, moment) in
+                wanted.get(&console.cycle()).into_iter().flatten().filter(|wanted| wanted.2.frame.abs_diff(frame) <= 1)
+            {
                 let registers = (0..3).map(|register| (Place::Register(register), taint.registers[register]));
-                let shadows: Vec<_> = registers.chain((0..CELLS).map(|cell| (Place::Ram(address_of(cell)), taint.cell(cell)))).collect();
-                let holders = moment.cells.map(|object| object.map(|cell| shadows.iter().map(|(place, shadow)| (*place, shadow.sign_of(cell))).filter(|holder| holder.1 != 0).collect()));
-                samples[index][entry].push(Sample { state: console.snapshot(), first: moment.first, holders, differences: moment.differences });
+                let shadows: Vec<_> =
+                    registers.chain((0..CELLS).map(|cell| (Place::Ram(address_of(cell)), taint.cell(cell)))).collect();
+                let holders = moment.cells.map(|object| {
+                    object.map(|cell| {
+                        shadows
+                            .iter()
+                            .map(|(place, shadow)| (*place, shadow.sign_of(cell)))
+                            .filter(|holder| holder.1 != 0)
+                            .collect()
+                    })
+                });
+                samples[index][entry].push(Sample {
+                    state: console.snapshot(),
+                    first: moment.first,
+                    holders,
+                    differences: moment.differences,
+                });
             }
             let follow = |console: &Console, step: &Step| {
                 starts_upload(step).inspect(|_| taint.restart());

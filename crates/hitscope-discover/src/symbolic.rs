@@ -57,16 +57,20 @@ impl Sum {
     }
 
     fn evaluate(&self, atom: impl Fn(usize) -> i32) -> i32 {
-        self.terms.iter().fold(self.constant, |total, (&index, times)| total.wrapping_add(times.wrapping_mul(atom(index))))
+        self.terms
+            .iter()
+            .fold(self.constant, |total, (&index, times)| total.wrapping_add(times.wrapping_mul(atom(index))))
     }
 }
 
 impl Atoms {
     pub fn add(&mut self, source: Source, place: Option<Place>, value: i32) -> usize {
-        self.0.iter().position(|atom| place.is_some() && atom.place == place || atom.source == source).unwrap_or_else(|| {
-            self.0.push(Atom { source, place, value, selects: false });
-            self.0.len() - 1
-        })
+        self.0.iter().position(|atom| place.is_some() && atom.place == place || atom.source == source).unwrap_or_else(
+            || {
+                self.0.push(Atom { source, place, value, selects: false });
+                self.0.len() - 1
+            },
+        )
     }
 
     /// Sets the constant so that the sum has this value in the sample, which accounts for carries.
@@ -89,7 +93,9 @@ impl Atoms {
 
     fn mark_selector(&mut self, sum: &Sum) {
         for &atom in sum.terms.keys() {
-            if let (false, Source::Masked(inner, _) | Source::Halved(inner)) = (std::mem::replace(&mut self.0[atom].selects, true), self.0[atom].source.clone()) {
+            if let (false, Source::Masked(inner, _) | Source::Halved(inner)) =
+                (std::mem::replace(&mut self.0[atom].selects, true), self.0[atom].source.clone())
+            {
                 self.mark_selector(&inner);
             }
         }
@@ -107,11 +113,22 @@ pub struct Tracer {
 impl Tracer {
     pub fn new(console: &Console) -> Self {
         let registers = console.registers();
-        Self { atoms: Atoms::default(), registers: Default::default(), written: HashMap::new(), entry: [registers.a, registers.x, registers.y] }
+        Self {
+            atoms: Atoms::default(),
+            registers: Default::default(),
+            written: HashMap::new(),
+            entry: [registers.a, registers.x, registers.y],
+        }
     }
 
     fn register(&mut self, register: usize) -> Sum {
-        let at_entry = || Sum::of(self.atoms.add(Source::Register(register), Some(Place::Register(register)), self.entry[register].into()));
+        let at_entry = || {
+            Sum::of(self.atoms.add(
+                Source::Register(register),
+                Some(Place::Register(register)),
+                self.entry[register].into(),
+            ))
+        };
         self.registers[register].clone().unwrap_or_else(at_entry)
     }
 
@@ -166,8 +183,12 @@ impl Tracer {
                 let stored = self.register(if let Flow::Store(register) = step.flow { register } else { A });
                 self.store(step, stored);
             }
-            Flow::Add(sign) => self.registers[A] = Some(self.register(A).plus(&self.operand(step, console), sign.into())),
-            Flow::Xor if value == 0xFF && step.address.is_none() => self.registers[A] = Some(Sum::default().plus(&self.register(A), -1)),
+            Flow::Add(sign) => {
+                self.registers[A] = Some(self.register(A).plus(&self.operand(step, console), sign.into()))
+            }
+            Flow::Xor if value == 0xFF && step.address.is_none() => {
+                self.registers[A] = Some(Sum::default().plus(&self.register(A), -1))
+            }
             Flow::Or | Flow::Xor => self.registers[A] = Some(self.register(A).plus(&self.operand(step, console), 1)),
             Flow::Compare(register) => _ = (self.register(register), self.operand(step, console)),
             Flow::And => {
@@ -175,8 +196,13 @@ impl Tracer {
                 self.registers[A] = Some(self.opaque(inner, a, |inner| Source::Masked(inner, value), a & value));
             }
             Flow::ShiftLeft | Flow::ShiftRight => {
-                let (inner, old) = if step.address.is_some() { (self.operand(step, console), value) } else { (self.register(A), a) };
-                let shifted = if step.flow == Flow::ShiftLeft { Sum::default().plus(&inner, 2) } else { self.opaque(inner, old, Source::Halved, old >> 1) };
+                let (inner, old) =
+                    if step.address.is_some() { (self.operand(step, console), value) } else { (self.register(A), a) };
+                let shifted = if step.flow == Flow::ShiftLeft {
+                    Sum::default().plus(&inner, 2)
+                } else {
+                    self.opaque(inner, old, Source::Halved, old >> 1)
+                };
                 self.store(step, shifted);
             }
             Flow::Other => {}

@@ -72,7 +72,9 @@ impl Taint {
     #[inline]
     pub fn follow(&mut self, step: &Step, console: &Console) -> Option<(Shadow, u8)> {
         let operand = self.at(step.address);
-        let mut store = |shadow| step.address.and_then(cell_of).into_iter().for_each(|cell| self.cells[cell] = (self.epoch, shadow));
+        let mut store = |shadow| {
+            step.address.and_then(cell_of).into_iter().for_each(|cell| self.cells[cell] = (self.epoch, shadow))
+        };
         match step.flow {
             Flow::Load(register) => self.registers[register] = operand,
             Flow::Pull => self.registers[A] = operand,
@@ -85,7 +87,10 @@ impl Taint {
                 return (operand != Shadow::default()).then_some((self.registers[A], value));
             }
             Flow::Compare(register) if operand != Shadow::default() => {
-                return Some((self.registers[register].plus(operand, -1), step.register(register).wrapping_sub(step.operand(console))));
+                return Some((
+                    self.registers[register].plus(operand, -1),
+                    step.register(register).wrapping_sub(step.operand(console)),
+                ));
             }
             Flow::Or => self.registers[A] = self.registers[A].plus(operand, 1),
             Flow::Xor if step.instruction.mode == Mode::Immediate && step.instruction.operand == 0xFF => {

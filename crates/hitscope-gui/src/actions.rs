@@ -20,12 +20,35 @@ const DISCOVERY_FRAMES: u64 = 7200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
-    OpenRom, OpenScript, OpenMovie, OpenPalette, OpenLab, Quit,
-    Pause, StepForward, StepBack, LastHit, SlowMotion, Reset, Power, TakeOver,
-    SaveSlot, LoadSlot, Undo,
-    Screenshot, ExportGif, ExportMovie,
-    Overlay, Links, ZoomIn, ZoomOut, Panels, Timeline, Fullscreen,
-    FindHitboxes, Analyse,
+    OpenRom,
+    OpenScript,
+    OpenMovie,
+    OpenPalette,
+    OpenLab,
+    Quit,
+    Pause,
+    StepForward,
+    StepBack,
+    LastHit,
+    SlowMotion,
+    Reset,
+    Power,
+    TakeOver,
+    SaveSlot,
+    LoadSlot,
+    Undo,
+    Screenshot,
+    ExportGif,
+    ExportMovie,
+    Overlay,
+    Links,
+    ZoomIn,
+    ZoomOut,
+    Panels,
+    Timeline,
+    Fullscreen,
+    FindHitboxes,
+    Analyse,
 }
 
 pub enum Done {
@@ -43,7 +66,10 @@ impl Action {
     ];
 
     pub fn label_and_key(self) -> (&'static str, Option<KeyboardShortcut>) {
-        let (plain, control) = (|key| Some(KeyboardShortcut::new(Modifiers::NONE, key)), |key| Some(KeyboardShortcut::new(Modifiers::COMMAND, key)));
+        let (plain, control) = (
+            |key| Some(KeyboardShortcut::new(Modifiers::NONE, key)),
+            |key| Some(KeyboardShortcut::new(Modifiers::COMMAND, key)),
+        );
         match self {
             Self::OpenRom => ("Open ROM…", control(Key::O)),
             Self::OpenScript => ("Open script…", control(Key::L)),
@@ -98,7 +124,8 @@ impl App {
             Action::StepForward => (player.paused, self.steps_due) = (true, self.steps_due + 1),
             Action::StepBack => self.go_to(shown.saturating_sub(1)),
             Action::LastHit => {
-                let hit = player.timeline.last_hit_before(shown.saturating_sub(1)).context("there is no earlier hit")?;
+                let hit =
+                    player.timeline.last_hit_before(shown.saturating_sub(1)).context("there is no earlier hit")?;
                 self.show_tests_of(hit);
             }
             Action::SlowMotion => self.slow ^= true,
@@ -119,10 +146,16 @@ impl App {
             Action::Timeline => self.panels.timeline ^= true,
             Action::Fullscreen => self.fullscreen ^= true,
             Action::FindHitboxes => {
-                let (replay, path) = (player.session.replay_of_last(DISCOVERY_FRAMES), self.folders.new_capture(&player.session.game().info.name, "lua")?);
+                let (replay, path) = (
+                    player.session.replay_of_last(DISCOVERY_FRAMES),
+                    self.folders.new_capture(&player.session.game().info.name, "lua")?,
+                );
                 self.jobs.push(Job::start("Finding hitboxes", move |progress| {
                     let found = discover(&replay, progress)?;
-                    ensure!(!found.routines.is_empty(), "no collision code was understood; play near some enemies and try again");
+                    ensure!(
+                        !found.routines.is_empty(),
+                        "no collision code was understood; play near some enemies and try again"
+                    );
                     files::write(&path, found.script()?.as_bytes())?;
                     Ok(Done::Script(path, found.headline()))
                 }));
@@ -130,7 +163,9 @@ impl App {
             Action::Analyse => {
                 let replay = player.session.replay_of_last(u64::MAX);
                 self.panels.show(Tab::Findings);
-                self.jobs.push(Job::start("Analysing", move |progress| Ok(Done::Report(Box::new(analyse_replay(&replay, progress)?)))));
+                self.jobs.push(Job::start("Analysing", move |progress| {
+                    Ok(Done::Report(Box::new(analyse_replay(&replay, progress)?)))
+                }));
             }
         }
         self.panels.forget_slots();
@@ -143,10 +178,13 @@ impl App {
         let name = |extension| self.folders.new_capture(&session.game().info.name, extension);
         if action == Action::ExportGif {
             let length = f64::from(self.settings.gif_seconds) * session.host().console.region().frames_per_second();
-            let (path, replay, palette) = (name("gif")?, session.replay_of_last(length as u64 + 8), session.host().palette.clone());
+            let (path, replay, palette) =
+                (name("gif")?, session.replay_of_last(length as u64 + 8), session.host().palette.clone());
             let frames = session.frame().saturating_sub(length as u64)..session.frame();
             let gif = Gif::create(&path, style, CAPTURE_SCALE)?;
-            self.jobs.push(Job::start("Writing the GIF", move |progress| gif.write_replay(&replay, frames, palette, progress).map(|()| Done::Saved(path))));
+            self.jobs.push(Job::start("Writing the GIF", move |progress| {
+                gif.write_replay(&replay, frames, palette, progress).map(|()| Done::Saved(path))
+            }));
             return Ok(());
         }
         let path = name(if action == Action::Screenshot { "png" } else { "fm2" })?;
@@ -171,7 +209,8 @@ impl App {
 
     fn choose(&mut self, what: &str, extensions: &[&str]) -> Result<()> {
         // Filters are case-sensitive on Linux.
-        let patterns: Vec<String> = extensions.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]).collect();
+        let patterns: Vec<String> =
+            extensions.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]).collect();
         rfd::FileDialog::new().add_filter(what, &patterns).pick_file().map_or(Ok(()), |path| self.open(&path))
     }
 

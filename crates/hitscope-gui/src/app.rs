@@ -93,14 +93,22 @@ impl App {
         };
         app.player.report(loaded.map(drop).context("the settings were not loaded, and will not be saved"), "");
         app.settle_in(launch.scripts);
-        app.player.say(Severity::Notice, "Arrows move, Z is B, X is A, C is Select, Enter is Start. Space pauses, F1 opens the panels.");
+        app.player.say(
+            Severity::Notice,
+            "Arrows move, Z is B, X is A, C is Select, Enter is Start. Space pauses, F1 opens the panels.",
+        );
         Ok(app)
     }
 
     /// Replaces the game. With no scripts, the bundled one loads.
     pub(crate) fn start(&mut self, game: &Game, movie: Option<&Movie>, scripts: Vec<ScriptSource>) -> Result<()> {
         self.player.flush_battery()?;
-        self.player = Player::new(game, movie, PowerOn { region: self.region, ports: self.settings.ports, ..PowerOn::default() }, &self.folders)?;
+        self.player = Player::new(
+            game,
+            movie,
+            PowerOn { region: self.region, ports: self.settings.ports, ..PowerOn::default() },
+            &self.folders,
+        )?;
         self.panels.forget_game();
         if scripts.is_empty() {
             self.player.load_bundled_script();
@@ -154,7 +162,9 @@ impl App {
         if has_keyboard {
             self.take_shortcuts(context);
         }
-        for path in context.input(|input| input.raw.dropped_files.iter().filter_map(|file| file.path.clone()).collect::<Vec<_>>()) {
+        for path in context
+            .input(|input| input.raw.dropped_files.iter().filter_map(|file| file.path.clone()).collect::<Vec<_>>())
+        {
             let opened = self.open(&path);
             self.player.report(opened, "");
         }
@@ -176,13 +186,26 @@ impl App {
 
     fn take_shortcuts(&mut self, context: &Context) {
         // A key that a player has bound to a button is no shortcut.
-        let bound: Vec<Key> = self.settings.players.iter().flat_map(|player| player.keys.values()).filter_map(|name| Key::from_name(name)).collect();
+        let bound: Vec<Key> = self
+            .settings
+            .players
+            .iter()
+            .flat_map(|player| player.keys.values())
+            .filter_map(|name| Key::from_name(name))
+            .collect();
         for action in Action::WITH_KEYS {
-            let shortcut = action.label_and_key().1.filter(|shortcut| shortcut.modifiers.any() || !bound.contains(&shortcut.logical_key));
-            let presses = shortcut.map_or(0, |shortcut| context.input_mut(|input| input.count_and_consume_key(shortcut.modifiers, shortcut.logical_key)));
+            let shortcut = action
+                .label_and_key()
+                .1
+                .filter(|shortcut| shortcut.modifiers.any() || !bound.contains(&shortcut.logical_key));
+            let presses = shortcut.map_or(0, |shortcut| {
+                context.input_mut(|input| input.count_and_consume_key(shortcut.modifiers, shortcut.logical_key))
+            });
             (0..presses).for_each(|_| self.perform(action));
         }
-        if let Some(slot) = SLOTS.into_iter().find(|slot| Key::from_name(&slot.to_string()).is_some_and(|key| context.input(|input| input.key_pressed(key)))) {
+        if let Some(slot) = SLOTS.into_iter().find(|slot| {
+            Key::from_name(&slot.to_string()).is_some_and(|key| context.input(|input| input.key_pressed(key)))
+        }) {
             self.slot = slot;
             self.player.say(Severity::Notice, format!("Slot {slot}"));
         }
@@ -191,17 +214,29 @@ impl App {
     fn run_game(&mut self, context: &Context, elapsed: Duration, has_keyboard: bool) {
         let (pads, rewinds, hurries, focused) = context.input(|input| {
             let keyboard = has_keyboard.then_some(input);
-            self.player.session.host_mut().keys = keyboard.iter().flat_map(|input| &input.keys_down).map(|key| key.name().to_owned()).collect();
+            self.player.session.host_mut().keys =
+                keyboard.iter().flat_map(|input| &input.keys_down).map(|key| key.name().to_owned()).collect();
             let pads: [Buttons; 4] = std::array::from_fn(|index| {
-                input::buttons(&self.settings.players[index % 2], keyboard.filter(|_| index < 2), self.gamepads.get(index).map_or(&[], Vec::as_slice))
+                input::buttons(
+                    &self.settings.players[index % 2],
+                    keyboard.filter(|_| index < 2),
+                    self.gamepads.get(index).map_or(&[], Vec::as_slice),
+                )
             });
             (pads, has_keyboard && input.key_down(REWIND_KEY), has_keyboard && input.key_down(FAST_KEY), input.focused)
         });
         let running = rewinds || !self.player.paused && (focused || !self.settings.pause_when_unfocused);
-        let speed = if hurries { FAST_SPEED } else if self.slow { SLOW_SPEED } else { 1.0 };
+        let speed = if hurries {
+            FAST_SPEED
+        } else if self.slow {
+            SLOW_SPEED
+        } else {
+            1.0
+        };
         let rate = self.player.session.host().console.region().frames_per_second() * speed;
         let due = if running { self.pacer.frames_due(elapsed, rate) } else { 0 };
-        self.tapped = std::array::from_fn(|index| pads[index] | if running { self.tapped[index] } else { Buttons::empty() });
+        self.tapped =
+            std::array::from_fn(|index| pads[index] | if running { self.tapped[index] } else { Buttons::empty() });
         self.player.session.set_outputs(Outputs { picture: true, sound: running && speed == 1.0 });
 
         if rewinds && due > 0 {
@@ -213,10 +248,12 @@ impl App {
                 break;
             }
             let mouse = self.player.session.host().mouse;
-            let y = u8::try_from(mouse.y).ok().filter(|_| !mouse.buttons[1] && (0..256).contains(&mouse.x)).unwrap_or(255);
+            let y =
+                u8::try_from(mouse.y).ok().filter(|_| !mouse.buttons[1] && (0..256).contains(&mouse.x)).unwrap_or(255);
             let zapper = Zapper { x: mouse.x as u8, y, trigger: mouse.buttons[0] || mouse.buttons[1] };
             let zapper = if self.settings.ports == hitscope_core::Ports::Zapper { zapper } else { Zapper::default() };
-            self.player.advance(Input { pads: if index == 0 { std::mem::take(&mut self.tapped) } else { pads }, zapper });
+            self.player
+                .advance(Input { pads: if index == 0 { std::mem::take(&mut self.tapped) } else { pads }, zapper });
             self.sound.extend(self.player.session.host().console.samples());
         }
         if running {

@@ -48,7 +48,10 @@ impl Audio {
     pub fn play(&mut self, samples: &[i16], volume: f32) -> f64 {
         let before = self.queued();
         samples.iter().for_each(|&sample| _ = self.queue.push(f32::from(sample) / 32_768.0 * volume));
-        hitscope_runtime::pacing::sample_rate(self.rate, (before + self.queued()) as f64 / 2.0 / (self.rate * LATENCY_SECONDS))
+        hitscope_runtime::pacing::sample_rate(
+            self.rate,
+            (before + self.queued()) as f64 / 2.0 / (self.rate * LATENCY_SECONDS),
+        )
     }
 
     fn queued(&self) -> usize {
@@ -56,7 +59,12 @@ impl Audio {
     }
 }
 
-fn stream<T: SizedSample + FromSample<f32>>(device: &Device, config: StreamConfig, mut samples: Consumer<f32>, lost: Arc<AtomicBool>) -> Result<Stream> {
+fn stream<T: SizedSample + FromSample<f32>>(
+    device: &Device,
+    config: StreamConfig,
+    mut samples: Consumer<f32>,
+    lost: Arc<AtomicBool>,
+) -> Result<Stream> {
     let (channels, target) = (usize::from(config.channels).max(1), samples.buffer().capacity() / 3);
     let (mut level, mut flowing) = (0.0, false);
     let fill = move |output: &mut [T], _: &cpal::OutputCallbackInfo| {

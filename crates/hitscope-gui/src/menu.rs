@@ -19,7 +19,14 @@ impl App {
             _ => false,
         };
         let (label, key) = action.label_and_key();
-        if ui.add(Button::new(label).selected(is_on).shortcut_text(key.map_or(String::new(), |key| ui.ctx().format_shortcut(&key)))).clicked() {
+        if ui
+            .add(
+                Button::new(label)
+                    .selected(is_on)
+                    .shortcut_text(key.map_or(String::new(), |key| ui.ctx().format_shortcut(&key))),
+            )
+            .clicked()
+        {
             self.perform(action);
         }
     }
@@ -42,14 +49,30 @@ impl App {
                 ui.menu_button("File", |ui| {
                     self.items(ui, &[&[OpenRom]]);
                     ui.menu_button("Recent", |ui| self.recent_files(ui));
-                    self.items(ui, &[&[OpenLab, OpenScript, OpenMovie], &[Screenshot, ExportGif, ExportMovie], &[Quit]]);
+                    self.items(
+                        ui,
+                        &[&[OpenLab, OpenScript, OpenMovie], &[Screenshot, ExportGif, ExportMovie], &[Quit]],
+                    );
                 });
                 ui.menu_button("Game", |ui| {
-                    self.items(ui, &[&[Pause, StepForward, StepBack, LastHit, SlowMotion], &[SaveSlot, LoadSlot, Undo], &[Reset, Power, TakeOver]]);
+                    self.items(
+                        ui,
+                        &[
+                            &[Pause, StepForward, StepBack, LastHit, SlowMotion],
+                            &[SaveSlot, LoadSlot, Undo],
+                            &[Reset, Power, TakeOver],
+                        ],
+                    );
                     ui.separator();
-                    ui.weak(format!("Hold {} to rewind, {} to hurry. 1-9 choose a slot.", REWIND_KEY.name(), FAST_KEY.name()));
+                    ui.weak(format!(
+                        "Hold {} to rewind, {} to hurry. 1-9 choose a slot.",
+                        REWIND_KEY.name(),
+                        FAST_KEY.name()
+                    ));
                 });
-                ui.menu_button("View", |ui| self.items(ui, &[&[Overlay, Links], &[ZoomIn, ZoomOut], &[Action::Panels, Timeline, Fullscreen]]));
+                ui.menu_button("View", |ui| {
+                    self.items(ui, &[&[Overlay, Links], &[ZoomIn, ZoomOut], &[Action::Panels, Timeline, Fullscreen]])
+                });
                 ui.menu_button("Tools", |ui| {
                     self.items(ui, &[&[FindHitboxes, Analyse]]);
                     ui.separator();
@@ -79,7 +102,11 @@ impl App {
     fn status(&mut self, ui: &mut Ui) {
         let host = self.player.session.host();
         let held = host.console.input().pads[0].bits();
-        let pad: String = "RLDUTSBA".chars().enumerate().map(|(at, letter)| if held << at & 0x80 != 0 { letter } else { '·' }).collect();
+        let pad: String = "RLDUTSBA"
+            .chars()
+            .enumerate()
+            .map(|(at, letter)| if held << at & 0x80 != 0 { letter } else { '·' })
+            .collect();
         ui.label(RichText::new(pad).monospace().color(theme::ACCENT));
         let lag = RichText::new(format!("lag {}", host.console.lag_frames())).monospace();
         ui.label(if host.console.lagged() { lag.color(theme::ERROR) } else { lag });
@@ -95,7 +122,10 @@ impl App {
             }
             ui.add(ProgressBar::new(job.progress.fraction()).desired_width(160.0).text(job.title));
         }
-        if self.jobs.is_empty() && !self.player.session.has_scripts() && ui.button(RichText::new("No script: find hitboxes").color(theme::ACCENT)).clicked() {
+        if self.jobs.is_empty()
+            && !self.player.session.has_scripts()
+            && ui.button(RichText::new("No script: find hitboxes").color(theme::ACCENT)).clicked()
+        {
             self.perform(FindHitboxes);
         }
     }

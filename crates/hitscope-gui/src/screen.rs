@@ -1,14 +1,17 @@
 //! The picture, with the overlay drawn over it at the window's resolution.
 
-use egui::{Align2, CentralPanel, Color32, FontId, Frame, Mesh, Painter, PointerButton, Pos2, Rect, Response, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, emath::RectTransform, pos2, vec2};
+use egui::{
+    Align2, CentralPanel, Color32, FontId, Frame, Mesh, Painter, PointerButton, Pos2, Rect, Response, Sense, Shape,
+    Stroke, StrokeKind, Ui, Vec2, emath::RectTransform, pos2, vec2,
+};
 use hitscope_collide::Geometry;
 use hitscope_core::Ports;
 use hitscope_overlay::{GLYPH, Mark};
 use hitscope_runtime::{Mouse, Severity};
 
+use crate::App;
 use crate::panels::Tab;
 use crate::theme::{self, color};
-use crate::App;
 
 const SIZE: Vec2 = vec2(256.0, 240.0);
 
@@ -44,7 +47,10 @@ impl App {
             self.take_mouse(ui, &response, view);
 
             let painter = ui.painter_at(*view.to());
-            let source = Rect::from_min_max((view.from().min.to_vec2() / SIZE).to_pos2(), (view.from().max.to_vec2() / SIZE).to_pos2());
+            let source = Rect::from_min_max(
+                (view.from().min.to_vec2() / SIZE).to_pos2(),
+                (view.from().max.to_vec2() / SIZE).to_pos2(),
+            );
             painter.image(self.picture, *view.to(), source, Color32::WHITE);
             let (host, microscope) = (self.player.session.host(), &self.player.microscope);
             microscope.display_list(&host).iter().for_each(|mark| paint(&painter, view, mark));
@@ -53,12 +59,26 @@ impl App {
                 painter.rect_stroke(ring, 4.0, Stroke::new(1.5, theme::ACCENT), StrokeKind::Outside);
                 if let Some((test, gap)) = inspection.tests.first() {
                     let text = if test.hit { "hit".to_owned() } else { format!("gap {gap} px") };
-                    label(&painter, ring.center_top() - vec2(0.0, 8.0), Align2::CENTER_BOTTOM, &text, theme::ACCENT, f32::INFINITY);
+                    label(
+                        &painter,
+                        ring.center_top() - vec2(0.0, 8.0),
+                        Align2::CENTER_BOTTOM,
+                        &text,
+                        theme::ACCENT,
+                        f32::INFINITY,
+                    );
                 }
             }
             let mut corner = stage.left_bottom() + vec2(14.0, -12.0);
             for (message, _) in self.toasts.iter().rev() {
-                corner.y -= label(ui.painter(), corner, Align2::LEFT_BOTTOM, &message.text, severity_color(message.severity), stage.width() - 28.0) + 12.0;
+                corner.y -= label(
+                    ui.painter(),
+                    corner,
+                    Align2::LEFT_BOTTOM,
+                    &message.text,
+                    severity_color(message.severity),
+                    stage.width() - 28.0,
+                ) + 12.0;
             }
         });
     }
@@ -66,7 +86,8 @@ impl App {
     fn take_mouse(&mut self, ui: &Ui, response: &Response, view: RectTransform) {
         let pixel_at = |position: Pos2| <[f32; 2]>::from(view.inverse() * position).map(|at| at.floor() as i32);
         let [x, y] = response.hover_pos().map_or([-1, -1], pixel_at);
-        let buttons = [PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle].map(|button| response.hovered() && ui.input(|input| input.pointer.button_down(button)));
+        let buttons = [PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle]
+            .map(|button| response.hovered() && ui.input(|input| input.pointer.button_down(button)));
         self.player.session.host_mut().mouse = Mouse { x, y, buttons };
         if response.hovered() {
             self.player.microscope.zoom_by((ui.input(|input| input.smooth_scroll_delta.y) / 200.0).exp());
@@ -119,26 +140,53 @@ fn paint(painter: &Painter, view: RectTransform, mark: &Mark) {
     let pen = |outline| Stroke::new(pixel.clamp(1.0, 2.0), color(outline));
     let oval = |bounds: hitscope_collide::Rect, outline, fill| {
         let rect = view.transform_rect(area(bounds));
-        painter.extend([Shape::ellipse_filled(rect.center(), rect.size() / 2.0, color(fill)), Shape::ellipse_stroke(rect.center(), rect.size() / 2.0, pen(outline))]);
+        painter.extend([
+            Shape::ellipse_filled(rect.center(), rect.size() / 2.0, color(fill)),
+            Shape::ellipse_stroke(rect.center(), rect.size() / 2.0, pen(outline)),
+        ]);
     };
     match *mark {
         Mark::Shape { ref geometry, outline, fill } => match geometry {
-            Geometry::Box(rect) | Geometry::Tile(rect) => _ = painter.rect(view.transform_rect(area(*rect)), 0.0, color(fill), pen(outline), StrokeKind::Inside),
+            Geometry::Box(rect) | Geometry::Tile(rect) => {
+                _ = painter.rect(view.transform_rect(area(*rect)), 0.0, color(fill), pen(outline), StrokeKind::Inside)
+            }
             Geometry::Point(at) => {
                 if fill[3] > 0 {
-                    painter.circle(view * pixel_centre(*at), pixel + 4.0, color(fill), Stroke::new(1.0, color(outline)));
+                    painter.circle(
+                        view * pixel_centre(*at),
+                        pixel + 4.0,
+                        color(fill),
+                        Stroke::new(1.0, color(outline)),
+                    );
                 }
                 painter.rect_filled(view.transform_rect(area(geometry.bounds())), 0.0, color(outline));
             }
-            Geometry::Line(ends) => _ = painter.line_segment(ends.map(|end| view * pixel_centre(end)), Stroke::new(pixel.max(1.0), color(outline))),
+            Geometry::Line(ends) => {
+                _ = painter
+                    .line_segment(ends.map(|end| view * pixel_centre(end)), Stroke::new(pixel.max(1.0), color(outline)))
+            }
             Geometry::Circle { .. } => oval(geometry.bounds(), outline, fill),
-            Geometry::Polygon(corners) => _ = painter.add(Shape::convex_polygon(corners.iter().map(|&corner| view * pixel_centre(corner)).collect(), color(fill), pen(outline))),
+            Geometry::Polygon(corners) => {
+                _ = painter.add(Shape::convex_polygon(
+                    corners.iter().map(|&corner| view * pixel_centre(corner)).collect(),
+                    color(fill),
+                    pen(outline),
+                ))
+            }
         },
-        Mark::Ellipse { corners, outline, fill } => oval(hitscope_collide::Rect::around(corners).unwrap_or_default(), outline, fill),
-        Mark::Link { ends, color: link } => _ = painter.line_segment(ends.map(|end| view * Pos2::from(end)), Stroke::new(1.2, color(link))),
+        Mark::Ellipse { corners, outline, fill } => {
+            oval(hitscope_collide::Rect::around(corners).unwrap_or_default(), outline, fill)
+        }
+        Mark::Link { ends, color: link } => {
+            _ = painter.line_segment(ends.map(|end| view * Pos2::from(end)), Stroke::new(1.2, color(link)))
+        }
         Mark::Text { at: [x, y], ref text, color: ink, background } => {
             // Whole sizes, so that a zoom does not fill the font's atlas.
-            let galley = painter.layout_no_wrap(text.clone(), FontId::monospace((GLYPH[1] as f32 * 0.9 * pixel).round().clamp(4.0, 96.0)), color(ink));
+            let galley = painter.layout_no_wrap(
+                text.clone(),
+                FontId::monospace((GLYPH[1] as f32 * 0.9 * pixel).round().clamp(4.0, 96.0)),
+                color(ink),
+            );
             let corner = view * pos2(x as f32, y as f32);
             painter.rect_filled(Rect::from_min_size(corner, galley.size()), 0.0, color(background));
             painter.galley(corner, galley, color(ink));
@@ -147,7 +195,10 @@ fn paint(painter: &Painter, view: RectTransform, mark: &Mark) {
             let mut mesh = Mesh::default();
             for (row, y) in pixels.chunks(width.max(1)).zip(top..240) {
                 row.chunk_by(|a, b| a == b).fold(left, |x, run| {
-                    mesh.add_colored_rect(view.transform_rect(area(hitscope_collide::Rect { x, y, w: run.len() as i32, h: 1 })), color(run[0]));
+                    mesh.add_colored_rect(
+                        view.transform_rect(area(hitscope_collide::Rect { x, y, w: run.len() as i32, h: 1 })),
+                        color(run[0]),
+                    );
                     x + run.len() as i32
                 });
             }

@@ -28,7 +28,14 @@ pub fn open_window(launch: Launch) -> Result<bool> {
         eprintln!("hitscope: running without sound: {error}");
         app.player.say(Severity::Notice, "No sound device was found, so the game runs silent.");
     });
-    let mut shell = Shell { app, surface: None, audio: audio.ok(), retry_sound_at: None, gamepads: Gilrs::new().ok(), failure: None };
+    let mut shell = Shell {
+        app,
+        surface: None,
+        audio: audio.ok(),
+        retry_sound_at: None,
+        gamepads: Gilrs::new().ok(),
+        failure: None,
+    };
     let ran = event_loop.run_app(&mut shell);
     shell.app.close()?;
     ran?;
@@ -53,18 +60,39 @@ struct Shell {
 
 impl Surface {
     fn new(event_loop: &ActiveEventLoop, app: &mut App) -> Result<Self> {
-        let attributes = Window::default_attributes().with_title("hitscope").with_inner_size(winit::dpi::LogicalSize::new(1280, 720));
+        let attributes = Window::default_attributes()
+            .with_title("hitscope")
+            .with_inner_size(winit::dpi::LogicalSize::new(1280, 720));
         let window = Arc::new(event_loop.create_window(attributes)?);
         let size = window.inner_size();
         // egui blends in gamma space, so neither texture may be an sRGB one.
-        let pixels = PixelsBuilder::new(WIDTH as u32, HEIGHT as u32, SurfaceTexture::new(size.width.max(1), size.height.max(1), window.clone()))
-            .texture_format(wgpu::TextureFormat::Rgba8Unorm)
-            .build()
-            .context("no graphics driver works; on Debian, install mesa-vulkan-drivers")?;
+        let pixels = PixelsBuilder::new(
+            WIDTH as u32,
+            HEIGHT as u32,
+            SurfaceTexture::new(size.width.max(1), size.height.max(1), window.clone()),
+        )
+        .texture_format(wgpu::TextureFormat::Rgba8Unorm)
+        .build()
+        .context("no graphics driver works; on Debian, install mesa-vulkan-drivers")?;
         let largest = pixels.device().limits().max_texture_dimension_2d as usize;
-        let egui = egui_winit::State::new(egui::Context::default(), ViewportId::ROOT, &window, Some(window.scale_factor() as f32), None, Some(largest));
-        let mut renderer = egui_wgpu::Renderer::new(pixels.device(), pixels.surface_texture_format(), egui_wgpu::RendererOptions { dithering: false, ..Default::default() });
-        app.picture = renderer.register_native_texture(pixels.device(), &pixels.texture().create_view(&Default::default()), wgpu::FilterMode::Nearest);
+        let egui = egui_winit::State::new(
+            egui::Context::default(),
+            ViewportId::ROOT,
+            &window,
+            Some(window.scale_factor() as f32),
+            None,
+            Some(largest),
+        );
+        let mut renderer = egui_wgpu::Renderer::new(
+            pixels.device(),
+            pixels.surface_texture_format(),
+            egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
+        );
+        app.picture = renderer.register_native_texture(
+            pixels.device(),
+            &pixels.texture().create_view(&Default::default()),
+            wgpu::FilterMode::Nearest,
+        );
         Ok(Self { window, pixels, egui, renderer })
     }
 
@@ -77,18 +105,30 @@ impl Surface {
         let viewport = output.viewport_output.into_values().next();
         let delay = viewport.as_ref().map_or(Duration::ZERO, |viewport| viewport.repaint_delay);
         let commands = viewport.into_iter().flat_map(|viewport| viewport.commands);
-        egui_winit::process_viewport_commands(&context, &mut Default::default(), commands, &self.window, &mut Vec::new());
+        egui_winit::process_viewport_commands(
+            &context,
+            &mut Default::default(),
+            commands,
+            &self.window,
+            &mut Vec::new(),
+        );
         let title = format!("{} - hitscope", app.player.session.game().info.name);
-        if context.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<String>("title".into()), title.clone())) != title {
+        if context
+            .data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<String>("title".into()), title.clone()))
+            != title
+        {
             self.window.set_title(&title);
         }
 
-        output.textures_delta.set.iter().for_each(|(id, delta)| self.renderer.update_texture(self.pixels.device(), self.pixels.queue(), *id, delta));
+        output.textures_delta.set.iter().for_each(|(id, delta)| {
+            self.renderer.update_texture(self.pixels.device(), self.pixels.queue(), *id, delta)
+        });
         let size = self.window.inner_size();
         // A minimised window has no size, and nothing can be drawn to it.
         if size.width > 0 && size.height > 0 {
             self.pixels.frame_mut().copy_from_slice(app.player.session.render(None, 1).pixels.as_flattened());
-            let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: size.into(), pixels_per_point: output.pixels_per_point };
+            let screen =
+                egui_wgpu::ScreenDescriptor { size_in_pixels: size.into(), pixels_per_point: output.pixels_per_point };
             self.draw(&context.tessellate(output.shapes, output.pixels_per_point), screen)?;
         }
         output.textures_delta.free.iter().for_each(|id| self.renderer.free_texture(id));
@@ -101,8 +141,12 @@ impl Surface {
             screen.size_in_pixels = [target.texture().width(), target.texture().height()];
             self.renderer.update_buffers(&context.device, &context.queue, encoder, meshes, &screen);
             let clear = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
-            let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops: clear };
-            let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() });
+            let attachment =
+                wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops: clear };
+            let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments: &[Some(attachment)],
+                ..Default::default()
+            });
             self.renderer.render(&mut pass.forget_lifetime(), meshes, &screen);
             Ok(())
         })?)
@@ -163,7 +207,8 @@ impl Shell {
 impl ApplicationHandler for Shell {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.surface.is_none() {
-            let made = Surface::new(event_loop, &mut self.app).map(|surface| self.surface.insert(surface).window.request_redraw());
+            let made = Surface::new(event_loop, &mut self.app)
+                .map(|surface| self.surface.insert(surface).window.request_redraw());
             self.stop_on(made, event_loop);
         }
     }

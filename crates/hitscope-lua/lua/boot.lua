@@ -21,7 +21,11 @@ function controls.run(code)
   if not dialect then env.hs = use "native.init" end
   local chunk, problem = sandbox.compile(code, "@" .. host.name)
   if not chunk then error(problem, 0) end
-  if dialect and dialect.start then dialect.start(chunk) else chunk() end
+  if dialect and dialect.start then
+    dialect.start(chunk)
+  else
+    chunk()
+  end
 end
 
 ---@param code string
@@ -47,14 +51,10 @@ end
 
 ---@param code string
 ---@return boolean
-function controls.holds(code)
-  return not not evaluate(code)
-end
+function controls.holds(code) return not not evaluate(code) end
 
 ---@param roots function[]
-function controls.capture(roots)
-  return heap.capture({ roots, env })
-end
+function controls.capture(roots) return heap.capture({ roots, env }) end
 
 controls.restore = heap.restore
 
@@ -66,8 +66,12 @@ end
 function controls.load_variables(text)
   local saved = assert(load("return " .. text, "=savestate", "t", {}))()
   local state = use("native.init").state
-  for key in pairs(state) do state[key] = nil end
-  for key, value in pairs(saved) do state[key] = value end
+  for key in pairs(state) do
+    state[key] = nil
+  end
+  for key, value in pairs(saved) do
+    state[key] = value
+  end
 end
 
 return controls

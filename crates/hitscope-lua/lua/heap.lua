@@ -31,9 +31,7 @@ end
 
 -- A coroutine's locals can be put back only while it waits at the same place.
 ---@param thread thread
-local function place_of(thread)
-  return debug.traceback(thread)
-end
+local function place_of(thread) return debug.traceback(thread) end
 
 local function copy_table(object, reach)
   local copy = {}
@@ -91,12 +89,20 @@ end
 function heap.restore(copies)
   for object, copy in next, copies do
     if type(object) == "table" then
-      for key in next, object do rawset(object, key, copy[key]) end
-      for key, value in next, copy do rawset(object, key, value) end
+      for key in next, object do
+        rawset(object, key, copy[key])
+      end
+      for key, value in next, copy do
+        rawset(object, key, value)
+      end
     elseif type(object) == "function" then
-      for index = 1, copy.n do debug.setupvalue(object, index, copy[index]) end
+      for index = 1, copy.n do
+        debug.setupvalue(object, index, copy[index])
+      end
     elseif coroutine.status(object) == "suspended" and place_of(object) == copy.place then
-      for _, slot in ipairs(copy) do debug.setlocal(object, slot[1], slot[2], slot[3]) end
+      for _, slot in ipairs(copy) do
+        debug.setlocal(object, slot[1], slot[2], slot[3])
+      end
     end
   end
 end

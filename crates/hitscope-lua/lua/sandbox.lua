@@ -5,8 +5,10 @@ local constant = use("heap").constant
 local env = {}
 local sandbox = { env = env, preloaded = {} }
 
-for name in ([[assert error getmetatable ipairs next pairs rawequal rawget rawlen rawset select tonumber tostring
-    type collectgarbage _VERSION]]):gmatch("%S+") do
+for name in
+  ([[assert error getmetatable ipairs next pairs rawequal rawget rawlen rawset select tonumber tostring
+    type collectgarbage _VERSION]]):gmatch("%S+")
+do
   env[name] = _G[name]
 end
 
@@ -28,7 +30,9 @@ math.randomseed(0) -- Runs are repeatable.
 ---@param ... any
 function env.print(...)
   local words = table.pack(...)
-  for index = 1, words.n do words[index] = env.tostring(words[index]) end
+  for index = 1, words.n do
+    words[index] = env.tostring(words[index])
+  end
   host.say(0, table.concat(words, "\t", 1, words.n))
 end
 
@@ -106,18 +110,20 @@ function env.loadfile(name, _, scope)
   return sandbox.compile(code, "@" .. name, scope)
 end
 
-function env.dofile(name)
-  return assert(env.loadfile(name))()
-end
+function env.dofile(name) return assert(env.loadfile(name))() end
 
 env.package = { loaded = {}, preload = {}, path = "?.lua;?/init.lua", cpath = "", config = "/\n;\n?\n!\n-\n" }
 
 ---@param name string
 local function find_module(name)
-  if name == "hitscope" then return function() return use "native.init" end end
+  if name == "hitscope" then
+    return function(_) return use "native.init" end
+  end
   local loader = env.package.preload[name] or sandbox.preloaded[name]
   if loader then return loader end
-  if type(env[name]) == "table" and _G[name] or name == "bit" and env.bit then return function() return env[name] end end
+  if type(env[name]) == "table" and (_G[name] or name == "bit") then
+    return function(_) return env[name] end
+  end
   for pattern in (env.package.path .. ";?.lua;?"):gmatch("[^;]+") do
     local path = pattern:gsub("%?", function() return pattern == "?" and name or (name:gsub("%.", "/")) end)
     local file = open(path, "rb")

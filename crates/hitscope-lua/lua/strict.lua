@@ -18,7 +18,9 @@ end
 ---@return table<string, boolean>
 function strict.set(words)
   local set = {}
-  for word in words:gmatch("%S+") do set[word] = true end
+  for word in words:gmatch("%S+") do
+    set[word] = true
+  end
   return set
 end
 

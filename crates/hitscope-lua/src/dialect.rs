@@ -31,12 +31,16 @@ impl Dialect {
     /// With no clue either way it is FCEUX's, whose oldest functions BizHawk took over.
     pub fn recognise(source: &[u8]) -> Self {
         let text = String::from_utf8_lossy(source);
-        let code: String = text.lines().flat_map(|line| line.split("--").next().unwrap_or("").split_whitespace()).collect();
+        let code: String =
+            text.lines().flat_map(|line| line.split("--").next().unwrap_or("").split_whitespace()).collect();
         let score = |dialect: Self| -> u32 {
             let rows = CLUES.iter().filter(|row| row.0 == dialect);
-            rows.map(|(_, weight, words)| weight * words.split(' ').filter(|word| code.contains(word)).count() as u32).sum()
+            rows.map(|(_, weight, words)| weight * words.split(' ').filter(|word| code.contains(word)).count() as u32)
+                .sum()
         };
-        let best = [Self::Native, Self::Mesen1, Self::Mesen2, Self::Bizhawk, Self::Fceux].into_iter().max_by_key(|&dialect| score(dialect));
+        let best = [Self::Native, Self::Mesen1, Self::Mesen2, Self::Bizhawk, Self::Fceux]
+            .into_iter()
+            .max_by_key(|&dialect| score(dialect));
         match best {
             Some(dialect) if score(dialect) > 0 => dialect,
             _ if code.contains("hs.") && !code.contains("emu.") && !code.contains("gui.") => Self::Native,
@@ -49,6 +53,9 @@ impl std::str::FromStr for Dialect {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        Self::ALL.into_iter().find(|dialect| dialect.name() == name).ok_or_else(|| format!("choose from {}", Self::ALL.map(Self::name).join(", ")))
+        Self::ALL
+            .into_iter()
+            .find(|dialect| dialect.name() == name)
+            .ok_or_else(|| format!("choose from {}", Self::ALL.map(Self::name).join(", ")))
     }
 }

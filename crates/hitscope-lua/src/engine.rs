@@ -33,7 +33,14 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(host: Host) -> Self {
-        Self { host: Rc::new(RefCell::new(host)), scripts: BTreeMap::new(), next_script: 0, errors: Vec::new(), due: Vec::new(), accesses: Vec::new() }
+        Self {
+            host: Rc::new(RefCell::new(host)),
+            scripts: BTreeMap::new(),
+            next_script: 0,
+            errors: Vec::new(),
+            due: Vec::new(),
+            accesses: Vec::new(),
+        }
     }
 
     pub fn host(&self) -> Ref<'_, Host> {
@@ -49,7 +56,8 @@ impl Engine {
         let id = self.next_script;
         self.next_script += 1;
         let name = source.name.clone();
-        let script = Script::new(source, id, &self.host).map_err(|error| ScriptError { message: format!("{name}: {error}"), traceback: Vec::new() })?;
+        let script = Script::new(source, id, &self.host)
+            .map_err(|error| ScriptError { message: format!("{name}: {error}"), traceback: Vec::new() })?;
         let ran = script.lua.create_string(&script.source.code).ok().map_or(Ok(()), |code| script.control("run", code));
         self.scripts.insert(id, script);
         ran.map(|()| id).inspect_err(|_| self.unload(id))
@@ -110,7 +118,10 @@ impl Engine {
     }
 
     fn emit_with(&mut self, event: Event, arguments: impl IntoLuaMulti + Clone) {
-        self.for_hooks(|hook, _| hook.trigger == Trigger::Event(event), |engine, id, function| _ = engine.call::<()>(id, function, arguments.clone()));
+        self.for_hooks(
+            |hook, _| hook.trigger == Trigger::Event(event),
+            |engine, id, function| _ = engine.call::<()>(id, function, arguments.clone()),
+        );
     }
 
     pub fn emit(&mut self, event: Event) {
@@ -151,7 +162,9 @@ impl Engine {
         if stop.contains(Stop::RETURN) {
             self.for_hooks(|hook, _| matches!(hook.trigger, Trigger::Return(level) if registers.s > level), &mut call);
         }
-        for (_, event) in [(Stop::NMI, Event::Nmi), (Stop::IRQ, Event::Irq)].into_iter().filter(|&(reason, _)| stop.contains(reason)) {
+        for (_, event) in
+            [(Stop::NMI, Event::Nmi), (Stop::IRQ, Event::Irq)].into_iter().filter(|&(reason, _)| stop.contains(reason))
+        {
             self.emit(event);
         }
         if stop.contains(Stop::EXEC) {
@@ -171,12 +184,17 @@ impl Engine {
         self.for_hooks(
             |hook, host| hook.watches(kind, address, &host.console),
             |engine, id, function| {
-                let Some(Some(replacement)) = engine.call::<Option<f64>>(id, function, (address, value, previous, pc)) else { return };
+                let Some(Some(replacement)) = engine.call::<Option<f64>>(id, function, (address, value, previous, pc))
+                else {
+                    return;
+                };
                 let (console, replacement) = (&mut engine.host_mut().console, replacement as i64 as u8);
                 let mut registers = console.registers();
                 match console.instruction_at(pc).mnemonic {
                     _ if replacement == value => return,
-                    _ if kind == Watch::WRITE && (0x2000..0x6000).contains(&address) => return console.write_bus(address, replacement),
+                    _ if kind == Watch::WRITE && (0x2000..0x6000).contains(&address) => {
+                        return console.write_bus(address, replacement);
+                    }
                     _ if kind == Watch::WRITE => return console.write(Memory::Cpu, address.into(), replacement),
                     Mnemonic::Lda => registers.a = replacement,
                     Mnemonic::Ldx => registers.x = replacement,
@@ -196,7 +214,12 @@ impl Engine {
             let host = &mut *self.host.borrow_mut();
             (host.forced, host.jumps_this_frame) = Default::default();
             let (frame, console) = (host.console.frame().saturating_sub(1), &host.console);
-            let note = FrameNote { frame, lag: console.lagged(), buttons: console.input().pads[0].bits(), ..FrameNote::default() };
+            let note = FrameNote {
+                frame,
+                lag: console.lagged(),
+                buttons: console.input().pads[0].bits(),
+                ..FrameNote::default()
+            };
             let changes = host.contacts.update(frame, host.recorder.tests_of(frame));
             (note, console.sprite_uploads(), host.recorder.settle(), changes)
         };
@@ -214,7 +237,9 @@ impl Engine {
         self.emit(Event::Exit);
         let mut host = self.host_mut();
         let silent = host.hooks.list.iter().filter(|hook| !hook.fired);
-        let warnings: Vec<String> = silent.filter_map(|hook| Some(format!("{}: {}", hook.origin.as_ref()?, hook.diagnose(&host.console)))).collect();
+        let warnings: Vec<String> = silent
+            .filter_map(|hook| Some(format!("{}: {}", hook.origin.as_ref()?, hook.diagnose(&host.console))))
+            .collect();
         warnings.into_iter().for_each(|warning| host.say(Severity::Warning, warning));
     }
 
@@ -227,12 +252,19 @@ impl Engine {
     pub fn capture(&mut self) -> ScriptState {
         let hooks = self.host().hooks.clone();
         let capture = |(&id, script): (&usize, &Script)| {
-            let roots: Vec<Function> = hooks.list.iter().filter(|hook| hook.script == id).map(|hook| hook.function.clone()).collect();
+            let roots: Vec<Function> =
+                hooks.list.iter().filter(|hook| hook.script == id).map(|hook| hook.function.clone()).collect();
             Some((id, script.control::<Option<Table>>("capture", roots).ok()??))
         };
         let heaps = self.scripts.iter().filter_map(capture).collect();
         let mut host = self.host_mut();
-        ScriptState { console: host.console.snapshot(), recorder: host.recorder.clone(), contacts: host.contacts.clone(), hooks, heaps }
+        ScriptState {
+            console: host.console.snapshot(),
+            recorder: host.recorder.clone(),
+            contacts: host.contacts.clone(),
+            hooks,
+            heaps,
+        }
     }
 
     /// Takes console and scripts back together. A script loaded since then stays as it is.
@@ -240,27 +272,37 @@ impl Engine {
         let restored: Vec<usize> = state
             .heaps
             .iter()
-            .filter(|(id, heap)| self.scripts.get(id).is_some_and(|script| script.control::<()>("restore", heap).is_ok()))
+            .filter(|(id, heap)| {
+                self.scripts.get(id).is_some_and(|script| script.control::<()>("restore", heap).is_ok())
+            })
             .map(|(id, _)| *id)
             .collect();
         let mut host = self.host_mut();
         host.console.restore(&state.console);
-        (host.recorder, host.contacts, host.forced) = (state.recorder.clone(), state.contacts.clone(), Default::default());
+        (host.recorder, host.contacts, host.forced) =
+            (state.recorder.clone(), state.contacts.clone(), Default::default());
         let fired: Vec<u64> = host.hooks.list.iter().filter(|hook| hook.fired).map(|hook| hook.id).collect();
         host.hooks.remove(|hook| restored.contains(&hook.script) || matches!(hook.trigger, Trigger::Return(_)));
         let hooks = state.hooks.list.iter().filter(|hook| restored.contains(&hook.script));
-        host.hooks.list.extend(hooks.map(|hook| Hook { fired: hook.fired || fired.contains(&hook.id), ..hook.clone() }));
+        host.hooks
+            .list
+            .extend(hooks.map(|hook| Hook { fired: hook.fired || fired.contains(&hook.id), ..hook.clone() }));
         host.hooks.list.sort_by_key(|hook| hook.id);
     }
 
     /// Each script's `hs.state` and unfinished tests as text, by script name, for a savestate.
     pub fn save_variables(&self) -> BTreeMap<String, String> {
-        self.scripts.values().filter_map(|script| Some((script.source.name.clone(), script.control("save_variables", ()).ok()?))).collect()
+        self.scripts
+            .values()
+            .filter_map(|script| Some((script.source.name.clone(), script.control("save_variables", ()).ok()?)))
+            .collect()
     }
 
     pub fn load_variables(&mut self, saved: &BTreeMap<String, String>) {
         for script in self.scripts.values() {
-            if let Some(Err(error)) = saved.get(&script.source.name).map(|text| script.control::<()>("load_variables", text.as_str())) {
+            if let Some(Err(error)) =
+                saved.get(&script.source.name).map(|text| script.control::<()>("load_variables", text.as_str()))
+            {
                 self.host.borrow_mut().say(Severity::Warning, error.message);
             }
         }

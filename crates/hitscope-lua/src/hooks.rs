@@ -43,7 +43,9 @@ impl Hook {
     pub fn watches(&self, kind: Watch, address: u16, console: &Console) -> bool {
         match &self.trigger {
             Trigger::Cpu(watch, range) => *watch == kind && range.contains(&address.into()),
-            Trigger::Prg(watch, range) => *watch == kind && console.prg_offset(address).is_some_and(|offset| range.contains(&offset.0)),
+            Trigger::Prg(watch, range) => {
+                *watch == kind && console.prg_offset(address).is_some_and(|offset| range.contains(&offset.0))
+            }
             _ => false,
         }
     }
@@ -53,22 +55,33 @@ impl Hook {
         let (place, address) = match &self.trigger {
             Trigger::Cpu(_, range) => (format!("${:04X}", range.start()), Some(*range.start() as u16)),
             Trigger::Prg(_, range) => {
-                let mapped = aliases(*range.start()).find(|&address| console.prg_offset(address).is_some_and(|offset| offset.0 == *range.start()));
+                let mapped = aliases(*range.start())
+                    .find(|&address| console.prg_offset(address).is_some_and(|offset| offset.0 == *range.start()));
                 (format!("PRG offset ${:X}", range.start()), mapped)
             }
             _ => return String::new(),
         };
         // Decoding falls into step within a few instructions, so most starts agree on where they begin.
         let lands_on = |address: u16, back: u16| {
-            let mut starts = std::iter::successors(Some(address.wrapping_sub(back)), |&at| Some(console.instruction_at(at).next_address()));
+            let mut starts = std::iter::successors(Some(address.wrapping_sub(back)), |&at| {
+                Some(console.instruction_at(at).next_address())
+            });
             starts.by_ref().take(back.into()).any(|at| at == address) || starts.next() == Some(address)
         };
         let cause = match (&self.trigger, address) {
-            (Trigger::Cpu(watch, _) | Trigger::Prg(watch, _), _) if *watch != Watch::EXEC => "the game did not touch it in this run",
-            (Trigger::Prg(_, range), _) if *range.start() as usize >= console.rom().prg.len() => "it is past the end of PRG ROM",
-            (_, None) => "its bank is not mapped now; it may be the wrong bank (PRG offsets leave out the 16-byte header)",
+            (Trigger::Cpu(watch, _) | Trigger::Prg(watch, _), _) if *watch != Watch::EXEC => {
+                "the game did not touch it in this run"
+            }
+            (Trigger::Prg(_, range), _) if *range.start() as usize >= console.rom().prg.len() => {
+                "it is past the end of PRG ROM"
+            }
+            (_, None) => {
+                "its bank is not mapped now; it may be the wrong bank (PRG offsets leave out the 16-byte header)"
+            }
             (_, Some(address)) if console.prg_offset(address).is_none() => "there is no ROM at that address",
-            (_, Some(address)) if (16..32).filter(|&back| lands_on(address, back)).count() < 4 => "it seems to be in the middle of an instruction",
+            (_, Some(address)) if (16..32).filter(|&back| lands_on(address, back)).count() < 4 => {
+                "it seems to be in the middle of an instruction"
+            }
             _ => "the game did not run that code in this run, or it is in another bank",
         };
         format!("the hook on {place} never fired: {cause}")
@@ -89,7 +102,10 @@ impl Hooks {
     }
 
     pub fn install(&mut self, console: &mut Console, others: &[(Watch, RangeInclusive<u16>)]) {
-        let levels = self.list.iter().filter_map(|hook| if let Trigger::Return(level) = hook.trigger { Some(level) } else { None });
+        let levels = self
+            .list
+            .iter()
+            .filter_map(|hook| if let Trigger::Return(level) = hook.trigger { Some(level) } else { None });
         console.watch_return(levels.min());
         if !std::mem::take(&mut self.watches_are_stale) {
             return;
@@ -98,8 +114,12 @@ impl Hooks {
         let mut interrupts = Stop::empty();
         for hook in &self.list {
             match &hook.trigger {
-                Trigger::Cpu(watch, range) => console.watch(*range.start() as u16..=(*range.end()).min(0xFFFF) as u16, *watch),
-                Trigger::Prg(watch, range) => range.clone().take(0x1000).flat_map(aliases).for_each(|at| console.watch(at..=at, *watch)),
+                Trigger::Cpu(watch, range) => {
+                    console.watch(*range.start() as u16..=(*range.end()).min(0xFFFF) as u16, *watch)
+                }
+                Trigger::Prg(watch, range) => {
+                    range.clone().take(0x1000).flat_map(aliases).for_each(|at| console.watch(at..=at, *watch))
+                }
                 Trigger::Event(Event::Nmi) => interrupts |= Stop::NMI,
                 Trigger::Event(Event::Irq) => interrupts |= Stop::IRQ,
                 _ => {}

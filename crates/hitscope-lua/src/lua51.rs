@@ -20,7 +20,9 @@ pub fn translate(source: &[u8]) -> Vec<u8> {
         match token.token_type() {
             TokenType::Symbol { symbol: Symbol::TwoDots } => out += JOIN,
             TokenType::Identifier { identifier } if identifier.as_str() == "goto" => out += "goto_",
-            TokenType::StringLiteral { quote_type, .. } if *quote_type != StringLiteralQuoteType::Brackets => out += &drop_unknown_escapes(&spelling),
+            TokenType::StringLiteral { quote_type, .. } if *quote_type != StringLiteralQuoteType::Brackets => {
+                out += &drop_unknown_escapes(&spelling)
+            }
             // `1then` and `0do` were two words.
             TokenType::Symbol { .. } if after_number => out += &format!(" {spelling}"),
             _ => out += &spelling,

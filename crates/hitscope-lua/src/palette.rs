@@ -41,23 +41,28 @@ impl Palette {
                 let angle = TAU * (0.5 - phase as f32 + turn - lag * row as f32) / 12.0;
                 (y, u, v) = (y + level, u + 1.6 * level * angle.cos(), v + 1.6 * level * angle.sin());
             }
-            let [red, green, blue] = [y + 1.140 * v, y - 0.395 * u - 0.581 * v, y + 2.032 * u].map(|channel| (channel * 255.0).round() as u8);
+            let [red, green, blue] = [y + 1.140 * v, y - 0.395 * u - 0.581 * v, y + 2.032 * u]
+                .map(|channel| (channel * 255.0).round() as u8);
             [red, green, blue, 255]
         })))
     }
 
     /// A `.pal` file: 64 or 512 colours of three bytes.
     pub fn from_file(bytes: &[u8]) -> Result<Self, NotAPalette> {
-        matches!(bytes.len(), 192 | 1536).then(|| {
-            Self(Box::new(std::array::from_fn(|index| {
-                let channel = |channel: usize| match bytes.get(index * 3 + channel) {
-                    Some(&value) => value,
-                    None if index >> 6 & !(1 << channel) != 0 => (f32::from(bytes[index % 64 * 3 + channel]) * DIMMING) as u8,
-                    None => bytes[index % 64 * 3 + channel],
-                };
-                [channel(0), channel(1), channel(2), 255]
-            })))
-        }).ok_or(NotAPalette)
+        matches!(bytes.len(), 192 | 1536)
+            .then(|| {
+                Self(Box::new(std::array::from_fn(|index| {
+                    let channel = |channel: usize| match bytes.get(index * 3 + channel) {
+                        Some(&value) => value,
+                        None if index >> 6 & !(1 << channel) != 0 => {
+                            (f32::from(bytes[index % 64 * 3 + channel]) * DIMMING) as u8
+                        }
+                        None => bytes[index % 64 * 3 + channel],
+                    };
+                    [channel(0), channel(1), channel(2), 255]
+                })))
+            })
+            .ok_or(NotAPalette)
     }
 
     pub fn color(&self, index: u8, emphasis: u8) -> Rgba {
@@ -65,7 +70,12 @@ impl Palette {
     }
 
     pub fn paint(&self, picture: &Picture) -> Canvas {
-        let pixels = picture.indices.iter().zip(&picture.emphasis).map(|(&index, &emphasis)| self.color(index, emphasis)).collect();
+        let pixels = picture
+            .indices
+            .iter()
+            .zip(&picture.emphasis)
+            .map(|(&index, &emphasis)| self.color(index, emphasis))
+            .collect();
         Canvas { width: WIDTH, height: HEIGHT, pixels }
     }
 }

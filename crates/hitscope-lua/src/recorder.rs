@@ -92,7 +92,8 @@ impl Recorder {
     pub fn settle(&mut self) -> Option<FrameRecord> {
         let note = self.last_note.take()?;
         let fresh = self.entries.iter().skip(self.settled.saturating_sub(self.first) as usize);
-        let tests: Vec<Test> = fresh.take_while(|entry| entry.test.frame == note.frame).map(|entry| entry.test.clone()).collect();
+        let tests: Vec<Test> =
+            fresh.take_while(|entry| entry.test.frame == note.frame).map(|entry| entry.test.clone()).collect();
         self.settled = self.settled.saturating_add(tests.len() as u64);
         Some(FrameRecord { tests, note })
     }
@@ -124,14 +125,19 @@ impl Recorder {
             .collect();
         let shown: Vec<Shape> = self.shown.extract_if(.., |(_, due)| is_due(*due)).map(|(shape, _)| shape).collect();
         // Without an upload the sprites have not moved, and neither do the boxes.
-        if uploads != self.scene_uploads || !tests.is_empty() || !shown.is_empty() || frame.abs_diff(self.scene_frame) >= PATIENCE {
+        if uploads != self.scene_uploads
+            || !tests.is_empty()
+            || !shown.is_empty()
+            || frame.abs_diff(self.scene_frame) >= PATIENCE
+        {
             (self.scene.tests, self.scene.shown, self.scene_uploads, self.scene_frame) = (tests, shown, uploads, frame);
         }
         while self.first < self.settled && self.entries.pop_front_if(|entry| entry.displayed).is_some() {
             self.first += 1;
         }
 
-        self.scene.drawings = self.drawings.iter().filter(|(_, delay, _)| *delay == 0).map(|(mark, ..)| mark.clone()).collect();
+        self.scene.drawings =
+            self.drawings.iter().filter(|(_, delay, _)| *delay == 0).map(|(mark, ..)| mark.clone()).collect();
         self.drawings.retain_mut(|(_, delay, frames)| {
             let counter = if *delay > 0 { delay } else { &mut *frames };
             *counter = counter.saturating_sub(1);

@@ -51,7 +51,10 @@ impl Watchdog {
             return Ok(VmState::Continue);
         }
         self.expired.set(true);
-        Err(mlua::Error::runtime(format!("the script ran for {} seconds without giving the game a turn; is it in an endless loop?", TIME_LIMIT.as_secs())))
+        Err(mlua::Error::runtime(format!(
+            "the script ran for {} seconds without giving the game a turn; is it in an endless loop?",
+            TIME_LIMIT.as_secs()
+        )))
     }
 }
 
@@ -69,7 +72,8 @@ impl Script {
         // SAFETY: `debug` can break Lua's memory safety if misused. Only `boot.lua` and its modules see it, for
         // tracebacks and to rewind variables; the script's environment gets neither it nor the real globals.
         #[allow(unsafe_code)]
-        let lua = unsafe { Lua::unsafe_new_with((StdLib::ALL_SAFE | StdLib::DEBUG) ^ StdLib::PACKAGE, LuaOptions::new()) };
+        let lua =
+            unsafe { Lua::unsafe_new_with((StdLib::ALL_SAFE | StdLib::DEBUG) ^ StdLib::PACKAGE, LuaOptions::new()) };
         lua.set_memory_limit(MEMORY_LIMIT)?;
         let watchdog = Rc::new(Watchdog::default());
         let watching = watchdog.clone();
@@ -77,7 +81,9 @@ impl Script {
 
         let primitives = api::primitives(&lua, host, id, &source, &watchdog)?;
         let library = lua.create_function(|lua, name: String| {
-            let file = LIBRARY.get_file(format!("{}.lua", name.replace('.', "/"))).ok_or_else(|| mlua::Error::runtime("no such module"))?;
+            let file = LIBRARY
+                .get_file(format!("{}.lua", name.replace('.', "/")))
+                .ok_or_else(|| mlua::Error::runtime("no such module"))?;
             lua.load(file.contents()).set_name(format!("=[hitscope] {name}")).into_function()
         })?;
         let controls = library.call::<Function>("boot")?.call((primitives, library))?;
@@ -102,16 +108,24 @@ impl Script {
         let own = |line: &&str| !line.starts_with(['[', '(', '.']) && line.contains(": in ");
         let traceback: Vec<String> = trace.lines().map(str::trim).filter(own).map(str::to_owned).collect();
         let mut message = head.trim();
-        while let Some(rest) = ["runtime error: ", "syntax error: ", "memory error: "].iter().find_map(|prefix| message.strip_prefix(prefix)) {
+        while let Some(rest) = ["runtime error: ", "syntax error: ", "memory error: "]
+            .iter()
+            .find_map(|prefix| message.strip_prefix(prefix))
+        {
             message = rest;
         }
         if message.starts_with("[hitscope]") {
             message = message.split_once(": ").map_or(message, |(_, rest)| rest);
         }
-        let located = message.split_once(": ").is_some_and(|(place, _)| place.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok()));
-        let place = traceback.first().and_then(|line| line.split_once(": in ")).map_or(&*self.source.name, |(place, _)| place);
+        let located = message
+            .split_once(": ")
+            .is_some_and(|(place, _)| place.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok()));
+        let place =
+            traceback.first().and_then(|line| line.split_once(": in ")).map_or(&*self.source.name, |(place, _)| place);
         let message = match message {
-            _ if message.contains("not enough memory") => format!("{place}: the script needs more than its {} MiB of memory", MEMORY_LIMIT >> 20),
+            _ if message.contains("not enough memory") => {
+                format!("{place}: the script needs more than its {} MiB of memory", MEMORY_LIMIT >> 20)
+            }
             _ if located => message.to_owned(),
             _ => format!("{place}: {message}"),
         };

@@ -79,7 +79,9 @@ impl Symbols {
     fn fceux(line: &str, bank: Option<u32>) -> Option<(&str, Location)> {
         let mut fields = line.split('#');
         let address = hex(fields.next()?.split('/').next()?)?;
-        let in_bank = bank.filter(|&bank| address >= 0x8000 && bank < 0x10000).map(|bank| Location::Prg(PrgOffset(bank << 14 | address & 0x3FFF)));
+        let in_bank = bank
+            .filter(|&bank| address >= 0x8000 && bank < 0x10000)
+            .map(|bank| Location::Prg(PrgOffset(bank << 14 | address & 0x3FFF)));
         Some((fields.next()?, in_bank.unwrap_or(Location::Cpu(address as u16))))
     }
 
@@ -100,12 +102,16 @@ impl Symbols {
     fn ca65<'a>(sort: &str, rest: &'a str, segments: &mut HashMap<&'a str, (u32, u32)>) -> Option<(&'a str, Location)> {
         let field = |key: &str| rest.split(',').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='));
         if sort == "seg" {
-            segments.insert(field("id")?, (hex(field("start")?)?, field("ooffs")?.parse::<u32>().ok()?.checked_sub(INES_HEADER)?));
+            segments.insert(
+                field("id")?,
+                (hex(field("start")?)?, field("ooffs")?.parse::<u32>().ok()?.checked_sub(INES_HEADER)?),
+            );
             return None;
         }
         let value = hex(field("val")?).filter(|&value| value <= 0xFFFF)?;
         let segment = field("seg").and_then(|id| segments.get(id)).filter(|_| value >= 0x8000);
-        let in_rom = segment.map(|(start, offset)| Location::Prg(PrgOffset(offset.wrapping_add(value).wrapping_sub(*start))));
+        let in_rom =
+            segment.map(|(start, offset)| Location::Prg(PrgOffset(offset.wrapping_add(value).wrapping_sub(*start))));
         Some((field("name")?.trim_matches('"'), in_rom.unwrap_or(Location::Cpu(value as u16))))
     }
 }

@@ -21,7 +21,9 @@ fn blend(under: &mut Rgba, over: Rgba) {
     // Red with blue and green with alpha, two channels to a multiplication.
     let [under_word, over_word] = [*under, over].map(u32::from_le_bytes);
     let alpha = u32::from(over[3]) + u32::from(over[3] >> 7);
-    let mix = |shift: u32| ((under_word >> shift & 0xFF00FF) * (256 - alpha) + (over_word >> shift & 0xFF00FF) * alpha) >> 8 & 0xFF00FF;
+    let mix = |shift: u32| {
+        ((under_word >> shift & 0xFF00FF) * (256 - alpha) + (over_word >> shift & 0xFF00FF) * alpha) >> 8 & 0xFF00FF
+    };
     *under = (mix(0) | mix(8) << 8 | 0xFF00_0000).to_le_bytes();
 }
 
@@ -37,7 +39,8 @@ impl Canvas {
 
     /// Draws onto a picture that has been enlarged `scale` times.
     pub fn draw(&mut self, marks: &[Mark], scale: i32) {
-        let mut pen = Pen { size: [self.width as i32 / scale, self.height as i32 / scale], canvas: self, scale, color: [0; 4] };
+        let mut pen =
+            Pen { size: [self.width as i32 / scale, self.height as i32 / scale], canvas: self, scale, color: [0; 4] };
         marks.iter().for_each(|mark| pen.draw(mark));
     }
 
@@ -49,9 +52,13 @@ impl Canvas {
     }
 
     fn fill(&mut self, rect: Rect, color: Rgba) {
-        let clip = |from: i32, size: i32, limit: usize| from.clamp(0, limit as i32) as usize..(from + size.max(0)).clamp(0, limit as i32) as usize;
+        let clip = |from: i32, size: i32, limit: usize| {
+            from.clamp(0, limit as i32) as usize..(from + size.max(0)).clamp(0, limit as i32) as usize
+        };
         for y in clip(rect.y, rect.h, self.height).filter(|_| color[3] != 0) {
-            self.pixels[y * self.width..][clip(rect.x, rect.w, self.width)].iter_mut().for_each(|pixel| blend(pixel, color));
+            self.pixels[y * self.width..][clip(rect.x, rect.w, self.width)]
+                .iter_mut()
+                .for_each(|pixel| blend(pixel, color));
         }
     }
 }
@@ -62,7 +69,8 @@ fn line([from, to]: [[i32; 2]; 2], size: [i32; 2], mut plot: impl FnMut([i32; 2]
     let (steps, rise) = (i64::from(to[long] - from[long]).abs().max(1), i64::from(to[1 - long] - from[1 - long]));
     let slope = (rise.abs() << 32) / steps;
     for along in from[long].min(to[long]).max(0)..=from[long].max(to[long]).min(size[long] - 1) {
-        let across = from[1 - long] + (((i64::from(along - from[long]).abs() * slope + (1 << 31) - 1) >> 32) * rise.signum()) as i32;
+        let across = from[1 - long]
+            + (((i64::from(along - from[long]).abs() * slope + (1 << 31) - 1) >> 32) * rise.signum()) as i32;
         plot(if long == 0 { [along, across] } else { [across, along] });
     }
 }
@@ -88,7 +96,9 @@ impl Pen<'_> {
     fn draw(&mut self, mark: &Mark) {
         match *mark {
             Mark::Shape { ref geometry, outline, fill } => self.shape(geometry, outline, fill),
-            Mark::Ellipse { corners, outline, fill } => self.ellipse(Rect::around(corners).unwrap_or_default(), outline, fill),
+            Mark::Ellipse { corners, outline, fill } => {
+                self.ellipse(Rect::around(corners).unwrap_or_default(), outline, fill)
+            }
             Mark::Link { ends, color } => {
                 let ends = ends.map(|end| end.map(|at| (at * self.scale as f32) as i32));
                 line(ends, self.size.map(|size| size * self.scale), |at| self.canvas.dot(at, color));
@@ -135,7 +145,8 @@ impl Pen<'_> {
         let [centre_x, centre_y] = bounds.centre();
         let inset = |y: i32| {
             let height = (y as f32 + 0.5 - centre_y) / (bounds.h as f32 / 2.0);
-            (centre_x - bounds.x as f32 - (1.0 - height * height).max(0.0).sqrt() * bounds.w as f32 / 2.0).round() as i32
+            (centre_x - bounds.x as f32 - (1.0 - height * height).max(0.0).sqrt() * bounds.w as f32 / 2.0).round()
+                as i32
         };
         for y in bounds.y.max(0)..(bounds.y + bounds.h).min(self.size[1]) {
             let (outer, inner) = (inset(y), inset(y - 1).max(inset(y + 1)).max(inset(y) + 1));
@@ -150,7 +161,11 @@ impl Pen<'_> {
         let edges = || corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&from, &to)| [from, to]);
         for y in 0..self.size[1] {
             let crossing = edges().filter(|[from, to]| (from[1] <= y) != (to[1] <= y));
-            let mut xs: Vec<i32> = crossing.map(|[from, to]| from[0] + (i64::from(y - from[1]) * i64::from(to[0] - from[0]) / i64::from(to[1] - from[1])) as i32).collect();
+            let mut xs: Vec<i32> = crossing
+                .map(|[from, to]| {
+                    from[0] + (i64::from(y - from[1]) * i64::from(to[0] - from[0]) / i64::from(to[1] - from[1])) as i32
+                })
+                .collect();
             xs.sort_unstable();
             xs.chunks_exact(2).for_each(|run| self.fill(Rect { x: run[0], y, w: run[1] - run[0], h: 1 }, fill));
         }

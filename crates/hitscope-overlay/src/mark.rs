@@ -9,10 +9,30 @@ pub const GLYPH: [i32; 2] = [6, 9];
 #[derive(Clone, Debug, PartialEq)]
 pub enum Mark {
     /// The outline lies on the shape's outermost pixels, and the fill inside it.
-    Shape { geometry: Geometry, outline: Rgba, fill: Rgba },
-    Ellipse { corners: [[i32; 2]; 2], outline: Rgba, fill: Rgba },
+    Shape {
+        geometry: Geometry,
+        outline: Rgba,
+        fill: Rgba,
+    },
+    Ellipse {
+        corners: [[i32; 2]; 2],
+        outline: Rgba,
+        fill: Rgba,
+    },
     /// Joins the two shapes of a test.
-    Link { ends: [[f32; 2]; 2], color: Rgba },
-    Text { at: [i32; 2], text: String, color: Rgba, background: Rgba },
-    Image { at: [i32; 2], width: usize, pixels: Arc<[Rgba]> },
+    Link {
+        ends: [[f32; 2]; 2],
+        color: Rgba,
+    },
+    Text {
+        at: [i32; 2],
+        text: String,
+        color: Rgba,
+        background: Rgba,
+    },
+    Image {
+        at: [i32; 2],
+        width: usize,
+        pixels: Arc<[Rgba]>,
+    },
 }

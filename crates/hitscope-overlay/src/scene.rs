@@ -29,7 +29,13 @@ pub struct Style {
 
 impl Default for Style {
     fn default() -> Self {
-        Self { links: true, colour_blind: false, hidden_kinds: BTreeSet::new(), hidden_routines: BTreeSet::new(), categories: 0xFFFF }
+        Self {
+            links: true,
+            colour_blind: false,
+            hidden_kinds: BTreeSet::new(),
+            hidden_routines: BTreeSet::new(),
+            categories: 0xFFFF,
+        }
     }
 }
 
@@ -55,7 +61,8 @@ impl Style {
     }
 
     fn shows_kind(&self, kinds: &Kinds, kind: &str) -> bool {
-        !self.hidden_kinds.contains(kind) && (self.categories == 0xFFFF || kinds.get(kind).filter.category & self.categories != 0)
+        !self.hidden_kinds.contains(kind)
+            && (self.categories == 0xFFFF || kinds.get(kind).filter.category & self.categories != 0)
     }
 
     pub fn shows(&self, kinds: &Kinds, test: &Test) -> bool {
@@ -73,8 +80,13 @@ impl Style {
 impl Scene {
     /// Each visible shape once, lowest layer first, with whether it was hit.
     pub fn shapes(&self, kinds: &Kinds, style: &Style) -> Vec<(&Shape, bool)> {
-        let tested = self.tests.iter().filter(|test| style.shows(kinds, test)).flat_map(|test| test.shapes().map(|shape| (shape, test.hit)));
-        let shown = self.shown.iter().filter(|shape| style.shows_kind(kinds, &shape.object.kind)).map(|shape| (shape, false));
+        let tested = self
+            .tests
+            .iter()
+            .filter(|test| style.shows(kinds, test))
+            .flat_map(|test| test.shapes().map(|shape| (shape, test.hit)));
+        let shown =
+            self.shown.iter().filter(|shape| style.shows_kind(kinds, &shape.object.kind)).map(|shape| (shape, false));
         let (mut shapes, mut places) = (Vec::<(&Shape, bool)>::new(), HashMap::new());
         for (shape, hit) in shown.chain(tested) {
             let place = *places.entry(shape).or_insert_with(|| {
@@ -88,9 +100,15 @@ impl Scene {
     }
 
     pub fn display_list(&self, kinds: &Kinds, style: &Style) -> Vec<Mark> {
-        let link = |test: &Test, color| Mark::Link { ends: test.shapes().map(|shape| shape.geometry.bounds().centre()), color };
+        let link = |test: &Test, color| Mark::Link {
+            ends: test.shapes().map(|shape| shape.geometry.bounds().centre()),
+            color,
+        };
         let linked = || self.tests.iter().filter(|test| style.links && style.shows(kinds, test));
-        let mut marks: Vec<Mark> = linked().filter(|test| !test.hit).map(|test| link(test, faded(style.color(kinds, &test.a.object.kind), 0.4))).collect();
+        let mut marks: Vec<Mark> = linked()
+            .filter(|test| !test.hit)
+            .map(|test| link(test, faded(style.color(kinds, &test.a.object.kind), 0.4)))
+            .collect();
         for (shape, hit) in self.shapes(kinds, style) {
             marks.push(style.mark(kinds, shape, 1.0));
             if hit {
@@ -109,13 +127,22 @@ impl Scene {
             Mark::Shape { geometry: geometry @ Geometry::Box(_), .. } => Some(geometry.clone()),
             _ => None,
         });
-        boxes.zip(0..).map(|(geometry, id)| Shape { geometry, object: Object { kind: DRAWN_KIND.into(), id: Some(id) } })
+        boxes
+            .zip(0..)
+            .map(|(geometry, id)| Shape { geometry, object: Object { kind: DRAWN_KIND.into(), id: Some(id) } })
     }
 
     /// The top shape at a pixel. Thin shapes are given a little room, and win over what surrounds them.
     pub fn pick(&self, kinds: &Kinds, style: &Style, pixel: [i32; 2]) -> Option<Shape> {
         let shapes = self.shapes(kinds, style).into_iter().map(|(shape, _)| shape.clone()).chain(self.drawn_boxes());
-        let near = shapes.filter(|shape| shape.geometry.bounds().grown(2).contains(pixel) && shape.geometry.gap(&Geometry::Point(pixel)) < 2);
-        near.max_by_key(|shape| (kinds.get(&shape.object.kind).layer, -i64::from(shape.geometry.bounds().w) * i64::from(shape.geometry.bounds().h)))
+        let near = shapes.filter(|shape| {
+            shape.geometry.bounds().grown(2).contains(pixel) && shape.geometry.gap(&Geometry::Point(pixel)) < 2
+        });
+        near.max_by_key(|shape| {
+            (
+                kinds.get(&shape.object.kind).layer,
+                -i64::from(shape.geometry.bounds().w) * i64::from(shape.geometry.bounds().h),
+            )
+        })
     }
 }

@@ -27,7 +27,8 @@ pub struct Gif {
 
 impl Gif {
     pub fn create(path: &Path, style: Option<Style>, scale: usize) -> Result<Self> {
-        let mut encoder = gif::Encoder::new(Output::create(path)?, (WIDTH * scale) as u16, (HEIGHT * scale) as u16, &[])?;
+        let mut encoder =
+            gif::Encoder::new(Output::create(path)?, (WIDTH * scale) as u16, (HEIGHT * scale) as u16, &[])?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
         Ok(Self { encoder, style, scale, previous: Vec::new(), owed: SHORTEST_DELAY / 2.0 })
     }
@@ -42,10 +43,23 @@ impl Gif {
         let canvas = session.render(self.style.as_ref(), self.scale);
         // Pixels that have not changed are left transparent, which compresses far better.
         let mut changed = canvas.pixels.clone();
-        changed.iter_mut().zip(&self.previous).filter(|(now, before)| now == before).for_each(|(pixel, _)| *pixel = [0; 4]);
+        changed
+            .iter_mut()
+            .zip(&self.previous)
+            .filter(|(now, before)| now == before)
+            .for_each(|(pixel, _)| *pixel = [0; 4]);
         let mut frame = indexed(&changed).map_or_else(
-            || gif::Frame::from_rgba_speed(canvas.width as u16, canvas.height as u16, &mut canvas.pixels.as_flattened().to_vec(), 20),
-            |(indices, palette)| gif::Frame::from_palette_pixels(canvas.width as u16, canvas.height as u16, indices, palette, Some(0)),
+            || {
+                gif::Frame::from_rgba_speed(
+                    canvas.width as u16,
+                    canvas.height as u16,
+                    &mut canvas.pixels.as_flattened().to_vec(),
+                    20,
+                )
+            },
+            |(indices, palette)| {
+                gif::Frame::from_palette_pixels(canvas.width as u16, canvas.height as u16, indices, palette, Some(0))
+            },
         );
         (frame.delay, frame.dispose, self.previous) = (SHORTEST_DELAY as u16, gif::DisposalMethod::Keep, canvas.pixels);
         Ok(self.encoder.write_frame(&frame)?)
@@ -56,7 +70,13 @@ impl Gif {
     }
 
     /// Writes the frames of a replay from `first` up to `end`.
-    pub fn write_replay(mut self, replay: &Replay, frames: std::ops::Range<u64>, palette: crate::Palette, progress: &Progress) -> Result<()> {
+    pub fn write_replay(
+        mut self,
+        replay: &Replay,
+        frames: std::ops::Range<u64>,
+        palette: crate::Palette,
+        progress: &Progress,
+    ) -> Result<()> {
         let mut session = replay.session()?;
         session.host_mut().palette = palette;
         progress.add_work(frames.end.saturating_sub(replay.frames().start));
@@ -86,13 +106,25 @@ fn indexed(pixels: &[Rgba]) -> Option<(Vec<u8>, Vec<u8>)> {
 }
 
 /// Runs `record`, which is given a sink for 48 kHz samples, and keeps the file if it succeeds.
-pub fn with_wav(path: Option<&Path>, record: impl FnOnce(&mut dyn FnMut(&[i16]) -> Result<()>) -> Result<()>) -> Result<()> {
+pub fn with_wav(
+    path: Option<&Path>,
+    record: impl FnOnce(&mut dyn FnMut(&[i16]) -> Result<()>) -> Result<()>,
+) -> Result<()> {
     let Some(path) = path else { return record(&mut |_| Ok(())) };
     let mut output = Output::create(path)?;
-    let format = hound::WavSpec { channels: 1, sample_rate: 48_000, bits_per_sample: 16, sample_format: hound::SampleFormat::Int };
+    let format = hound::WavSpec {
+        channels: 1,
+        sample_rate: 48_000,
+        bits_per_sample: 16,
+        sample_format: hound::SampleFormat::Int,
+    };
     let mut writer = hound::WavWriter::new(&mut output, format)?;
     record(&mut |samples| {
-        anyhow::ensure!(writer.len() < u32::MAX / 2 - 48_000, "{}: a WAV file cannot hold more than 12 hours", path.display());
+        anyhow::ensure!(
+            writer.len() < u32::MAX / 2 - 48_000,
+            "{}: a WAV file cannot hold more than 12 hours",
+            path.display()
+        );
         let mut block = writer.get_i16_writer(samples.len() as u32);
         samples.iter().for_each(|&sample| block.write_sample(sample));
         Ok(block.flush()?)

@@ -51,7 +51,10 @@ pub fn parse_address(host: &Host, text: &str) -> Result<u16> {
     let text = text.trim();
     let address = match host.symbols.find(text) {
         Some(Location::Cpu(address)) => Some(address),
-        Some(Location::Prg(offset)) => (6..16).rev().map(|page| page << 12 | offset.0 as u16 & 0xFFF).find(|&at| host.console.prg_offset(at) == Some(offset)),
+        Some(Location::Prg(offset)) => (6..16)
+            .rev()
+            .map(|page| page << 12 | offset.0 as u16 & 0xFFF)
+            .find(|&at| host.console.prg_offset(at) == Some(offset)),
         None => u16::from_str_radix(text.trim_start_matches('$').trim_start_matches("0x"), 16).ok(),
     };
     address.with_context(|| format!("`{text}` is neither a hexadecimal address nor a label in a mapped bank"))
@@ -66,14 +69,24 @@ pub struct Line {
 /// The code around `centre`. With `prg`, that of the bank it was in, whether or not it is mapped now.
 pub fn listing(host: &Host, centre: u16, prg: Option<u32>) -> Vec<Line> {
     const BEFORE: u16 = 4;
-    let in_bank = |address: u16| host.console.read(Memory::PrgRom, prg?.checked_add_signed((address.wrapping_sub(centre) as i16).into())? as usize);
-    let decode = |address| Instruction::decode(address, |address| in_bank(address).unwrap_or_else(|| host.console.peek(address)));
+    let in_bank = |address: u16| {
+        host.console
+            .read(Memory::PrgRom, prg?.checked_add_signed((address.wrapping_sub(centre) as i16).into())? as usize)
+    };
+    let decode = |address| {
+        Instruction::decode(address, |address| in_bank(address).unwrap_or_else(|| host.console.peek(address)))
+    };
     let from = |start: u16| std::iter::successors(Some(decode(start)), |last| Some(decode(last.next_address())));
     // It starts where decoding falls into step with the centre.
     let mut starts = (0..=BEFORE * 3).rev().map(|back| centre.wrapping_sub(back));
-    let start = starts.find(|&start| from(start).take(usize::from(BEFORE) + 1).any(|instruction| instruction.address == centre));
+    let start = starts
+        .find(|&start| from(start).take(usize::from(BEFORE) + 1).any(|instruction| instruction.address == centre));
     let name = |address| host.symbols.name_at(&host.console, address);
-    let line = |instruction: Instruction| Line { address: instruction.address, label: name(instruction.address).map(str::to_owned), text: instruction.text(name(instruction.operand)) };
+    let line = |instruction: Instruction| Line {
+        address: instruction.address,
+        label: name(instruction.address).map(str::to_owned),
+        text: instruction.text(name(instruction.operand)),
+    };
     from(start.unwrap_or(centre)).take(14).map(line).collect()
 }
 
@@ -91,7 +104,9 @@ pub fn call_stack(console: &Console) -> Vec<Instruction> {
 
 /// The instructions that last wrote a sprite's Y, tile, attributes and X before they were uploaded, by replaying.
 pub fn sprite_writers(replay: &Replay, console: &Console, sprite: u8) -> [Option<u16>; 4] {
-    let likeness = |page: &u16| (0..256).filter(|&at| console.peek(page << 8 | at) == console.chip(Memory::Oam)[usize::from(at)]).count();
+    let likeness = |page: &u16| {
+        (0..256).filter(|&at| console.peek(page << 8 | at) == console.chip(Memory::Oam)[usize::from(at)]).count()
+    };
     let first = (0..8).chain(0x60..0x80).max_by_key(likeness).unwrap_or(2) << 8 | u16::from(sprite & 63) << 2;
     let (mut scratch, mut written, mut uploaded) = (replay.console(), [None; 4], [None; 4]);
     scratch.watch(first..=first + 3, Watch::WRITE);

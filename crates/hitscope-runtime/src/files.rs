@@ -28,7 +28,11 @@ pub(crate) fn read_limited(source: impl Read, claimed: u64, limit: u64) -> Resul
     if claimed <= limit {
         source.take(limit + 1).read_to_end(&mut bytes)?;
     }
-    ensure!(claimed.max(bytes.len() as u64) <= limit, "larger than the limit of {} MiB for this sort of file", limit >> 20);
+    ensure!(
+        claimed.max(bytes.len() as u64) <= limit,
+        "larger than the limit of {} MiB for this sort of file",
+        limit >> 20
+    );
     Ok(bytes)
 }
 
@@ -52,10 +56,17 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// Refuses outputs that are also inputs, or each other.
-pub fn check_outputs<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>, outputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+pub fn check_outputs<'a>(
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
     let mut taken: Vec<PathBuf> = inputs.into_iter().map(|path| real_path(path)).collect();
     for output in outputs.into_iter().filter(|path| !is_stream(path)) {
-        ensure!(!taken.contains(&real_path(output)), "{}: this output is also an input or another output; choose another name", output.display());
+        ensure!(
+            !taken.contains(&real_path(output)),
+            "{}: this output is also an input or another output; choose another name",
+            output.display()
+        );
         taken.push(real_path(output));
     }
     Ok(())

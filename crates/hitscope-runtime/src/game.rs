@@ -62,8 +62,10 @@ impl Game {
 fn unzip(bytes: &[u8]) -> Result<Vec<u8>> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
     let names = archive.file_names().map(|name| Ok(name?.into_owned())).collect::<Result<Vec<String>>>()?;
-    let is_rom = |name: &String| ["nes", "fds", "nsf", "unf"].iter().any(|extension| has_extension(Path::new(name), extension));
-    let roms: Vec<(usize, &String)> = names.iter().enumerate().filter(|(_, name)| is_rom(name) && !name.starts_with("__MACOSX")).collect();
+    let is_rom =
+        |name: &String| ["nes", "fds", "nsf", "unf"].iter().any(|extension| has_extension(Path::new(name), extension));
+    let roms: Vec<(usize, &String)> =
+        names.iter().enumerate().filter(|(_, name)| is_rom(name) && !name.starts_with("__MACOSX")).collect();
     match roms[..] {
         [] => bail!("the archive holds no .nes file"),
         [(index, name)] => {
@@ -71,7 +73,9 @@ fn unzip(bytes: &[u8]) -> Result<Vec<u8>> {
             let size = entry.size();
             files::read_limited(entry, size, ROM_LIMIT).with_context(|| name.clone())
         }
-        [(_, first), (_, second), ..] => bail!("the archive holds several ROMs ({first}, {second}); unpack the one that you want"),
+        [(_, first), (_, second), ..] => {
+            bail!("the archive holds several ROMs ({first}, {second}); unpack the one that you want")
+        }
     }
 }
 
@@ -91,6 +95,8 @@ fn symbol_files(rom: &Path) -> Vec<(PathBuf, Option<u32>)> {
         })
         .collect();
     // Label lists know no banks, so the other sorts come first.
-    found.sort_by_key(|(path, _)| (!["dbg", "mlb", "nl"].iter().any(|extension| has_extension(path, extension)), path.clone()));
+    found.sort_by_key(|(path, _)| {
+        (!["dbg", "mlb", "nl"].iter().any(|extension| has_extension(path, extension)), path.clone())
+    });
     found
 }

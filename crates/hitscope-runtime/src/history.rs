@@ -25,7 +25,8 @@ impl History {
         self.checkpoints.insert(frame, (checkpoint, edited));
         let first = self.first_frame();
         self.checkpoints.retain(|&at, (_, edited)| {
-            at + REACH > frame && (*edited || Some(at) == first || at.abs_diff(frame) < NEAR_FRAMES || at.is_multiple_of(FAR_STEP))
+            at + REACH > frame
+                && (*edited || Some(at) == first || at.abs_diff(frame) < NEAR_FRAMES || at.is_multiple_of(FAR_STEP))
         });
     }
 
@@ -43,7 +44,11 @@ impl History {
 
     /// Where replaying must start and, after that, take a state as given.
     pub fn landmarks(&self, from: u64) -> impl Iterator<Item = &Checkpoint> {
-        let edits = self.checkpoints.range(from + 1..).filter(|(_, (_, edited))| *edited).map(|(_, (checkpoint, _))| checkpoint);
+        let edits = self
+            .checkpoints
+            .range(from + 1..)
+            .filter(|(_, (_, edited))| *edited)
+            .map(|(_, (checkpoint, _))| checkpoint);
         self.at_or_before(from).into_iter().chain(edits)
     }
 

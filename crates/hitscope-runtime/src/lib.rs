@@ -22,7 +22,9 @@ pub mod timeline;
 pub mod viewers;
 
 pub use game::Game;
-pub use hitscope_lua::{DEFINITIONS, Dialect, FrameRecord, Host, Message, Mouse, OptionValue, Palette, ScriptError, ScriptSource, Severity};
+pub use hitscope_lua::{
+    DEFINITIONS, Dialect, FrameRecord, Host, Message, Mouse, OptionValue, Palette, ScriptError, ScriptSource, Severity,
+};
 pub use movie::{Movie, MovieFrame};
 pub use patch::apply_patch;
 pub use replay::{Progress, Replay};

@@ -23,7 +23,12 @@ pub struct PauseRule {
 
 impl PauseRule {
     pub fn matches(&self, test: &Test) -> bool {
-        let fits = |shapes: [&Shape; 2]| self.kinds.iter().zip(shapes).all(|(kind, shape)| kind.as_ref().is_none_or(|kind| *kind == shape.object.kind));
+        let fits = |shapes: [&Shape; 2]| {
+            self.kinds
+                .iter()
+                .zip(shapes)
+                .all(|(kind, shape)| kind.as_ref().is_none_or(|kind| *kind == shape.object.kind))
+        };
         let wanted = if test.hit { self.on_hit } else { self.near_miss.is_some_and(|pixels| test.gap() <= pixels) };
         wanted && (fits([&test.a, &test.b]) || fits([&test.b, &test.a]))
     }
@@ -76,10 +81,20 @@ impl Microscope {
     pub fn observe(&mut self, host: &Host) -> Option<Test> {
         let (frame, scene) = (host.console.frame(), &host.recorder.scene);
         self.recent.retain(|&at, _| at < frame && at + TRAIL_FRAMES > frame);
-        let was_hit = |shape: &Shape| self.recent.values().rev().take(4).flatten().any(|(old, hit)| *hit && old.object == shape.object);
+        let was_hit = |shape: &Shape| {
+            self.recent.values().rev().take(4).flatten().any(|(old, hit)| *hit && old.object == shape.object)
+        };
         let is_new = |test: &&Test| !(test.hit && was_hit(&test.a) && was_hit(&test.b));
-        let cause = scene.tests.iter().filter(|test| self.pause_rule.matches(test) && self.style.shows(&host.kinds, test)).find(is_new).cloned();
-        self.recent.insert(frame, scene.shapes(&host.kinds, &self.style).into_iter().map(|(shape, hit)| (shape.clone(), hit)).collect());
+        let cause = scene
+            .tests
+            .iter()
+            .filter(|test| self.pause_rule.matches(test) && self.style.shows(&host.kinds, test))
+            .find(is_new)
+            .cloned();
+        self.recent.insert(
+            frame,
+            scene.shapes(&host.kinds, &self.style).into_iter().map(|(shape, hit)| (shape.clone(), hit)).collect(),
+        );
         cause
     }
 
@@ -88,17 +103,30 @@ impl Microscope {
     }
 
     pub fn pick(&mut self, host: &Host, pixel: [i32; 2]) {
-        let lingering = || self.lingering(host.console.frame()).into_iter().find(|(shape, _)| shape.geometry.bounds().grown(2).contains(pixel));
-        let shape = host.recorder.scene.pick(&host.kinds, &self.style, pixel).or_else(|| lingering().map(|(shape, _)| shape.clone()));
+        let lingering = || {
+            self.lingering(host.console.frame())
+                .into_iter()
+                .find(|(shape, _)| shape.geometry.bounds().grown(2).contains(pixel))
+        };
+        let shape = host
+            .recorder
+            .scene
+            .pick(&host.kinds, &self.style, pixel)
+            .or_else(|| lingering().map(|(shape, _)| shape.clone()));
         self.chosen = shape.map(|shape| shape.object);
     }
 
     pub fn inspect(&self, host: &Host) -> Option<Inspection> {
         let (chosen, scene) = (self.chosen.as_ref()?, &host.recorder.scene);
         let drawn: Vec<Shape> = scene.drawn_boxes().collect();
-        let known = self.recent.values().rev().flatten().map(|(shape, _)| shape);
+        let known = self.recent.values().flatten().rev().map(|(shape, _)| shape);
         let shape = drawn.iter().chain(known).find(|shape| shape.object == *chosen)?.clone();
-        let mut tests: Vec<Test> = scene.tests.iter().filter(|test| test.shapes().iter().any(|shape| shape.object == *chosen)).cloned().collect();
+        let mut tests: Vec<Test> = scene
+            .tests
+            .iter()
+            .filter(|test| test.shapes().iter().any(|shape| shape.object == *chosen))
+            .cloned()
+            .collect();
         // Boxes that a script only drew have no tests, so they are measured against each other.
         tests.extend(drawn.iter().filter(|other| drawn.contains(&shape) && **other != shape).map(|other| Test {
             frame: host.console.frame().saturating_sub(1),
@@ -111,8 +139,8 @@ impl Microscope {
             cycle: 0,
             cycles: None,
         }));
-        let mut tests: Vec<(Test, i32)> = tests.into_iter().map(|test| (test.gap(), test)).map(|(gap, test)| (test, gap)).collect();
-        tests.sort_by_key(|(_, gap)| *gap);
+        let mut tests: Vec<(Test, i32)> = tests.into_iter().map(|test| (test.clone(), test.gap())).collect();
+        tests.sort_by_key(|(test, gap)| (!test.hit, test.involves_tile(), *gap));
         Some(Inspection { shape, tests })
     }
 
@@ -139,10 +167,18 @@ impl Microscope {
             let age = (frame - at) as f32;
             for (shape, hit) in shapes {
                 if self.trails && self.chosen.as_ref().is_none_or(|chosen| *chosen == shape.object) {
-                    marks.push(outline(shape.geometry.bounds(), self.style.color(&host.kinds, &shape.object.kind), 0.3 * (1.0 - age / TRAIL_FRAMES as f32)));
+                    marks.push(outline(
+                        shape.geometry.bounds(),
+                        self.style.color(&host.kinds, &shape.object.kind),
+                        0.3 * (1.0 - age / TRAIL_FRAMES as f32),
+                    ));
                 }
                 if *hit && frame - at < FLASH_FRAMES && (frame - at) % 4 == 1 {
-                    marks.push(outline(shape.geometry.bounds().grown(2 + age as i32 / 2), Style::HIT, 0.7 * (1.0 - age / FLASH_FRAMES as f32)));
+                    marks.push(outline(
+                        shape.geometry.bounds().grown(2 + age as i32 / 2),
+                        Style::HIT,
+                        0.7 * (1.0 - age / FLASH_FRAMES as f32),
+                    ));
                 }
             }
         }
@@ -156,13 +192,19 @@ impl Microscope {
     /// Eases the camera toward the chosen object. Returns whether it is still moving.
     pub fn ease(&mut self, host: &Host, seconds: f32) -> bool {
         let share = 1.0 - EASING.powf(seconds);
-        let followed = self.inspect(host).map_or(self.camera.centre, |inspection| inspection.shape.geometry.bounds().centre());
+        let followed =
+            self.inspect(host).map_or(self.camera.centre, |inspection| inspection.shape.geometry.bounds().centre());
         let camera = &mut self.camera;
         let before = *camera;
-        camera.zoom = if (self.target_zoom - camera.zoom).abs() < 0.005 { self.target_zoom } else { camera.zoom + (self.target_zoom - camera.zoom) * share };
+        camera.zoom = if (self.target_zoom - camera.zoom).abs() < 0.005 {
+            self.target_zoom
+        } else {
+            camera.zoom + (self.target_zoom - camera.zoom) * share
+        };
         for (axis, size) in [256.0, 240.0].into_iter().enumerate() {
             let half = size / 2.0 / camera.zoom.max(1.0);
-            camera.centre[axis] = (camera.centre[axis] + (followed[axis] - camera.centre[axis]) * share).clamp(half, size - half);
+            camera.centre[axis] =
+                (camera.centre[axis] + (followed[axis] - camera.centre[axis]) * share).clamp(half, size - half);
         }
         camera.zoom != self.target_zoom || (0..2).any(|axis| (camera.centre[axis] - before.centre[axis]).abs() > 0.01)
     }

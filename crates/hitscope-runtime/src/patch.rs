@@ -62,7 +62,8 @@ fn number(data: &mut &[u8]) -> Option<usize> {
 }
 
 fn bps(source: &[u8], mut body: &[u8]) -> Option<Vec<u8>> {
-    let [_, size, metadata] = [number(&mut body)?, number(&mut body).filter(|&size| size as u64 <= ROM_LIMIT)?, number(&mut body)?];
+    let [_, size, metadata] =
+        [number(&mut body)?, number(&mut body).filter(|&size| size as u64 <= ROM_LIMIT)?, number(&mut body)?];
     body.split_off(..metadata)?;
     let (mut target, mut cursors) = (Vec::new(), [0_usize; 2]);
     while !body.is_empty() {

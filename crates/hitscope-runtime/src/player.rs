@@ -49,10 +49,21 @@ impl Player {
     /// With a movie the battery save is left alone, as movies start from a blank cartridge.
     pub fn new(game: &Game, movie: Option<&Movie>, power_on: PowerOn, folders: &Folders) -> Result<Self> {
         let mut session = movie.map_or_else(|| Session::new(game, power_on), |movie| Session::playing(game, movie));
-        let save_file = game.info.path.as_ref().filter(|_| movie.is_none()).map(|rom| rom.with_file_name(format!("{}.sav", game.info.name)));
+        let save_file = game
+            .info
+            .path
+            .as_ref()
+            .filter(|_| movie.is_none())
+            .map(|rom| rom.with_file_name(format!("{}.sav", game.info.name)));
         let battery = save_file.map(|path| Battery::attach(path, &mut session)).transpose()?;
         session.keep_history();
-        let prompt = session.engine.load(ScriptSource { name: "prompt".into(), code: Vec::new(), path: None, dialect: Some(Dialect::Native), trusted: false })?;
+        let prompt = session.engine.load(ScriptSource {
+            name: "prompt".into(),
+            code: Vec::new(),
+            path: None,
+            dialect: Some(Dialect::Native),
+            trusted: false,
+        })?;
         Ok(Self {
             session,
             timeline: Timeline::default(),
@@ -102,7 +113,9 @@ impl Player {
 
     /// Each script, with whether it is running.
     pub fn scripts(&self) -> impl Iterator<Item = (&ScriptSource, bool)> {
-        self.scripts.iter().map(|script| (&script.source, script.id.is_some_and(|id| self.session.engine.is_running(id))))
+        self.scripts
+            .iter()
+            .map(|script| (&script.source, script.id.is_some_and(|id| self.session.engine.is_running(id))))
     }
 
     pub fn load_bundled_script(&mut self) -> bool {
@@ -124,14 +137,17 @@ impl Player {
     }
 
     pub fn unload_script(&mut self, name: &str) {
-        let ids: Vec<usize> = self.scripts.extract_if(.., |script| script.source.name == name).filter_map(|script| script.id).collect();
+        let ids: Vec<usize> =
+            self.scripts.extract_if(.., |script| script.source.name == name).filter_map(|script| script.id).collect();
         ids.into_iter().for_each(|id| self.session.remove_script(id));
     }
 
     /// Call about once a second: reloads scripts that were saved, and writes the battery save.
     pub fn housekeep(&mut self) {
-        let is_stale = |script: &&LoadedScript| modified(&script.source).is_some_and(|time| Some(time) != script.modified);
-        let stale: Vec<ScriptSource> = self.scripts.iter().filter(is_stale).map(|script| script.source.clone()).collect();
+        let is_stale =
+            |script: &&LoadedScript| modified(&script.source).is_some_and(|time| Some(time) != script.modified);
+        let stale: Vec<ScriptSource> =
+            self.scripts.iter().filter(is_stale).map(|script| script.source.clone()).collect();
         for old in &stale {
             if let Some(Ok(source)) = old.path.as_ref().map(|path| read_script(path, old.dialect, old.trusted)) {
                 self.say(Severity::Notice, format!("Reloaded {}", source.name));
@@ -148,7 +164,8 @@ impl Player {
 
     /// Evaluates Lua among the globals of the last script that is running.
     pub fn evaluate(&mut self, code: &str) {
-        let script = self.scripts.iter().rev().filter_map(|script| script.id).find(|&id| self.session.engine.is_running(id));
+        let script =
+            self.scripts.iter().rev().filter_map(|script| script.id).find(|&id| self.session.engine.is_running(id));
         self.say(Severity::Output, format!("> {code}"));
         let result = self.session.engine.evaluate(script.unwrap_or(self.prompt), code);
         self.session.note_edit();
@@ -177,7 +194,11 @@ impl Player {
     }
 
     pub fn set_cheats(&mut self, codes: &str) -> Result<()> {
-        let cheats = codes.split([' ', ',', '+']).filter(|code| !code.is_empty()).map(str::parse::<Cheat>).collect::<Result<_, _>>()?;
+        let cheats = codes
+            .split([' ', ',', '+'])
+            .filter(|code| !code.is_empty())
+            .map(str::parse::<Cheat>)
+            .collect::<Result<_, _>>()?;
         self.session.host_mut().console.set_cheats(cheats);
         self.session.note_edit();
         Ok(())
@@ -231,13 +252,18 @@ impl Player {
             shows(self)
         });
         self.seek(picture.unwrap_or(frame + 1));
-        let hit = self.session.host().recorder.scene.tests.iter().find(|test| test.hit).map(|test| test.a.object.clone());
+        let hit =
+            self.session.host().recorder.scene.tests.iter().find(|test| test.hit).map(|test| test.a.object.clone());
         self.microscope.chosen = hit.or(self.microscope.chosen.take());
     }
 
     /// Moves the chosen object. When paused, the game then runs until it has tested the object where it now is.
     pub fn drag(&mut self, by: [i32; 2]) {
-        let Some(object) = self.microscope.chosen.clone().filter(|object| self.session.host().movable.contains(&object.kind)) else { return };
+        let Some(object) =
+            self.microscope.chosen.clone().filter(|object| self.session.host().movable.contains(&object.kind))
+        else {
+            return;
+        };
         self.session.engine.drag(&object, by);
         self.session.note_edit();
         if self.paused {
@@ -255,7 +281,11 @@ impl Player {
         if self.breakpoints.extract_if(.., |known| *known == breakpoint).count() == 0 {
             self.breakpoints.push(breakpoint);
         }
-        let watches = self.breakpoints.iter().map(|breakpoint| (breakpoint.watch, breakpoint.address..=breakpoint.address)).collect();
+        let watches = self
+            .breakpoints
+            .iter()
+            .map(|breakpoint| (breakpoint.watch, breakpoint.address..=breakpoint.address))
+            .collect();
         self.session.host_mut().set_debugger_watches(watches);
     }
 
@@ -267,7 +297,8 @@ impl Player {
         for _ in 0..LONGEST_STEP {
             let outcome = self.session.run_until(MovieFrame::default(), true, |engine, stop| {
                 let console = &engine.host().console;
-                done = !stop.contains(hitscope_core::Stop::EXEC) && step.is_done(start, std::mem::replace(&mut about_to_run, next(console)), console);
+                done = !stop.contains(hitscope_core::Stop::EXEC)
+                    && step.is_done(start, std::mem::replace(&mut about_to_run, next(console)), console);
                 done
             });
             self.absorb(outcome);
@@ -284,7 +315,8 @@ impl Player {
     }
 
     pub fn export_movie(&self, path: &Path) -> Result<()> {
-        let movie = self.session.movie().context("the input since power-on is not known, so there is no movie to save")?;
+        let movie =
+            self.session.movie().context("the input since power-on is not known, so there is no movie to save")?;
         crate::files::write(path, movie.to_fm2(self.session.game()).as_bytes())
     }
 }

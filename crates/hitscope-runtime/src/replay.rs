@@ -51,7 +51,14 @@ pub struct Replay {
 
 impl Replay {
     pub fn of_movie(game: &Game, movie: &Movie, scripts: Vec<ScriptSource>) -> Self {
-        Self { game: game.clone(), scripts, power_on: movie.power_on, states: Vec::new(), first_frame: 0, input: movie.frames.clone() }
+        Self {
+            game: game.clone(),
+            scripts,
+            power_on: movie.power_on,
+            states: Vec::new(),
+            first_frame: 0,
+            input: movie.frames.clone(),
+        }
     }
 
     pub fn frames(&self) -> Range<u64> {
@@ -59,7 +66,11 @@ impl Replay {
     }
 
     pub fn input(&self, frame: u64) -> MovieFrame {
-        frame.checked_sub(self.first_frame).and_then(|index| self.input.get(index as usize)).copied().unwrap_or_default()
+        frame
+            .checked_sub(self.first_frame)
+            .and_then(|index| self.input.get(index as usize))
+            .copied()
+            .unwrap_or_default()
     }
 
     fn given_state(&self, frame: u64) -> Option<&Snapshot> {

@@ -23,7 +23,11 @@ impl Folders {
             Some(folders) => {
                 let pictures = directories::UserDirs::new().and_then(|user| Some(user.picture_dir()?.join("hitscope")));
                 let data = folders.data_dir().to_owned();
-                Self { settings_file: folders.config_dir().join("settings.toml"), captures: pictures.unwrap_or_else(|| data.join("captures")), data }
+                Self {
+                    settings_file: folders.config_dir().join("settings.toml"),
+                    captures: pictures.unwrap_or_else(|| data.join("captures")),
+                    data,
+                }
             }
             None => Self::within(Path::new("hitscope-data")),
         }
@@ -71,7 +75,7 @@ impl Battery {
 }
 
 enum Undo {
-    Load(SaveState),
+    Load(Box<SaveState>),
     Overwrite(PathBuf, Vec<u8>),
 }
 
@@ -102,7 +106,10 @@ impl States {
 
     pub fn bookmarks(&self) -> Vec<String> {
         let paths = self.folder.join("bookmarks").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut names: Vec<String> = paths.filter(|path| has_extension(path, "state")).filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned())).collect();
+        let mut names: Vec<String> = paths
+            .filter(|path| has_extension(path, "state"))
+            .filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned()))
+            .collect();
         names.sort();
         names
     }
@@ -118,7 +125,7 @@ impl States {
         ensure!(path.exists(), "nothing has been saved there");
         let (state, before) = (SaveState::open(path)?, session.save_state());
         session.load_state(&state).with_context(named(path))?;
-        self.undo = Some(Undo::Load(before));
+        self.undo = Some(Undo::Load(Box::new(before)));
         Ok(())
     }
 

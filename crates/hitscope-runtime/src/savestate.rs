@@ -39,9 +39,13 @@ impl SaveState {
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let Some(mut rest) = bytes.strip_prefix(SIGNATURE) else { bail!("this is not a hitscope savestate") };
-        let mut word = || rest.split_off(..4).and_then(|bytes| bytes.try_into().ok()).map(u32::from_le_bytes).context(DAMAGED);
+        let mut word =
+            || rest.split_off(..4).and_then(|bytes| bytes.try_into().ok()).map(u32::from_le_bytes).context(DAMAGED);
         let version = word()?;
-        ensure!(version <= VERSION, "the savestate has format version {version}, and this hitscope reads version {VERSION}; upgrade hitscope");
+        ensure!(
+            version <= VERSION,
+            "the savestate has format version {version}, and this hitscope reads version {VERSION}; upgrade hitscope"
+        );
         let (crc, size) = (word()?, word()?);
         ensure!(crc32fast::hash(rest) == crc && u64::from(size) <= STATE_LIMIT, DAMAGED);
         rmp_serde::from_slice(&lz4_flex::decompress(rest, size as usize).context(DAMAGED)?).context(DAMAGED)
@@ -50,12 +54,22 @@ impl SaveState {
     pub fn to_bytes(&self) -> Vec<u8> {
         let plain = rmp_serde::to_vec_named(self).expect("the state is plain data");
         let packed = lz4_flex::compress(&plain);
-        [SIGNATURE, [VERSION, crc32fast::hash(&packed), plain.len() as u32].map(u32::to_le_bytes).as_flattened(), &packed].concat()
+        [
+            SIGNATURE,
+            [VERSION, crc32fast::hash(&packed), plain.len() as u32].map(u32::to_le_bytes).as_flattened(),
+            &packed,
+        ]
+        .concat()
     }
 
     pub fn picture(&self) -> hitscope_core::Picture {
         let mut picture = hitscope_core::Picture::default();
-        picture.indices.iter_mut().chain(&mut picture.emphasis).zip(&self.picture).for_each(|(pixel, &saved)| *pixel = saved);
+        picture
+            .indices
+            .iter_mut()
+            .chain(&mut picture.emphasis)
+            .zip(&self.picture)
+            .for_each(|(pixel, &saved)| *pixel = saved);
         picture
     }
 }

@@ -64,7 +64,10 @@ impl Session {
         session.log = movie.frames.clone();
         session.host_mut().movie = Some((movie.name.clone(), movie.frames.len() as u64));
         if movie.is_for_another_rom(game) {
-            session.host_mut().say(Severity::Warning, format!("{}: the movie was made with another ROM, and may not stay in sync", movie.name));
+            session.host_mut().say(
+                Severity::Warning,
+                format!("{}: the movie was made with another ROM, and may not stay in sync", movie.name),
+            );
         }
         session
     }
@@ -148,7 +151,12 @@ impl Session {
     }
 
     /// Runs until the frame ends or `stops` says so; with `stepping` it is asked after each instruction.
-    pub(crate) fn run_until(&mut self, live: MovieFrame, stepping: bool, mut stops: impl FnMut(&Engine, Stop) -> bool) -> Outcome {
+    pub(crate) fn run_until(
+        &mut self,
+        live: MovieFrame,
+        stepping: bool,
+        mut stops: impl FnMut(&Engine, Stop) -> bool,
+    ) -> Outcome {
         if !std::mem::replace(&mut self.in_frame, true) {
             self.begin_frame(live);
         }
@@ -279,7 +287,9 @@ impl Session {
     pub fn seek(&mut self, frame: u64, mut each: impl FnMut(FrameRecord)) {
         let reach = self.reach();
         let frame = frame.min(reach.end.saturating_sub(1)).max(reach.start);
-        let Some(start) = self.history.as_ref().and_then(|history| history.at_or_before(frame)).cloned() else { return };
+        let Some(start) = self.history.as_ref().and_then(|history| history.at_or_before(frame)).cloned() else {
+            return;
+        };
         if self.in_frame || !(start.0.console.frame()..=frame).contains(&self.frame()) {
             self.restore(&start);
         }
@@ -297,10 +307,25 @@ impl Session {
     /// At least the last `frames` of the play up to now, as far as it is remembered, for another thread to go through.
     pub fn replay_of_last(&self, frames: u64) -> Replay {
         let from = self.frame().saturating_sub(frames).max(self.reach().start);
-        let states: Vec<_> = self.history.iter().flat_map(|history| history.landmarks(from)).map(|checkpoint| checkpoint.0.console.clone()).collect();
-        let (reach, running) = (states.first().map_or(0..0, |start| start.frame()..self.frame()), self.scripts.iter().filter(|(id, _)| self.engine.is_running(*id)));
+        let states: Vec<_> = self
+            .history
+            .iter()
+            .flat_map(|history| history.landmarks(from))
+            .map(|checkpoint| checkpoint.0.console.clone())
+            .collect();
+        let (reach, running) = (
+            states.first().map_or(0..0, |start| start.frame()..self.frame()),
+            self.scripts.iter().filter(|(id, _)| self.engine.is_running(*id)),
+        );
         let input = reach.clone().map(|frame| self.logged_input(frame).unwrap_or_default()).collect();
-        Replay { game: self.game.clone(), power_on: self.power_on, scripts: running.map(|(_, source)| source.clone()).collect(), states, first_frame: reach.start, input }
+        Replay {
+            game: self.game.clone(),
+            power_on: self.power_on,
+            scripts: running.map(|(_, source)| source.clone()).collect(),
+            states,
+            first_frame: reach.start,
+            input,
+        }
     }
 
     /// The input from power-on to now, if it is all known.
@@ -311,7 +336,14 @@ impl Session {
 
     pub fn save_state(&mut self) -> SaveState {
         self.engine.emit(Event::StateSaved);
-        let runs = |movie: Movie| movie.frames.chunk_by(|a, b| a == b).flat_map(|run| run.chunks(u16::MAX.into())).map(|run| (run.len() as u16, run[0])).collect();
+        let runs = |movie: Movie| {
+            movie
+                .frames
+                .chunk_by(|a, b| a == b)
+                .flat_map(|run| run.chunks(u16::MAX.into()))
+                .map(|run| (run.len() as u16, run[0]))
+                .collect()
+        };
         let (input, console) = (self.movie().map(runs), self.host_mut().console.snapshot().to_bytes());
         let host = self.host();
         let (picture, mut recorder) = (host.console.picture(), host.recorder.clone());
@@ -341,9 +373,13 @@ impl Session {
         }
         self.engine.load_variables(&state.script_variables);
         if self.history.is_some() && self.host().movie.is_none() {
-            let whole = |runs: &&Vec<(u16, MovieFrame)>| runs.iter().map(|run| u64::from(run.0)).sum::<u64>() == snapshot.frame() && snapshot.frame() < 1 << 24;
+            let whole = |runs: &&Vec<(u16, MovieFrame)>| {
+                runs.iter().map(|run| u64::from(run.0)).sum::<u64>() == snapshot.frame() && snapshot.frame() < 1 << 24
+            };
             (self.log, self.log_start) = match state.input.as_ref().filter(whole) {
-                Some(runs) => (runs.iter().flat_map(|&(count, frame)| std::iter::repeat_n(frame, count.into())).collect(), 0),
+                Some(runs) => {
+                    (runs.iter().flat_map(|&(count, frame)| std::iter::repeat_n(frame, count.into())).collect(), 0)
+                }
                 None => (Vec::new(), snapshot.frame()),
             };
             self.power_on = state.power_on;

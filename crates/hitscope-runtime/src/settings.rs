@@ -41,8 +41,17 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let bound = |names: &str| BUTTON_NAMES.iter().zip(names.split(' ')).map(|(button, name)| (button.to_string(), name.to_owned())).collect();
-        let player = |keys| Bindings { keys: bound(keys), gamepad: bound("South West Select Start DPadUp DPadDown DPadLeft DPadRight") };
+        let bound = |names: &str| {
+            BUTTON_NAMES
+                .iter()
+                .zip(names.split(' '))
+                .map(|(button, name)| (button.to_string(), name.to_owned()))
+                .collect()
+        };
+        let player = |keys| Bindings {
+            keys: bound(keys),
+            gamepad: bound("South West Select Start DPadUp DPadDown DPadLeft DPadRight"),
+        };
         Self {
             version: VERSION,
             volume: 0.8,

@@ -58,7 +58,9 @@ impl Timeline {
 
     fn entries(&self, frames: Range<u64>) -> impl Iterator<Item = (u64, &Pair, bool)> {
         let frames = self.frames.range(frames);
-        frames.flat_map(move |(&frame, (entries, _))| entries.iter().map(move |entry| (frame, &self.pairs[usize::from(entry & !HIT)], entry & HIT != 0)))
+        frames.flat_map(move |(&frame, (entries, _))| {
+            entries.iter().map(move |entry| (frame, &self.pairs[usize::from(entry & !HIT)], entry & HIT != 0))
+        })
     }
 
     /// A row for each routine, or for each pair of objects, that was tested in `frames`.
@@ -73,9 +75,15 @@ impl Timeline {
             }
         }
         let mut rows = BTreeMap::<_, Row>::new();
-        for (Pair { routine, objects }, marks) in self.pairs.iter().zip(by_number).filter(|(_, marks)| !marks.is_empty()) {
+        for (Pair { routine, objects }, marks) in
+            self.pairs.iter().zip(by_number).filter(|(_, marks)| !marks.is_empty())
+        {
             let label = if by_pair { format!("{} × {}", objects[0], objects[1]) } else { routine.to_string() };
-            let row = rows.entry((routine, by_pair.then_some(objects))).or_insert_with(|| Row { label, kind: objects[0].kind.clone(), marks: marks.clone() });
+            let row = rows.entry((routine, by_pair.then_some(objects))).or_insert_with(|| Row {
+                label,
+                kind: objects[0].kind.clone(),
+                marks: marks.clone(),
+            });
             row.marks.iter_mut().zip(marks).for_each(|(mark, other)| *mark = (*mark).max(other));
         }
         rows.into_values().collect()
@@ -83,12 +91,20 @@ impl Timeline {
 
     /// How many of the frames in `frames` tested the object.
     pub fn frames_tested(&self, object: &Object, frames: Range<u64>) -> usize {
-        let mut tested: Vec<u64> = self.entries(frames).filter(|(_, pair, _)| pair.objects.contains(object)).map(|(frame, ..)| frame).collect();
+        let mut tested: Vec<u64> = self
+            .entries(frames)
+            .filter(|(_, pair, _)| pair.objects.contains(object))
+            .map(|(frame, ..)| frame)
+            .collect();
         tested.dedup();
         tested.len()
     }
 
     pub fn last_hit_before(&self, frame: u64) -> Option<u64> {
-        self.frames.range(..frame).rev().find(|(_, (entries, _))| entries.iter().any(|entry| entry & HIT != 0)).map(|(&frame, _)| frame)
+        self.frames
+            .range(..frame)
+            .rev()
+            .find(|(_, (entries, _))| entries.iter().any(|entry| entry & HIT != 0))
+            .map(|(&frame, _)| frame)
     }
 }

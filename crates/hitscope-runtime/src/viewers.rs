@@ -9,7 +9,8 @@ pub const SHEET_COLUMNS: usize = 16;
 pub const SHEET_CELL: [usize; 2] = [10, 18];
 
 fn palette(host: &Host, number: usize) -> [Rgba; 4] {
-    [0, number * 4 + 1, number * 4 + 2, number * 4 + 3].map(|entry| host.palette.color(host.console.chip(Memory::Palette)[entry], 0))
+    [0, number * 4 + 1, number * 4 + 2, number * 4 + 3]
+        .map(|entry| host.palette.color(host.console.chip(Memory::Palette)[entry], 0))
 }
 
 fn draw_row(pixels: &mut [Rgba], [low, high]: [u8; 2], colours: &[Rgba; 4]) {
@@ -37,13 +38,25 @@ pub fn sprite_sheet(host: &Host) -> Canvas {
 /// The four nametables, with the patterns that are mapped now.
 pub fn nametables(host: &mut Host) -> Canvas {
     let patterns = usize::from(host.console.ppu_registers().control & 0x10) << 8;
-    let (read, palettes) = (|address| host.console.read(Memory::Ppu, address).unwrap_or(0), [0, 1, 2, 3].map(|number| palette(host, number)));
+    let (read, palettes) = (
+        |address| host.console.read(Memory::Ppu, address).unwrap_or(0),
+        [0, 1, 2, 3].map(|number| palette(host, number)),
+    );
     let mut pixels = vec![[0; 4]; 512 * 480];
     for (screen, cell) in (0..4).flat_map(|screen| (0..960).map(move |cell| (screen, cell))) {
         let (base, column, row) = (0x2000 + screen * 0x400, cell % 32, cell / 32);
         let attribute = read(base + 0x3C0 + row / 4 * 8 + column / 4) >> ((row & 2) * 2 + (column & 2)) & 3;
-        let (pattern, corner) = (patterns + usize::from(read(base + cell)) * 16, (screen / 2 * 240 + row * 8) * 512 + screen % 2 * 256 + column * 8);
-        (0..8).for_each(|line| draw_row(&mut pixels[corner + line * 512..], [read(pattern + line), read(pattern + line + 8)], &palettes[usize::from(attribute)]));
+        let (pattern, corner) = (
+            patterns + usize::from(read(base + cell)) * 16,
+            (screen / 2 * 240 + row * 8) * 512 + screen % 2 * 256 + column * 8,
+        );
+        (0..8).for_each(|line| {
+            draw_row(
+                &mut pixels[corner + line * 512..],
+                [read(pattern + line), read(pattern + line + 8)],
+                &palettes[usize::from(attribute)],
+            )
+        });
     }
     Canvas { width: 512, height: 480, pixels }
 }

@@ -98,14 +98,17 @@ impl Source {
 
     /// With neither ROM nor movie, the lab's demo.
     pub fn movie(&self) -> Result<Option<Movie>> {
-        let mut movie = self.movie.as_deref().map(Movie::open).transpose()?.or_else(|| self.rom.is_none().then(Game::lab_movie));
+        let mut movie =
+            self.movie.as_deref().map(Movie::open).transpose()?.or_else(|| self.rom.is_none().then(Game::lab_movie));
         movie.iter_mut().for_each(|movie| movie.power_on.region = self.region().or(movie.power_on.region));
         Ok(movie)
     }
 
     /// The movie, or one with no input.
     pub fn movie_or_empty(&self) -> Result<Movie> {
-        Ok(self.movie()?.unwrap_or_else(|| Movie::new(hitscope_core::PowerOn { region: self.region(), ..Default::default() }, Vec::new())))
+        Ok(self.movie()?.unwrap_or_else(|| {
+            Movie::new(hitscope_core::PowerOn { region: self.region(), ..Default::default() }, Vec::new())
+        }))
     }
 
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {

@@ -56,7 +56,9 @@ impl Attacks {
         let (tick, pressed) = (frame.tick, frame.note.buttons & !self.held);
         if !frame.note.lag {
             self.held = frame.note.buttons;
-            (0..2).filter(|&button| pressed & BUTTONS[button].0 != 0).for_each(|button| self.pressed_at[button] = Some(tick));
+            (0..2)
+                .filter(|&button| pressed & BUTTONS[button].0 != 0)
+                .for_each(|button| self.pressed_at[button] = Some(tick));
         }
         self.close(|burst| burst.last.0 + LONGEST_PAUSE < tick);
         let mut previous = None;
@@ -65,8 +67,10 @@ impl Attacks {
                 continue;
             }
             let bounds = shape.geometry.bounds();
-            let since_press = self.pressed_at.map(|at| at.map(|at| tick - at + 1).filter(|&frames| frames <= LONGEST_WIND_UP));
-            let fresh = || Burst { first: (tick, test.frame, bounds), last: (tick, bounds), since_press, sequence: Vec::new() };
+            let since_press =
+                self.pressed_at.map(|at| at.map(|at| tick - at + 1).filter(|&frames| frames <= LONGEST_WIND_UP));
+            let fresh =
+                || Burst { first: (tick, test.frame, bounds), last: (tick, bounds), since_press, sequence: Vec::new() };
             let burst = self.open.entry((test.routine.clone(), shape.object.clone())).or_insert_with(fresh);
             let is_new_frame = std::mem::replace(&mut burst.last, (tick, bounds)).0 != tick;
             match burst.sequence.last_mut() {
@@ -84,10 +88,14 @@ impl Attacks {
             *total += 1;
             let ((began, frame, from), (ended, to)) = (burst.first, burst.last);
             let flies = burst.sequence.len() == 1 && (to.x - from.x).abs().max((to.y - from.y).abs()) > FARTHEST_SWING;
-            if let Some(pattern) = (!flies && ended - began < LONGEST_ATTACK).then(|| bounded(patterns, burst.sequence)).flatten() {
+            if let Some(pattern) =
+                (!flies && ended - began < LONGEST_ATTACK).then(|| bounded(patterns, burst.sequence)).flatten()
+            {
                 pattern.evidence.add(frame, from);
                 pattern.length = ended - began + 1;
-                for (button, frames) in burst.since_press.into_iter().enumerate().filter_map(|(button, frames)| Some((button, frames?))) {
+                for (button, frames) in
+                    burst.since_press.into_iter().enumerate().filter_map(|(button, frames)| Some((button, frames?)))
+                {
                     *pattern.starts.entry((button, frames)).or_default() += 1;
                 }
             }
@@ -98,8 +106,13 @@ impl Attacks {
         self.close(|_| true);
         let mut rows = Vec::new();
         for ([routine, kind], (total, patterns)) in &self.seen {
-            for (sequence, Pattern { evidence, starts, length }) in patterns.iter().filter(|(_, pattern)| pattern.evidence.count * 4 >= *total) {
-                let usual = starts.iter().filter(|(_, count)| **count * 2 > evidence.count).max_by_key(|((_, frames), count)| (**count, std::cmp::Reverse(*frames)));
+            for (sequence, Pattern { evidence, starts, length }) in
+                patterns.iter().filter(|(_, pattern)| pattern.evidence.count * 4 >= *total)
+            {
+                let usual = starts
+                    .iter()
+                    .filter(|(_, count)| **count * 2 > evidence.count)
+                    .max_by_key(|((_, frames), count)| (**count, std::cmp::Reverse(*frames)));
                 let start = usual.map(|((button, frames), _)| (BUTTONS[*button].1, *frames));
                 if evidence.count < 2 && (start.is_none() || *total > 1) {
                     continue;
@@ -107,16 +120,48 @@ impl Attacks {
                 let active: u32 = sequence.iter().map(|(_, frames)| frames).sum();
                 let mut text = format!("{kind} is active for {active} frame{}", if active == 1 { "" } else { "s" });
                 match start {
-                    Some((button, first)) if active == 1 => text += &format!(", the {} counting from the press of {button}", ordinal(first)),
-                    Some((button, first)) => text += &format!(", the {} to the {} counting from the press of {button}", ordinal(first), ordinal(first + length - 1)),
+                    Some((button, first)) if active == 1 => {
+                        text += &format!(", the {} counting from the press of {button}", ordinal(first))
+                    }
+                    Some((button, first)) => {
+                        text += &format!(
+                            ", the {} to the {} counting from the press of {button}",
+                            ordinal(first),
+                            ordinal(first + length - 1)
+                        )
+                    }
                     None => {}
                 }
-                let boxes = listed(sequence.iter().map(|&(size, frames)| if frames == 1 || sequence.len() == 1 { size_text(size) } else { format!("{} for {frames}", size_text(size)) }));
-                text += &if sequence.len() == 1 { format!(", as {boxes}") } else { format!(", as {} boxes in turn: {boxes}", sequence.len()) };
-                rows.push(json!([routine, kind, start.map(|start| start.0), start.map(|start| start.1), active, boxes, evidence.count]));
+                let boxes = listed(sequence.iter().map(|&(size, frames)| {
+                    if frames == 1 || sequence.len() == 1 {
+                        size_text(size)
+                    } else {
+                        format!("{} for {frames}", size_text(size))
+                    }
+                }));
+                text += &if sequence.len() == 1 {
+                    format!(", as {boxes}")
+                } else {
+                    format!(", as {} boxes in turn: {boxes}", sequence.len())
+                };
+                rows.push(json!([
+                    routine,
+                    kind,
+                    start.map(|start| start.0),
+                    start.map(|start| start.1),
+                    active,
+                    boxes,
+                    evidence.count
+                ]));
                 let sizes: Vec<_> = sequence.iter().map(|(size, _)| size).collect();
                 let values = json!({ "kind": kind, "button": start.map(|start| start.0), "first_frame": start.map(|start| start.1), "active_frames": active, "boxes": sizes });
-                report.find(Category::Attack, routine, format!("{text} (seen {})", times(evidence.count)), evidence, values);
+                report.find(
+                    Category::Attack,
+                    routine,
+                    format!("{text} (seen {})", times(evidence.count)),
+                    evidence,
+                    values,
+                );
             }
         }
         report.table("Attacks", &["routine", "kind", "button", "first frame", "active frames", "boxes", "seen"], rows);
@@ -124,6 +169,7 @@ impl Attacks {
 }
 
 fn ordinal(number: u64) -> String {
-    let suffix = if (11..=13).contains(&(number % 100)) { None } else { ["th", "st", "nd", "rd"].get((number % 10) as usize) };
+    let suffix =
+        if (11..=13).contains(&(number % 100)) { None } else { ["th", "st", "nd", "rd"].get((number % 10) as usize) };
     format!("{number}{}", suffix.unwrap_or(&"th"))
 }

@@ -43,16 +43,21 @@ impl Cost {
         for (index, test) in tests.iter().enumerate() {
             let cycles = cycles(test, tests.get(index + 1));
             self.current = (self.current.0 + 1, self.current.1 + cycles);
-            bounded(&mut self.by_routine, test.routine.clone()).into_iter().for_each(|totals| *totals = (totals.0 + 1, totals.1 + cycles));
+            bounded(&mut self.by_routine, test.routine.clone())
+                .into_iter()
+                .for_each(|totals| *totals = (totals.0 + 1, totals.1 + cycles));
         }
         self.most_cycles = self.most_cycles.max(self.current.1);
-        let lagged = frame.note.lag && self.current.0 > 0;
+        let lagged = frame.note.lag && self.current.0 > 0 && (count > 0 || self.current.1 > LONGEST_TURN * 8);
         if lagged {
             self.lag.add(frame.note.frame, Default::default());
             self.lag_cycles += std::mem::take(&mut self.current).1;
         }
-        let objects = [0, 1].map(|side| tests.iter().map(|test| &test.shapes()[side].object).collect::<HashSet<_>>().len());
-        bounded(&mut self.most_tests_by_objects, (objects[0] + objects[1]) as u64).into_iter().for_each(|most| *most = count.max(*most));
+        let objects =
+            [0, 1].map(|side| tests.iter().map(|test| &test.shapes()[side].object).collect::<HashSet<_>>().len());
+        bounded(&mut self.most_tests_by_objects, (objects[0] + objects[1]) as u64)
+            .into_iter()
+            .for_each(|most| *most = count.max(*most));
         if count > self.busiest.as_ref().map_or(0, |busiest| busiest.0) {
             self.busiest = Some((count, frame.note.frame, tests[tests.len() / 2].routine.clone(), objects));
         }
@@ -78,25 +83,37 @@ impl Cost {
     pub fn finish(self, report: &mut Report, cycles_per_frame: f64) {
         let percent = |cycles: u64| (cycles as f64 * 100.0 / cycles_per_frame).round();
         let lag_share = percent(self.lag_cycles / self.lag.count.max(1));
-        if let Some((tests, frame, routine, [a, b])) = self.busiest.filter(|busiest| busiest.0 >= BUSY_TESTS || self.lag.count >= 3 && lag_share >= 25.0) {
+        if let Some((tests, frame, routine, [a, b])) =
+            self.busiest.filter(|busiest| busiest.0 >= BUSY_TESTS || self.lag.count >= 3 && lag_share >= 25.0)
+        {
             let mut text = format!("up to {tests} tests in a frame, between {a} and {b} objects");
             if self.most_cycles > 0 {
                 text += &format!("; at worst {} cycles, {}% of a frame", self.most_cycles, percent(self.most_cycles));
             }
             if self.lag.count > 0 {
-                text += &format!("; {} frames with tests lagged, with {lag_share}% of a frame spent on them", self.lag.count);
+                text += &format!(
+                    "; {} frames with tests lagged, with {lag_share}% of a frame spent on them",
+                    self.lag.count
+                );
             }
-            let evidence = Evidence { frames: [frame].into_iter().chain(self.lag.frames).collect(), ..Evidence::default() };
+            let evidence =
+                Evidence { frames: [frame].into_iter().chain(self.lag.frames).collect(), ..Evidence::default() };
             let values = json!({ "tests": tests, "objects": [a, b], "cycles": self.most_cycles, "lag_frames": self.lag.count, "lag_share_percent": lag_share });
             report.find(Category::Cost, &routine, text, &evidence, values);
         }
         let frames = report.frames.max(1);
-        let rows = self.by_routine.iter().map(|(routine, (tests, cycles))| json!([routine, tests, cycles / tests, cycles / frames]));
+        let rows = self
+            .by_routine
+            .iter()
+            .map(|(routine, (tests, cycles))| json!([routine, tests, cycles / tests, cycles / frames]));
         report.table("Cost", &["routine", "tests", "cycles a test", "cycles a frame"], rows);
         let bars = self.most_tests_by_objects.into_iter().map(|(objects, tests)| (objects, tests, false)).collect();
-        report.charts.splice(..0, [
-            Chart { title: "Tests a frame (lag in red)", x_label: "frame", bars: self.bars },
-            Chart { title: "Most tests in a frame, by the objects in it", x_label: "objects", bars },
-        ]);
+        report.charts.splice(
+            ..0,
+            [
+                Chart { title: "Tests a frame (lag in red)", x_label: "frame", bars: self.bars },
+                Chart { title: "Most tests in a frame, by the objects in it", x_label: "objects", bars },
+            ],
+        );
     }
 }

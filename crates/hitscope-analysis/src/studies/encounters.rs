@@ -81,7 +81,9 @@ impl Meetings {
         let offset = |[a, b]: [Rect; 2]| [b.x - a.x, b.y - a.y];
         let step = [0, 1].map(|axis| offset(bounds)[axis] - offset(last.bounds)[axis]);
         let velocity = step.map(|pixels| pixels as f32 / interval as f32);
-        let swerves = last.velocity.is_some_and(|old| (0..2).any(|axis| (old[axis] - velocity[axis]).abs() > 4.0 + old[axis].abs() / 2.0));
+        let swerves = last
+            .velocity
+            .is_some_and(|old| (0..2).any(|axis| (old[axis] - velocity[axis]).abs() > 4.0 + old[axis].abs() / 2.0));
         let resized = (0..2).any(|side| (bounds[side].w, bounds[side].h) != (last.bounds[side].w, last.bounds[side].h));
         if velocity.iter().any(|speed| speed.abs() > FASTEST as f32) || swerves || resized {
             return None;
@@ -89,11 +91,15 @@ impl Meetings {
         let (before, after) = (last.bounds[0].gaps(last.bounds[1]), bounds[0].gaps(bounds[1]));
         let apart = |gaps: [i32; 4]| gaps.iter().any(|&gap| gap >= 0);
         let rectangles = test.shapes().iter().all(|shape| shape.geometry.is_rectangle());
-        if let Some((from, to)) = overlap_between(before, after).filter(|_| !test.hit && !last.hit && apart(before) && apart(after) && rectangles) {
+        if let Some((from, to)) = overlap_between(before, after)
+            .filter(|_| !test.hit && !last.hit && apart(before) && apart(after) && rectangles)
+        {
             if (0..4).any(|side| before[side] >= 0 && after[side ^ 1] >= 0) {
                 self.tunnelled.add(last.frame, last.bounds[0].union(last.bounds[1]).union(focus_of(test)));
                 self.longest_step = self.longest_step.max(step[0].abs().max(step[1].abs()));
-            } else if let Some(skipped) = (1..interval).find(|&skipped| (from..=to).contains(&(skipped as f32 / interval as f32))) {
+            } else if let Some(skipped) =
+                (1..interval).find(|&skipped| (from..=to).contains(&(skipped as f32 / interval as f32)))
+            {
                 self.untested.add(last.frame + skipped, focus_of(test));
             }
         }
@@ -112,10 +118,15 @@ impl Encounters {
                 if test.involves_tile() {
                     continue;
                 }
-                let (ids, bounds, gap) = (test.shapes().map(|shape| shape.object.id), test.shapes().map(|shape| shape.geometry.bounds()), test.gap());
+                let (ids, bounds, gap) = (
+                    test.shapes().map(|shape| shape.object.id),
+                    test.shapes().map(|shape| shape.geometry.bounds()),
+                    test.gap(),
+                );
                 let last = meetings.pairs.remove(&ids);
                 let shared = last.as_ref().is_some_and(|last| last.tick == frame.tick);
-                let continued = last.as_ref().filter(|last| (1..=LONGEST_GAP).contains(&(frame.tick - last.tick)) && !last.shared);
+                let continued =
+                    last.as_ref().filter(|last| (1..=LONGEST_GAP).contains(&(frame.tick - last.tick)) && !last.shared);
                 let velocity = continued.and_then(|last| meetings.follow(last, test, bounds, frame.tick - last.tick));
                 let mut closest = last.and_then(|last| last.closest);
                 if gap > APART {
@@ -123,7 +134,10 @@ impl Encounters {
                 } else {
                     closest = closest.into_iter().chain([(if test.hit { -1 } else { gap }, test.frame)]).min();
                 }
-                meetings.pairs.insert(ids, Sighting { tick: frame.tick, frame: test.frame, bounds, hit: test.hit, velocity, closest, shared });
+                meetings.pairs.insert(
+                    ids,
+                    Sighting { tick: frame.tick, frame: test.frame, bounds, hit: test.hit, velocity, closest, shared },
+                );
             }
         }
         if frame.tick.is_multiple_of(LONGEST_GAP) || frame.tests.len() > 1000 {
@@ -134,18 +148,32 @@ impl Encounters {
 
     fn forget(&mut self, is_gone: impl Fn(&Sighting) -> bool) {
         for (group, meetings) in &mut self.groups {
-            meetings.pairs.extract_if(.., |_, sighting| is_gone(sighting)).for_each(|(ids, sighting)| self.near.add(sighting.closest, group, ids));
+            meetings
+                .pairs
+                .extract_if(.., |_, sighting| is_gone(sighting))
+                .for_each(|(ids, sighting)| self.near.add(sighting.closest, group, ids));
         }
     }
 
     /// Shapes that a script shows on every frame reveal overlaps directly.
     fn add_shown(&mut self, frame: &Frame, kinds: &Kinds) {
         let shown = &frame.note.shown[..frame.note.shown.len().min(200)];
-        let tested = |a: &Shape, b: &Shape| frame.tests.iter().any(|test| [a, b].iter().all(|shape| test.shapes().iter().any(|side| side.object == shape.object)));
+        let tested = |a: &Shape, b: &Shape| {
+            frame
+                .tests
+                .iter()
+                .any(|test| [a, b].iter().all(|shape| test.shapes().iter().any(|side| side.object == shape.object)))
+        };
         for (index, a) in shown.iter().enumerate() {
-            let meets = |b: &&Shape| a.object.kind != b.object.kind && a.geometry.overlaps(&b.geometry) && kinds.meet(&a.object.kind, &b.object.kind);
+            let meets = |b: &&Shape| {
+                a.object.kind != b.object.kind
+                    && a.geometry.overlaps(&b.geometry)
+                    && kinds.meet(&a.object.kind, &b.object.kind)
+            };
             for b in shown[index + 1..].iter().filter(meets).filter(|b| !tested(a, b)) {
-                if let Some(meetings) = bounded(&mut self.groups, ["shown".into(), a.object.kind.clone(), b.object.kind.clone()]) {
+                if let Some(meetings) =
+                    bounded(&mut self.groups, ["shown".into(), a.object.kind.clone(), b.object.kind.clone()])
+                {
                     meetings.untested.add(frame.note.frame, a.geometry.bounds().union(b.geometry.bounds()));
                 }
             }
@@ -157,17 +185,39 @@ impl Encounters {
         for ([routine, a, b], meetings) in &self.groups {
             let step = meetings.longest_step;
             let findings = [
-                (Category::Tunnelling, &meetings.tunnelled, format!("{a} passed through {b} between two tests, moving up to {step} px from one to the next,")),
+                (
+                    Category::Tunnelling,
+                    &meetings.tunnelled,
+                    format!("{a} passed through {b} between two tests, moving up to {step} px from one to the next,"),
+                ),
                 (Category::UntestedOverlap, &meetings.untested, format!("{a} overlapped {b} on a frame with no test")),
-                (Category::Disagreement, &meetings.disagreed[0], format!("the game found {a} hitting {b} while their shapes were apart")),
-                (Category::Disagreement, &meetings.disagreed[1], format!("the game found no hit while {a} overlapped {b}")),
+                (
+                    Category::Disagreement,
+                    &meetings.disagreed[0],
+                    format!("the game found {a} hitting {b} while their shapes were apart"),
+                ),
+                (
+                    Category::Disagreement,
+                    &meetings.disagreed[1],
+                    format!("the game found no hit while {a} overlapped {b}"),
+                ),
             ];
             for (category, evidence, text) in findings.into_iter().filter(|(_, evidence, _)| evidence.count > 0) {
-                report.find(category, routine, format!("{text} {}", times(evidence.count)), evidence, json!({ "kinds": [a, b], "count": evidence.count }));
+                report.find(
+                    category,
+                    routine,
+                    format!("{text} {}", times(evidence.count)),
+                    evidence,
+                    json!({ "kinds": [a, b], "count": evidence.count }),
+                );
             }
         }
         report.near_misses = self.near.by_gap.iter().sum();
-        let rows = self.near.closest.iter().map(|(gap, frame, [routine, a, b], ids)| json!([frame, gap, routine, a, ids[0], b, ids[1]]));
+        let rows = self
+            .near
+            .closest
+            .iter()
+            .map(|(gap, frame, [routine, a, b], ids)| json!([frame, gap, routine, a, ids[0], b, ids[1]]));
         report.table("Closest misses", &["frame", "gap (px)", "routine", "a", "a id", "b", "b id"], rows);
         let bars = (0..).zip(self.near.by_gap).map(|(gap, count)| (gap, count, false)).collect();
         report.charts.push(Chart { title: "Near misses", x_label: "free pixels at the closest", bars });

@@ -41,7 +41,10 @@ pub(crate) struct Clock {
 impl Clock {
     pub fn advance(&mut self, note: &FrameNote, noted: bool) -> u64 {
         // Going back, as when a state is loaded, counts as a long gap.
-        let passed = self.last_frame.replace(note.frame).map_or(1, |last| note.frame.checked_sub(last).unwrap_or(LONGEST_GAP * 2));
+        let passed = self
+            .last_frame
+            .replace(note.frame)
+            .map_or(1, |last| note.frame.checked_sub(last).unwrap_or(LONGEST_GAP * 2));
         self.lag_run = if noted && note.lag { self.lag_run.saturating_add(1) } else { 0 };
         self.frames += passed;
         self.tick += passed.saturating_sub((1..=LONGEST_LAG).contains(&self.lag_run).into());
@@ -68,7 +71,9 @@ fn focus_of(test: &Test) -> Rect {
 
 /// Runs of tests of one group, so that the group is looked up once for each.
 fn runs<'a>(frame: &Frame<'a>) -> impl Iterator<Item = (Group, &'a [Test])> {
-    let same = |a: &Test, b: &Test| a.routine == b.routine && a.a.object.kind == b.a.object.kind && a.b.object.kind == b.b.object.kind;
+    let same = |a: &Test, b: &Test| {
+        a.routine == b.routine && a.a.object.kind == b.a.object.kind && a.b.object.kind == b.b.object.kind
+    };
     frame.tests.chunk_by(same).map(|run| (group_of(&run[0]), run))
 }
 

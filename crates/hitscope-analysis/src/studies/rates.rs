@@ -80,7 +80,8 @@ impl Rates {
             let series = self.series.get(&group)?;
             let period = series.all.period().filter(|&period| period > 1)? as u64;
             let known = |test: &hitscope_collide::Test| series.last_tested.get(&test.shapes().map(slot_of));
-            let intervals = tests.iter().filter_map(known).map(|last| (frame.tick - self.slipped).saturating_sub(*last));
+            let intervals =
+                tests.iter().filter_map(known).map(|last| (frame.tick - self.slipped).saturating_sub(*last));
             intervals.filter(|&interval| interval > 0).min()?.checked_sub(period).filter(|&late| late < period.min(3))
         });
         lateness.min().unwrap_or(0)
@@ -98,7 +99,14 @@ impl Rates {
             for test in tests {
                 let ids = test.shapes().map(slot_of);
                 series.evidence.add(test.frame, focus_of(test));
-                let Some(interval) = series.last_tested.insert(ids, tick).map(|last| tick.saturating_sub(last)).filter(|&interval| interval > 0) else { continue };
+                let Some(interval) = series
+                    .last_tested
+                    .insert(ids, tick)
+                    .map(|last| tick.saturating_sub(last))
+                    .filter(|&interval| interval > 0)
+                else {
+                    continue;
+                };
                 series.all.add(interval, tick);
                 for (slots, id) in series.slots.iter_mut().zip(ids) {
                     bounded(slots, id).into_iter().for_each(|rhythm| rhythm.add(interval, tick));
@@ -111,23 +119,39 @@ impl Rates {
         let hertz = |period: usize| (frames_per_second / period as f64 * 10.0).round() / 10.0;
         let mut rows = Vec::new();
         for ([routine, a, b], series) in &self.series {
-            let rate = |rhythm: &Rhythm| (rhythm.period().map(hertz), rhythm.phase().filter(|_| rhythm.period() > Some(1)));
+            let rate =
+                |rhythm: &Rhythm| (rhythm.period().map(hertz), rhythm.phase().filter(|_| rhythm.period() > Some(1)));
             rows.push(json!([routine, a, b, "all", rate(&series.all).0, rate(&series.all).1, series.evidence.count]));
-            let periods: BTreeSet<usize> = series.slots.iter().flat_map(|slots| slots.values().filter_map(Rhythm::period)).collect();
+            let periods: BTreeSet<usize> =
+                series.slots.iter().flat_map(|slots| slots.values().filter_map(Rhythm::period)).collect();
             for &period in periods.iter().filter(|&&period| period > 1) {
                 let pools = series.pools(period);
                 let side = pools.as_ref().map_or(1, |(side, _)| *side);
-                let slots: Vec<_> = series.slots[side].iter().filter(|(_, rhythm)| rhythm.period() == Some(period)).collect();
+                let slots: Vec<_> =
+                    series.slots[side].iter().filter(|(_, rhythm)| rhythm.period() == Some(period)).collect();
                 if slots.is_empty() {
                     continue;
                 }
                 let kind = [a, b][side];
                 rows.extend(slots.iter().filter_map(|(slot, rhythm)| {
-                    Some(json!([routine, a, b, format!("{kind} {}", (**slot)?), hertz(period), rhythm.phase(), rhythm.intervals.iter().sum::<u64>()]))
+                    Some(json!([
+                        routine,
+                        a,
+                        b,
+                        format!("{kind} {}", (**slot)?),
+                        hertz(period),
+                        rhythm.phase(),
+                        rhythm.intervals.iter().sum::<u64>()
+                    ]))
                 }));
-                let mut text = format!("{a} is tested against each {b} at {} Hz (every {period} frames)", hertz(period));
+                let mut text =
+                    format!("{a} is tested against each {b} at {} Hz (every {period} frames)", hertz(period));
                 if let Some((_, pools)) = &pools {
-                    text += &format!(", by slot: {} pools take turns, {kind} {}", pools.len(), pools.iter().map(listed).collect::<Vec<_>>().join(" and "));
+                    text += &format!(
+                        ", by slot: {} pools take turns, {kind} {}",
+                        pools.len(),
+                        pools.iter().map(listed).collect::<Vec<_>>().join(" and ")
+                    );
                 } else if periods.len() > 1 {
                     text += &format!(", for {kind} {}", listed(slots.iter().filter_map(|(slot, _)| **slot)));
                 }
@@ -140,13 +164,32 @@ impl Rates {
     }
 
     fn find_interleaving(&self, report: &mut Report, hertz: impl Fn(usize) -> f64) {
-        let phased = self.series.iter().filter_map(|(group, series)| Some((group, series, series.all.period().filter(|&period| period > 1)?, series.all.phase()?)));
-        let phased: Vec<_> = phased.filter(|(_, series, period, _)| series.pools(*period).is_none()).take(100).collect();
+        let phased = self.series.iter().filter_map(|(group, series)| {
+            Some((group, series, series.all.period().filter(|&period| period > 1)?, series.all.phase()?))
+        });
+        let phased: Vec<_> =
+            phased.filter(|(_, series, period, _)| series.pools(*period).is_none()).take(100).collect();
         for (index, (first, ours, period, phase)) in phased.iter().enumerate() {
-            for (second, theirs, ..) in phased[index + 1..].iter().filter(|other| other.2 == *period && other.3 != *phase) {
+            for (second, theirs, ..) in
+                phased[index + 1..].iter().filter(|other| other.2 == *period && other.3 != *phase)
+            {
                 if ours.evidence.frames[0] < theirs.last_frame && theirs.evidence.frames[0] < ours.last_frame {
-                    let text = format!("{} against {} and {} against {} ({}) take turns, at {} Hz each", first[1], first[2], second[1], second[2], second[0], hertz(*period));
-                    report.find(Category::Interleaving, &first[0], text, &ours.evidence, json!({ "routines": [first[0], second[0]], "hz": hertz(*period) }));
+                    let text = format!(
+                        "{} against {} and {} against {} ({}) take turns, at {} Hz each",
+                        first[1],
+                        first[2],
+                        second[1],
+                        second[2],
+                        second[0],
+                        hertz(*period)
+                    );
+                    report.find(
+                        Category::Interleaving,
+                        &first[0],
+                        text,
+                        &ours.evidence,
+                        json!({ "routines": [first[0], second[0]], "hz": hertz(*period) }),
+                    );
                 }
             }
         }

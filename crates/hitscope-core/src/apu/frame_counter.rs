@@ -7,7 +7,8 @@ use crate::bus::NEVER;
 use crate::region::Region;
 
 /// Cycles from the sequence's start to each step, in the four-step and five-step modes.
-const NTSC_STEPS: [[u64; 6]; 2] = [[7457, 14913, 22371, 29828, 29829, 29830], [7457, 14913, 22371, 29829, 37281, 37282]];
+const NTSC_STEPS: [[u64; 6]; 2] =
+    [[7457, 14913, 22371, 29828, 29829, 29830], [7457, 14913, 22371, 29829, 37281, 37282]];
 const PAL_STEPS: [[u64; 6]; 2] = [[8313, 16627, 24939, 33252, 33253, 33254], [8313, 16627, 24939, 33253, 41565, 41566]];
 const CLOCKS: [Clock; 6] = [Clock::Quarter, Clock::Half, Clock::Quarter, Clock::None, Clock::Half, Clock::None];
 

@@ -18,7 +18,8 @@ static PULSE_LEVELS: LazyLock<[i16; 32]> =
 /// Indexed by DMC, triangle and noise.
 static OTHER_LEVELS: LazyLock<Vec<i16>> = LazyLock::new(|| {
     let level = |index: usize| {
-        let conductance = (index >> 8) as f32 / 22_638.0 + (index >> 4 & 15) as f32 / 8227.0 + (index & 15) as f32 / 12_241.0;
+        let conductance =
+            (index >> 8) as f32 / 22_638.0 + (index >> 4 & 15) as f32 / 8227.0 + (index & 15) as f32 / 12_241.0;
         (FULL_SCALE * 159.79 / (1.0 / conductance + 100.0)) as i16
     };
     (0..0x8000).map(level).collect()

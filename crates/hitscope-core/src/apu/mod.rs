@@ -127,7 +127,10 @@ impl Apu {
 
     pub fn read_status(&mut self) -> u8 {
         let playing = self.lengths().iter().rev().fold(0, |bits, length| bits << 1 | u8::from(length.is_running()));
-        playing | u8::from(self.dmc.is_playing()) << 4 | u8::from(self.frame_counter.read_flag(self.time)) << 6 | u8::from(self.dmc.irq) << 7
+        playing
+            | u8::from(self.dmc.is_playing()) << 4
+            | u8::from(self.frame_counter.read_flag(self.time)) << 6
+            | u8::from(self.dmc.irq) << 7
     }
 
     pub fn write(&mut self, address: u16, value: u8) {

@@ -32,7 +32,11 @@ pub(crate) struct Pulse {
 impl Sweep {
     fn target(&self, period: u16) -> u16 {
         let change = period >> (self.setting & 7);
-        if self.setting & 8 == 0 { period.saturating_add(change) } else { (period - change).saturating_sub(self.borrow.into()) }
+        if self.setting & 8 == 0 {
+            period.saturating_add(change)
+        } else {
+            (period - change).saturating_sub(self.borrow.into())
+        }
     }
 
     fn mutes(&self, period: u16) -> bool {

@@ -25,26 +25,27 @@ impl Bus {
         self.idle.changes = 1;
     }
 
+    /// Called at each backward jump. Returns the cycle to go on from.
     #[inline(always)]
-    pub(super) fn skip_if_idle(&mut self, cpu: &Cpu) {
+    pub(super) fn skip_if_idle(&mut self, cpu: &Cpu, mut cycle: u64) -> u64 {
         if std::mem::take(&mut self.idle.changes) != 0 {
             self.idle.registers = 0;
-            return;
+            return cycle;
         }
         let registers = cpu.fingerprint();
         if registers == self.idle.registers && !cpu.interrupted {
-            self.skip_passes();
+            cycle = self.skip_passes(cycle);
         }
-        self.idle = IdleLoop { registers, began: self.machine.cycle, changes: 0, holds_until: NEVER };
+        self.idle = IdleLoop { registers, began: cycle, changes: 0, holds_until: NEVER };
+        cycle
     }
 
     #[inline(never)]
-    fn skip_passes(&mut self) {
+    fn skip_passes(&self, cycle: u64) -> u64 {
         if self.plain || !self.stop.is_empty() {
-            return;
+            return cycle;
         }
-        let period = self.machine.cycle - self.idle.began;
-        let free = self.next_event.min(self.idle.holds_until).saturating_sub(self.machine.cycle + 1);
-        self.machine.cycle += free - free % period;
+        let free = self.next_event.min(self.idle.holds_until).saturating_sub(cycle + 1);
+        cycle + free - free % (cycle - self.idle.began)
     }
 }

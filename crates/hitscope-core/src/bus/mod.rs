@@ -4,18 +4,20 @@
 mod dma;
 mod idle;
 mod io;
+mod pins;
 mod schedule;
 
 use serde::{Deserialize, Serialize};
 
 use crate::apu::{Apu, Mixer};
 use crate::cartridge::Cartridge;
-use crate::cpu::{Cpu, CpuBus, Lines};
-use crate::hooks::{Access, Hooks, Stop, Watch};
+use crate::cpu::Lines;
+use crate::hooks::{Hooks, Stop};
 use crate::input::Controllers;
 use crate::ppu::{Picture, Ppu};
 use crate::region::Region;
 use idle::IdleLoop;
+pub(crate) use pins::Pins;
 use schedule::Schedule;
 
 pub(crate) const NEVER: u64 = u64::MAX >> 8;
@@ -108,107 +110,5 @@ impl Bus {
 
     fn on_get_cycle(&self) -> bool {
         self.machine.cycle & 1 == 1
-    }
-
-    #[cold]
-    fn note(&mut self, kind: Watch, address: u16, value: u8, previous: u8) {
-        let (pc, cycle) = (self.hooks.instruction, self.machine.cycle);
-        self.hooks.accesses.push(Access { kind, address, value, previous, pc, cycle });
-        self.stop |= Stop::ACCESS;
-    }
-}
-
-/// The bus as the CPU sees it. With `WATCHED` false, the checks for read and write hooks compile away.
-pub(crate) struct Pins<'a, const WATCHED: bool>(pub &'a mut Bus);
-
-impl<const WATCHED: bool> Pins<'_, WATCHED> {
-    #[inline(always)]
-    fn watches(&self, kind: Watch, address: u16) -> bool {
-        WATCHED && self.0.hooks.watched[usize::from(address)].contains(kind)
-    }
-
-    #[inline(always)]
-    fn read_cycle(&mut self, address: u16, likely_rom: bool) -> u8 {
-        let bus = &mut *self.0;
-        bus.machine.cycle += 1;
-        if bus.machine.cycle < bus.next_event {
-            let plain = match address {
-                0..0x2000 if !likely_rom => Some(bus.machine.ram[usize::from(address & 0x7FF)]),
-                _ => bus.machine.cartridge.plain_rom(address),
-            };
-            if let Some(value) = plain {
-                bus.machine.open_bus = value;
-                return value;
-            }
-        }
-        bus.read_slowly(address)
-    }
-}
-
-impl<const WATCHED: bool> CpuBus for Pins<'_, WATCHED> {
-    #[inline(always)]
-    fn fetch(&mut self, address: u16) -> u8 {
-        self.read_cycle(address, true)
-    }
-
-    #[inline(always)]
-    fn read(&mut self, address: u16) -> u8 {
-        let value = self.read_cycle(address, false);
-        if self.watches(Watch::READ, address) {
-            self.0.note(Watch::READ, address, value, value);
-        }
-        value
-    }
-
-    #[inline(always)]
-    fn dummy_read(&mut self, address: u16) {
-        self.read_cycle(address, false);
-    }
-
-    #[inline(always)]
-    fn write(&mut self, address: u16, value: u8) {
-        self.0.machine.cycle += 1;
-        if self.watches(Watch::WRITE, address) {
-            self.0.note(Watch::WRITE, address, value, self.0.machine.peek(address));
-        }
-        let bus = &mut *self.0;
-        if bus.machine.cycle < bus.next_event && address < 0x2000 {
-            bus.machine.open_bus = value;
-            bus.write_ram(address, value);
-        } else {
-            bus.write_slowly(address, value);
-        }
-    }
-
-    #[inline(always)]
-    fn lines(&self) -> Lines {
-        self.0.machine.lines
-    }
-
-    #[inline(always)]
-    fn acknowledge_nmi(&mut self) {
-        self.0.machine.lines.remove(Lines::NMI);
-    }
-
-    #[inline(always)]
-    fn cycle(&self) -> u64 {
-        self.0.machine.cycle
-    }
-
-    #[inline(always)]
-    fn looped(&mut self, cpu: &Cpu) {
-        self.0.skip_if_idle(cpu);
-    }
-
-    #[inline(always)]
-    fn returned(&mut self, s: u8) {
-        if u16::from(s) > self.0.hooks.return_level {
-            self.0.stop |= Stop::RETURN;
-        }
-    }
-
-    #[inline(always)]
-    fn entered(&mut self, interrupt: Lines) {
-        self.0.stop |= self.0.hooks.interrupts & if interrupt == Lines::NMI { Stop::NMI } else { Stop::IRQ };
     }
 }

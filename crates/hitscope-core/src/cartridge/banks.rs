@@ -41,7 +41,8 @@ pub(super) struct Banks {
 }
 
 fn page_offset(bank: i32, pages_per_bank: usize, index: usize, page_size: u32, chip_size: u32) -> u32 {
-    (bank * pages_per_bank as i32 + index as i32).rem_euclid(chip_size.div_ceil(page_size).max(1) as i32) as u32 * page_size
+    (bank * pages_per_bank as i32 + index as i32).rem_euclid(chip_size.div_ceil(page_size).max(1) as i32) as u32
+        * page_size
 }
 
 impl Banks {

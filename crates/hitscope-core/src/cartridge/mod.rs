@@ -52,7 +52,9 @@ impl Chips {
         match self.map.cpu[usize::from(address >> 12)] {
             Page::Open => None,
             Page::Rom(offset) => self.prg.get(offset as usize + within).copied(),
-            Page::Ram(offset) | Page::LockedRam(offset) => self.ram.get((offset as usize + within) % self.ram.len().max(1)).copied(),
+            Page::Ram(offset) | Page::LockedRam(offset) => {
+                self.ram.get((offset as usize + within) % self.ram.len().max(1)).copied()
+            }
         }
     }
 
@@ -103,7 +105,8 @@ impl Cartridge {
         }
         let board = rom.board.build(rom, &mut chips.map);
         let senses = board.senses(&chips.map.wiring);
-        let mut cartridge = Self { video: chips.map.video, chips, board, rom_bias: [0; 16], senses, cheats: Vec::new() };
+        let mut cartridge =
+            Self { video: chips.map.video, chips, board, rom_bias: [0; 16], senses, cheats: Vec::new() };
         cartridge.index_rom();
         cartridge
     }
@@ -114,7 +117,8 @@ impl Cartridge {
         chips.prg = chips.flashed.clone().unwrap_or_else(|| model.prg.clone());
         chips.chr = model.chr.clone();
         let fits = chips.map.wiring == model.map.wiring
-            && [chips.prg.len(), chips.ram.len(), chips.video_ram.len()] == [model.prg.len(), model.ram.len(), model.video_ram.len()]
+            && [chips.prg.len(), chips.ram.len(), chips.video_ram.len()]
+                == [model.prg.len(), model.ram.len(), model.video_ram.len()]
             && chips.cycle == cycle
             && std::mem::discriminant(&self.board) == std::mem::discriminant(&running.board);
         self.senses = self.board.senses(&running.chips.map.wiring);
@@ -142,7 +146,8 @@ impl Cartridge {
     }
 
     fn index_rom(&mut self) {
-        let special = self.cheats.iter().fold(self.senses.read_pages, |pages, cheat| pages | 1 << (cheat.address >> 12));
+        let special =
+            self.cheats.iter().fold(self.senses.read_pages, |pages, cheat| pages | 1 << (cheat.address >> 12));
         for (index, (bias, page)) in (0..).zip(self.rom_bias.iter_mut().zip(self.chips.map.cpu)) {
             *bias = match page {
                 Page::Rom(offset) if special >> index & 1 == 0 && index > 5 => offset.wrapping_sub(index * PRG_PAGE),
@@ -160,7 +165,8 @@ impl Cartridge {
     #[inline]
     pub fn peek(&self, address: u16) -> Option<u8> {
         let value = self.board_peek(address)?;
-        let cheat = self.cheats.iter().find(|cheat| cheat.address == address && cheat.replaces.is_none_or(|old| old == value));
+        let cheat =
+            self.cheats.iter().find(|cheat| cheat.address == address && cheat.replaces.is_none_or(|old| old == value));
         Some(cheat.map_or(value, |cheat| cheat.value))
     }
 
@@ -172,7 +178,7 @@ impl Cartridge {
     #[inline]
     pub fn prg_offset(&self, address: u16) -> Option<PrgOffset> {
         match self.chips.map.cpu[usize::from(address >> 12)] {
-            Page::Rom(offset) => Some(PrgOffset(offset | u32::from(address) % PRG_PAGE)),
+            Page::Rom(offset) => Some(PrgOffset(offset | (u32::from(address) % PRG_PAGE))),
             _ => None,
         }
     }

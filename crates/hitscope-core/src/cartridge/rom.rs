@@ -19,7 +19,9 @@ pub enum RomError {
     NoHeader,
     #[error("the header says that there is no PRG ROM")]
     NoProgram,
-    #[error("the header promises {promised} KiB of {chip} but the file holds {found} KiB; the download may be cut short")]
+    #[error(
+        "the header promises {promised} KiB of {chip} but the file holds {found} KiB; the download may be cut short"
+    )]
     Truncated { chip: &'static str, promised: u128, found: usize },
     #[error("mapper {0} is not supported; `hitscope boards` lists those that are")]
     UnknownMapper(u16),
@@ -81,10 +83,16 @@ fn whole_pages(data: &[u8], page: usize) -> Arc<[u8]> {
 impl Rom {
     pub fn parse(file: &[u8]) -> Result<Self, RomError> {
         let (mut header, mut data) = match file {
-            [b'F', b'D', b'S', 0x1A, ..] | [1, b'*', b'N', b'I', b'N', ..] => return Err(RomError::OtherFormat("an FDS disk image")),
-            [b'N', b'E', b'S', b'M', ..] | [b'N', b'S', b'F', b'E', ..] => return Err(RomError::OtherFormat("an NSF music file")),
+            [b'F', b'D', b'S', 0x1A, ..] | [1, b'*', b'N', b'I', b'N', ..] => {
+                return Err(RomError::OtherFormat("an FDS disk image"));
+            }
+            [b'N', b'E', b'S', b'M', ..] | [b'N', b'S', b'F', b'E', ..] => {
+                return Err(RomError::OtherFormat("an NSF music file"));
+            }
             [b'U', b'N', b'I', b'F', ..] => return Err(RomError::OtherFormat("a UNIF file")),
-            [b'N', b'E', b'S', 0x1A, ..] if file.len() >= HEADER => (std::array::from_fn(|at| file[at]), &file[HEADER..]),
+            [b'N', b'E', b'S', 0x1A, ..] if file.len() >= HEADER => {
+                (std::array::from_fn(|at| file[at]), &file[HEADER..])
+            }
             _ => return Err(RomError::NoHeader),
         };
         let as_found = header;

@@ -12,7 +12,21 @@ pub enum Mnemonic {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode { Implied, Accumulator, Immediate, ZeroPage, ZeroPageX, ZeroPageY, Absolute, AbsoluteX, AbsoluteY, Indirect, IndirectX, IndirectY, Relative }
+pub enum Mode {
+    Implied,
+    Accumulator,
+    Immediate,
+    ZeroPage,
+    ZeroPageX,
+    ZeroPageY,
+    Absolute,
+    AbsoluteX,
+    AbsoluteY,
+    Indirect,
+    IndirectX,
+    IndirectY,
+    Relative,
+}
 
 #[rustfmt::skip]
 pub(super) const MNEMONICS: [Mnemonic; 256] = {
@@ -83,7 +97,9 @@ impl Instruction {
         let byte = |offset| peek(address.wrapping_add(offset));
         let (operand, size) = match mode {
             Mode::Implied | Mode::Accumulator => (0, 1),
-            Mode::Absolute | Mode::AbsoluteX | Mode::AbsoluteY | Mode::Indirect => (u16::from_le_bytes([byte(1), byte(2)]), 3),
+            Mode::Absolute | Mode::AbsoluteX | Mode::AbsoluteY | Mode::Indirect => {
+                (u16::from_le_bytes([byte(1), byte(2)]), 3)
+            }
             Mode::Relative => (address.wrapping_add(2).wrapping_add(byte(1) as i8 as u16), 2),
             _ => (byte(1).into(), 2),
         };

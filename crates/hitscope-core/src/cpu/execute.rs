@@ -173,7 +173,13 @@ impl Cpu {
     }
 
     #[inline(always)]
-    fn modify_then(&mut self, bus: &mut impl CpuBus, mode: Mode, change: impl FnOnce(&mut Self, u8) -> u8, then: Mnemonic) {
+    fn modify_then(
+        &mut self,
+        bus: &mut impl CpuBus,
+        mode: Mode,
+        change: impl FnOnce(&mut Self, u8) -> u8,
+        then: Mnemonic,
+    ) {
         let value = self.modify(bus, mode, change);
         self.apply(then, value);
     }

@@ -16,6 +16,10 @@ pub(super) struct TileRow {
     pub planes: [u8; 2],
 }
 
+impl TileRow {
+    pub const CLEAR: Self = Self { tile: 0, palette: 0, planes: [0, 0] };
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Background {
     pub next: TileRow,
@@ -65,8 +69,14 @@ pub(super) fn palette_in(attribute: u8, v: u16) -> u8 {
     attribute >> (v >> 4 & 4 | v & 2) & 3
 }
 
+/// At most 32 columns. Past the last comes the nametable beside it.
+pub(super) fn columns_on(v: u16, columns: u16) -> u16 {
+    let column = (v & COARSE_X) + columns;
+    (v & !COARSE_X | column & COARSE_X) ^ (column & 0x20) << 5
+}
+
 pub(super) fn next_column(v: u16) -> u16 {
-    if v & COARSE_X == COARSE_X { v ^ HORIZONTAL } else { v + 1 }
+    columns_on(v, 1)
 }
 
 impl Ppu {

@@ -68,7 +68,8 @@ impl Ppu {
         self.mask = self.written_mask;
         if was_rendering && !self.is_rendering() {
             let row = self.sprites.secondary_address;
-            self.sprites.damaged_row = Some(if (65..=256).contains(&self.dot) { row.next_multiple_of(4) & 31 } else { row });
+            self.sprites.damaged_row =
+                Some(if (65..=256).contains(&self.dot) { row.next_multiple_of(4) & 31 } else { row });
             self.release_bus(cartridge);
         }
     }
@@ -85,7 +86,8 @@ impl Ppu {
         let x = usize::from(self.dot - 1);
         let sprite = self.sprites.clock_units(self.rendering_enabled());
         let shows = |layer: Mask, left: Mask| self.mask.contains(layer) && (x >= 8 || self.mask.contains(left));
-        let mut entry = if shows(Mask::BACKGROUND, Mask::BACKGROUND_LEFT) { self.background.pixel(self.fine_x) } else { 0 };
+        let mut entry =
+            if shows(Mask::BACKGROUND, Mask::BACKGROUND_LEFT) { self.background.pixel(self.fine_x) } else { 0 };
         if let Some((unit, colour)) = sprite.filter(|_| shows(Mask::SPRITES, Mask::SPRITES_LEFT)) {
             if unit == 0 && self.sprites.zero_here && entry != 0 && x != 255 && self.hit_pixel.is_none() {
                 self.hit_pixel = Some((x as u8, self.line as u8));
@@ -107,12 +109,7 @@ impl Ppu {
     fn render_dot(&mut self, cartridge: &mut Cartridge, reads_for_cpu: bool) {
         self.sprites.apply_damage();
         match self.dot {
-            0 => {
-                self.sprites.read_secondary();
-                if self.line != 0 && self.on_visible_line() {
-                    cartridge.see_address(self.background_pattern(self.background.next.tile), self.time);
-                }
-            }
+            0 => self.idle_dot(cartridge),
             1..=256 => {
                 if self.dot == 1 {
                     cartridge.see_line(Some(self.line));
@@ -137,6 +134,15 @@ impl Ppu {
                     self.sprites.units.iter_mut().for_each(|unit| unit.counting = true);
                 }
             }
+        }
+    }
+
+    /// After a line that was rendered, dot 0 begins a pattern fetch that is never finished.
+    #[inline(always)]
+    pub(super) fn idle_dot(&mut self, cartridge: &mut Cartridge) {
+        self.sprites.read_secondary();
+        if self.line != 0 && self.on_visible_line() {
+            cartridge.see_address(self.background_pattern(self.background.next.tile), self.time);
         }
     }
 
@@ -182,7 +188,8 @@ impl Ppu {
         (if dot > 320 { (dot - 321) / 8 } else { (dot - 1) / 8 + 2 }) as u8
     }
 
-    fn sprite_fetch_dot(&mut self, cartridge: &mut Cartridge, reads_for_cpu: bool) {
+    #[inline(always)]
+    pub(super) fn sprite_fetch_dot(&mut self, cartridge: &mut Cartridge, reads_for_cpu: bool) {
         let (slot, step) = (usize::from(self.dot - 257) / 8, (self.dot - 257) & 7);
         let sprites = &mut self.sprites;
         if self.dot == 257 {
@@ -201,7 +208,9 @@ impl Ppu {
             self.bus_dot(tile_address(self.v), Fetch::Unused, cartridge, reads_for_cpu);
         } else {
             let plane = (step - 4) / 2;
-            if let Some(value) = self.bus_dot(self.sprite_pattern(slot) | plane << 3, Fetch::Sprite, cartridge, reads_for_cpu) {
+            if let Some(value) =
+                self.bus_dot(self.sprite_pattern(slot) | plane << 3, Fetch::Sprite, cartridge, reads_for_cpu)
+            {
                 self.load_sprite_plane(slot, plane.into(), value);
             }
         }

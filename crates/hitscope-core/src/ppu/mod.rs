@@ -108,6 +108,8 @@ pub(crate) struct Ppu {
     last_fetched: u8,
     delays: Delays,
     pub palette: [u8; 32],
+    #[serde(skip)]
+    palettes: span::Palettes,
     background: Background,
     pub sprites: Sprites,
     /// Where the last sprite-0 hit of this frame was, for scripts.
@@ -198,12 +200,16 @@ impl Ppu {
     }
 
     /// Moves the beam on by `dots`, which must not pass the end of the line.
+    #[inline(always)]
     fn advance(&mut self, dots: u16, cartridge: &mut Cartridge) {
         self.time += u64::from(dots);
         self.dot += dots;
-        if self.dot < DOTS_PER_LINE {
-            return;
+        if self.dot >= DOTS_PER_LINE {
+            self.begin_line(cartridge);
         }
+    }
+
+    fn begin_line(&mut self, cartridge: &mut Cartridge) {
         self.dot = 0;
         self.line += 1;
         if usize::from(self.line) == HEIGHT {

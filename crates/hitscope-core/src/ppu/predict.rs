@@ -42,9 +42,14 @@ impl Ppu {
         // The dots at which the awaited edge can fall.
         let (edges, dots): (u16, &[u16]) = match wait {
             PpuWait::Lines(lines) => (lines, &[1]),
-            PpuWait::A12Rises(rises) if self.control.contains(Control::BACKGROUND_HIGH) => {
-                (rises, if self.control.contains(Control::TALL_SPRITES) { &[0, 5, 269, 277, 285, 293, 301, 309, 317, 325] } else { &[0, 5, 325] })
-            }
+            PpuWait::A12Rises(rises) if self.control.contains(Control::BACKGROUND_HIGH) => (
+                rises,
+                if self.control.contains(Control::TALL_SPRITES) {
+                    &[0, 5, 269, 277, 285, 293, 301, 309, 317, 325]
+                } else {
+                    &[0, 5, 325]
+                },
+            ),
             PpuWait::A12Rises(rises) if self.control.contains(Control::TALL_SPRITES) => {
                 (rises, &[261, 269, 277, 285, 293, 301, 309, 317])
             }

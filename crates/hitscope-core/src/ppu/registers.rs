@@ -20,7 +20,9 @@ impl Ppu {
             2 => self.flags.bits() | self.io_latch & 0x1F,
             4 if self.is_rendering() => self.sprites.buffer,
             4 => self.sprites.oam()[usize::from(self.sprites.address)],
-            7 if self.points_at_palette() => self.palette[usize::from(self.v & 0x1F)] & self.colour_mask() | self.io_latch & 0xC0,
+            7 if self.points_at_palette() => {
+                self.palette[usize::from(self.v & 0x1F)] & self.colour_mask() | self.io_latch & 0xC0
+            }
             7 => self.read_buffer,
             _ => self.io_latch,
         }

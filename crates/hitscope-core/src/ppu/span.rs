@@ -1,6 +1,6 @@
 //! Whole stretches of a line at once, eight pixels to a word. Each leaves exactly the state that its dots would.
 
-use super::background::{TileRow, attribute_address, next_column, palette_in, tile_address};
+use super::background::{TileRow, attribute_address, columns_on, next_column, palette_in, tile_address};
 use super::dot::SKIP_DECISION_DOT;
 use super::sprites::BEHIND;
 use super::{DOTS_PER_LINE, Flags, Mask, Picture, Ppu, WIDTH};
@@ -15,19 +15,30 @@ static PIXELS: [u64; 256] = {
     let mut table = [0; 256];
     let mut index = 0;
     while index < 256 * 8 {
-        table[index / 8] |= (index as u64 / 8 >> (7 - index % 8) & 1) * 0xFF << (index % 8 * 8);
+        let (plane, pixel) = (index / 8, index % 8);
+        table[plane] |= ((plane as u64 >> (7 - pixel) & 1) * 0xFF) << (pixel * 8);
         index += 1;
     }
     table
 };
 
 /// Four colours as a polynomial in the two plane bits, so that eight pixels are chosen without a lookup.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Colours([u64; 4]);
+
+/// All eight palettes, kept until palette RAM or the greyscale bit changes.
+#[derive(Clone, Default)]
+pub(super) struct Palettes {
+    made_from: ([u8; 32], u8),
+    colours: [Colours; 8],
+}
 
 impl Colours {
     fn new([backdrop, one, two, three]: [u8; 4]) -> Self {
-        Self([backdrop, backdrop ^ one, backdrop ^ two, backdrop ^ one ^ two ^ three].map(|term| u64::from(term) * EACH_BYTE))
+        Self(
+            [backdrop, backdrop ^ one, backdrop ^ two, backdrop ^ one ^ two ^ three]
+                .map(|term| u64::from(term) * EACH_BYTE),
+        )
     }
 
     #[inline(always)]
@@ -48,8 +59,8 @@ fn set_word(line: &mut [u8; PADDED], at: usize, value: u64) {
 }
 
 /// Eight bits of a line that is kept a bit to a pixel, leftmost first.
-fn bits_at(line: &[u8; 35], at: usize) -> u8 {
-    (u16::from_be_bytes([line[at / 8], line[at / 8 + 1]]) << (at % 8) >> 8) as u8
+fn bits_at(byte: impl Fn(usize) -> u8, at: usize) -> u8 {
+    (u16::from_be_bytes([byte(at / 8), byte(at / 8 + 1)]) << (at % 8) >> 8) as u8
 }
 
 impl Ppu {
@@ -64,9 +75,14 @@ impl Ppu {
         }
         let late = sprites.late_start && sprites.units.iter().any(|unit| unit.planes != [0, 0]);
         match self.dot {
+            0 => {
+                self.idle_dot(cartridge);
+                self.advance(1, cartridge);
+            }
             1 if budget > 256 && (self.on_pre_render_line() || sprites.address == 0 && !late) => {
                 self.run_picture_dots(cartridge, picture);
-                self.run_dot(cartridge, picture); // Dot 257 resets the search, whose steps were not followed.
+                self.sprite_fetch_dot(cartridge, false); // Dot 257 resets the search, whose steps were not followed.
+                self.advance(1, cartridge);
             }
             258 if budget >= DOTS_PER_LINE - 258 && self.on_visible_line() => self.run_blanking_dots(cartridge),
             _ => return false,
@@ -100,7 +116,7 @@ impl Ppu {
     }
 
     /// Eight dots of background fetching, starting at `dot`, with the board seeing all of it.
-    #[inline(always)]
+    #[inline(never)]
     fn fetch_tile(&mut self, dot: u16, cartridge: &mut Cartridge) -> TileRow {
         let time = self.time + u64::from(dot - self.dot);
         cartridge.see_address(tile_address(self.v), time);
@@ -113,42 +129,51 @@ impl Ppu {
         TileRow { tile, palette, planes }
     }
 
-    /// Fetches that no board can tell from the first and last of the line, straight from memory.
+    /// The background fetches from `dot` to the end of their run.
+    #[inline(always)]
+    fn fetch_tiles(&mut self, dot: u16, rows: &mut [TileRow], cartridge: &mut Cartridge) {
+        if cartridge.sees_fetches() {
+            return rows
+                .iter_mut()
+                .zip((dot..).step_by(8))
+                .for_each(|(row, dot)| *row = self.fetch_tile(dot, cartridge));
+        }
+        // A12 is low for only four dots in each tile, so a line counter can tell nothing but the first from the rest.
+        let time = self.time + u64::from(dot - self.dot);
+        cartridge.see_address(tile_address(self.v), time);
+        cartridge.see_address(self.background_pattern(0), time + 4);
+        self.fetch_unseen_tiles(rows, cartridge);
+    }
+
+    #[inline(always)]
     fn fetch_unseen_tiles(&mut self, rows: &mut [TileRow], cartridge: &Cartridge) {
         let base = self.background_pattern(0);
-        let patterns = [0, 1, 2, 3].map(|page| cartridge.video_page(base + page * 0x400));
-        let mut names = cartridge.video_page(tile_address(self.v));
-        let mut v = self.v;
-        for row in rows {
-            let tile = names[usize::from(v & 0x3FF)];
-            let (page, at) = (patterns[usize::from(tile >> 6)], usize::from(tile & 0x3F) << 4 | usize::from(base & 7));
-            let palette = palette_in(names[usize::from(attribute_address(v) & 0x3FF)], v);
-            *row = TileRow { tile, palette, planes: [page[at], page[at | 8]] };
-            v = next_column(v);
-            if v & 0x1F == 0 {
-                names = cartridge.video_page(tile_address(v));
+        let page = |index: u16| cartridge.video_page(base + index * 0x400);
+        let patterns = [page(0), page(1), page(2), page(3)];
+        // The tiles come from the end of a row of one nametable, and the start of the next's.
+        let (left, right) = rows.split_at_mut(rows.len().min(32 - usize::from(self.v & 0x1F)));
+        for rows in [left, right] {
+            let (names, first) = (cartridge.video_page(tile_address(self.v)), usize::from(self.v & 0x1F));
+            let attributes = &names[usize::from(attribute_address(self.v) & 0x3F8)..][..8];
+            let half = usize::from(self.v >> 4 & 4);
+            for ((row, &tile), column) in rows.iter_mut().zip(&names[usize::from(self.v & 0x3FF)..]).zip(first..) {
+                let (page, at) =
+                    (patterns[usize::from(tile >> 6)], usize::from(tile & 0x3F) << 4 | usize::from(base & 7));
+                let palette = attributes[column >> 2 & 7] >> (half | column & 2) & 3;
+                *row = TileRow { tile, palette, planes: [page[at], page[at | 8]] };
             }
+            self.v = columns_on(self.v, rows.len() as u16);
         }
-        self.v = v;
     }
 
     /// Dots 1-256.
     fn run_picture_dots(&mut self, cartridge: &mut Cartridge, picture: &mut Picture) {
         cartridge.see_line(Some(self.line));
         let draws = self.on_visible_line() && (picture.wanted || self.sprites.zero_here && self.hit_pixel.is_none());
-        let mut rows = [TileRow::default(); 34];
-        rows[2] = self.fetch_tile(1, cartridge);
-        if cartridge.sees_fetches() {
-            for (row, dot) in rows[3..32].iter_mut().zip((9..).step_by(8)) {
-                *row = self.fetch_tile(dot, cartridge);
-            }
-        } else if draws {
-            self.fetch_unseen_tiles(&mut rows[3..32], cartridge);
-        } else {
-            self.v = (3..32).fold(self.v, |v, _| next_column(v));
-        }
-        rows[32] = self.fetch_tile(241, cartridge);
-        rows[33] = self.fetch_tile(249, cartridge);
+        let mut rows = [TileRow::CLEAR; 34];
+        let skipped = if draws || cartridge.sees_fetches() { 0 } else { 30 };
+        self.v = columns_on(self.v, skipped);
+        self.fetch_tiles(1, &mut rows[2 + usize::from(skipped)..], cartridge);
         if draws {
             self.draw_line(&mut rows, picture);
         }
@@ -175,46 +200,54 @@ impl Ppu {
         }
     }
 
-    fn colours(&self, palette: usize) -> Colours {
-        let entries = [0, palette * 4 + 1, palette * 4 + 2, palette * 4 + 3];
-        Colours::new(entries.map(|entry| self.palette[entry] & self.colour_mask()))
+    #[cold]
+    fn remake_palettes(&mut self) {
+        let made_from @ (ram, mask) = (self.palette, self.colour_mask());
+        let colours = |palette: usize| {
+            Colours::new([0, palette * 4 + 1, palette * 4 + 2, palette * 4 + 3].map(|entry| ram[entry] & mask))
+        };
+        self.palettes = Palettes { made_from, colours: std::array::from_fn(colours) };
     }
 
     /// `rows` has the fetched tiles from index 2 on; the first two are still in the shift registers.
     fn draw_line(&mut self, rows: &mut [TileRow; 34], picture: &mut Picture) {
+        if self.palettes.made_from != (self.palette, self.colour_mask()) {
+            self.remake_palettes();
+        }
         let shifters = &self.background;
         rows[0].planes = shifters.planes.map(|plane| (plane >> 8) as u8);
-        rows[1] = TileRow { tile: 0, palette: shifters.palette_latch, planes: shifters.planes.map(|plane| plane as u8) };
+        rows[1] =
+            TileRow { tile: 0, palette: shifters.palette_latch, planes: shifters.planes.map(|plane| plane as u8) };
         let scroll = usize::from(self.fine_x);
-        if !self.mask.contains(Mask::BACKGROUND) {
-            rows[..32].fill(TileRow::default());
-        } else if !self.mask.contains(Mask::BACKGROUND_LEFT) {
+        if !self.mask.contains(Mask::BACKGROUND_LEFT) {
             rows[0].planes = [0, 0];
             rows[1].planes = rows[1].planes.map(|plane| plane & 0xFF >> scroll);
         }
-        let last = if self.mask.contains(Mask::BACKGROUND) { rows[32] } else { TileRow::default() };
+        let shown = if self.mask.contains(Mask::BACKGROUND) { &*rows } else { &[TileRow::CLEAR; 34] };
 
-        let palettes = [0, 1, 2, 3].map(|palette| self.colours(palette));
-        let (mut line, mut opaque) = ([0; PADDED], [0; 35]);
-        for (column, row) in rows[..32].iter().chain([&last]).enumerate() {
-            set_word(&mut line, column * 8, palettes[usize::from(row.palette & 3)].paint(row.planes));
-            opaque[column] = row.planes[0] | row.planes[1];
+        let palettes = &self.palettes.colours;
+        let mut line = [0; PADDED];
+        for (pixels, row) in line.as_chunks_mut().0.iter_mut().zip(&shown[..33]) {
+            *pixels = palettes[usize::from(row.palette & 3)].paint(row.planes).to_le_bytes();
         }
         // The first tile's palette bits are in shift registers too, and may differ from pixel to pixel.
         let [low, high] = shifters.palette_planes;
         let selections = [!low & !high, low & !high, !low & high, low & high];
-        let first = selections.iter().zip(&palettes).map(|(&at, colours)| PIXELS[usize::from(at)] & colours.paint(rows[0].planes));
+        let first = selections
+            .iter()
+            .zip(palettes)
+            .map(|(&at, colours)| PIXELS[usize::from(at)] & colours.paint(shown[0].planes));
         set_word(&mut line, 0, first.fold(0, |all, some| all | some));
 
         if self.mask.contains(Mask::SPRITES) {
-            self.draw_sprites(&mut line, &opaque);
+            self.draw_sprites(&mut line, shown);
         }
         let start = usize::from(self.line) * WIDTH;
         picture.indices[start..][..WIDTH].copy_from_slice(&line[scroll..][..WIDTH]);
         picture.emphasis[start..][..WIDTH].fill(self.emphasis());
     }
 
-    fn draw_sprites(&mut self, line: &mut [u8; PADDED], opaque: &[u8; 35]) {
+    fn draw_sprites(&mut self, line: &mut [u8; PADDED], background: &[TileRow; 34]) {
         let mut taken = [0; 35];
         for (index, unit) in self.sprites.units.iter().enumerate().filter(|(_, unit)| unit.planes != [0, 0]) {
             let x = if unit.counting { usize::from(unit.x) } else { 0 };
@@ -223,26 +256,28 @@ impl Ppu {
             if x < 8 && !self.mask.contains(Mask::SPRITES_LEFT) {
                 solid &= (0xFF_u16 >> (8 - x)) as u8;
             }
-            let over_background = solid & bits_at(opaque, at);
+            let over_background =
+                solid & bits_at(|column| background[column].planes[0] | background[column].planes[1], at);
             let hit_x = x + over_background.leading_zeros() as usize;
             if index == 0 && self.sprites.zero_here && over_background != 0 && hit_x < 255 && self.hit_pixel.is_none() {
                 self.hit_pixel = Some((hit_x as u8, self.line as u8));
                 self.flags |= Flags::SPRITE_ZERO;
             }
             // A sprite behind the background still hides the sprites after it.
-            let hidden = bits_at(&taken, at) | if unit.attributes & BEHIND != 0 { over_background } else { 0 };
+            let hidden =
+                bits_at(|column| taken[column], at) | if unit.attributes & BEHIND != 0 { over_background } else { 0 };
             let [left, right] = (u16::from(solid) << (8 - at % 8)).to_be_bytes();
             taken[at / 8] |= left;
             taken[at / 8 + 1] |= right;
             let shown = PIXELS[usize::from(solid & !hidden)];
-            let colours = self.colours(4 + usize::from(unit.attributes & 3)).paint(unit.planes);
+            let colours = self.palettes.colours[4 + usize::from(unit.attributes & 3)].paint(unit.planes);
             set_word(line, at, word(line, at) & !shown | colours & shown);
         }
     }
 
     /// Dots 258-340 of a visible line: the next line's sprites and first two tiles.
     fn run_blanking_dots(&mut self, cartridge: &mut Cartridge) {
-        let watched = cartridge.watches_ppu();
+        let (watched, sees_fetches) = (cartridge.watches_ppu(), cartridge.sees_fetches());
         (self.sprites.address, self.sprites.zero_here) = (0, self.sprites.zero_next);
         for slot in 0..8 {
             let [y, _, attributes, x] = self.sprites.secondary.as_chunks().0[slot];
@@ -253,17 +288,16 @@ impl Ppu {
             let (pattern, time) = (self.sprite_pattern(slot), self.time + slot as u64 * 8);
             cartridge.see_address(tile_address(self.v), time - u64::from(slot > 0));
             cartridge.see_address(pattern, time + 3);
-            for plane in 0..2 {
+            for plane in (0..2).filter(|_| y != 0xFF || sees_fetches) {
                 let fetched = cartridge.fetch(pattern | plane << 3, Fetch::Sprite);
                 self.load_sprite_plane(slot, plane.into(), fetched);
             }
         }
         self.sprites.secondary_address = 0;
         self.sprites.read_secondary();
-        for dot in [321, 329] {
-            let row = self.fetch_tile(dot, cartridge);
-            self.background.push_tile(row);
-        }
+        let mut rows = [TileRow::CLEAR; 2];
+        self.fetch_tiles(321, &mut rows, cartridge);
+        rows.into_iter().for_each(|row| self.background.push_tile(row));
         let unused = tile_address(self.v);
         cartridge.see_address(unused, self.time + (337 - 258));
         (self.address_latch, self.last_fetched) = (unused as u8, cartridge.fetch(unused, Fetch::Unused));

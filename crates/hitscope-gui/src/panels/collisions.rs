@@ -12,6 +12,7 @@ use crate::{App, theme};
 fn verdict(ui: &mut Ui, test: &Test) {
     match test.hit {
         true => ui.colored_label(theme::HIT, "hit"),
+        false if test.gap() < 0 => ui.label("no hit"),
         false => ui.label(format!("gap {} px", test.gap())),
     };
 }
@@ -29,10 +30,17 @@ impl App {
             let (object, host) = (&inspection.shape.object, self.player.session.host());
             let end = self.player.session.frame();
             let tested = self.player.timeline.frames_tested(object, end.saturating_sub(60)..end);
-            ui.heading(RichText::new(object.to_string()).color(theme::color(self.player.microscope.style.color(&host.kinds, &object.kind))));
+            ui.heading(
+                RichText::new(object.to_string())
+                    .color(theme::color(self.player.microscope.style.color(&host.kinds, &object.kind))),
+            );
             ui.label(inspection.shape.geometry.to_string());
             ui.label(format!("Tested on {tested} of the last 60 frames"));
-            ui.weak(if host.movable.contains(&object.kind) { "Drag it, and watch the game's verdict." } else { "The script does not say how to move it." });
+            ui.weak(if host.movable.contains(&object.kind) {
+                "Drag it, and watch the game's verdict."
+            } else {
+                "The script does not say how to move it."
+            });
             drop(host);
             heading(ui, if inspection.tests.is_empty() { "Not tested in this picture" } else { "Tested against" });
             Grid::new("against").show(ui, |ui| {
@@ -50,7 +58,8 @@ impl App {
             ui.label("Click a shape in the picture to measure it.");
         }
         heading(ui, "Look");
-        let (kinds, microscope): (Vec<Name>, _) = (self.player.session.host().kinds.0.keys().cloned().collect(), &mut self.player.microscope);
+        let (kinds, microscope): (Vec<Name>, _) =
+            (self.player.session.host().kinds.0.keys().cloned().collect(), &mut self.player.microscope);
         ui.add(Slider::new(&mut microscope.target_zoom, 1.0..=8.0).text("Zoom"));
         ui.checkbox(&mut microscope.trails, "Trails of earlier positions");
         ui.checkbox(&mut microscope.linger, "Let untested shapes linger");
@@ -82,7 +91,10 @@ impl App {
 
     pub(super) fn tests_tab(&mut self, ui: &mut Ui) {
         let tests = self.player.session.host().recorder.scene.tests.clone();
-        ui.label(tests.first().map_or_else(|| "This picture has no tests.".into(), |first| format!("{} tests in this picture, run in frame {}", tests.len(), first.frame)));
+        ui.label(tests.first().map_or_else(
+            || "This picture has no tests.".into(),
+            |first| format!("{} tests in this picture, run in frame {}", tests.len(), first.frame),
+        ));
         ScrollArea::vertical().auto_shrink(false).show_rows(ui, 18.0, tests.len(), |ui, rows| {
             Grid::new("tests").start_row(rows.start).min_col_width(24.0).show(ui, |ui| {
                 for (index, test) in rows.clone().zip(&tests[rows]) {
@@ -90,7 +102,8 @@ impl App {
                     self.routine_link(ui, test);
                     for shape in test.shapes() {
                         let chosen = &mut self.player.microscope.chosen;
-                        ui.selectable_value(chosen, Some(shape.object.clone()), shape.object.to_string()).on_hover_text(shape.geometry.to_string());
+                        ui.selectable_value(chosen, Some(shape.object.clone()), shape.object.to_string())
+                            .on_hover_text(shape.geometry.to_string());
                     }
                     verdict(ui, test);
                     ui.end_row();
@@ -125,15 +138,17 @@ impl App {
             }
         });
         heading(ui, "Routines");
-        let names: BTreeSet<Name> = routines.iter().map(|row| row.label.as_str().into()).chain(style.hidden_routines.iter().cloned()).collect();
+        let names: BTreeSet<Name> =
+            routines.iter().map(|row| row.label.as_str().into()).chain(style.hidden_routines.iter().cloned()).collect();
         names.iter().for_each(|name| toggle_hidden(ui, &mut style.hidden_routines, name, RichText::new(&**name)));
     }
 
     pub(super) fn findings_tab(&mut self, ui: &mut Ui) {
         self.action_button(ui, Action::Analyse);
         let Some(report) = &self.panels.report else {
- ui.label("Play for a while, then analyse: test rates, active frames, tunnelling, odd boxes and cost.");
- return; };
+            ui.label("Play for a while, then analyse: test rates, active frames, tunnelling, odd boxes and cost.");
+            return;
+        };
         ui.label(format!("{} findings in {} frames and {} tests", report.findings.len(), report.frames, report.tests));
         let mut wanted = None;
         for finding in &report.findings {

@@ -39,8 +39,15 @@ impl App {
             let console = &mut self.player.session.host_mut().console;
             (console.registers(), console.ppu_registers())
         };
-        let flags: String = "NV--DIZC".chars().enumerate().map(|(at, letter)| if cpu.p.bits() << at & 0x80 != 0 { letter } else { '·' }).collect();
-        ui.monospace(format!("PC {:04X}  A {:02X}  X {:02X}  Y {:02X}  S {:02X}  {flags}", cpu.pc, cpu.a, cpu.x, cpu.y, cpu.s));
+        let flags: String = "NV--DIZC"
+            .chars()
+            .enumerate()
+            .map(|(at, letter)| if cpu.p.bits() << at & 0x80 != 0 { letter } else { '·' })
+            .collect();
+        ui.monospace(format!(
+            "PC {:04X}  A {:02X}  X {:02X}  Y {:02X}  S {:02X}  {flags}",
+            cpu.pc, cpu.a, cpu.x, cpu.y, cpu.s
+        ));
         ui.weak(format!("line {}, dot {}. Click an instruction to break on it.", beam.line, beam.dot));
         self.disassembly(ui, cpu.pc);
         self.breakpoints(ui);
@@ -63,11 +70,22 @@ impl App {
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             for line in lines {
-                line.label.iter().for_each(|label| _ = ui.label(RichText::new(format!("{label}:")).monospace().color(theme::ACCENT)));
+                line.label.iter().for_each(|label| {
+                    _ = ui.label(RichText::new(format!("{label}:")).monospace().color(theme::ACCENT))
+                });
                 let breakpoint = Breakpoint { watch: Watch::EXEC, address: line.address, condition: String::new() };
-                let is_set = self.player.breakpoints().iter().any(|known| (known.watch, known.address) == (Watch::EXEC, line.address));
-                let text = RichText::new(format!("{} {:04X}  {}", if is_set { '*' } else { ' ' }, line.address, line.text)).monospace();
-                if ui.selectable_label(line.address == centre, if is_set { text.color(theme::ERROR) } else { text }).clicked() {
+                let is_set = self
+                    .player
+                    .breakpoints()
+                    .iter()
+                    .any(|known| (known.watch, known.address) == (Watch::EXEC, line.address));
+                let text =
+                    RichText::new(format!("{} {:04X}  {}", if is_set { '*' } else { ' ' }, line.address, line.text))
+                        .monospace();
+                if ui
+                    .selectable_label(line.address == centre, if is_set { text.color(theme::ERROR) } else { text })
+                    .clicked()
+                {
                     self.player.toggle_breakpoint(breakpoint);
                 }
             }
@@ -85,7 +103,12 @@ impl App {
             })
             .inner;
         ui.horizontal(|ui| {
-            for (label, watch) in [("Go to", Watch::empty()), ("Break on execute", Watch::EXEC), ("on read", Watch::READ), ("on write", Watch::WRITE)] {
+            for (label, watch) in [
+                ("Go to", Watch::empty()),
+                ("Break on execute", Watch::EXEC),
+                ("on read", Watch::READ),
+                ("on write", Watch::WRITE),
+            ] {
                 wanted = ui.button(label).clicked().then_some(watch).or(wanted);
             }
         });
@@ -93,7 +116,9 @@ impl App {
             let address = parse_address(&self.player.session.host(), &state.address);
             match address {
                 Ok(address) if watch.is_empty() => state.place = Some((address, None)),
-                Ok(address) => self.player.toggle_breakpoint(Breakpoint { watch, address, condition: state.condition.clone() }),
+                Ok(address) => {
+                    self.player.toggle_breakpoint(Breakpoint { watch, address, condition: state.condition.clone() })
+                }
                 Err(error) => self.player.report(Err(error), ""),
             }
         }

@@ -26,8 +26,16 @@ impl App {
         let mut view = ScrollArea::vertical().id_salt("bytes").max_height(250.0).auto_shrink([false, true]);
         let row_height = ui.text_style_height(&egui::TextStyle::Monospace);
         let jumped = ui.horizontal(|ui| {
-            ComboBox::from_id_salt("memory").show_index(ui, &mut state.memory, Memory::ALL.len(), |index| Memory::ALL[index].1);
-            let jumped = ui.add(DragValue::new(&mut state.address).hexadecimal(4, false, true).range(0..=size.saturating_sub(1)).prefix("at ")).changed();
+            ComboBox::from_id_salt("memory")
+                .show_index(ui, &mut state.memory, Memory::ALL.len(), |index| Memory::ALL[index].1);
+            let jumped = ui
+                .add(
+                    DragValue::new(&mut state.address)
+                        .hexadecimal(4, false, true)
+                        .range(0..=size.saturating_sub(1))
+                        .prefix("at "),
+                )
+                .changed();
             let mut value = session.host().console.read(memory, state.address).unwrap_or(0);
             if ui.add(DragValue::new(&mut value).hexadecimal(2, false, true).prefix("is ")).changed() {
                 session.host_mut().console.write(memory, state.address, value);
@@ -39,7 +47,9 @@ impl App {
             jumped
         });
         if jumped.inner {
-            view = view.vertical_scroll_offset((state.address / ROW_BYTES) as f32 * (row_height + ui.spacing().item_spacing.y));
+            view = view.vertical_scroll_offset(
+                (state.address / ROW_BYTES) as f32 * (row_height + ui.spacing().item_spacing.y),
+            );
         }
         let console = &session.host().console;
         view.show_rows(ui, row_height, size.div_ceil(ROW_BYTES), |ui, rows| {
@@ -48,9 +58,17 @@ impl App {
                 ui.horizontal(|ui| {
                     ui.spacing_mut().item_spacing.x = 6.0;
                     ui.label(RichText::new(format!("{start:04X}")).monospace().color(theme::ACCENT));
-                    for (address, value) in (start..start + ROW_BYTES).filter_map(|address| Some((address, console.read(memory, address)?))) {
+                    for (address, value) in
+                        (start..start + ROW_BYTES).filter_map(|address| Some((address, console.read(memory, address)?)))
+                    {
                         let text = RichText::new(format!("{value:02X}")).monospace();
-                        let text = if address == state.address { text.color(theme::HIT) } else if value == 0 { text.weak() } else { text };
+                        let text = if address == state.address {
+                            text.color(theme::HIT)
+                        } else if value == 0 {
+                            text.weak()
+                        } else {
+                            text
+                        };
                         if ui.add(Label::new(text).sense(Sense::CLICK)).clicked() {
                             state.address = address;
                         }
@@ -64,7 +82,13 @@ impl App {
             if ui.button("Start").clicked() {
                 state.search.restart(console);
             }
-            for (label, change) in [("Same", Change::Same), ("Changed", Change::Different), ("More", Change::Greater), ("Less", Change::Less), ("Equals", Change::Equals(state.wanted))] {
+            for (label, change) in [
+                ("Same", Change::Same),
+                ("Changed", Change::Different),
+                ("More", Change::Greater),
+                ("Less", Change::Less),
+                ("Equals", Change::Equals(state.wanted)),
+            ] {
                 if ui.button(label).clicked() {
                     state.search.keep(console, change);
                 }
@@ -74,7 +98,8 @@ impl App {
         ui.weak(format!("{} candidates. Click one to watch it.", state.search.candidates.len()));
         ui.horizontal_wrapped(|ui| {
             for &(address, _) in state.search.candidates.iter().take(24) {
-                if ui.link(RichText::new(format!("{address:04X}={:02X}", console.peek(address))).monospace()).clicked() {
+                if ui.link(RichText::new(format!("{address:04X}={:02X}", console.peek(address))).monospace()).clicked()
+                {
                     state.search.watched.insert(address);
                 }
             }
@@ -83,7 +108,13 @@ impl App {
         let symbols = &session.game().symbols;
         state.search.watched.retain(|&address| {
             let (value, name) = (console.peek(address), symbols.name_at(console, address).unwrap_or(""));
-            let row = |ui: &mut Ui| (ui.monospace(format!("{address:04X}  ${value:02X} {value:3}  {name}")), ui.small_button("Remove").clicked()).1;
+            let row = |ui: &mut Ui| {
+                (
+                    ui.monospace(format!("{address:04X}  ${value:02X} {value:3}  {name}")),
+                    ui.small_button("Remove").clicked(),
+                )
+                    .1
+            };
             !ui.horizontal(row).inner
         });
     }

@@ -31,7 +31,18 @@ pub enum Tab {
 }
 
 impl Tab {
-    pub const ALL: [Self; 10] = [Self::Inspect, Self::Tests, Self::Filters, Self::Findings, Self::Scripts, Self::Debugger, Self::Memory, Self::Video, Self::States, Self::Settings];
+    pub const ALL: [Self; 10] = [
+        Self::Inspect,
+        Self::Tests,
+        Self::Filters,
+        Self::Findings,
+        Self::Scripts,
+        Self::Debugger,
+        Self::Memory,
+        Self::Video,
+        Self::States,
+        Self::Settings,
+    ];
 }
 
 #[derive(Default)]
@@ -72,12 +83,17 @@ fn heading(ui: &mut Ui, text: &str) {
 }
 
 fn texture(ui: &Ui, canvas: &Canvas) -> TextureHandle {
-    ui.ctx().load_texture("panel", ColorImage::from_rgba_unmultiplied([canvas.width, canvas.height], canvas.pixels.as_flattened()), TextureOptions::NEAREST)
+    ui.ctx().load_texture(
+        "panel",
+        ColorImage::from_rgba_unmultiplied([canvas.width, canvas.height], canvas.pixels.as_flattened()),
+        TextureOptions::NEAREST,
+    )
 }
 
 /// A one-line field. Returns whether Enter was pressed in it.
 fn field(ui: &mut Ui, text: &mut String, hint: &str, width: f32) -> bool {
-    let response = ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(width).font(egui::TextStyle::Monospace));
+    let response =
+        ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(width).font(egui::TextStyle::Monospace));
     response.lost_focus() && ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, egui::Key::Enter))
 }
 
@@ -91,22 +107,26 @@ impl App {
             for tabs in Tab::ALL.chunks(5) {
                 ui.columns(5, |columns| {
                     for (ui, &tab) in columns.iter_mut().zip(tabs) {
-                        ui.vertical_centered_justified(|ui| ui.selectable_value(&mut self.panels.tab, tab, format!("{tab:?}")));
+                        ui.vertical_centered_justified(|ui| {
+                            ui.selectable_value(&mut self.panels.tab, tab, format!("{tab:?}"))
+                        });
                     }
                 });
             }
             ui.separator();
-            ScrollArea::vertical().id_salt(self.panels.tab as u8).auto_shrink(false).show(ui, |ui| match self.panels.tab {
-                Tab::Inspect => self.inspect_tab(ui),
-                Tab::Tests => self.tests_tab(ui),
-                Tab::Filters => self.filters_tab(ui),
-                Tab::Findings => self.findings_tab(ui),
-                Tab::Scripts => self.scripts_tab(ui),
-                Tab::Debugger => self.debugger_tab(ui),
-                Tab::Memory => self.memory_tab(ui),
-                Tab::Video => self.video_tab(ui),
-                Tab::States => self.states_tab(ui),
-                Tab::Settings => self.settings_tab(ui),
+            ScrollArea::vertical().id_salt(self.panels.tab as u8).auto_shrink(false).show(ui, |ui| {
+                match self.panels.tab {
+                    Tab::Inspect => self.inspect_tab(ui),
+                    Tab::Tests => self.tests_tab(ui),
+                    Tab::Filters => self.filters_tab(ui),
+                    Tab::Findings => self.findings_tab(ui),
+                    Tab::Scripts => self.scripts_tab(ui),
+                    Tab::Debugger => self.debugger_tab(ui),
+                    Tab::Memory => self.memory_tab(ui),
+                    Tab::Video => self.video_tab(ui),
+                    Tab::States => self.states_tab(ui),
+                    Tab::Settings => self.settings_tab(ui),
+                }
             });
         });
     }

@@ -29,7 +29,9 @@ impl App {
         });
         heading(ui, "Controllers");
         ui.horizontal(|ui| {
-            for (ports, label) in [(Ports::Controllers, "Two pads"), (Ports::FourScore, "Four Score"), (Ports::Zapper, "Zapper (mouse)")] {
+            for (ports, label) in
+                [(Ports::Controllers, "Two pads"), (Ports::FourScore, "Four Score"), (Ports::Zapper, "Zapper (mouse)")]
+            {
                 if ui.selectable_value(&mut self.settings.ports, ports, label).clicked() {
                     self.player.session.host_mut().console.set_ports(ports);
                     self.player.session.note_edit();
@@ -48,9 +50,16 @@ impl App {
         ui.weak(format!("{} gamepads. Click a binding, then press a key or a gamepad button.", self.gamepads.len()));
         if let Some((player, button)) = self.panels.rebinding {
             ui.ctx().request_repaint(); // Gamepads do not wake the window.
-            let key = ui.input(|input| input.events.iter().find_map(|event| if let Event::Key { key, pressed: true, .. } = event { Some(*key) } else { None }));
+            let key = ui.input(|input| {
+                input
+                    .events
+                    .iter()
+                    .find_map(|event| if let Event::Key { key, pressed: true, .. } = event { Some(*key) } else { None })
+            });
             let (bindings, pressed) = (&mut self.settings.players[player], self.gamepads.iter().flatten().next());
-            bindings.keys.extend(key.filter(|&key| key != Key::Escape).map(|key| (button.to_owned(), key.name().to_owned())));
+            bindings
+                .keys
+                .extend(key.filter(|&key| key != Key::Escape).map(|key| (button.to_owned(), key.name().to_owned())));
             bindings.gamepad.extend(pressed.map(|pressed| (button.to_owned(), pressed.clone())));
             self.panels.rebinding.take_if(|_| key.is_some() || pressed.is_some());
         }
@@ -60,7 +69,8 @@ impl App {
             for button in BUTTON_NAMES {
                 ui.label(button.to_uppercase());
                 for (player, bindings) in self.settings.players.iter().enumerate() {
-                    let names = [&bindings.keys, &bindings.gamepad].map(|map| map.get(button).map_or("none", String::as_str));
+                    let names =
+                        [&bindings.keys, &bindings.gamepad].map(|map| map.get(button).map_or("none", String::as_str));
                     ui.selectable_value(&mut self.panels.rebinding, Some((player, button)), names.join(" / "));
                 }
                 ui.end_row();

@@ -20,7 +20,8 @@ impl Panels {
     pub fn pick_sprite(&mut self, console: &Console, [x, y]: [i32; 2]) {
         let covers = |&index: &u8| {
             let sprite = console.sprite(index);
-            (0..8).contains(&(x - i32::from(sprite.x))) && (0..sprite.height.into()).contains(&(y - i32::from(sprite.y)))
+            (0..8).contains(&(x - i32::from(sprite.x)))
+                && (0..sprite.height.into()).contains(&(y - i32::from(sprite.y)))
         };
         (self.video.sprite, self.video.writers) = ((0..64).find(covers), None);
     }
@@ -38,21 +39,37 @@ impl App {
         });
         let (sprites, screens, width) = (sprites.clone(), screens.clone(), ui.available_width());
         ui.weak("Click a sprite, here or in the picture, to see which code wrote it.");
-        let response = ui.add(Image::new(&sprites).fit_to_exact_size(vec2(width, f32::INFINITY)).sense(Sense::CLICK).alt_text("Sprites"));
+        let response = ui.add(
+            Image::new(&sprites).fit_to_exact_size(vec2(width, f32::INFINITY)).sense(Sense::CLICK).alt_text("Sprites"),
+        );
         let cell = vec2(SHEET_CELL[0] as f32, SHEET_CELL[1] as f32) * response.rect.width() / sprites.size_vec2().x;
         if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked()) {
             let place = (at - response.rect.min) / cell;
-            (state.sprite, state.writers) = (Some((place.y as usize * SHEET_COLUMNS + place.x as usize).min(63) as u8), None);
+            (state.sprite, state.writers) =
+                (Some((place.y as usize * SHEET_COLUMNS + place.x as usize).min(63) as u8), None);
         }
         if let Some(index) = state.sprite {
-            let corner = response.rect.min + vec2((usize::from(index) % SHEET_COLUMNS) as f32, (usize::from(index) / SHEET_COLUMNS) as f32) * cell;
-            ui.painter().rect_stroke(Rect::from_min_size(corner, cell), 2.0, Stroke::new(2.0, theme::ACCENT), StrokeKind::Inside);
+            let corner = response.rect.min
+                + vec2((usize::from(index) % SHEET_COLUMNS) as f32, (usize::from(index) / SHEET_COLUMNS) as f32) * cell;
+            ui.painter().rect_stroke(
+                Rect::from_min_size(corner, cell),
+                2.0,
+                Stroke::new(2.0, theme::ACCENT),
+                StrokeKind::Inside,
+            );
             let sprite = session.host().console.sprite(index);
-            ui.label(format!("Sprite {index} at {},{}: tile ${:02X}, attributes ${:02X}", sprite.x, sprite.y, sprite.tile, sprite.attributes));
-            let writers = *state.writers.get_or_insert_with(|| sprite_writers(&session.replay_of_last(60), &session.host().console, index));
+            ui.label(format!(
+                "Sprite {index} at {},{}: tile ${:02X}, attributes ${:02X}",
+                sprite.x, sprite.y, sprite.tile, sprite.attributes
+            ));
+            let writers = *state
+                .writers
+                .get_or_insert_with(|| sprite_writers(&session.replay_of_last(60), &session.host().console, index));
             ui.horizontal_wrapped(|ui| {
                 ui.label("Written by");
-                for (byte, pc) in ["y", "tile", "attributes", "x"].into_iter().zip(writers).filter_map(|(byte, pc)| Some((byte, pc?))) {
+                for (byte, pc) in
+                    ["y", "tile", "attributes", "x"].into_iter().zip(writers).filter_map(|(byte, pc)| Some((byte, pc?)))
+                {
                     if ui.link(RichText::new(format!("{byte} ${pc:04X}"))).clicked() {
                         self.show_code(pc, None);
                     }

@@ -7,9 +7,17 @@ use("dialects.lua51").restore_library()
 use "dialects.bizhawk_gui"
 
 local DOMAINS = {
-  ["RAM"] = memories.ram, ["System Bus"] = memories.cpu, ["PPU Bus"] = memories.ppu, ["PRG ROM"] = memories.prg_rom,
-  ["CHR VROM"] = memories.chr_rom, ["CHR"] = memories.chr_rom, ["VRAM"] = memories.chr_ram, ["WRAM"] = memories.prg_ram,
-  ["Battery RAM"] = memories.prg_ram, ["CIRAM (nametables)"] = memories.nametables, ["OAM"] = memories.oam,
+  ["RAM"] = memories.ram,
+  ["System Bus"] = memories.cpu,
+  ["PPU Bus"] = memories.ppu,
+  ["PRG ROM"] = memories.prg_rom,
+  ["CHR VROM"] = memories.chr_rom,
+  ["CHR"] = memories.chr_rom,
+  ["VRAM"] = memories.chr_ram,
+  ["WRAM"] = memories.prg_ram,
+  ["Battery RAM"] = memories.prg_ram,
+  ["CIRAM (nametables)"] = memories.nametables,
+  ["OAM"] = memories.oam,
   ["PALRAM"] = memories.palette,
 }
 local BUTTONS = { "A", "B", "Select", "Start", "Up", "Down", "Left", "Right" }
@@ -19,7 +27,15 @@ local current_domain = "System Bus"
 ---@param chosen fun(name: string?): integer
 local function memory_functions(chosen)
   local functions = {}
-  for suffix, bytes in pairs { ["8"] = 1, ["16_le"] = 2, ["16_be"] = 2, ["24_le"] = 3, ["24_be"] = 3, ["32_le"] = 4, ["32_be"] = 4 } do
+  for suffix, bytes in pairs {
+    ["8"] = 1,
+    ["16_le"] = 2,
+    ["16_be"] = 2,
+    ["24_le"] = 3,
+    ["24_be"] = 3,
+    ["32_le"] = 4,
+    ["32_be"] = 4,
+  } do
     local big = suffix:find("be") ~= nil
     local function read(address, domain) return common.read(chosen(domain), address, bytes, big) end
     local function write(address, value, domain) common.write(chosen(domain), address, value, bytes, big) end
@@ -29,7 +45,9 @@ local function memory_functions(chosen)
   local function range_reader(first_key)
     return function(address, length, domain)
       local bytes = {}
-      for index = 0, length - 1 do bytes[first_key(address) + index] = functions.read_u8(address + index, domain) end
+      for index = 0, length - 1 do
+        bytes[first_key(address) + index] = functions.read_u8(address + index, domain)
+      end
       return bytes
     end
   end
@@ -37,10 +55,14 @@ local function memory_functions(chosen)
   functions.read_bytes_as_array = range_reader(function() return 1 end)
   functions.read_bytes_as_dict = range_reader(int)
   function functions.write_bytes_as_array(address, bytes, domain)
-    for index, value in ipairs(bytes) do functions.write_u8(address + index - 1, value, domain) end
+    for index, value in ipairs(bytes) do
+      functions.write_u8(address + index - 1, value, domain)
+    end
   end
   function functions.write_bytes_as_dict(bytes, domain)
-    for address, value in pairs(bytes) do functions.write_u8(address, value, domain) end
+    for address, value in pairs(bytes) do
+      functions.write_u8(address, value, domain)
+    end
   end
   function functions.getcurrentmemorydomainsize() return host.size(chosen()) end
   common.alias(functions, "readbyte=read_u8 writebyte=write_u8 writebyterange=write_bytes_as_dict")
@@ -48,32 +70,47 @@ local function memory_functions(chosen)
 end
 
 local function domain(name) return DOMAINS[name or current_domain] or error("there is no memory domain " .. name, 0) end
-library("mainmemory", memory_functions(function() return memories.ram end), "readfloat writefloat").getname = function() return "RAM" end
+library("mainmemory", memory_functions(function() return memories.ram end), "readfloat writefloat").getname = function()
+  return "RAM"
+end
 local memory = library("memory", memory_functions(domain), "readfloat writefloat hash_region")
 
 function memory.getcurrentmemorydomain() return current_domain end
 function memory.getmemorydomainsize(name) return host.size(domain(name)) end
 
 function memory.usememorydomain(name)
-  if DOMAINS[name] then current_domain = name else host.say(2, "there is no memory domain " .. tostring(name)) end
+  if DOMAINS[name] then
+    current_domain = name
+  else
+    host.say(2, "there is no memory domain " .. tostring(name))
+  end
   return DOMAINS[name] ~= nil
 end
 
 function memory.getmemorydomainlist()
   local names = {}
-  for name in pairs(DOMAINS) do names[#names + 1] = name end
+  for name in pairs(DOMAINS) do
+    names[#names + 1] = name
+  end
   table.sort(names)
   return table.move(names, 1, #names, 0, {})
 end
 
 local frameadvance, start = common.frame_loop("paint")
-local function constant(value) return function() return value end end
+local function constant(value)
+  return function() return value end
+end
 
 library("emu", {
-  frameadvance = frameadvance, yield = frameadvance, framecount = host.frame, totalexecutedcycles = host.cycle,
+  frameadvance = frameadvance,
+  yield = frameadvance,
+  framecount = host.frame,
+  totalexecutedcycles = host.cycle,
   islagged = function() return (host.lag()) end,
   lagcount = function() return (select(2, host.lag())) end,
-  getregister = common.register, setregister = common.set_register, getsystemid = constant("NES"),
+  getregister = common.register,
+  setregister = common.set_register,
+  getsystemid = constant("NES"),
   getregisters = function()
     local pc, a, x, y, s, p = host.registers()
     return { PC = pc, A = a, X = x, Y = y, S = s, P = p }
@@ -88,51 +125,78 @@ local function named(id, name)
 end
 
 local function on_event(event)
-  return function(callback, name) return named(host.on_event(event, function() callback() end), name) end
+  return function(callback, name)
+    return named(host.on_event(event, function() callback() end), name)
+  end
 end
 
 local function on_memory(watch)
   return function(callback, address, name)
-    local hook = hooks.watch(watch, tonumber(address) or { 0, 0xFFFF }, function(at, value)
-      callback(at, watch == hooks.EXEC and host.peek(at) or value, 0)
-    end, watch == hooks.EXEC and hooks.origin() or nil)
+    local hook = hooks.watch(
+      watch,
+      tonumber(address) or { 0, 0xFFFF },
+      function(at, value) callback(at, watch == hooks.EXEC and host.peek(at) or value, 0) end,
+      watch == hooks.EXEC and hooks.origin() or nil
+    )
     return named(hook.id, name)
   end
 end
 
-common.alias(library("event", {
-  onframestart = on_event("frame_start"), onframeend = on_event("frame"), oninputpoll = on_event("frame_start"),
-  onloadstate = on_event("state_loaded"), onsavestate = on_event("state_saved"), onexit = on_event("exit"),
-  onmemoryexecute = on_memory(hooks.EXEC), onmemoryread = on_memory(hooks.READ), onmemorywrite = on_memory(hooks.WRITE),
-  unregisterbyid = function(id) host.remove_hook(int(id)) return true end,
-  unregisterbyname = function(wanted)
-    for id, name in pairs(names) do
-      if name == wanted then host.remove_hook(id) end
-    end
-    return true
-  end,
-  availableScopes = constant({ [0] = "System Bus" }), can_use_callback_params = constant(true),
-}), [[on_bus_exec=onmemoryexecute on_bus_read=onmemoryread on_bus_write=onmemorywrite onconsoleclose=onexit
-  onmemoryexecuteany=onmemoryexecute on_bus_exec_any=onmemoryexecute]])
+common.alias(
+  library("event", {
+    onframestart = on_event("frame_start"),
+    onframeend = on_event("frame"),
+    oninputpoll = on_event("frame_start"),
+    onloadstate = on_event("state_loaded"),
+    onsavestate = on_event("state_saved"),
+    onexit = on_event("exit"),
+    onmemoryexecute = on_memory(hooks.EXEC),
+    onmemoryread = on_memory(hooks.READ),
+    onmemorywrite = on_memory(hooks.WRITE),
+    unregisterbyid = function(id)
+      host.remove_hook(int(id))
+      return true
+    end,
+    unregisterbyname = function(wanted)
+      for id, name in pairs(names) do
+        if name == wanted then host.remove_hook(id) end
+      end
+      return true
+    end,
+    availableScopes = constant({ [0] = "System Bus" }),
+    can_use_callback_params = constant(true),
+  }),
+  [[on_bus_exec=onmemoryexecute on_bus_read=onmemoryread on_bus_write=onmemorywrite onconsoleclose=onexit
+  onmemoryexecuteany=onmemoryexecute on_bus_exec_any=onmemoryexecute]]
+)
 
 local function button_names(player, qualified)
   local list = {}
-  for index, name in ipairs(BUTTONS) do list[index] = qualified and ("P%d %s"):format(player, name) or name end
+  for index, name in ipairs(BUTTONS) do
+    list[index] = qualified and ("P%d %s"):format(player, name) or name
+  end
   return list
 end
 
-common.alias(library("joypad", {
-  get = function(player)
-    local buttons = {}
-    for each = player or 1, player or 2 do
-      for name, held in pairs(pad.get(each - 1, button_names(each, not player))) do buttons[name] = held end
-    end
-    return buttons
-  end,
-  set = function(buttons, player)
-    for each = player or 1, player or 2 do pad.set(each - 1, button_names(each, not player), buttons) end
-  end,
-}, "setanalog setfrommnemonicstr"), "getimmediate=get getwithmovie=get")
+common.alias(
+  library("joypad", {
+    get = function(player)
+      local buttons = {}
+      for each = player or 1, player or 2 do
+        for name, held in pairs(pad.get(each - 1, button_names(each, not player))) do
+          buttons[name] = held
+        end
+      end
+      return buttons
+    end,
+    set = function(buttons, player)
+      for each = player or 1, player or 2 do
+        pad.set(each - 1, button_names(each, not player), buttons)
+      end
+    end,
+  }, "setanalog setfrommnemonicstr"),
+  "getimmediate=get getwithmovie=get"
+)
 
 library("input", {
   get = common.keys,
@@ -143,7 +207,10 @@ library("input", {
 })
 
 local states, last_state = use("heap").constant({}), 0
-local function save(key) states[key] = host.save_state() return key end
+local function save(key)
+  states[key] = host.save_state()
+  return key
+end
 local function load(key) host.load_state(states[key] or error("this script has saved no state " .. tostring(key), 2)) end
 library("savestate", { save = save, load = load, saveslot = save, loadslot = load })
 library("memorysavestate", {
@@ -155,15 +222,30 @@ library("memorysavestate", {
   removestate = function(key) states[key] = nil end,
 })
 
-library("client", {
-  pause = function() host.pause(true) end, unpause = function() host.pause(false) end, exit = host.exit,
-  reboot_core = function() host.reset(true) end,
-  screenshot = function(name) assert(env.io.open(name, "wb")):write(host.screenshot()):close() end,
-  bufferwidth = constant(256), bufferheight = constant(240), screenwidth = constant(256), screenheight = constant(240),
-  borderwidth = constant(0), borderheight = constant(0), getwindowsize = constant(1), getversion = constant("2.9.1"),
-  ispaused = constant(false), isturbo = constant(false), isseeking = constant(false),
-  transformPoint = function(x, y) return { x = x, y = y } end,
-}, "openrom closerom togglepause seekframe", "speedmode SetGameExtraPadding SetClientExtraPadding setwindowsize sleep paint")
+library(
+  "client",
+  {
+    pause = function() host.pause(true) end,
+    unpause = function() host.pause(false) end,
+    exit = host.exit,
+    reboot_core = function() host.reset(true) end,
+    screenshot = function(name) assert(env.io.open(name, "wb")):write(host.screenshot()):close() end,
+    bufferwidth = constant(256),
+    bufferheight = constant(240),
+    screenwidth = constant(256),
+    screenheight = constant(240),
+    borderwidth = constant(0),
+    borderheight = constant(0),
+    getwindowsize = constant(1),
+    getversion = constant("2.9.1"),
+    ispaused = constant(false),
+    isturbo = constant(false),
+    isseeking = constant(false),
+    transformPoint = function(x, y) return { x = x, y = y } end,
+  },
+  "openrom closerom togglepause seekframe",
+  "speedmode SetGameExtraPadding SetClientExtraPadding setwindowsize sleep paint"
+)
 
 library("console", { log = env.print, writeline = env.print, write = env.print }, nil, "clear")
 library("gameinfo", {
@@ -176,12 +258,21 @@ library("movie", {
   filename = function() return host.movie() or "" end,
   length = function() return select(2, host.movie()) or 0 end,
   mode = function() return host.movie() and "PLAY" or "INACTIVE" end,
-  getrerecordcount = constant(0), getreadonly = constant(true),
+  getrerecordcount = constant(0),
+  getreadonly = constant(true),
 }, "getinput getinputasmnemonic getheader save stop play_from_start")
-library("nes", { gettopscanline = constant(0), getbottomscanline = constant(239) }, "addgamegenie removegamegenie",
-  "setscanlines setclipleftandright setallowmorethaneightsprites setdispbackground setdispsprites")
-library("forms", {}, [[newform button checkbox dropdown label textbox pictureBox ischecked gettext settext getproperty
-  setproperty addclick destroy destroyall openfile]])
+library(
+  "nes",
+  { gettopscanline = constant(0), getbottomscanline = constant(239) },
+  "addgamegenie removegamegenie",
+  "setscanlines setclipleftandright setallowmorethaneightsprites setdispbackground setdispsprites"
+)
+library(
+  "forms",
+  {},
+  [[newform button checkbox dropdown label textbox pictureBox ischecked gettext settext getproperty
+  setproperty addclick destroy destroyall openfile]]
+)
 library("tastudio", { engaged = constant(false) }, "getmarker setmarker islag submitinputchange applyinputchanges")
 
 local data = {}
@@ -197,7 +288,8 @@ library("bizstring", {
   contains = function(text, part) return text:find(part, 1, true) ~= nil end,
   startswith = function(text, part) return text:sub(1, #part) == part end,
   endswith = function(text, part) return part == "" or text:sub(-#part) == part end,
-  toupper = string.upper, tolower = string.lower,
+  toupper = string.upper,
+  tolower = string.lower,
 }, "binary octal remove replace split substring pad_start pad_end")
 
 local bit = library("bit", common.bit_library(function(value) return value end))

@@ -5,12 +5,41 @@ local int = common.int
 
 -- .NET's names, as far as scripts use them.
 local NAMES = {
-  white = 0xFFFFFF, black = 0, red = 0xFF0000, green = 0x008000, lime = 0x00FF00, blue = 0x0000FF, yellow = 0xFFFF00,
-  cyan = 0x00FFFF, aqua = 0x00FFFF, magenta = 0xFF00FF, fuchsia = 0xFF00FF, gray = 0x808080, grey = 0x808080,
-  orange = 0xFFA500, purple = 0x800080, pink = 0xFFC0CB, brown = 0xA52A2A, gold = 0xFFD700, silver = 0xC0C0C0,
-  navy = 0x000080, teal = 0x008080, maroon = 0x800000, olive = 0x808000, violet = 0xEE82EE, lightblue = 0xADD8E6,
-  lightgreen = 0x90EE90, lightgray = 0xD3D3D3, darkgray = 0xA9A9A9, darkred = 0x8B0000, darkgreen = 0x006400,
-  darkblue = 0x00008B, chartreuse = 0x7FFF00, crimson = 0xDC143C, skyblue = 0x87CEEB, turquoise = 0x40E0D0,
+  white = 0xFFFFFF,
+  black = 0,
+  red = 0xFF0000,
+  green = 0x008000,
+  lime = 0x00FF00,
+  blue = 0x0000FF,
+  yellow = 0xFFFF00,
+  cyan = 0x00FFFF,
+  aqua = 0x00FFFF,
+  magenta = 0xFF00FF,
+  fuchsia = 0xFF00FF,
+  gray = 0x808080,
+  grey = 0x808080,
+  orange = 0xFFA500,
+  purple = 0x800080,
+  pink = 0xFFC0CB,
+  brown = 0xA52A2A,
+  gold = 0xFFD700,
+  silver = 0xC0C0C0,
+  navy = 0x000080,
+  teal = 0x008080,
+  maroon = 0x800000,
+  olive = 0x808000,
+  violet = 0xEE82EE,
+  lightblue = 0xADD8E6,
+  lightgreen = 0x90EE90,
+  lightgray = 0xD3D3D3,
+  darkgray = 0xA9A9A9,
+  darkred = 0x8B0000,
+  darkgreen = 0x006400,
+  darkblue = 0x00008B,
+  chartreuse = 0x7FFF00,
+  crimson = 0xDC143C,
+  skyblue = 0x87CEEB,
+  turquoise = 0x40E0D0,
 }
 
 local gui = {}
@@ -45,18 +74,32 @@ end
 
 function gui.drawPolygon(points, x, y, line, background)
   local flat = {}
-  for index, point in ipairs(points) do flat[index * 2 - 1], flat[index * 2] = point[1] + (x or 0), point[2] + (y or 0) end
+  for index, point in ipairs(points) do
+    flat[index * 2 - 1], flat[index * 2] = point[1] + (x or 0), point[2] + (y or 0)
+  end
   host.draw(common.POLYGON, flat, 0, 0, 0, pen(line, background))
 end
 
 local function write(x, y, text, foreground, background)
-  host.draw_text(int(x), int(y), tostring(text), color(foreground, 0xFFFFFFFF), color(background, defaults.text_background))
+  host.draw_text(
+    int(x),
+    int(y),
+    tostring(text),
+    color(foreground, 0xFFFFFFFF),
+    color(background, defaults.text_background)
+  )
 end
 
 function gui.drawText(x, y, text, foreground, background, _, _, _, horizontal, vertical)
   local share = { center = 0.5, middle = 0.5, right = 1, bottom = 1 }
   local width = #tostring(text) * common.CHARACTER_WIDTH
-  write(x - width * (share[horizontal] or 0), y - common.LINE_HEIGHT * (share[vertical] or 0), text, foreground, background)
+  write(
+    x - width * (share[horizontal] or 0),
+    y - common.LINE_HEIGHT * (share[vertical] or 0),
+    text,
+    foreground,
+    background
+  )
 end
 
 -- The anchor is the fifth argument, or the sixth in versions that also took a background.
@@ -73,5 +116,9 @@ function gui.defaultBackground(value) defaults.background = color(value) end
 function gui.defaultTextBackground(value) defaults.text_background = color(value) end
 gui.pixelText, gui.drawString, gui.clearGraphics = write, gui.drawText, host.clear_drawings
 
-return common.library("gui", gui, "drawBezier drawPie drawIcon drawImage drawImageRegion createcanvas",
-  "cleartext use_surface DrawNew DrawFinish defaultPixelFont clearImageCache")
+return common.library(
+  "gui",
+  gui,
+  "drawBezier drawPie drawIcon drawImage drawImageRegion createcanvas",
+  "cleartext use_surface DrawNew DrawFinish defaultPixelFont clearImageCache"
+)

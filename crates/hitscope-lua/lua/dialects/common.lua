@@ -35,8 +35,12 @@ end
 ---@param ignored string?
 ---@return table
 function common.library(name, functions, lacking, ignored)
-  for field in (lacking or ""):gmatch("%S+") do functions[field] = common.lacking(name .. "." .. field) end
-  for field in (ignored or ""):gmatch("%S+") do functions[field] = common.ignored(name .. "." .. field) end
+  for field in (lacking or ""):gmatch("%S+") do
+    functions[field] = common.lacking(name .. "." .. field)
+  end
+  for field in (ignored or ""):gmatch("%S+") do
+    functions[field] = common.ignored(name .. "." .. field)
+  end
   sandbox.env[name] = constant(functions)
   return functions
 end
@@ -44,7 +48,9 @@ end
 ---@param library table
 ---@param names string pairs of `alias=name`
 function common.alias(library, names)
-  for alias, name in names:gmatch("(%S+)=(%S+)") do library[alias] = library[name] end
+  for alias, name in names:gmatch("(%S+)=(%S+)") do
+    library[alias] = library[name]
+  end
 end
 
 --- A number as C's cast to int gives it.
@@ -78,7 +84,11 @@ end
 function common.write(memory, address, value, bytes, big_endian)
   for index = 0, bytes - 1 do
     local byte = int(value) >> 8 * (big_endian and bytes - 1 - index or index) & 0xFF
-    if memory == host.memories.cpu then host.write_bus(address + index, byte) else host.write(memory, address + index, byte) end
+    if memory == host.memories.cpu then
+      host.write_bus(address + index, byte)
+    else
+      host.write(memory, address + index, byte)
+    end
   end
 end
 
@@ -106,7 +116,9 @@ end
 ---@return table<string, boolean>
 function common.keys()
   local keys = {}
-  for _, name in ipairs(host.keys()) do keys[name] = true end
+  for _, name in ipairs(host.keys()) do
+    keys[name] = true
+  end
   return keys
 end
 
@@ -125,13 +137,16 @@ function common.frame_loop(event)
     if coroutine.running() ~= main then error("emu.frameadvance can be called only from the script's main loop", 2) end
     coroutine.yield()
   end
-  return frameadvance, function(chunk)
-    local loaded_at = host.cycle()
-    main = coroutine.create(chunk)
-    -- The first pass has already run for the frame that is about to start.
-    host.on_event(event, function() if host.cycle() ~= loaded_at then resume() end end)
-    resume()
-  end
+  return frameadvance,
+    function(chunk)
+      local loaded_at = host.cycle()
+      main = coroutine.create(chunk)
+      -- The first pass has already run for the frame that is about to start.
+      host.on_event(event, function()
+        if host.cycle() ~= loaded_at then resume() end
+      end)
+      resume()
+    end
 end
 
 --- LuaJIT's `bit`, whose results are signed in FCEUX and unsigned in BizHawk.
@@ -141,7 +156,9 @@ function common.bit_library(normal)
   local function fold(operation)
     return function(first, ...)
       local result = word(first)
-      for index = 1, select("#", ...) do result = operation(result, word((select(index, ...)))) end
+      for index = 1, select("#", ...) do
+        result = operation(result, word((select(index, ...))))
+      end
       return normal(result)
     end
   end

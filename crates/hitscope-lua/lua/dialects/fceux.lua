@@ -19,7 +19,9 @@ end
 --- FCEUX keeps one function for each event; registering returns the one before.
 local function registrar(event)
   local current
-  host.on_event(event, function() if current then current(0) end end)
+  host.on_event(event, function()
+    if current then current(0) end
+  end)
   return function(callback)
     local previous = current
     current = callback
@@ -31,7 +33,9 @@ local cheats = {}
 local function set_cheat(code, on)
   cheats[code] = on or nil
   local codes = {}
-  for each in pairs(cheats) do codes[#codes + 1] = each end
+  for each in pairs(cheats) do
+    codes[#codes + 1] = each
+  end
   host.set_cheats(codes)
   return true
 end
@@ -59,7 +63,9 @@ local emu = library("emu", {
     local rgba, index = host.pixel(x, y)
     return rgba >> 24, rgba >> 16 & 0xFF, rgba >> 8 & 0xFF, index
   end,
-  registerbefore = registrar("frame_start"), registerafter = registrar("frame"), registerexit = registrar("exit"),
+  registerbefore = registrar("frame_start"),
+  registerafter = registrar("frame"),
+  registerexit = registrar("exit"),
 }, "loadrom exec_count exec_time", "speedmode setrenderplanes setreadonly setlagflag")
 env.FCEU = emu
 use("dialects.fceux_gui").register = registrar("paint")
@@ -67,13 +73,16 @@ use("dialects.fceux_gui").register = registrar("paint")
 local function hook_registrar(watch)
   local registered = {}
   return function(address, size, callback)
-    if type(size) ~= "number" then size, callback = 1, size end
+    if type(size) ~= "number" then
+      size, callback = 1, size
+    end
     for at = int(address) & 0xFFFF, math.min(0xFFFF, (int(address) & 0xFFFF) + size - 1) do
       if registered[at] then registered[at]:remove() end
-      registered[at] = callback and hooks.watch(watch, at, function(_, value)
-        between_frames = false
-        callback(at, 1, watch == hooks.EXEC and 0 or value)
-      end, watch == hooks.EXEC and size == 1 and hooks.origin() or nil)
+      registered[at] = callback
+        and hooks.watch(watch, at, function(_, value)
+          between_frames = false
+          callback(at, 1, watch == hooks.EXEC and 0 or value)
+        end, watch == hooks.EXEC and size == 1 and hooks.origin() or nil)
     end
   end
 end
@@ -81,7 +90,9 @@ end
 local function range_reader(memory, read)
   return function(address, length)
     local bytes = {}
-    for index = 1, length do bytes[index] = string.char(read(memory, address + index - 1)) end
+    for index = 1, length do
+      bytes[index] = string.char(read(memory, address + index - 1))
+    end
     return table.concat(bytes)
   end
 end
@@ -102,8 +113,11 @@ local memory = library("memory", {
   registerread = hook_registrar(hooks.READ),
   registerwrite = hook_registrar(hooks.WRITE),
 })
-common.alias(memory, [[readbyteunsigned=readbyte readwordunsigned=readword legacywritebyte=writebyte
-  register=registerwrite registerrun=registerexec registerexecute=registerexec]])
+common.alias(
+  memory,
+  [[readbyteunsigned=readbyte readwordunsigned=readword legacywritebyte=writebyte
+  register=registerwrite registerrun=registerexec registerexecute=registerexec]]
+)
 
 --- The chip and offset of a position in the ROM file.
 local function in_file(offset)
@@ -116,17 +130,20 @@ local function rom_byte(_, offset)
   return offset < HEADER and host.game().header:byte(offset + 1) or read_or_zero(in_file(offset))
 end
 
-common.alias(library("rom", {
-  readbyte = function(offset) return rom_byte(nil, offset) end,
-  readbytesigned = function(offset) return common.signed(rom_byte(nil, offset), 1) end,
-  readbyterange = range_reader(nil, rom_byte),
-  writebyte = function(offset, value)
-    local chip, address = in_file(offset)
-    host.write(chip, address, value)
-  end,
-  getfilename = function() return host.game().name end,
-  gethash = function() return host.game().md5 end,
-}), "readbyteunsigned=readbyte")
+common.alias(
+  library("rom", {
+    readbyte = function(offset) return rom_byte(nil, offset) end,
+    readbytesigned = function(offset) return common.signed(rom_byte(nil, offset), 1) end,
+    readbyterange = range_reader(nil, rom_byte),
+    writebyte = function(offset, value)
+      local chip, address = in_file(offset)
+      host.write(chip, address, value)
+    end,
+    getfilename = function() return host.game().name end,
+    gethash = function() return host.game().md5 end,
+  }),
+  "readbyteunsigned=readbyte"
+)
 
 library("ppu", {
   readbyte = function(address) return read_or_zero(memories.ppu, int(address) & 0x3FFF) end,
@@ -144,22 +161,32 @@ local function buttons_where(state)
   end
 end
 
-common.alias(library("joypad", {
-  get = buttons_where(nil), getdown = buttons_where(true), getup = buttons_where(false),
-  set = function(player, buttons) pad.set(player - 1, BUTTONS, buttons) end,
-}), "read=get getimmediate=getdown readimmediate=getdown readdown=getdown readup=getup write=set")
+common.alias(
+  library("joypad", {
+    get = buttons_where(nil),
+    getdown = buttons_where(true),
+    getup = buttons_where(false),
+    set = function(player, buttons) pad.set(player - 1, BUTTONS, buttons) end,
+  }),
+  "read=get getimmediate=getdown readimmediate=getdown readdown=getdown readup=getup write=set"
+)
 
-common.alias(library("input", {
-  get = function()
-    local state = {}
-    for name in pairs(common.keys()) do state[#name > 1 and name:lower() or name] = true end
-    local x, y, left, right, middle = host.mouse()
-    state.xmouse, state.ymouse, state.click = x, y, left and 1 or right and 2 or 0
-    state.leftclick, state.rightclick, state.middleclick = left or nil, right or nil, middle or nil
-    return state
-  end,
-  popup = env.gui.popup,
-}, "openfilepopup savefilepopup"), "read=get")
+common.alias(
+  library("input", {
+    get = function()
+      local state = {}
+      for name in pairs(common.keys()) do
+        state[#name > 1 and name:lower() or name] = true
+      end
+      local x, y, left, right, middle = host.mouse()
+      state.xmouse, state.ymouse, state.click = x, y, left and 1 or right and 2 or 0
+      state.leftclick, state.rightclick, state.middleclick = left or nil, right or nil, middle or nil
+      return state
+    end,
+    popup = env.gui.popup,
+  }, "openfilepopup savefilepopup"),
+  "read=get"
+)
 
 library("zapper", {
   read = function()
@@ -174,34 +201,50 @@ local function slot(number)
   return slots[number] or {}
 end
 
-common.alias(library("savestate", {
-  object = slot,
-  save = function(state) (type(state) == "table" and state or slot(state)).bytes = host.save_state() end,
-  load = function(state)
-    host.load_state((type(state) == "table" and state or slot(state)).bytes or error("that savestate is empty", 2))
-  end,
-  registersave = registrar("state_saved"), registerload = registrar("state_loaded"),
-}, "loadscriptdata", "persist"), "create=object")
+common.alias(
+  library("savestate", {
+    object = slot,
+    save = function(state) (type(state) == "table" and state or slot(state)).bytes = host.save_state() end,
+    load = function(state)
+      host.load_state((type(state) == "table" and state or slot(state)).bytes or error("that savestate is empty", 2))
+    end,
+    registersave = registrar("state_saved"),
+    registerload = registrar("state_loaded"),
+  }, "loadscriptdata", "persist"),
+  "create=object"
+)
 
 local function has_movie() return host.movie() ~= nil end
 local function playing() return has_movie() and host.frame() < select(2, host.movie()) end
-common.alias(library("movie", {
-  active = has_movie, playing = playing, framecount = emu.framecount, readonly = emu.readonly, ispoweron = has_movie,
-  mode = function() return has_movie() and (playing() and "playback" or "finished") or nil end,
-  name = function() return (host.movie()) end,
-  length = function() return has_movie() and select(2, host.movie()) + 1 or 0 end,
-  recording = function() return false end,
-  isfromsavestate = function() return false end,
-  rerecordcount = function() return 0 end,
-}, "play playback load record save replay playbeginning stop close", "rerecordcounting setreadonly"),
-  "getname=name filename=name getfilename=name getreadonly=readonly")
+common.alias(
+  library("movie", {
+    active = has_movie,
+    playing = playing,
+    framecount = emu.framecount,
+    readonly = emu.readonly,
+    ispoweron = has_movie,
+    mode = function() return has_movie() and (playing() and "playback" or "finished") or nil end,
+    name = function() return (host.movie()) end,
+    length = function() return has_movie() and select(2, host.movie()) + 1 or 0 end,
+    recording = function() return false end,
+    isfromsavestate = function() return false end,
+    rerecordcount = function() return 0 end,
+  }, "play playback load record save replay playbeginning stop close", "rerecordcounting setreadonly"),
+  "getname=name filename=name getfilename=name getreadonly=readonly"
+)
 
-library("debugger", { getcyclescount = host.cycle, hitbreakpoint = emu.pause },
-  "getinstructionscount resetcyclescount resetinstructionscount getsymboloffset")
+library(
+  "debugger",
+  { getcyclescount = host.cycle, hitbreakpoint = emu.pause },
+  "getinstructionscount resetcyclescount resetinstructionscount getsymboloffset"
+)
 library("sound", {}, "get")
-library("taseditor", { engaged = function() return false end },
+library(
+  "taseditor",
+  { engaged = function() return false end },
   "markedframe getmarker setmarker getnote getinput submitinputchange applyinputchanges getselection getplaybacktarget",
-  "registerauto registermanual")
+  "registerauto registermanual"
+)
 
 local bit = library("bit", common.bit_library(function(value) return common.signed(value, 4) end))
 env.AND, env.OR, env.XOR = bit.band, bit.bor, bit.bxor
@@ -209,13 +252,17 @@ function env.SHIFT(value, by) return by < 0 and bit.lshift(value, -by) or bit.rs
 
 function env.BIT(...)
   local mask = 0
-  for _, index in ipairs { ... } do mask = mask | 1 << int(index) end
+  for _, index in ipairs { ... } do
+    mask = mask | 1 << int(index)
+  end
   return bit.tobit(mask)
 end
 
 function env.copytable(original)
   local copy = {}
-  for key, value in pairs(original) do copy[key] = value end
+  for key, value in pairs(original) do
+    copy[key] = value
+  end
   return copy
 end
 

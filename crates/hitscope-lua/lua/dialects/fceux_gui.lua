@@ -4,9 +4,21 @@ local common, env = use "dialects.common", use("sandbox").env
 local int = common.int
 
 local NAMES = {
-  white = 0xFFFFFFFF, black = 0x000000FF, clear = 0, gray = 0x7F7F7FFF, grey = 0x7F7F7FFF, red = 0xFF0000FF,
-  orange = 0xFF7F00FF, yellow = 0xFFFF00FF, chartreuse = 0x7FFF00FF, green = 0x00FF00FF, teal = 0x00FF7FFF,
-  cyan = 0x00FFFFFF, blue = 0x0000FFFF, purple = 0x7F00FFFF, magenta = 0xFF00FFFF,
+  white = 0xFFFFFFFF,
+  black = 0x000000FF,
+  clear = 0,
+  gray = 0x7F7F7FFF,
+  grey = 0x7F7F7FFF,
+  red = 0xFF0000FF,
+  orange = 0xFF7F00FF,
+  yellow = 0xFFFF00FF,
+  chartreuse = 0x7FFF00FF,
+  green = 0x00FF00FF,
+  teal = 0x00FF7FFF,
+  cyan = 0x00FFFFFF,
+  blue = 0x0000FFFF,
+  purple = 0x7F00FFFF,
+  magenta = 0xFF00FFFF,
 }
 local GD_HEADER = 11
 
@@ -25,8 +37,11 @@ local function parse(value, default)
   local index = value:match("^[Pp](%x%x)$")
   if index then return host.color(tonumber(index, 16)) end
   if value == "rand" then return math.random(0, 0xFFFFFF) << 8 | 0xFF end
-  return NAMES[value:lower()] or use("native.color").from_hex(value) or tonumber(value) and parse(tonumber(value))
-    or default or error("unknown colour " .. value, 0)
+  return NAMES[value:lower()]
+    or use("native.color").from_hex(value)
+    or tonumber(value) and parse(tonumber(value))
+    or default
+    or error("unknown colour " .. value, 0)
 end
 
 local function color(value, default)
@@ -54,35 +69,44 @@ function gui.text(x, y, text, foreground, background)
 end
 
 function gui.getpixel(x, y) return channels((host.pixel(x, y))) end
-function gui.popup(text) host.say(1, tostring(text)) return "ok" end
+function gui.popup(text)
+  host.say(1, tostring(text))
+  return "ok"
+end
 function gui.savescreenshotas(name) assert(env.io.open(name, "wb")):write(host.screenshot()):close() end
 
-function gui.gdscreenshot()
-  return (">I2I2I2Bi4"):pack(0xFFFE, 256, 240, 1, -1) .. host.screen():gsub("(...).", "\0%1")
-end
+function gui.gdscreenshot() return (">I2I2I2Bi4"):pack(0xFFFE, 256, 240, 1, -1) .. host.screen():gsub("(...).", "\0%1") end
 
 -- ([x, y,] image [, source x, y, width, height] [, opacity]), in the GD library's format: alpha 0 is opaque, 127 clear.
 function gui.gdoverlay(...)
   local arguments = { ... }
   if type(arguments[1]) == "string" then arguments = { 0, 0, ... } end
-  local x, y, image = table.unpack(arguments)
+  local x, y, image = arguments[1], arguments[2], tostring(arguments[3])
   local magic, width, height = (">I2I2I2"):unpack(image)
   local left, top, w, h = 0, 0, width, height
-  if #arguments >= 7 then left, top, w, h = table.unpack(arguments, 4) end
+  if #arguments >= 7 then
+    left, top, w, h = table.unpack(arguments, 4)
+  end
   local strength, pixels = (arguments[#arguments >= 7 and 8 or 4] or 1) * opacity, {}
   for row = int(top), math.min(top + h, height) - 1 do
     for column = int(left), left + w - 1 do
       local index = row * width + column
       local at = magic == 0xFFFE and GD_HEADER + index * 4 or 13 + (image:byte(13 + 1024 + index + 1) or 0) * 4
       local alpha, red, green, blue = image:byte(at + 1, at + 4)
-      if magic ~= 0xFFFE then red, green, blue, alpha = alpha, red, green, blue end
-      pixels[#pixels + 1] = blue and string.char(red, green, blue, math.min(255, (127 - (alpha & 127)) * 2.01 * strength))
+      if magic ~= 0xFFFE then
+        red, green, blue, alpha = alpha, red, green, blue
+      end
+      pixels[#pixels + 1] = blue
+        and string.char(red, green, blue, math.min(255, (127 - (alpha & 127)) * 2.01 * strength))
     end
   end
   host.draw_image(int(x), int(y), int(w), table.concat(pixels))
 end
 
 gui.clearuncommitted = host.clear_drawings
-common.alias(gui, [[drawpixel=pixel setpixel=pixel writepixel=pixel drawline=line drawbox=box rect=box drawrect=box
-  drawtext=text readpixel=getpixel image=gdoverlay drawimage=gdoverlay]])
+common.alias(
+  gui,
+  [[drawpixel=pixel setpixel=pixel writepixel=pixel drawline=line drawbox=box rect=box drawrect=box
+  drawtext=text readpixel=getpixel image=gdoverlay drawimage=gdoverlay]]
+)
 return common.library("gui", gui, "savescreenshot")

@@ -30,9 +30,15 @@ local function lenient_format(pattern, ...)
     if letter:find("[cdiouxX]") and tonumber(value) then arguments[index] = int(value) end
     if letter == "s" then arguments[index] = plain(value) end
   end
-  return format((tostring(pattern):gsub("(%%[-+ #%d.]*)([%a%%])", function(flags, letter)
-    return flags .. (letter == "u" and "d" or letter)
-  end)), unpack(arguments, 1, arguments.n))
+  return format(
+    (
+      tostring(pattern):gsub(
+        "(%%[-+ #%d.]*)([%a%%])",
+        function(flags, letter) return flags .. (letter == "u" and "d" or letter) end
+      )
+    ),
+    unpack(arguments, 1, arguments.n)
+  )
 end
 
 ---@param target function|integer|nil
@@ -54,7 +60,9 @@ function lua51.restore_library()
   -- Strings' methods come from this table, so the script's `string` must be it.
   local strings = env.string
   strings.format, strings.gfind = lenient_format, string.gmatch
-  for name, first in pairs { char = 1, rep = 2, sub = 2, byte = 2 } do strings[name] = truncating(strings[name], first) end
+  for name, first in pairs { char = 1, rep = 2, sub = 2, byte = 2 } do
+    strings[name] = truncating(strings[name], first)
+  end
   env.unpack, env.loadstring = unpack, env.load
   env.math.random, env.math.randomseed = truncating(math.random, 1), truncating(math.randomseed, 1)
   env.math.mod, env.math.atan2 = math.fmod, math.atan
@@ -66,7 +74,9 @@ function lua51.restore_library()
 
   function env.table.maxn(list)
     local most = 0
-    for key in pairs(list) do most = type(key) == "number" and math.max(most, key) or most end
+    for key in pairs(list) do
+      most = type(key) == "number" and math.max(most, key) or most
+    end
     return most
   end
 
@@ -82,15 +92,17 @@ function lua51.restore_library()
   -- 5.1 did not mind positions outside the list.
   function env.table.insert(list, ...)
     local position, value = ...
-    if select("#", ...) == 2 and (position < 1 or position > #list) then list[position] = value else table.insert(list, ...) end
+    if select("#", ...) == 2 and (position < 1 or position > #list) then
+      list[position] = value
+    else
+      table.insert(list, ...)
+    end
   end
   function env.table.remove(list, position)
     if not position or position >= 1 and position <= #list then return table.remove(list, position or #list) end
   end
 
-  function env.getfenv(target)
-    return target ~= 0 and select(3, environment_of(target)) or env
-  end
+  function env.getfenv(target) return target ~= 0 and select(3, environment_of(target)) or env end
 
   function env.setfenv(target, scope)
     local closure, index = environment_of(target)
@@ -105,7 +117,9 @@ function lua51.restore_numbers()
 
   function env.table.concat(list, separator, first, last)
     local words = {}
-    for index = first or 1, last or #list do words[index] = plain(list[index]) end
+    for index = first or 1, last or #list do
+      words[index] = plain(list[index])
+    end
     return table.concat(words, separator, first or 1, last or #list)
   end
 
@@ -124,7 +138,7 @@ function lua51.restore_numbers()
     end,
   })
   -- A local, so that `setfenv` does not hide it.
-  string.__join51 = join
+  env.string.__join51 = join
   function sandbox.rewrite(code) return "local __join51 = ('').__join51; " .. host.from_lua51(code) end
   env._VERSION = "Lua 5.1"
 end

@@ -5,8 +5,16 @@ local env, int, memories = use("sandbox").env, common.int, host.memories
 
 local FOREVER = 0xFFFFFFFF
 local EVENTS = {
-  reset = "reset", nmi = "nmi", irq = "irq", startFrame = "frame_start", endFrame = "frame", inputPolled = "frame_start",
-  stateLoaded = "state_loaded", stateSaved = "state_saved", scriptEnded = "exit", spriteZeroHit = "frame",
+  reset = "reset",
+  nmi = "nmi",
+  irq = "irq",
+  startFrame = "frame_start",
+  endFrame = "frame",
+  inputPolled = "frame_start",
+  stateLoaded = "state_loaded",
+  stateSaved = "state_saved",
+  scriptEnded = "exit",
+  spriteZeroHit = "frame",
 }
 
 local emu = {}
@@ -31,7 +39,9 @@ end
 local function lifetime(frames, delay) return frames and frames <= 0 and FOREVER or frames, delay end
 local function flag(value) return value and value ~= 0 end
 
-function emu.drawPixel(x, y, value, ...) host.draw(common.POINT, int(x), int(y), 0, 0, color(value, 0), 0, lifetime(...)) end
+function emu.drawPixel(x, y, value, ...)
+  host.draw(common.POINT, int(x), int(y), 0, 0, color(value, 0), 0, lifetime(...))
+end
 
 function emu.drawLine(x, y, x2, y2, value, ...)
   host.draw(common.LINE, int(x), int(y), int(x2), int(y2), color(value, 0xFFFFFF), 0, lifetime(...))
@@ -39,8 +49,12 @@ end
 
 function emu.drawRectangle(x, y, width, height, value, fill, ...)
   x, y, width, height = int(x), int(y), int(width), int(height)
-  if width < 0 then x, width = x + width + 1, -width end
-  if height < 0 then y, height = y + height + 1, -height end
+  if width < 0 then
+    x, width = x + width + 1, -width
+  end
+  if height < 0 then
+    y, height = y + height + 1, -height
+  end
   local rgba = color(value, 0xFFFFFF)
   host.draw(common.BOX, x, y, width, height, rgba, flag(fill) and rgba or 0, lifetime(...))
 end
@@ -51,7 +65,9 @@ end
 
 function mesen.draw_pixels(x, y, width, count, pixels, first, ...)
   local bytes = {}
-  for index = 1, count do bytes[index] = (">I4"):pack(color(pixels[first + index - 1], 0xFF000000)) end
+  for index = 1, count do
+    bytes[index] = (">I4"):pack(color(pixels[first + index - 1], 0xFF000000))
+  end
   host.draw_image(int(x), int(y), width, table.concat(bytes), lifetime(...))
 end
 
@@ -59,7 +75,9 @@ end
 function mesen.screen_buffer(first)
   function emu.getScreenBuffer()
     local screen, buffer = host.screen(), use("heap").constant({})
-    for index = 0, 256 * 240 - 1 do buffer[first + index] = (">I3"):unpack(screen, index * 4 + 1) end
+    for index = 0, 256 * 240 - 1 do
+      buffer[first + index] = (">I3"):unpack(screen, index * 4 + 1)
+    end
     return buffer
   end
   function emu.setScreenBuffer(buffer) mesen.draw_pixels(0, 0, 256, 256 * 240, buffer, first) end
@@ -83,7 +101,12 @@ end
 
 function emu.getRomInfo()
   local game = host.game()
-  return { name = game.name .. ".nes", path = game.name .. ".nes", fileSha1Hash = game.sha1:upper(), mapperId = game.mapper }
+  return {
+    name = game.name .. ".nes",
+    path = game.name .. ".nes",
+    fileSha1Hash = game.sha1:upper(),
+    mapperId = game.mapper,
+  }
 end
 
 function emu.loadSavestate(state)
@@ -136,13 +159,17 @@ end
 ---@param types table<integer, integer> hitscope's memory for each of Mesen's
 ---@param suffixes table<string, integer>
 function mesen.memory_access(types, suffixes)
-  local function memory(memory_type) return types[memory_type] or error("that memory type is not available in hitscope", 3) end
+  local function memory(memory_type)
+    return types[memory_type] or error("that memory type is not available in hitscope", 3)
+  end
   for suffix, bytes in pairs(suffixes) do
     emu["read" .. suffix] = function(address, memory_type, signed)
       local value = common.read(memory(memory_type), address, bytes)
       return flag(signed) and common.signed(value, bytes) or value
     end
-    emu["write" .. suffix] = function(address, value, memory_type) common.write(memory(memory_type), address, value, bytes) end
+    emu["write" .. suffix] = function(address, value, memory_type)
+      common.write(memory(memory_type), address, value, bytes)
+    end
   end
 end
 
@@ -156,18 +183,33 @@ function mesen.state()
     clockRate = ({ ntsc = 1789773, pal = 1662607, dendy = 1773448 })[host.game().region],
     cpu = { pc = pc, a = a, x = x, y = y, sp = s, ps = p, status = p, cycleCount = host.cycle() },
     ppu = {
-      cycle = ppu.dot, scanline = ppu.line == 261 and -1 or ppu.line,
+      cycle = ppu.dot,
+      scanline = ppu.line == 261 and -1 or ppu.line,
       frameCount = host.frame() + (ppu.line == 240 and 0 or 1),
       control = {
-        verticalWrite = on(control, 2), spritePatternAddr = (control & 8) << 9, backgroundPatternAddr = (control & 16) << 8,
-        largeSprites = on(control, 5), nmiOnVBlank = on(control, 7), grayscale = on(mask, 0), backgroundMask = on(mask, 1),
-        spriteMask = on(mask, 2), backgroundEnabled = on(mask, 3), spritesEnabled = on(mask, 4),
-        intensifyRed = on(mask, 5), intensifyGreen = on(mask, 6), intensifyBlue = on(mask, 7),
+        verticalWrite = on(control, 2),
+        spritePatternAddr = (control & 8) << 9,
+        backgroundPatternAddr = (control & 16) << 8,
+        largeSprites = on(control, 5),
+        nmiOnVBlank = on(control, 7),
+        grayscale = on(mask, 0),
+        backgroundMask = on(mask, 1),
+        spriteMask = on(mask, 2),
+        backgroundEnabled = on(mask, 3),
+        spritesEnabled = on(mask, 4),
+        intensifyRed = on(mask, 5),
+        intensifyGreen = on(mask, 6),
+        intensifyBlue = on(mask, 7),
       },
       status = { spriteOverflow = on(ppu.status, 5), sprite0Hit = on(ppu.status, 6), verticalBlank = on(ppu.status, 7) },
       state = {
-        control = control, mask = mask, status = ppu.status, videoRamAddr = ppu.v, tmpVideoRamAddr = ppu.t,
-        xScroll = ppu.fine_x, spriteRamAddr = ppu.oam_address,
+        control = control,
+        mask = mask,
+        status = ppu.status,
+        videoRamAddr = ppu.v,
+        tmpVideoRamAddr = ppu.t,
+        xScroll = ppu.fine_x,
+        spriteRamAddr = ppu.oam_address,
       },
     },
   }

@@ -14,8 +14,17 @@ emu.memType.cpuDebug, emu.memType.ppuDebug = 256, 257
 mesen.events(event_names)
 mesen.screen_buffer(0)
 mesen.memory_access({
-  [0] = memories.cpu, memories.ppu, memories.palette, memories.oam, [5] = memories.prg_rom, [6] = memories.chr_rom,
-  [7] = memories.chr_ram, [8] = memories.prg_ram, [9] = memories.prg_ram, [256] = memories.cpu, [257] = memories.ppu,
+  [0] = memories.cpu,
+  memories.ppu,
+  memories.palette,
+  memories.oam,
+  [5] = memories.prg_rom,
+  [6] = memories.chr_rom,
+  [7] = memories.chr_ram,
+  [8] = memories.prg_ram,
+  [9] = memories.prg_ram,
+  [256] = memories.cpu,
+  [257] = memories.ppu,
 }, { [""] = 1, Word = 2 })
 
 function emu.addMemoryCallback(callback, callback_type, first, last)
@@ -25,7 +34,9 @@ function emu.addMemoryCallback(callback, callback_type, first, last)
 end
 
 function emu.setState(state)
-  for _, name in ipairs { "pc", "a", "x", "y", "sp", "status" } do common.set_register(name, state.cpu[name]) end
+  for _, name in ipairs { "pc", "a", "x", "y", "sp", "status" } do
+    common.set_register(name, state.cpu[name])
+  end
 end
 
 function emu.setInput(port, buttons) pad.set(port, pad.LOWER_CASE, buttons) end
@@ -38,8 +49,12 @@ function emu.loadSavestateAsync(slot) return slots[slot] ~= nil and emu.loadSave
 function emu.getSavestateData(slot) return slots[slot] end
 function emu.clearSavestateData(slot) slots[slot] = nil end
 
-emu.getState, emu.drawString, emu.saveSavestate, emu.addCheat = mesen.state, mesen.draw_string, host.save_state, mesen.add_cheat
-common.library("emu", emu,
-  "execute rewind revertPrgChrChanges getChrRomOffset getAccessCounters resetAccessCounters getLogWindowLog")
+emu.getState, emu.drawString, emu.saveSavestate, emu.addCheat =
+  mesen.state, mesen.draw_string, host.save_state, mesen.add_cheat
+common.library(
+  "emu",
+  emu,
+  "execute rewind revertPrgChrChanges getChrRomOffset getAccessCounters resetAccessCounters getLogWindowLog"
+)
 
 return {}

@@ -4,17 +4,31 @@ local common, mesen, hooks, pad = use "dialects.common", use "dialects.mesen", u
 local emu, memories = mesen.emu, host.memories
 
 local MEMORIES = {
-  { "nesMemory", "cpu" }, { "nesDebug", "cpu" }, { "nesPpuMemory", "ppu" }, { "nesPpuDebug", "ppu" },
-  { "nesPrgRom", "prg_rom" }, { "nesInternalRam", "ram" }, { "nesWorkRam", "prg_ram" }, { "nesSaveRam", "prg_ram" },
-  { "nesNametableRam", "nametables" }, { "nesSpriteRam", "oam" }, { "nesPaletteRam", "palette" },
-  { "nesChrRam", "chr_ram" }, { "nesChrRom", "chr_rom" }, { "nesSecondarySpriteRam" }, { "nesMapperRam" },
+  { "nesMemory", "cpu" },
+  { "nesDebug", "cpu" },
+  { "nesPpuMemory", "ppu" },
+  { "nesPpuDebug", "ppu" },
+  { "nesPrgRom", "prg_rom" },
+  { "nesInternalRam", "ram" },
+  { "nesWorkRam", "prg_ram" },
+  { "nesSaveRam", "prg_ram" },
+  { "nesNametableRam", "nametables" },
+  { "nesSpriteRam", "oam" },
+  { "nesPaletteRam", "palette" },
+  { "nesChrRam", "chr_ram" },
+  { "nesChrRom", "chr_rom" },
+  { "nesSecondarySpriteRam" },
+  { "nesMapperRam" },
 }
 
 local types = {}
 local event_names
 emu.memType = {}
-for value, entry in ipairs(MEMORIES) do emu.memType[entry[1]], types[value] = value, memories[entry[2]] end
-emu.eventType, event_names = mesen.enum("nmi irq startFrame endFrame reset scriptEnded inputPolled stateLoaded stateSaved codeBreak")
+for value, entry in ipairs(MEMORIES) do
+  emu.memType[entry[1]], types[value] = value, memories[entry[2]]
+end
+emu.eventType, event_names =
+  mesen.enum("nmi irq startFrame endFrame reset scriptEnded inputPolled stateLoaded stateSaved codeBreak")
 emu.callbackType = mesen.enum("read write exec")
 emu.drawSurface = mesen.enum("consoleScreen scriptHud")
 emu.cheatType = mesen.enum("nesGameGenie nesProActionRocky nesCustom")
@@ -36,15 +50,23 @@ end
 
 function emu.getState()
   local nested = mesen.state()
-  local state = { consoleType = "Nes", region = host.game().region:gsub("^.", string.upper) .. "", clockRate = nested.clockRate }
+  local state =
+    { consoleType = "Nes", region = host.game().region:gsub("^.", string.upper) .. "", clockRate = nested.clockRate }
   state.frameCount, state.masterClock = nested.ppu.frameCount, host.cycle()
   for prefix, fields in pairs {
-    ["cpu."] = nested.cpu, ["ppu."] = nested.ppu.state, ["ppu.control."] = nested.ppu.control,
-    ["ppu.mask."] = nested.ppu.control, ["ppu.statusFlags."] = nested.ppu.status,
+    ["cpu."] = nested.cpu,
+    ["ppu."] = nested.ppu.state,
+    ["ppu.control."] = nested.ppu.control,
+    ["ppu.mask."] = nested.ppu.control,
+    ["ppu.statusFlags."] = nested.ppu.status,
   } do
-    for name, value in pairs(fields) do state[prefix .. name] = value end
+    for name, value in pairs(fields) do
+      state[prefix .. name] = value
+    end
   end
-  for _, name in ipairs { "cycle", "scanline", "frameCount" } do state["ppu." .. name] = nested.ppu[name] end
+  for _, name in ipairs { "cycle", "scanline", "frameCount" } do
+    state["ppu." .. name] = nested.ppu[name]
+  end
   return state
 end
 
@@ -69,7 +91,9 @@ end
 
 function emu.measureString(text)
   local widest, lines = 0, 0
-  for line in (tostring(text) .. "\n"):gmatch("([^\n]*)\n") do widest, lines = math.max(widest, #line), lines + 1 end
+  for line in (tostring(text) .. "\n"):gmatch("([^\n]*)\n") do
+    widest, lines = math.max(widest, #line), lines + 1
+  end
   return { width = widest * common.CHARACTER_WIDTH, height = lines * common.LINE_HEIGHT }
 end
 
@@ -100,6 +124,11 @@ end
 
 emu.createSavestate, emu.getPressedKeys = host.save_state, host.keys
 emu.getCpuCycleCount, emu.getMasterClock = host.cycle, host.cycle
-common.library("emu", emu, "step rewind getAccessCounters resetAccessCounters getCdlData getLogWindowLog", "selectDrawSurface")
+common.library(
+  "emu",
+  emu,
+  "step rewind getAccessCounters resetAccessCounters getCdlData getLogWindowLog",
+  "selectDrawSurface"
+)
 
 return {}

@@ -44,9 +44,12 @@ end
 local function access_hook(watch)
   return function(at, callback)
     need_function(callback)
-    return hooks.watch(watch, at, function(address, value, previous, pc)
-      return tonumber(callback(address, value, previous, pc) or nil)
-    end, hooks.origin())
+    return hooks.watch(
+      watch,
+      at,
+      function(address, value, previous, pc) return tonumber(callback(address, value, previous, pc) or nil) end,
+      hooks.origin()
+    )
   end
 end
 
@@ -61,7 +64,11 @@ function hooks.on(event, callback)
   need_function(callback)
   return handle(host.on_event(event, function(...)
     hooks.late = event == "frame" or event == "contact"
-    if event == "frame" then callback(host.frame() - 1) else callback(...) end
+    if event == "frame" then
+      callback(host.frame() - 1)
+    else
+      callback(...)
+    end
     hooks.late = false
   end))
 end

@@ -8,14 +8,31 @@ local OPTION_FIELDS = strict.set("name default min max choices")
 
 local hs = {
   state = {},
-  kind = kinds.new, routine = routine.describe, objects = routine.objects,
-  test = routine.test, show = routine.show, gap = routine.gap, contacts = host.contacts,
-  on_exec = hooks.on_exec, on_read = hooks.on_read, on_write = hooks.on_write, on_return = hooks.on_return,
-  on = hooks.on, set_registers = memory.set_registers, byte = memory.byte, prg_offset = host.prg_offset,
-  frame = host.frame, cycle = host.cycle, game = host.game, ppu_registers = host.ppu,
-  save_state = host.save_state, load_state = host.load_state,
+  kind = kinds.new,
+  routine = routine.describe,
+  objects = routine.objects,
+  test = routine.test,
+  show = routine.show,
+  gap = routine.gap,
+  contacts = host.contacts,
+  on_exec = hooks.on_exec,
+  on_read = hooks.on_read,
+  on_write = hooks.on_write,
+  on_return = hooks.on_return,
+  on = hooks.on,
+  set_registers = memory.set_registers,
+  byte = memory.byte,
+  prg_offset = host.prg_offset,
+  frame = host.frame,
+  cycle = host.cycle,
+  game = host.game,
+  ppu_registers = host.ppu,
+  save_state = host.save_state,
+  load_state = host.load_state,
 }
-for name, space in pairs(memory.spaces) do hs[name] = space end
+for name, space in pairs(memory.spaces) do
+  hs[name] = space
+end
 
 function hs.on_frame(callback) return hooks.on("frame", callback) end
 function hs.registers() return memory.new_cpu(host.registers()) end

@@ -7,8 +7,12 @@ local BOX, TILE, POINT, LINE, CIRCLE, POLYGON = 0, 1, 2, 3, 4, 5
 local KIND_FIELDS = strict.set("name color layer category mask group world wrap move")
 local BOX_FIELDS = strict.set("id x y w h left top right bottom cx cy rx ry")
 local FORM_FIELDS = {
-  [BOX] = BOX_FIELDS, [TILE] = BOX_FIELDS, [POINT] = strict.set("id x y"), [LINE] = strict.set("id x y x2 y2"),
-  [CIRCLE] = strict.set("id x y r"), [POLYGON] = strict.set("id points"),
+  [BOX] = BOX_FIELDS,
+  [TILE] = BOX_FIELDS,
+  [POINT] = strict.set("id x y"),
+  [LINE] = strict.set("id x y x2 y2"),
+  [CIRCLE] = strict.set("id x y r"),
+  [POLYGON] = strict.set("id points"),
 }
 -- Checking field names is slow, and a typo shows at once.
 local CHECKED_SHAPES = 64
@@ -23,10 +27,19 @@ kinds.camera = function() return 0, 0 end
 function methods:set(changes)
   strict.fields(changes, KIND_FIELDS, "hs.kind")
   local spec = self.spec
-  for name, value in pairs(changes) do spec[name] = value end
+  for name, value in pairs(changes) do
+    spec[name] = value
+  end
   self.placed = spec.world or spec.wrap or false
-  host.set_kind(self.code // 8, color.parse(spec.color), spec.layer or 0, spec.category or 1, spec.mask or 0xFFFF,
-    spec.group or 0, spec.move ~= nil)
+  host.set_kind(
+    self.code // 8,
+    color.parse(spec.color),
+    spec.layer or 0,
+    spec.category or 1,
+    spec.mask or 0xFFFF,
+    spec.group or 0,
+    spec.move ~= nil
+  )
   return self
 end
 
@@ -66,12 +79,16 @@ local function rectangle(form)
       w = w or fields.rx and fields.rx * 2 or x and fields.right and fields.right - x + 1
       h = h or fields.ry and fields.ry * 2 or y and fields.bottom and fields.bottom - y + 1
       x, y = x or w and fields.cx and fields.cx - w // 2, y or h and fields.cy and fields.cy - h // 2
-      if w and h and kind.spec.wrap then w, h = w % 256, h % 256 end
+      if w and h and kind.spec.wrap then
+        w, h = w % 256, h % 256
+      end
     end
     if kind.unchecked > 0 or not (x and y and w and h) then
       check(kind, form, fields, x and y and w and h, "x, y, w, h; or left, top, right, bottom; or cx, cy and a size")
     end
-    if kind.placed then x, y = to_screen(kind, x, y) end
+    if kind.placed then
+      x, y = to_screen(kind, x, y)
+    end
     return { kind.code + form, fields.id, x, y, w, h }
   end
 end

@@ -62,16 +62,18 @@ local Cpu = {
 }
 
 ---@return hitscope.Cpu
-function memory.new_cpu(pc, a, x, y, s, p)
-  return setmetatable({ pc = pc, a = a, x = x, y = y, s = s, p = p }, Cpu)
-end
+function memory.new_cpu(pc, a, x, y, s, p) return setmetatable({ pc = pc, a = a, x = x, y = y, s = s, p = p }, Cpu) end
 
 ---@param changes table
 function memory.set_registers(changes)
   strict.fields(changes, CPU_FIELDS, "hs.set_registers")
   local cpu = memory.new_cpu(host.registers())
   for name, value in pairs(changes) do
-    if FLAGS[name] then cpu.p = cpu.p & ~FLAGS[name] | (value and FLAGS[name] or 0) else cpu[name] = value end
+    if FLAGS[name] then
+      cpu.p = cpu.p & ~FLAGS[name] | (value and FLAGS[name] or 0)
+    else
+      cpu[name] = value
+    end
   end
   host.set_registers(cpu.pc, cpu.a, cpu.x, cpu.y, cpu.s, cpu.p)
 end

@@ -10,7 +10,9 @@ pad.LOWER_CASE = { "a", "b", "select", "start", "up", "down", "left", "right" }
 ---@return table<string, boolean>
 function pad.get(index, names)
   local bits, buttons = host.buttons(index), {}
-  for bit, name in ipairs(names) do buttons[name] = bits >> bit - 1 & 1 == 1 end
+  for bit, name in ipairs(names) do
+    buttons[name] = bits >> bit - 1 & 1 == 1
+  end
   return buttons
 end
 
@@ -23,7 +25,11 @@ function pad.set(index, names, buttons)
   for bit, name in ipairs(names) do
     local wanted = buttons[name]
     if wanted == "invert" then wanted = not now[name] end
-    if wanted then held = held | 1 << bit - 1 elseif wanted == false then released = released | 1 << bit - 1 end
+    if wanted then
+      held = held | 1 << bit - 1
+    elseif wanted == false then
+      released = released | 1 << bit - 1
+    end
   end
   host.force_buttons(index, held, released)
 end

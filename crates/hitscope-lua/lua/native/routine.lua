@@ -64,16 +64,18 @@ function routine.describe(spec)
   local shapes = spec.shapes or function(cpu) return spec.a(cpu), spec.b(cpu) end
   local name, origin, read_verdict = host.intern(spec.name or "routine"), hooks.origin(), verdict_reader(spec.hit)
   local assumed -- Until the game says otherwise. Nil leaves it to the geometry.
-  if spec.hit_at then assumed = false elseif spec.miss_at then assumed = true end
+  if spec.hit_at then
+    assumed = false
+  elseif spec.miss_at then
+    assumed = true
+  end
   local serial
 
   local function finish(hit)
     if serial then verdict(serial, hit) end
     serial = nil
   end
-  local function finish_by_reading(...)
-    finish(read_verdict and not not read_verdict(new_cpu(...)))
-  end
+  local function finish_by_reading(...) finish(read_verdict and not not read_verdict(new_cpu(...))) end
   local function begin(pc, a, x, y, s, p)
     local first, second, own_name = shapes(new_cpu(pc, a, x, y, s, p))
     serial = first and test(own_name and numbers[own_name] or name, spec.delay or routine.delay, assumed, first, second)
@@ -81,10 +83,18 @@ function routine.describe(spec)
   end
 
   -- An address may end one test and begin the next, so the endings are hooked first.
-  for _, at in ipairs(list(spec.hit_at)) do hooks.watch(hooks.EXEC, at, function() finish(true) end) end
-  for _, at in ipairs(list(spec.miss_at)) do hooks.watch(hooks.EXEC, at, function() finish(false) end) end
-  for _, at in ipairs(list(spec.done_at)) do hooks.watch(hooks.EXEC, at, finish_by_reading) end
-  for _, at in ipairs(list(spec.at)) do hooks.watch(hooks.EXEC, at, begin, origin) end
+  for _, at in ipairs(list(spec.hit_at)) do
+    hooks.watch(hooks.EXEC, at, function() finish(true) end)
+  end
+  for _, at in ipairs(list(spec.miss_at)) do
+    hooks.watch(hooks.EXEC, at, function() finish(false) end)
+  end
+  for _, at in ipairs(list(spec.done_at)) do
+    hooks.watch(hooks.EXEC, at, finish_by_reading)
+  end
+  for _, at in ipairs(list(spec.at)) do
+    hooks.watch(hooks.EXEC, at, begin, origin)
+  end
 end
 
 function routine.objects(spec)
@@ -102,10 +112,12 @@ function routine.objects(spec)
     if high then memory.spaces.ram[memory.locate(high) + offset] = moved >> 8 & 0xFF end
   end
   if not kind.spec.move then
-    kind:set { move = function(id, dx, dy)
-      shift(spec.x, spec.x_high, (id or 0) * stride, dx)
-      shift(spec.y, spec.y_high, (id or 0) * stride, dy)
-    end }
+    kind:set {
+      move = function(id, dx, dy)
+        shift(spec.x, spec.x_high, (id or 0) * stride, dx)
+        shift(spec.y, spec.y_high, (id or 0) * stride, dy)
+      end,
+    }
   end
   return function(cpu)
     local offset = spec.index and (type(spec.index) == "function" and spec.index(cpu) or cpu[spec.index]) or 0

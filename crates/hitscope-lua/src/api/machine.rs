@@ -1,6 +1,6 @@
 //! Memory, registers, hooks, input and savestates.
 
-use hitscope_core::{Buttons, Cheat, Console, Memory, Registers, Status, Watch, WIDTH};
+use hitscope_core::{Buttons, Cheat, Console, Memory, Registers, Status, WIDTH, Watch};
 use mlua::{Function, LuaString, Table};
 
 use super::{Primitives, fail, suggestion};
@@ -21,7 +21,11 @@ fn hex(bytes: &[u8]) -> String {
 
 fn count_jump(host: &mut Host) -> mlua::Result<()> {
     host.jumps_this_frame += 1;
-    if host.jumps_this_frame > MOST_JUMPS_PER_FRAME { fail("the script keeps loading states or resetting, so the frame cannot end") } else { Ok(()) }
+    if host.jumps_this_frame > MOST_JUMPS_PER_FRAME {
+        fail("the script keeps loading states or resetting, so the frame cannot end")
+    } else {
+        Ok(())
+    }
 }
 
 pub(super) fn add(api: &Primitives, script: usize) -> mlua::Result<()> {
@@ -32,9 +36,14 @@ pub(super) fn add(api: &Primitives, script: usize) -> mlua::Result<()> {
 }
 
 fn add_memory(api: &Primitives) -> mlua::Result<()> {
-    api.table.set("memories", api.lua.create_table_from(Memory::ALL.iter().enumerate().map(|(index, (_, name))| (*name, index)))?)?;
+    api.table.set(
+        "memories",
+        api.lua.create_table_from(Memory::ALL.iter().enumerate().map(|(index, (_, name))| (*name, index)))?,
+    )?;
     api.add("peek", |_, host, address: f64| Ok(host.console.peek(address as i64 as u16)))?;
-    api.add("read", |_, host, (index, address): (usize, f64)| Ok(host.console.read(memory(index), address as i64 as usize)))?;
+    api.add("read", |_, host, (index, address): (usize, f64)| {
+        Ok(host.console.read(memory(index), address as i64 as usize))
+    })?;
     api.add("write", |_, host, (index, address, value): (usize, f64, f64)| {
         host.console.write(memory(index), address as i64 as usize, value as i64 as u8);
         Ok(())
@@ -44,11 +53,15 @@ fn add_memory(api: &Primitives) -> mlua::Result<()> {
         Ok(())
     })?;
     api.add("size", |_, host, index: usize| Ok(host.console.memory_size(memory(index))))?;
-    api.add("prg_offset", |_, host, address: f64| Ok(host.console.prg_offset(address as i64 as u16).map(|offset| offset.0)))?;
+    api.add("prg_offset", |_, host, address: f64| {
+        Ok(host.console.prg_offset(address as i64 as u16).map(|offset| offset.0))
+    })?;
     api.add("label", |_, host, name: String| match host.symbols.find(&name) {
         Some(Location::Cpu(address)) => Ok((u32::from(address), false)),
         Some(Location::Prg(offset)) => Ok((offset.0, true)),
-        None if host.symbols.names().next().is_none() => fail(format!("`{name}` is no label: there is no symbol file beside the ROM")),
+        None if host.symbols.names().next().is_none() => {
+            fail(format!("`{name}` is no label: there is no symbol file beside the ROM"))
+        }
         None => fail(format!("`{name}` is no label{}", suggestion(&name, host.symbols.names()))),
     })?;
     api.add("registers", |_, host, ()| {
@@ -56,7 +69,14 @@ fn add_memory(api: &Primitives) -> mlua::Result<()> {
         Ok((pc, a, x, y, s, p.bits()))
     })?;
     api.add("set_registers", |_, host, (pc, a, x, y, s, p): (i64, i64, i64, i64, i64, i64)| {
-        host.console.set_registers(Registers { pc: pc as u16, a: a as u8, x: x as u8, y: y as u8, s: s as u8, p: Status::from_bits_retain(p as u8) });
+        host.console.set_registers(Registers {
+            pc: pc as u16,
+            a: a as u8,
+            x: x as u8,
+            y: y as u8,
+            s: s as u8,
+            p: Status::from_bits_retain(p as u8),
+        });
         Ok(())
     })
 }
@@ -66,14 +86,28 @@ fn add_hooks(api: &Primitives, script: usize) -> mlua::Result<()> {
         MOST_HOOKS.. => fail(format!("the script has set {MOST_HOOKS} hooks; is it adding some on every frame?")),
         _ => Ok(host.hooks.add(script, trigger, function, origin)),
     };
-    api.add("on_memory", move |_, host, (watch, in_prg, first, last, function, origin): (u8, bool, u32, u32, Function, Option<String>)| {
-        let watch = Watch::from_bits_truncate(watch);
-        if !in_prg && first > 0xFFFF {
-            return fail(format!("${first:X} is no CPU address; for an offset in the ROM write {{ prg = 0x{first:X} }}"));
-        }
-        add(host, if in_prg { Trigger::Prg(watch, first..=last) } else { Trigger::Cpu(watch, first..=last) }, function, origin)
+    api.add(
+        "on_memory",
+        move |_,
+              host,
+              (watch, in_prg, first, last, function, origin): (u8, bool, u32, u32, Function, Option<String>)| {
+            let watch = Watch::from_bits_truncate(watch);
+            if !in_prg && first > 0xFFFF {
+                return fail(format!(
+                    "${first:X} is no CPU address; for an offset in the ROM write {{ prg = 0x{first:X} }}"
+                ));
+            }
+            add(
+                host,
+                if in_prg { Trigger::Prg(watch, first..=last) } else { Trigger::Cpu(watch, first..=last) },
+                function,
+                origin,
+            )
+        },
+    )?;
+    api.add("on_return", move |_, host, (level, function): (u8, Function)| {
+        add(host, Trigger::Return(level), function, None)
     })?;
-    api.add("on_return", move |_, host, (level, function): (u8, Function)| add(host, Trigger::Return(level), function, None))?;
     api.add("on_event", move |_, host, (name, function): (String, Function)| match Event::named(&name) {
         Some(event) => add(host, Trigger::Event(event), function, None),
         None => fail(format!("`{name}` is no event")),
@@ -91,7 +125,9 @@ fn add_control(api: &Primitives) -> mlua::Result<()> {
         host.apply_input(host.console.input());
         Ok(())
     })?;
-    api.add("mouse", |_, host, ()| Ok((host.mouse.x, host.mouse.y, host.mouse.buttons[0], host.mouse.buttons[1], host.mouse.buttons[2])))?;
+    api.add("mouse", |_, host, ()| {
+        Ok((host.mouse.x, host.mouse.y, host.mouse.buttons[0], host.mouse.buttons[1], host.mouse.buttons[2]))
+    })?;
     api.add("keys", |_, host, ()| Ok(host.keys.iter().cloned().collect::<Vec<_>>()))?;
     api.add("pause", |_, host, paused: bool| Ok(host.wants_pause.replace(paused)))?;
     api.add("exit", |_, host, ()| Ok(std::mem::replace(&mut host.wants_exit, true)))?;
@@ -102,7 +138,8 @@ fn add_control(api: &Primitives) -> mlua::Result<()> {
         Ok(())
     })?;
     api.add("set_cheats", |_, host, codes: Vec<String>| {
-        host.console.set_cheats(codes.iter().map(|code| code.parse::<Cheat>()).collect::<Result<_, _>>().or_else(fail)?);
+        host.console
+            .set_cheats(codes.iter().map(|code| code.parse::<Cheat>()).collect::<Result<_, _>>().or_else(fail)?);
         Ok(())
     })?;
     api.add("save_state", |lua, host, ()| lua.create_string(host.console.snapshot().to_bytes()))?;
@@ -133,7 +170,13 @@ fn add_facts(api: &Primitives) -> mlua::Result<()> {
     })?;
     api.add("ppu", |lua, host, ()| -> mlua::Result<Table> {
         let ppu = host.console.ppu_registers();
-        let bytes = [("control", ppu.control), ("mask", ppu.mask), ("status", ppu.status), ("oam_address", ppu.oam_address), ("fine_x", ppu.fine_x)];
+        let bytes = [
+            ("control", ppu.control),
+            ("mask", ppu.mask),
+            ("status", ppu.status),
+            ("oam_address", ppu.oam_address),
+            ("fine_x", ppu.fine_x),
+        ];
         let hit = ppu.sprite_zero_hit.into_iter().flat_map(|(x, y)| [("hit_x", x), ("hit_y", y)]);
         let words = [("line", ppu.line), ("dot", ppu.dot), ("v", ppu.v), ("t", ppu.t)];
         lua.create_table_from(bytes.into_iter().chain(hit).map(|(name, byte)| (name, byte.into())).chain(words))
@@ -144,6 +187,8 @@ fn add_facts(api: &Primitives) -> mlua::Result<()> {
         let index = picture.indices.get(at).filter(|_| (0.0..256.0).contains(&x) && y >= 0.0);
         Ok(index.map_or((0, 0), |&index| (u32::from_be_bytes(host.palette.color(index, picture.emphasis[at])), index)))
     })?;
-    api.add("screen", |lua, host, ()| lua.create_string(host.palette.paint(host.console.picture()).pixels.as_flattened()))?;
+    api.add("screen", |lua, host, ()| {
+        lua.create_string(host.palette.paint(host.console.picture()).pixels.as_flattened())
+    })?;
     api.add("screenshot", |lua, host, ()| lua.create_string(host.palette.paint(host.console.picture()).to_png()))
 }

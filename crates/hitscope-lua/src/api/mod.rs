@@ -21,9 +21,16 @@ struct Primitives<'a> {
 }
 
 impl Primitives<'_> {
-    fn add<A: FromLuaMulti, R: IntoLuaMulti>(&self, name: &str, body: impl Fn(&Lua, &mut Host, A) -> mlua::Result<R> + 'static) -> mlua::Result<()> {
+    fn add<A: FromLuaMulti, R: IntoLuaMulti>(
+        &self,
+        name: &str,
+        body: impl Fn(&Lua, &mut Host, A) -> mlua::Result<R> + 'static,
+    ) -> mlua::Result<()> {
         let host = self.host.clone();
-        self.table.raw_set(name, self.lua.create_function(move |lua, arguments| body(lua, &mut host.borrow_mut(), arguments))?)
+        self.table.raw_set(
+            name,
+            self.lua.create_function(move |lua, arguments| body(lua, &mut host.borrow_mut(), arguments))?,
+        )
     }
 }
 
@@ -34,10 +41,19 @@ fn fail<T>(message: impl std::fmt::Display) -> mlua::Result<T> {
 /// "; did you mean ...?" for the nearest of `known`, if any is near.
 fn suggestion<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> String {
     let scored = known.map(|name| (strsim::damerau_levenshtein(&word.to_lowercase(), &name.to_lowercase()), name));
-    scored.filter(|&(distance, _)| distance <= 1 + word.len() / 4).min().map_or(String::new(), |(_, name)| format!("; did you mean `{name}`?"))
+    scored
+        .filter(|&(distance, _)| distance <= 1 + word.len() / 4)
+        .min()
+        .map_or(String::new(), |(_, name)| format!("; did you mean `{name}`?"))
 }
 
-pub(crate) fn primitives(lua: &Lua, host: &Rc<RefCell<Host>>, id: usize, source: &ScriptSource, watchdog: &Rc<Watchdog>) -> mlua::Result<Table> {
+pub(crate) fn primitives(
+    lua: &Lua,
+    host: &Rc<RefCell<Host>>,
+    id: usize,
+    source: &ScriptSource,
+    watchdog: &Rc<Watchdog>,
+) -> mlua::Result<Table> {
     let api = Primitives { lua, table: lua.create_table()?, host };
     api.table.set("name", source.name.as_str())?;
     api.table.set("trusted", source.trusted)?;
@@ -45,25 +61,34 @@ pub(crate) fn primitives(lua: &Lua, host: &Rc<RefCell<Host>>, id: usize, source:
     let watchdog = watchdog.clone();
     api.add("timed_out", move |_, _, ()| Ok(watchdog.expired.get()))?;
     api.add("from_lua51", |lua, _, code: LuaString| lua.create_string(lua51::translate(&code.as_bytes())))?;
-    api.add("suggest", |_, _, (word, known): (String, Vec<String>)| Ok(suggestion(&word, known.iter().map(String::as_str))))?;
+    api.add("suggest", |_, _, (word, known): (String, Vec<String>)| {
+        Ok(suggestion(&word, known.iter().map(String::as_str)))
+    })?;
     api.add("say", |_, host, (level, text): (usize, LuaString)| {
         let severity = [Severity::Output, Severity::Notice, Severity::Warning][level % 3];
         host.say(severity, text.to_string_lossy().chars().take(1 << 16).collect::<String>());
         Ok(())
     })?;
-    api.add("declare_option", |_, host, (name, default, least, most, choices): (String, Value, f64, f64, Vec<String>)| {
-        let value = match default {
-            Value::Boolean(on) => OptionValue::Switch(on),
-            Value::String(choice) => OptionValue::Choice(choice.to_string_lossy()),
-            Value::Integer(number) => OptionValue::Number(number as f64),
-            Value::Number(number) => OptionValue::Number(number),
-            _ => return fail("an option's `default` is a boolean, a number or a string"),
-        };
-        // A reloaded script keeps what the user chose.
-        let chosen = host.options.remove(&name).map(|old| old.value).filter(|old| std::mem::discriminant(old) == std::mem::discriminant(&value));
-        host.options.insert(name, ScriptOption { value: chosen.unwrap_or(value), range: least..=most, choices });
-        Ok(())
-    })?;
+    api.add(
+        "declare_option",
+        |_, host, (name, default, least, most, choices): (String, Value, f64, f64, Vec<String>)| {
+            let value = match default {
+                Value::Boolean(on) => OptionValue::Switch(on),
+                Value::String(choice) => OptionValue::Choice(choice.to_string_lossy()),
+                Value::Integer(number) => OptionValue::Number(number as f64),
+                Value::Number(number) => OptionValue::Number(number),
+                _ => return fail("an option's `default` is a boolean, a number or a string"),
+            };
+            // A reloaded script keeps what the user chose.
+            let chosen = host
+                .options
+                .remove(&name)
+                .map(|old| old.value)
+                .filter(|old| std::mem::discriminant(old) == std::mem::discriminant(&value));
+            host.options.insert(name, ScriptOption { value: chosen.unwrap_or(value), range: least..=most, choices });
+            Ok(())
+        },
+    )?;
     api.add("option", |lua, host, name: String| match host.options.get(&name).map(|option| &option.value) {
         Some(&OptionValue::Switch(on)) => lua.pack(on),
         Some(&OptionValue::Number(number)) if number.fract() == 0.0 => lua.pack(number as i64),

@@ -35,12 +35,28 @@ fn name(host: &Host, number: usize) -> mlua::Result<Name> {
     host.names.get(number).cloned().map_or_else(|| fail("that is not a shape"), Ok)
 }
 
-fn shape(lua: &Lua, host: &Host, kind_and_form: usize, id: Option<i64>, first: Value, rest: [f64; 3]) -> mlua::Result<Shape> {
-    Ok(Shape { geometry: geometry(lua, (kind_and_form % 8) as u8, first, rest)?, object: Object { kind: name(host, kind_and_form / 8)?, id } })
+fn shape(
+    lua: &Lua,
+    host: &Host,
+    kind_and_form: usize,
+    id: Option<i64>,
+    first: Value,
+    rest: [f64; 3],
+) -> mlua::Result<Shape> {
+    Ok(Shape {
+        geometry: geometry(lua, (kind_and_form % 8) as u8, first, rest)?,
+        object: Object { kind: name(host, kind_and_form / 8)?, id },
+    })
 }
 
 fn room(host: &Host) -> mlua::Result<()> {
-    if host.recorder.is_full() { fail(format!("the script has recorded or drawn {MOST_PER_FRAME} things for one frame; is it in an endless loop?")) } else { Ok(()) }
+    if host.recorder.is_full() {
+        fail(format!(
+            "the script has recorded or drawn {MOST_PER_FRAME} things for one frame; is it in an endless loop?"
+        ))
+    } else {
+        Ok(())
+    }
 }
 
 fn due(host: &Host, delay: u8, frame: u64) -> Due {
@@ -53,12 +69,15 @@ fn draw(host: &mut Host, mark: Mark, frames: Option<f64>, delay: Option<f64>) ->
     Ok(())
 }
 
-type TestArguments = (usize, u8, bool, Option<bool>, usize, Option<i64>, Value, f64, f64, f64, usize, Option<i64>, Value, f64, f64, f64);
+type TestArguments =
+    (usize, u8, bool, Option<bool>, usize, Option<i64>, Value, f64, f64, f64, usize, Option<i64>, Value, f64, f64, f64);
 
 pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
     api.add("intern", |_, host, text: String| match host.names.iter().position(|name| **name == text) {
         Some(number) => Ok(number),
-        None if host.names.len() >= MOST_NAMES || text.len() > 200 => fail("there are too many names of kinds and routines, or one is too long"),
+        None if host.names.len() >= MOST_NAMES || text.len() > 200 => {
+            fail("there are too many names of kinds and routines, or one is too long")
+        }
         None => {
             host.names.push(text.into());
             Ok(host.names.len() - 1)
@@ -72,14 +91,30 @@ pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
         Ok(())
     })?;
     // `late` is for calls made after the frame's end, which still belong to it.
-    api.add("test", |lua, host, (routine, delay, late, hit, a, a_id, a1, a2, a3, a4, b, b_id, b1, b2, b3, b4): TestArguments| {
-        room(host)?;
-        let (a, b) = (shape(lua, host, a, a_id, a1, [a2, a3, a4])?, shape(lua, host, b, b_id, b1, [b2, b3, b4])?);
-        let (pc, frame) = (host.console.registers().pc, host.console.frame().saturating_sub(late.into()));
-        let (prg, hit) = (host.console.prg_offset(pc).map(|offset| offset.0), hit.unwrap_or_else(|| a.geometry.overlaps(&b.geometry)));
-        let test = Test { frame, routine: name(host, routine)?, pc, prg, hit, a, b, cycle: host.console.cycle(), cycles: None };
-        Ok(host.recorder.record(test, due(host, delay, frame)))
-    })?;
+    api.add(
+        "test",
+        |lua, host, (routine, delay, late, hit, a, a_id, a1, a2, a3, a4, b, b_id, b1, b2, b3, b4): TestArguments| {
+            room(host)?;
+            let (a, b) = (shape(lua, host, a, a_id, a1, [a2, a3, a4])?, shape(lua, host, b, b_id, b1, [b2, b3, b4])?);
+            let (pc, frame) = (host.console.registers().pc, host.console.frame().saturating_sub(late.into()));
+            let (prg, hit) = (
+                host.console.prg_offset(pc).map(|offset| offset.0),
+                hit.unwrap_or_else(|| a.geometry.overlaps(&b.geometry)),
+            );
+            let test = Test {
+                frame,
+                routine: name(host, routine)?,
+                pc,
+                prg,
+                hit,
+                a,
+                b,
+                cycle: host.console.cycle(),
+                cycles: None,
+            };
+            Ok(host.recorder.record(test, due(host, delay, frame)))
+        },
+    )?;
     api.add("verdict", |_, host, (serial, hit): (u64, Option<bool>)| {
         let now = host.console.cycle();
         if let Some(test) = host.recorder.test_mut(serial) {
@@ -87,37 +122,87 @@ pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
         }
         Ok(())
     })?;
-    api.add("show", |lua, host, (delay, late, kind, id, first, second, third, fourth): (u8, bool, usize, Option<i64>, Value, f64, f64, f64)| {
-        room(host)?;
-        let shape = shape(lua, host, kind, id, first, [second, third, fourth])?;
-        host.recorder.show(shape, due(host, delay, host.console.frame().saturating_sub(late.into())));
-        Ok(())
-    })?;
-    api.add("gap", |lua, _, (a, a1, a2, a3, a4, b, b1, b2, b3, b4): (usize, Value, f64, f64, f64, usize, Value, f64, f64, f64)| {
-        Ok(geometry(lua, (a % 8) as u8, a1, [a2, a3, a4])?.gap(&geometry(lua, (b % 8) as u8, b1, [b2, b3, b4])?))
-    })?;
+    api.add(
+        "show",
+        |lua,
+         host,
+         (delay, late, kind, id, first, second, third, fourth): (
+            u8,
+            bool,
+            usize,
+            Option<i64>,
+            Value,
+            f64,
+            f64,
+            f64,
+        )| {
+            room(host)?;
+            let shape = shape(lua, host, kind, id, first, [second, third, fourth])?;
+            host.recorder.show(shape, due(host, delay, host.console.frame().saturating_sub(late.into())));
+            Ok(())
+        },
+    )?;
+    api.add(
+        "gap",
+        |lua, _, (a, a1, a2, a3, a4, b, b1, b2, b3, b4): (usize, Value, f64, f64, f64, usize, Value, f64, f64, f64)| {
+            Ok(geometry(lua, (a % 8) as u8, a1, [a2, a3, a4])?.gap(&geometry(lua, (b % 8) as u8, b1, [b2, b3, b4])?))
+        },
+    )?;
     api.add("contacts", |_, host, ()| Ok(host.contacts.touching().cloned().map(TestTable).collect::<Vec<_>>()))?;
     add_drawing(api)
 }
 
 fn add_drawing(api: &Primitives) -> mlua::Result<()> {
     type Lifetime = Option<f64>;
-    api.add("draw", |lua, host, (form, first, second, third, fourth, outline, fill, frames, delay): (u8, Value, f64, f64, f64, u32, u32, Lifetime, Lifetime)| {
-        let (outline, fill) = (outline.to_be_bytes(), fill.to_be_bytes());
-        let mark = match geometry(lua, if form == 6 { 3 } else { form }, first, [second, third, fourth])? {
-            Geometry::Line(corners) if form == 6 => Mark::Ellipse { corners, outline, fill },
-            geometry => Mark::Shape { geometry, outline, fill },
-        };
-        draw(host, mark, frames, delay)
-    })?;
-    api.add("draw_text", |_, host, (x, y, text, color, background, frames, delay): (f64, f64, LuaString, u32, u32, Lifetime, Lifetime)| {
-        let text = text.to_string_lossy().chars().take(2000).collect();
-        draw(host, Mark::Text { at: [x, y].map(Geometry::coordinate), text, color: color.to_be_bytes(), background: background.to_be_bytes() }, frames, delay)
-    })?;
-    api.add("draw_image", |_, host, (x, y, width, bytes, frames, delay): (f64, f64, usize, LuaString, Lifetime, Lifetime)| {
-        let pixels = bytes.as_bytes().as_chunks().0.into();
-        draw(host, Mark::Image { at: [x, y].map(Geometry::coordinate), width, pixels }, frames, delay)
-    })?;
+    api.add(
+        "draw",
+        |lua,
+         host,
+         (form, first, second, third, fourth, outline, fill, frames, delay): (
+            u8,
+            Value,
+            f64,
+            f64,
+            f64,
+            u32,
+            u32,
+            Lifetime,
+            Lifetime,
+        )| {
+            let (outline, fill) = (outline.to_be_bytes(), fill.to_be_bytes());
+            let mark = match geometry(lua, if form == 6 { 3 } else { form }, first, [second, third, fourth])? {
+                Geometry::Line(corners) if form == 6 => Mark::Ellipse { corners, outline, fill },
+                geometry => Mark::Shape { geometry, outline, fill },
+            };
+            draw(host, mark, frames, delay)
+        },
+    )?;
+    api.add(
+        "draw_text",
+        |_,
+         host,
+         (x, y, text, color, background, frames, delay): (f64, f64, LuaString, u32, u32, Lifetime, Lifetime)| {
+            let text = text.to_string_lossy().chars().take(2000).collect();
+            draw(
+                host,
+                Mark::Text {
+                    at: [x, y].map(Geometry::coordinate),
+                    text,
+                    color: color.to_be_bytes(),
+                    background: background.to_be_bytes(),
+                },
+                frames,
+                delay,
+            )
+        },
+    )?;
+    api.add(
+        "draw_image",
+        |_, host, (x, y, width, bytes, frames, delay): (f64, f64, usize, LuaString, Lifetime, Lifetime)| {
+            let pixels = bytes.as_bytes().as_chunks().0.into();
+            draw(host, Mark::Image { at: [x, y].map(Geometry::coordinate), width, pixels }, frames, delay)
+        },
+    )?;
     api.add("clear_drawings", |_, host, ()| {
         host.recorder.clear_drawings();
         Ok(())

@@ -21,13 +21,20 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
     movie.power_on.ram = RamFill::Stripes;
     for (_, line) in lines(&member("Header.txt")?) {
         match key_and_value(line) {
-            ("Platform", platform) => ensure!(platform.eq_ignore_ascii_case("NES"), "the movie is for the {platform}, not the NES"),
-            ("StartsFromSavestate" | "StartsFromSaveRam", "True" | "1") => bail!("the movie starts from a BizHawk save, which only BizHawk can load"),
+            ("Platform", platform) => {
+                ensure!(platform.eq_ignore_ascii_case("NES"), "the movie is for the {platform}, not the NES")
+            }
+            ("StartsFromSavestate" | "StartsFromSaveRam", "True" | "1") => {
+                bail!("the movie starts from a BizHawk save, which only BizHawk can load")
+            }
             ("PAL", "True" | "1") => movie.power_on.region = Some(Region::Pal),
             ("Core", core) if core.to_lowercase().starts_with("quick") => movie.power_on.ram = RamFill::Ones,
             ("SHA1", digits) => {
                 let digits = digits.rsplit(':').next().unwrap_or(digits);
-                movie.checksum = (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok()).collect();
+                movie.checksum = (0..digits.len())
+                    .step_by(2)
+                    .map(|at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok())
+                    .collect();
             }
             _ => {}
         }
@@ -41,7 +48,10 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
         movie.power_on.ports = Ports::FourScore;
     }
     for (number, line) in lines(&log).filter(|(_, line)| line.starts_with('|')) {
-        movie.push(frame(line, &columns).with_context(|| format!("line {number} of the input log does not match its LogKey"))?)?;
+        movie.push(
+            frame(line, &columns)
+                .with_context(|| format!("line {number} of the input log does not match its LogKey"))?,
+        )?;
     }
     Ok(movie)
 }
@@ -52,8 +62,10 @@ fn frame(line: &str, columns: &[&str]) -> Option<MovieFrame> {
     for &column in columns {
         let (player, name) = column.strip_prefix('P').and_then(|rest| rest.split_once(' ')).unwrap_or(("", column));
         if let Some(axis) = name.strip_prefix("Zapper ") {
-            let value: i64 = letters.by_ref().take_while(|&letter| letter != ',').collect::<String>().trim().parse().ok()?;
-            *if axis == "X" { &mut frame.input.zapper.x } else { &mut frame.input.zapper.y } = value.clamp(0, 255) as u8;
+            let value: i64 =
+                letters.by_ref().take_while(|&letter| letter != ',').collect::<String>().trim().parse().ok()?;
+            *if axis == "X" { &mut frame.input.zapper.x } else { &mut frame.input.zapper.y } =
+                value.clamp(0, 255) as u8;
             continue;
         }
         let pressed = is_pressed(letters.next()?);

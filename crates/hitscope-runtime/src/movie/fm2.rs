@@ -18,8 +18,11 @@ pub(super) fn parse(text: &str) -> Result<Movie> {
     for (number, line) in lines(text) {
         let read = match line.strip_prefix('|') {
             Some(_) if !has_version => break,
-            Some(fields) => frame(fields, movie.power_on.ports).and_then(|frame| if std::mem::replace(&mut has_input, true) { movie.push(frame) } else { Ok(()) }),
-            None if has_input && !line.starts_with("comment") && !line.starts_with("subtitle") => bail!("line {number}: this is not an input line, which starts with `|`"),
+            Some(fields) => frame(fields, movie.power_on.ports)
+                .and_then(|frame| if std::mem::replace(&mut has_input, true) { movie.push(frame) } else { Ok(()) }),
+            None if has_input && !line.starts_with("comment") && !line.starts_with("subtitle") => {
+                bail!("line {number}: this is not an input line, which starts with `|`")
+            }
             None => {
                 has_version |= key_and_value(line).0 == "version";
                 header(&mut movie, key_and_value(line))
@@ -47,7 +50,9 @@ fn header(movie: &mut Movie, entry: (&str, &str)) -> Result<()> {
         ("RAMInitOption", "1") => power_on.ram = RamFill::Ones,
         ("RAMInitOption", "2") => power_on.ram = RamFill::Zeros,
         ("RAMInitOption", "3") => bail!("the movie starts from FCEUX's random RAM, which cannot be reproduced"),
-        ("romChecksum", value) => movie.checksum = value.strip_prefix("base64:").and_then(|digits| BASE64_STANDARD.decode(digits).ok()),
+        ("romChecksum", value) => {
+            movie.checksum = value.strip_prefix("base64:").and_then(|digits| BASE64_STANDARD.decode(digits).ok())
+        }
         _ => {}
     }
     Ok(())
@@ -55,7 +60,10 @@ fn header(movie: &mut Movie, entry: (&str, &str)) -> Result<()> {
 
 fn frame(line: &str, ports: Ports) -> Result<MovieFrame> {
     let mut fields = line.split('|');
-    let command: u8 = fields.next().and_then(|field| field.trim().parse().ok()).context("an input line looks like `|0|RLDUTSBA|||`")?;
+    let command: u8 = fields
+        .next()
+        .and_then(|field| field.trim().parse().ok())
+        .context("an input line looks like `|0|RLDUTSBA|||`")?;
     let mut frame = MovieFrame { reset: command & 1 != 0, power: command & 2 != 0, ..MovieFrame::default() };
     for pad in 0..if ports == Ports::FourScore { 4 } else { 2 } {
         let field = fields.next().context("the input line is cut short")?;
@@ -63,10 +71,16 @@ fn frame(line: &str, ports: Ports) -> Result<MovieFrame> {
             let numbers: Vec<i64> = field.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
             let [x, y, button, ..] = numbers[..] else { bail!("a Zapper's input is x, y and the trigger") };
             // The right mouse button fires away from the screen.
-            frame.input.zapper = Zapper { x: x.clamp(0, 255) as u8, y: if button & 2 != 0 { 255 } else { y.clamp(0, 255) as u8 }, trigger: button != 0 };
+            frame.input.zapper = Zapper {
+                x: x.clamp(0, 255) as u8,
+                y: if button & 2 != 0 { 255 } else { y.clamp(0, 255) as u8 },
+                trigger: button != 0,
+            };
         } else {
             ensure!(matches!(field.chars().count(), 0 | 8), "a controller's input is 8 characters, as in `{LETTERS}`");
-            frame.input.pads[pad] = Buttons::from_bits_retain(field.chars().fold(0, |bits, letter| bits << 1 | u8::from(is_pressed(letter))));
+            frame.input.pads[pad] = Buttons::from_bits_retain(
+                field.chars().fold(0, |bits, letter| bits << 1 | u8::from(is_pressed(letter))),
+            );
         }
     }
     Ok(frame)
@@ -98,7 +112,12 @@ pub(super) fn write(movie: &Movie, game: &Game) -> String {
                 let Zapper { x, y, trigger } = frame.input.zapper;
                 let _ = write!(text, "{x:03} {y:03} {} 0 0", u8::from(trigger));
             } else {
-                text.extend(LETTERS.chars().enumerate().map(|(at, letter)| if pad.bits() << at & 0x80 != 0 { letter } else { '.' }));
+                text.extend(
+                    LETTERS
+                        .chars()
+                        .enumerate()
+                        .map(|(at, letter)| if pad.bits() << at & 0x80 != 0 { letter } else { '.' }),
+                );
             }
             text.push('|');
         }

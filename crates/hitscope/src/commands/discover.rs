@@ -42,5 +42,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         note("no routine was understood; a movie in which objects touch, or nearly do, gives the best chance");
     }
     writeln!(stdout(), "{}", found.headline())?;
-    Ok(found.routines.iter().try_for_each(|routine| writeln!(stdout(), "  {:24} {:7} calls  confidence {:.2}", routine.name, routine.calls, routine.confidence))?)
+    Ok(found.routines.iter().try_for_each(|routine| {
+        writeln!(stdout(), "  {:24} {:7} calls  confidence {:.2}", routine.name, routine.calls, routine.confidence)
+    })?)
 }

@@ -45,7 +45,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let text = match value {
             Value::String(text) => text,
             Value::Null => "none bundled; `hitscope discover` can write one".into(),
-            Value::Number(size) if name.ends_with("_rom") || name.ends_with("_ram") => format!("{} KiB", size.as_f64().unwrap_or(0.0) / 1024.0),
+            Value::Number(size) if name.ends_with("_rom") || name.ends_with("_ram") => {
+                format!("{} KiB", size.as_f64().unwrap_or(0.0) / 1024.0)
+            }
             other => other.to_string(),
         };
         writeln!(stdout(), "{name:10} {text}")?;

@@ -31,7 +31,10 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { trace, output, json, csv, rom, movie, scripts } = arguments;
-    files::check_outputs([trace].into_iter().chain(rom).chain(movie).chain(&scripts.script), [output, json, csv].into_iter().flatten())?;
+    files::check_outputs(
+        [trace].into_iter().chain(rom).chain(movie).chain(&scripts.script),
+        [output, json, csv].into_iter().flatten(),
+    )?;
     let mut report = analyse_trace(trace)?;
     if let Some((rom, movie)) = rom.as_ref().zip(movie.as_ref()) {
         let game = Game::open(rom, &[])?;

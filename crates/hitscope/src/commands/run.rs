@@ -73,7 +73,10 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { screenshot, gif, wav, trace, hashes, dump_ram, save_state, battery, .. } = arguments;
     let outputs = [screenshot, gif, wav, trace, hashes, dump_ram, save_state, battery];
-    files::check_outputs(arguments.play.files().chain(&arguments.load_state).chain(&arguments.palette), outputs.into_iter().flatten())?;
+    files::check_outputs(
+        arguments.play.files().chain(&arguments.load_state).chain(&arguments.palette),
+        outputs.into_iter().flatten(),
+    )?;
 
     let (mut session, mut battery) = start(arguments)?;
     // Everything is opened first, so that a bad path is found before the run and not after it.
@@ -94,17 +97,24 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     })?;
     played?;
 
-    let contents: [&dyn Fn(&mut Session) -> Vec<u8>; 3] = [
+    type Content<'a> = &'a dyn Fn(&mut Session) -> Vec<u8>;
+    let contents: [Content; 3] = [
         &|session| session.render(style.as_ref(), arguments.scale.into()).to_png(),
         &|session| (0..0x800).chain(0x6000..0x8000).map(|address| session.host().console.peek(address)).collect(),
         &|session| session.save_state().to_bytes(),
     ];
-    for (mut output, content) in closing.into_iter().zip(contents).filter_map(|(output, content)| Some((output?, content))) {
+    for (mut output, content) in
+        closing.into_iter().zip(contents).filter_map(|(output, content)| Some((output?, content)))
+    {
         output.write_all(&content(&mut session))?;
         output.commit()?;
     }
     battery.iter_mut().try_for_each(|battery| battery.flush(&session))?;
-    ensure!(!INTERRUPTED.load(Ordering::Relaxed), "interrupted before frame {}; the files hold the run up to there", session.frame());
+    ensure!(
+        !INTERRUPTED.load(Ordering::Relaxed),
+        "interrupted before frame {}; the files hold the run up to there",
+        session.frame()
+    );
     Ok(())
 }
 
@@ -116,7 +126,8 @@ fn start(arguments: &Arguments) -> Result<(Session, Option<Battery>)> {
         None => Session::new(&game, source.movie_or_empty()?.power_on),
     };
     if let Some(path) = &arguments.palette {
-        session.host_mut().palette = Palette::from_file(&files::read(path, files::TEXT_LIMIT)?).with_context(named(path))?;
+        session.host_mut().palette =
+            Palette::from_file(&files::read(path, files::TEXT_LIMIT)?).with_context(named(path))?;
     }
     session.host_mut().console.set_cheats(arguments.cheat.clone());
     let battery = arguments.battery.clone().map(|path| Battery::attach(path, &mut session)).transpose()?;
@@ -135,13 +146,22 @@ fn start(arguments: &Arguments) -> Result<(Session, Option<Battery>)> {
 }
 
 /// The inner result is the scripts'. When one fails, the files still get what ran until then.
-fn play(arguments: &Arguments, session: &mut Session, style: Option<Style>, sound: &mut dyn FnMut(&[i16]) -> Result<()>) -> Result<Result<()>> {
+fn play(
+    arguments: &Arguments,
+    session: &mut Session,
+    style: Option<Style>,
+    sound: &mut dyn FnMut(&[i16]) -> Result<()>,
+) -> Result<Result<()>> {
     let mut gif = arguments.gif.as_deref().map(|path| Gif::create(path, style, arguments.scale.into())).transpose()?;
     let mut trace = arguments.trace.as_deref().map(|path| Trace::create(path, session)).transpose()?;
     let mut hashes = arguments.hashes.as_deref().map(Output::create).transpose()?;
     let movie_frames = session.host().movie.as_ref().map(|(_, length)| length.saturating_sub(session.frame()));
     let frames = arguments.frames.or(movie_frames).unwrap_or(DEFAULT_FRAMES);
-    ensure!(gif.is_none() || arguments.from < session.frame().saturating_add(frames), "the run ends before frame {}, so the GIF would be empty", arguments.from);
+    ensure!(
+        gif.is_none() || arguments.from < session.frame().saturating_add(frames),
+        "the run ends before frame {}, so the GIF would be empty",
+        arguments.from
+    );
 
     let mut failure = None;
     for left in (0..frames).rev() {

@@ -59,13 +59,18 @@ pub struct Arguments {
 
 fn number(text: &str) -> Result<u32> {
     let text = text.trim();
-    let parsed = text.strip_prefix("0x").or_else(|| text.strip_prefix('$')).map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16));
+    let parsed = text
+        .strip_prefix("0x")
+        .or_else(|| text.strip_prefix('$'))
+        .map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16));
     parsed.ok().with_context(|| format!("`{text}` is not a number"))
 }
 
 fn range(text: &str) -> Result<RangeInclusive<u32>> {
     let (first, last) = text.split_once("..").unwrap_or((text, text));
-    Some(number(first)?..=number(last.trim_start_matches('='))?).filter(|range| !range.is_empty()).context("the range ends before it starts")
+    Some(number(first)?..=number(last.trim_start_matches('='))?)
+        .filter(|range| !range.is_empty())
+        .context("the range ends before it starts")
 }
 
 fn named_range(text: &str) -> Result<(String, RangeInclusive<u32>)> {
@@ -76,7 +81,11 @@ fn named_range(text: &str) -> Result<(String, RangeInclusive<u32>)> {
 fn press(text: &str) -> Result<Axis> {
     let (name, values) = named_range(text)?;
     let buttons = name.split('+').map(|button| Buttons::from_name(&button.to_uppercase())).collect::<Option<Buttons>>();
-    Ok(Axis { knob: Knob::Press(buttons.context("the buttons are A, B, select, start, up, down, left and right")?), name, values })
+    Ok(Axis {
+        knob: Knob::Press(buttons.context("the buttons are A, B, select, start, up, down, left and right")?),
+        name,
+        values,
+    })
 }
 
 fn shard(text: &str) -> Result<(u64, u64)> {
@@ -87,8 +96,14 @@ fn shard(text: &str) -> Result<(u64, u64)> {
 
 /// A number, a label, or a label plus a number.
 fn ram_axis(game: &Game, name: String, values: RangeInclusive<u32>) -> Result<Axis> {
-    let term = |term: &str| game.symbols.cpu_address(term.trim()).map_or_else(|| number(term), |address| Ok(address.into())).map(u64::from);
-    let address = name.split('+').map(term).sum::<Result<u64>>().with_context(|| format!("--ram {name} is neither an address nor a label"))?;
+    let term = |term: &str| {
+        game.symbols.cpu_address(term.trim()).map_or_else(|| number(term), |address| Ok(address.into())).map(u64::from)
+    };
+    let address = name
+        .split('+')
+        .map(term)
+        .sum::<Result<u64>>()
+        .with_context(|| format!("--ram {name} is neither an address nor a label"))?;
     ensure!(matches!(address, 0..0x2000 | 0x6000..0x8000), "--ram {name}: there is no RAM at that address");
     ensure!(*values.end() <= 255, "--ram {name}: a byte is at most 255");
     Ok(Axis { name, knob: Knob::Ram(address as u16), values })
@@ -99,8 +114,15 @@ pub fn run(arguments: Arguments) -> Result<()> {
     files::check_outputs(play.files().chain(load_state), csv.iter().chain(heat_map))?;
     ensure!(arguments.hit.len() <= 2, "--hit takes one kind or two");
     let game = play.source.game()?;
-    let mut axes: Vec<Axis> = arguments.shift.map(|values| Axis { name: "shift".into(), knob: Knob::Shift, values }).into_iter().chain(arguments.press).collect();
-    axes.extend(arguments.ram.into_iter().map(|(name, values)| ram_axis(&game, name, values)).collect::<Result<Vec<_>>>()?);
+    let mut axes: Vec<Axis> = arguments
+        .shift
+        .map(|values| Axis { name: "shift".into(), knob: Knob::Shift, values })
+        .into_iter()
+        .chain(arguments.press)
+        .collect();
+    axes.extend(
+        arguments.ram.into_iter().map(|(name, values)| ram_axis(&game, name, values)).collect::<Result<Vec<_>>>()?,
+    );
     let sweep = Sweep {
         replay: Replay::of_movie(&game, &play.source.movie_or_empty()?, play.scripts.load(&game)?),
         state: load_state.as_deref().map(SaveState::open).transpose()?,

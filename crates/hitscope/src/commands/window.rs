@@ -21,7 +21,13 @@ pub fn run(play: Play) -> Result<()> {
 fn open(play: &Play) -> Result<Option<&'static str>> {
     let game = play.source.game()?;
     let movie = if play.source.movie.is_some() { play.source.movie()? } else { None };
-    let launch = hitscope_gui::Launch { scripts: play.scripts.load(&game)?, game, movie, region: play.source.region(), trusted: play.scripts.trust };
+    let launch = hitscope_gui::Launch {
+        scripts: play.scripts.load(&game)?,
+        game,
+        movie,
+        region: play.source.region(),
+        trusted: play.scripts.trust,
+    };
     Ok((!hitscope_gui::open_window(launch)?).then_some("there is no display"))
 }
 

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Board, Senses, bit, set_field};
-use crate::apu::Mixer;
-use crate::cartridge::banks::{Wiring};
-use crate::cartridge::{Banks, Chips, Rom};
 use super::counter::DownCounter;
 use super::eeprom::Eeprom;
+use super::{Board, Senses, bit, set_field};
+use crate::apu::Mixer;
+use crate::cartridge::banks::Wiring;
+use crate::cartridge::{Banks, Chips, Rom};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(in crate::cartridge) struct Bandai {
@@ -50,7 +50,9 @@ impl Board for Bandai {
                     self.counter.count = self.latch;
                 }
             }
-            register @ (0xB | 0xC) => set_field(if fcg { &mut self.counter.count } else { &mut self.latch }, (register - 0xB) * 8, 8, value),
+            register @ (0xB | 0xC) => {
+                set_field(if fcg { &mut self.counter.count } else { &mut self.latch }, (register - 0xB) * 8, 8, value)
+            }
             0xD if has_ram => map.enable_ram(bit(value, 5)),
             0xD => self.eeprom.drive(bit(value, 5), bit(value, 6)),
             _ => {}

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{PpuWait, bit};
-use crate::cartridge::{Chips};
+use crate::cartridge::Chips;
 
 /// A 16-bit count of CPU cycles.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -70,7 +70,11 @@ impl LineCounter {
     }
 
     pub fn wait(&self) -> Option<PpuWait> {
-        self.enabled.then_some(PpuWait::A12Rises(if self.count == 0 { u16::from(self.latch) + 1 } else { self.count.into() }))
+        self.enabled.then_some(PpuWait::A12Rises(if self.count == 0 {
+            u16::from(self.latch) + 1
+        } else {
+            self.count.into()
+        }))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{bit};
+use super::bit;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 enum Phase {
@@ -36,7 +36,9 @@ impl Eeprom {
     pub fn drive(&mut self, clock: bool, data: bool) {
         match (std::mem::replace(&mut self.clock, clock), clock) {
             // Data that changes while the clock is high marks a start or a stop.
-            (true, true) if data != self.data => (self.phase, self.clocks, self.pulls_low) = (if data { Phase::Idle } else { Phase::Select }, 0, false),
+            (true, true) if data != self.data => {
+                (self.phase, self.clocks, self.pulls_low) = (if data { Phase::Idle } else { Phase::Select }, 0, false)
+            }
             _ if self.phase == Phase::Idle => {}
             (false, true) => {
                 self.clocks = self.clocks.saturating_add(1);

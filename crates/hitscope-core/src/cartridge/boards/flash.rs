@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Board, Senses, bit};
-use crate::cartridge::banks::{Wiring};
+use crate::cartridge::banks::Wiring;
 use crate::cartridge::{Banks, Chips, Page, Rom};
 use std::sync::Arc;
 
@@ -52,7 +52,11 @@ impl FlashBoard {
         let offset = (page as usize + usize::from(address) % SECTOR) % chips.prg.len();
         let mut rewrite = |range: std::ops::Range<usize>, change: &dyn Fn(u8) -> u8| {
             chips.flashed = None;
-            Arc::make_mut(&mut chips.prg).iter_mut().take(range.end).skip(range.start).for_each(|byte| *byte = change(*byte));
+            Arc::make_mut(&mut chips.prg)
+                .iter_mut()
+                .take(range.end)
+                .skip(range.start)
+                .for_each(|byte| *byte = change(*byte));
             chips.flashed = Some(chips.prg.clone());
             0
         };

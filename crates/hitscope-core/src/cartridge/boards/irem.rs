@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::counter::DownCounter;
 use super::{Board, bit, set_field};
 use crate::apu::Mixer;
-use crate::cartridge::{Chips};
-use super::counter::DownCounter;
+use crate::cartridge::Chips;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(in crate::cartridge) struct Irem {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Board, bit, set_field};
 use crate::apu::Mixer;
-use crate::cartridge::{Chips};
+use crate::cartridge::Chips;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(in crate::cartridge) struct Ss88006 {
@@ -25,13 +25,18 @@ impl Board for Ss88006 {
                 let index = (address >> 12 & 7) * 2 + (address >> 1 & 1);
                 let bank = &mut self.banks[usize::from(index)];
                 set_field(bank, (address & 1) * 4, 4, value);
-                if index < 3 { chips.map.prg_8k(0x8000 + index * 0x2000, *bank) } else { chips.map.chr_1k(index - 4, *bank) }
+                if index < 3 {
+                    chips.map.prg_8k(0x8000 + index * 0x2000, *bank)
+                } else {
+                    chips.map.chr_1k(index - 4, *bank)
+                }
             }
             0xE000..0xF000 => set_field(&mut self.latch, (address & 3) * 4, 4, value),
             0xF000 => (self.count, chips.irq) = (self.latch, false),
             0xF001 => {
                 let width = [(3, 0xF), (2, 0xFF), (1, 0xFFF)].into_iter().find(|&(index, _)| bit(value, index));
-                (self.counting, chips.irq) = (if bit(value, 0) { width.map_or(0xFFFF, |(_, bits)| bits) } else { 0 }, false);
+                (self.counting, chips.irq) =
+                    (if bit(value, 0) { width.map_or(0xFFFF, |(_, bits)| bits) } else { 0 }, false);
             }
             0xF002 => chips.map.mirror_code([1, 0, 2, 3][usize::from(value & 3)]),
             _ => {}

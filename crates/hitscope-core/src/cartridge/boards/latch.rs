@@ -119,10 +119,12 @@ impl Latch {
                 map.chr_4k(1_u8, high & 7 | 4);
             }
             // The latch selects the CHR chip instead of a bank. Without a submapper, this fits every known game.
-            (185, 0x8000..) => match if submapper >= 4 { value & 3 == submapper & 3 } else { low != 0 && value != 0x13 } {
-                true => map.chr_8k(0),
-                false => map.video[..8].fill(Page::Open),
-            },
+            (185, 0x8000..) => {
+                match if submapper >= 4 { value & 3 == submapper & 3 } else { low != 0 && value != 0x13 } {
+                    true => map.chr_8k(0),
+                    false => map.video[..8].fill(Page::Open),
+                }
+            }
             // The third of four PRG sockets is empty, and files leave it out.
             (228, 0x8000..) => {
                 let bank = (address >> 11 & 3).min(2) << 5 | address >> 6 & 31;
@@ -153,7 +155,13 @@ impl Board for Latch {
 
     fn senses(&self, wiring: &Wiring) -> Senses {
         let oeka_kids = wiring.mapper == 96;
-        Senses { writes_to_ram: wiring.mapper == 34, addresses: oeka_kids, fetches: oeka_kids, ppu_pages: if oeka_kids { 0xFF00 } else { 0 }, ..Senses::default() }
+        Senses {
+            writes_to_ram: wiring.mapper == 34,
+            addresses: oeka_kids,
+            fetches: oeka_kids,
+            ppu_pages: if oeka_kids { 0xFF00 } else { 0 },
+            ..Senses::default()
+        }
     }
 
     /// Oeka Kids latches two address bits whenever the PPU moves into the nametables, so each quarter of the screen has its own tiles.

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::counter::DownCounter;
 use super::{Board, bit};
 use crate::apu::Mixer;
-use crate::cartridge::banks::{Wiring};
+use crate::cartridge::banks::Wiring;
 use crate::cartridge::{Banks, Chips, Rom};
-use super::counter::DownCounter;
 
 /// A marker bit that reaches bit 0 after four writes.
 const EMPTY: u8 = 0x10;
@@ -52,7 +52,11 @@ impl Mmc1 {
         map.prg_16k(0x8000, outer | low);
         map.prg_16k(0xC000, outer | high);
         let ram_bank = if ram_size == 0x4000 { lines >> 3 } else { lines >> 2 } & 3;
-        if bit(self.prg, 4) && mapper != 155 { map.unmap_8k(0x6000) } else { map.ram_8k(0x6000, ram_bank, true) }
+        if bit(self.prg, 4) && mapper != 155 {
+            map.unmap_8k(0x6000)
+        } else {
+            map.ram_8k(0x6000, ram_bank, true)
+        }
 
         if mapper == 105 {
             if self.unlocked < 2 || !bit(lines, 3) {
@@ -92,7 +96,8 @@ impl Board for Mmc1 {
                 return;
             }
             let [first, second] = &mut self.chr;
-            *[&mut self.control, first, second, &mut self.prg][usize::from(address >> 13 & 3)] = std::mem::replace(&mut self.shifter, EMPTY);
+            *[&mut self.control, first, second, &mut self.prg][usize::from(address >> 13 & 3)] =
+                std::mem::replace(&mut self.shifter, EMPTY);
             if chips.map.wiring.mapper == 105 && address >> 13 == 5 {
                 self.control_timer(chips);
             }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Board, Fetch, Senses, bit};
-use crate::cartridge::banks::{Wiring};
+use crate::cartridge::banks::Wiring;
 use crate::cartridge::{Banks, Chips, Rom};
 
 #[derive(Clone, Default, Serialize, Deserialize)]

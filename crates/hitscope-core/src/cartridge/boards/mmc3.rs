@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Board, PpuWait, Senses, bit};
-use crate::cartridge::banks::{Wiring};
-use crate::cartridge::{Banks, Chips, Rom};
 use super::counter::LineCounter;
+use super::{Board, PpuWait, Senses, bit};
+use crate::cartridge::banks::Wiring;
+use crate::cartridge::{Banks, Chips, Rom};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(in crate::cartridge) struct Mmc3 {
@@ -63,7 +63,9 @@ impl Board for Mmc3 {
     fn write(&mut self, chips: &mut Chips, address: u16, value: u8) {
         let (mmc6, map) = (is_mmc6(&chips.map.wiring), &mut chips.map);
         match address & 0xE001 {
-            0x6000 | 0x6001 if mmc6 && address >= 0x7000 && self.mmc6_access(address) == 3 => chips.ram[usize::from(address & 0x3FF)] = value,
+            0x6000 | 0x6001 if mmc6 && address >= 0x7000 && self.mmc6_access(address) == 3 => {
+                chips.ram[usize::from(address & 0x3FF)] = value
+            }
             0x8000 => {
                 let changed = value ^ std::mem::replace(&mut self.select, value);
                 if !bit(value, 5) {
@@ -91,7 +93,12 @@ impl Board for Mmc3 {
     }
 
     fn senses(&self, wiring: &Wiring) -> Senses {
-        Senses { read_pages: if is_mmc6(wiring) { 0x80 } else { 0 }, ppu_pages: 0xF000, addresses: true, ..Senses::default() }
+        Senses {
+            read_pages: if is_mmc6(wiring) { 0x80 } else { 0 },
+            ppu_pages: 0xF000,
+            addresses: true,
+            ..Senses::default()
+        }
     }
 
     fn peek(&self, chips: &Chips, address: u16, _: u8) -> Option<u8> {

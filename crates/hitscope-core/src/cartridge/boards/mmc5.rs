@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Board, Fetch, PpuWait, Senses, bit};
 use crate::apu::Mixer;
-use crate::cartridge::banks::{Wiring};
-use crate::cartridge::{Banks, Chips, Page, Rom};
+use crate::cartridge::banks::Wiring;
 use crate::cartridge::sound::Mmc5Sound;
+use crate::cartridge::{Banks, Chips, Page, Rom};
 
 const EXTRA_RAM: usize = 0x800;
 const FILL: usize = 0xC00;
@@ -64,7 +64,11 @@ impl Mmc5 {
                 map.prg_8k(address, bank & 0x7F);
             } else {
                 // With two 8 KiB chips, bit 2 chooses between them.
-                map.ram_8k(address, if map.wiring.ram_size == 0x4000 { bank >> 2 & 1 } else { bank & 15 }, self.ram_keys == [2, 1]);
+                map.ram_8k(
+                    address,
+                    if map.wiring.ram_size == 0x4000 { bank >> 2 & 1 } else { bank & 15 },
+                    self.ram_keys == [2, 1],
+                );
             }
         }
     }
@@ -95,7 +99,8 @@ impl Mmc5 {
         let inside = (column & 31 < setting & 31) != bit(setting, 6);
         let line = self.line?.wrapping_add(u8::from(column < 2));
         let row = u16::from(scroll) + u16::from(line);
-        (bit(setting, 7) && self.extra_mode < 2 && inside).then_some((column & 31, if scroll < 240 { row % 240 } else { row } as u8))
+        (bit(setting, 7) && self.extra_mode < 2 && inside)
+            .then_some((column & 31, if scroll < 240 { row % 240 } else { row } as u8))
     }
 }
 
@@ -112,7 +117,9 @@ impl Board for Mmc5 {
             0x5106 => chips.video_ram[FILL..][..0x3C0].fill(value),
             0x5107 => chips.video_ram[FILL + 0x3C0..][..0x40].fill((value & 3) * 0x55),
             0x5113..=0x5117 => self.prg[index - 3] = value,
-            0x5120..=0x512B => (self.chr[index], self.wrote_background_last) = (u16::from_le_bytes([value, self.chr_high]), index >= 8),
+            0x5120..=0x512B => {
+                (self.chr[index], self.wrote_background_last) = (u16::from_le_bytes([value, self.chr_high]), index >= 8)
+            }
             0x5130 => self.chr_high = value & 3,
             0x5200..=0x5202 => self.split[index] = value,
             0x5203 => self.irq_line = value,
@@ -179,10 +186,16 @@ impl Board for Mmc5 {
         let within_4k = i32::from(address >> 10 & 3);
         match (kind, self.tile_in_split.map(|(column, row)| (u16::from(column), u16::from(row)))) {
             (Fetch::Tile(_), Some((column, row))) => extra(row >> 3 << 5 | column),
-            (Fetch::Attribute, Some((column, row))) => (extra(0x3C0 | row >> 5 << 3 | column >> 2) >> (row >> 2 & 4 | column & 2) & 3) * 0x55,
-            (Fetch::Background, Some((_, row))) => Self::pattern(chips, i32::from(self.split[2]) * 4 + within_4k, address & !7 | row & 7),
+            (Fetch::Attribute, Some((column, row))) => {
+                (extra(0x3C0 | row >> 5 << 3 | column >> 2) >> (row >> 2 & 4 | column & 2) & 3) * 0x55
+            }
+            (Fetch::Background, Some((_, row))) => {
+                Self::pattern(chips, i32::from(self.split[2]) * 4 + within_4k, address & !7 | row & 7)
+            }
             (Fetch::Attribute, _) if per_tile => (self.tile_extra >> 6) * 0x55,
-            (Fetch::Background, _) if per_tile => Self::pattern(chips, i32::from(self.chr_high << 6 | self.tile_extra & 0x3F) * 4 + within_4k, address),
+            (Fetch::Background, _) if per_tile => {
+                Self::pattern(chips, i32::from(self.chr_high << 6 | self.tile_extra & 0x3F) * 4 + within_4k, address)
+            }
             (Fetch::Background, _) => Self::pattern(chips, self.chr_page(address >> 10, self.tall_sprites), address),
             (Fetch::Sprite, _) => Self::pattern(chips, self.chr_page(address >> 10, false), address),
             _ => mapped,

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Board, bit};
+use crate::cartridge::Banks;
 use crate::cartridge::Chips;
-use crate::cartridge::{Banks};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(in crate::cartridge) struct Namco108 {

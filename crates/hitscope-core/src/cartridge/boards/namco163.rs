@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Board, Senses, bit, set_field};
 use crate::apu::Mixer;
-use crate::cartridge::banks::{Wiring};
-use crate::cartridge::{Banks, Chips, Mirroring, Rom};
+use crate::cartridge::banks::Wiring;
 use crate::cartridge::sound::Namco163Sound;
+use crate::cartridge::{Banks, Chips, Mirroring, Rom};
 
 const FULL: u16 = 0x7FFF;
 

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::counter::A12Filter;
 use super::{Board, PpuWait, Senses, bit};
 use crate::apu::Mixer;
-use crate::cartridge::banks::{Wiring};
+use crate::cartridge::banks::Wiring;
 use crate::cartridge::{Banks, Chips, Rom};
-use super::counter::A12Filter;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(in crate::cartridge) struct Rambo1 {
@@ -79,7 +79,8 @@ impl Board for Rambo1 {
     }
 
     fn cycles_to_irq(&self) -> Option<u32> {
-        (self.enabled && self.counts_cycles).then_some(u32::from(self.least_clocks()) * 4 - u32::from(self.prescaler & 3))
+        (self.enabled && self.counts_cycles)
+            .then_some(u32::from(self.least_clocks()) * 4 - u32::from(self.prescaler & 3))
     }
 
     fn ppu_irq_wait(&self) -> Option<PpuWait> {

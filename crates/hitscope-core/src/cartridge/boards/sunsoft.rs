@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::counter::DownCounter;
 use super::{Board, bit, set_field};
 use crate::apu::Mixer;
-use crate::cartridge::{Banks, Chips};
-use super::counter::DownCounter;
 use crate::cartridge::sound::Sunsoft5bSound;
+use crate::cartridge::{Banks, Chips};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(in crate::cartridge) struct Sunsoft3 {

@@ -1,5 +1,6 @@
 //! Which board each iNES mapper number stands for.
 
+use super::AnyBoard;
 use super::action53::Action53;
 use super::bandai::Bandai;
 use super::flash::FlashBoard;
@@ -16,7 +17,6 @@ use super::rambo1::Rambo1;
 use super::sunsoft::{Fme7, Sunsoft3, Sunsoft4};
 use super::taito::{Tc0190, X1};
 use super::vrc::{Vrc1, Vrc3, Vrc4, Vrc6, Vrc7};
-use super::AnyBoard;
 use crate::cartridge::{Banks, Rom};
 
 #[derive(Debug)]

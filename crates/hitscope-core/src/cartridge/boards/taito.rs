@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Board, PpuWait, Senses, bit};
-use crate::cartridge::banks::{Wiring};
-use crate::cartridge::{Banks, Chips, Rom};
 use super::counter::LineCounter;
+use super::{Board, PpuWait, Senses, bit};
+use crate::cartridge::banks::Wiring;
+use crate::cartridge::{Banks, Chips, Rom};
 
 /// The TC0190, and the TC0690, which adds a line counter.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -64,7 +64,9 @@ impl X1 {
 
     fn ram_index(&self, wiring: &Wiring, address: u16) -> Option<usize> {
         match (wiring.mapper, address, self.keys) {
-            (82, 0x6000..0x6800, [0xCA, _, _]) | (82, 0x6800..0x7000, [_, 0x69, _]) | (82, 0x7000..0x7400, [_, _, 0x84]) => Some(usize::from(address - 0x6000)),
+            (82, 0x6000..0x6800, [0xCA, _, _])
+            | (82, 0x6800..0x7000, [_, 0x69, _])
+            | (82, 0x7000..0x7400, [_, _, 0x84]) => Some(usize::from(address - 0x6000)),
             (80 | 207, 0x7F00..0x8000, [0xA3, ..]) => Some(usize::from(address & 0x7F)),
             _ => None,
         }

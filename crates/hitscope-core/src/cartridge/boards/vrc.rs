@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::counter::VrcCounter;
 use super::{Board, Senses, bit, set_field};
 use crate::apu::Mixer;
-use crate::cartridge::banks::{Wiring};
-use crate::cartridge::{Banks, Chips};
-use super::counter::VrcCounter;
+use crate::cartridge::banks::Wiring;
 use crate::cartridge::sound::{Vrc6Sound, Vrc7Sound};
+use crate::cartridge::{Banks, Chips};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(in crate::cartridge) struct Vrc1 {

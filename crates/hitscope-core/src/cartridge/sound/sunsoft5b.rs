@@ -10,7 +10,9 @@ const CYCLES_PER_TICK: u64 = 16;
 
 /// 1.5 dB a step.
 static VOLUMES: LazyLock<[i32; 32]> = LazyLock::new(|| {
-    std::array::from_fn(|step| if step < 2 { 0 } else { (PULSE_PEAK as f32 * 1.8 * 10_f32.powf((step as f32 - 31.0) * 0.075)) as i32 })
+    std::array::from_fn(|step| {
+        if step < 2 { 0 } else { (PULSE_PEAK as f32 * 1.8 * 10_f32.powf((step as f32 - 31.0) * 0.075)) as i32 }
+    })
 });
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -57,7 +57,11 @@ impl Vrc6Sound {
             if self.speed & 1 != 0 {
                 return;
             }
-            let step = self.channels.iter().filter(|channel| channel.is_on()).fold(cycles, |least, channel| least.min(channel.timer.remaining()));
+            let step = self
+                .channels
+                .iter()
+                .filter(|channel| channel.is_on())
+                .fold(cycles, |least, channel| least.min(channel.timer.remaining()));
             for (index, channel) in self.channels.iter_mut().enumerate().filter(|(_, channel)| channel.is_on()) {
                 let period = u16::from_le_bytes([channel.registers[1], channel.registers[2] & 15]) >> shift;
                 let ticks = channel.timer.run(step, u32::from(period) + 1) as u8;

@@ -22,8 +22,9 @@ const INSTRUMENTS: [u64; 15] = [
 ];
 
 static SINE: LazyLock<[f32; 1024]> = LazyLock::new(|| std::array::from_fn(|step| (step as f32 * TAU / 1024.0).sin()));
-static GAIN: LazyLock<[f32; 128]> =
-    LazyLock::new(|| std::array::from_fn(|step| if step == 127 { 0.0 } else { 2048.0 * 0.5_f32.powf(step as f32 / 16.0) }));
+static GAIN: LazyLock<[f32; 128]> = LazyLock::new(|| {
+    std::array::from_fn(|step| if step == 127 { 0.0 } else { 2048.0 * 0.5_f32.powf(step as f32 / 16.0) })
+});
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 enum Stage {
@@ -99,11 +100,17 @@ impl Channel {
         for (index, operator) in self.operators.iter_mut().enumerate() {
             operator.step_envelope(&patch, index, key);
             let doubled_pitch = (pitch * 2).saturating_add_signed(if patch[index] & 0x40 != 0 { vibrato } else { 0 });
-            operator.phase = operator.phase.wrapping_add((doubled_pitch * DOUBLED_MULTIPLES[usize::from(patch[index] & 15)]) << octave >> 2);
+            operator.phase = operator
+                .phase
+                .wrapping_add((doubled_pitch * DOUBLED_MULTIPLES[usize::from(patch[index] & 15)]) << octave >> 2);
             let scaling = patch[2 + index] >> 6;
             let attenuation = (operator.envelope >> 15)
                 + u32::from(if index == 0 { (patch[2] & 0x3F) * 2 } else { (voice & 15) * 8 })
-                + if scaling == 0 { 0 } else { KEY_SCALE[pitch as usize >> 5].saturating_sub(16 * (7 - octave)) >> (3 - scaling) }
+                + if scaling == 0 {
+                    0
+                } else {
+                    KEY_SCALE[pitch as usize >> 5].saturating_sub(16 * (7 - octave)) >> (3 - scaling)
+                }
                 + if patch[index] & 0x80 != 0 { tremolo } else { 0 };
             let wave = SINE[(operator.phase >> (PHASE_BITS - 10)).wrapping_add_signed(modulation) as usize % 1024];
             let wave = if patch[3] >> (3 + index) & 1 != 0 { wave.max(0.0) } else { wave };

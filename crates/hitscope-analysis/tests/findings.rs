@@ -1,0 +1,125 @@
+use std::sync::LazyLock;
+
+use hitscope_analysis::sweep::{Axis, Goal, Knob, Sweep};
+use hitscope_analysis::{Analyser, Category, Report, analyse_replay};
+use hitscope_collide::trace::{Header, Record};
+use hitscope_collide::{Geometry, Object, Rect, Shape, Test};
+use hitscope_runtime::{Game, Progress, Replay, bundled_script};
+use serde_json::{Value, json};
+
+fn demo() -> Replay {
+    Replay::of_movie(&Game::lab(), &Game::lab_movie(), bundled_script(&Game::lab()).into_iter().collect())
+}
+
+static LAB: LazyLock<Report> = LazyLock::new(|| analyse_replay(&demo(), &Progress::default()).unwrap());
+
+#[test]
+fn each_planted_phenomenon_is_reported_with_its_value() {
+    for (category, routine, key, value) in [
+        (Category::Fit, "tiny_box_damage", "box", json!([4, 4])),
+        (Category::Attack, "whip_attack", "first_frame", json!(17)),
+        (Category::Attack, "sequence_attack", "boxes", json!([[12, 10], [14, 12], [18, 12], [14, 10]])),
+        (Category::Attack, "sequence_attack", "boxes", json!([[8, 8], [16, 16], [32, 32]])),
+        (Category::Interleaving, "interleaved_attack", "hz", json!(30.0)),
+        (Category::Rate, "pools_damage", "hz", json!(15.0)),
+        (Category::Rate, "pools_damage", "pools", json!([[0, 1, 2, 3], [4, 5, 6, 7]])),
+        (Category::Rate, "tunnel_attack", "hz", json!(20.0)),
+        (Category::Tunnelling, "tunnel_attack", "count", json!(6)),
+        (Category::Outlier, "wrong_box_damage", "box", json!([57, 33])),
+        (Category::BoxSet, "stances_damage", "kind", json!("enemy")),
+        (Category::Cost, "crowd_attack", "tests", json!(130)),
+    ] {
+        let found: Vec<&Value> = LAB
+            .findings
+            .iter()
+            .filter(|found| found.category == category && &*found.routine == routine)
+            .map(|found| &found.values[key])
+            .collect();
+        assert!(found.contains(&&value), "{category:?} in {routine}: {found:?}");
+    }
+}
+
+#[test]
+fn the_control_room_yields_no_finding() {
+    assert_eq!(LAB.findings.iter().find(|finding| finding.routine.starts_with("fair")), None);
+}
+
+fn analysed(name: &str, tests: impl Iterator<Item = (u64, i64)>) -> Report {
+    let shape = |kind: &str, id, x| Shape {
+        geometry: Geometry::Box(Rect { x, y: 0, w: 8, h: 8 }),
+        object: Object { kind: kind.into(), id: Some(id) },
+    };
+    let mut analyser = Analyser::new(Header::new(name, 0, 60.0, 29_780.0));
+    for (frame, id) in tests {
+        analyser.push(Record::Test(Test {
+            frame,
+            routine: name.into(),
+            pc: 0,
+            prg: None,
+            hit: false,
+            a: shape("player", 0, 0),
+            b: shape(name, id, 50),
+            cycle: 0,
+            cycles: None,
+        }));
+    }
+    analyser.finish()
+}
+
+#[test]
+fn lag_that_a_trace_does_not_mark_does_not_blur_the_pools() {
+    let report = analysed("r", (0..900).flat_map(|tick| [0, 3].map(|id| (tick + tick / 37, id + tick as i64 % 3))));
+    assert_eq!(
+        report.findings.iter().map(|finding| (&finding.values["hz"], &finding.values["pools"])).collect::<Vec<_>>(),
+        [(&json!(20.0), &json!([[0, 3], [1, 4], [2, 5]]))]
+    );
+}
+
+#[test]
+fn names_from_scripts_stay_text() {
+    let report = analysed("=<script>alert(1)</script>", (0..40).map(|tick| (tick * 2, 0)));
+    assert!(!report.to_html().unwrap().contains("<script>") && report.to_html().unwrap().contains("&lt;script&gt;"));
+    assert!(String::from_utf8(report.to_csv().unwrap()).unwrap().contains("rate,'=<script>"));
+}
+
+fn sweep(start: u64, frames: u64, axes: Vec<Axis>, goal: Goal) -> Sweep {
+    Sweep { replay: demo(), state: None, start, frames, axes, goal, hold: 1, pin: false, shard: (0, 1) }
+}
+
+#[test]
+fn the_laser_hurts_one_time_in_eight_on_any_number_of_threads_or_shards() {
+    let mut sweep = sweep(
+        2162,
+        44,
+        vec![Axis { name: "shift".into(), knob: Knob::Shift, values: 0..=7 }],
+        Goal::Hit(vec!["laser".into(), "player".into()]),
+    );
+    let on = |threads, sweep: &Sweep| {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap()
+            .install(|| sweep.run(&Progress::default()).unwrap())
+    };
+    let whole = on(1, &sweep);
+    assert_eq!((&*whole.odds(), &whole), ("hit in 1 of 8", &on(3, &sweep)));
+    sweep.shard = (0, 2);
+    assert!(on(1, &sweep).trials.iter().eq(whole.trials.iter().step_by(2)));
+}
+
+#[test]
+fn sweeping_a_position_maps_the_true_hit_region() {
+    let axis = |name: &str, values| Axis {
+        name: name.into(),
+        knob: Knob::Ram(Game::lab().symbols.cpu_address(name).unwrap()),
+        values,
+    };
+    let sweep = sweep(
+        250,
+        1,
+        vec![axis("player_x", 100..=140), axis("player_y", 110..=140)],
+        Goal::Predicate("ram.hurt > 0".into()),
+    );
+    let summary = sweep.run(&Progress::default()).unwrap().summary();
+    assert!(summary.contains("player_x: true at 111..129\nplayer_y: true at 115..133"), "{summary}");
+}

@@ -1,0 +1,126 @@
+//! The bus as the CPU sees it: the inlined fast path.
+
+use super::Bus;
+use crate::cpu::{Cpu, CpuBus, Lines};
+use crate::hooks::{Access, Stop, Watch};
+
+/// With `WATCHED` false, the checks for read and write hooks compile away.
+pub(crate) struct Pins<'a, const WATCHED: bool> {
+    pub bus: &'a mut Bus,
+    /// The machine's count, kept here so that it can live in a host register.
+    cycle: u64,
+}
+
+impl<'a, const WATCHED: bool> Pins<'a, WATCHED> {
+    #[inline(always)]
+    pub fn with<T>(bus: &'a mut Bus, run: impl FnOnce(&mut Self) -> T) -> T {
+        let mut pins = Self { cycle: bus.machine.cycle, bus };
+        let result = run(&mut pins);
+        pins.bus.machine.cycle = pins.cycle;
+        result
+    }
+
+    #[inline(always)]
+    fn slowly<T>(&mut self, access: impl FnOnce(&mut Bus) -> T) -> T {
+        self.bus.machine.cycle = self.cycle;
+        let result = access(self.bus);
+        self.cycle = self.bus.machine.cycle;
+        result
+    }
+
+    #[inline(always)]
+    fn watch(&mut self, kind: Watch, address: u16, value: u8) {
+        if WATCHED && self.bus.hooks.watched[usize::from(address)].contains(kind) {
+            self.bus.note(kind, address, value, self.cycle);
+        }
+    }
+
+    #[inline(always)]
+    fn read_cycle(&mut self, address: u16, likely_rom: bool) -> u8 {
+        self.cycle += 1;
+        let machine = &mut self.bus.machine;
+        if self.cycle < self.bus.next_event {
+            let plain = match address {
+                0..0x2000 if !likely_rom => Some(machine.ram[usize::from(address & 0x7FF)]),
+                _ => machine.cartridge.plain_rom(address),
+            };
+            if let Some(value) = plain {
+                machine.open_bus = value;
+                return value;
+            }
+        }
+        self.slowly(|bus| bus.read_slowly(address))
+    }
+}
+
+impl Bus {
+    #[cold]
+    fn note(&mut self, kind: Watch, address: u16, value: u8, cycle: u64) {
+        let previous = if kind == Watch::WRITE { self.machine.peek(address) } else { value };
+        self.hooks.accesses.push(Access { kind, address, value, previous, pc: self.hooks.instruction, cycle });
+        self.stop |= Stop::ACCESS;
+    }
+}
+
+impl<const WATCHED: bool> CpuBus for Pins<'_, WATCHED> {
+    #[inline(always)]
+    fn fetch(&mut self, address: u16) -> u8 {
+        self.read_cycle(address, true)
+    }
+
+    #[inline(always)]
+    fn read(&mut self, address: u16) -> u8 {
+        let value = self.read_cycle(address, false);
+        self.watch(Watch::READ, address, value);
+        value
+    }
+
+    #[inline(always)]
+    fn dummy_read(&mut self, address: u16) {
+        self.read_cycle(address, false);
+    }
+
+    #[inline(always)]
+    fn write(&mut self, address: u16, value: u8) {
+        self.cycle += 1;
+        self.watch(Watch::WRITE, address, value);
+        if self.cycle < self.bus.next_event && address < 0x2000 {
+            self.bus.machine.open_bus = value;
+            self.bus.write_ram(address, value);
+        } else {
+            self.slowly(|bus| bus.write_slowly(address, value));
+        }
+    }
+
+    #[inline(always)]
+    fn lines(&self) -> Lines {
+        self.bus.machine.lines
+    }
+
+    #[inline(always)]
+    fn acknowledge_nmi(&mut self) {
+        self.bus.machine.lines.remove(Lines::NMI);
+    }
+
+    #[inline(always)]
+    fn cycle(&self) -> u64 {
+        self.cycle
+    }
+
+    #[inline(always)]
+    fn looped(&mut self, cpu: &Cpu) {
+        self.cycle = self.bus.skip_if_idle(cpu, self.cycle);
+    }
+
+    #[inline(always)]
+    fn returned(&mut self, s: u8) {
+        if u16::from(s) > self.bus.hooks.return_level {
+            self.bus.stop |= Stop::RETURN;
+        }
+    }
+
+    #[inline(always)]
+    fn entered(&mut self, interrupt: Lines) {
+        self.bus.stop |= self.bus.hooks.interrupts & if interrupt == Lines::NMI { Stop::NMI } else { Stop::IRQ };
+    }
+}

@@ -1,0 +1,177 @@
+//! Random programs on every board, run with all shortcuts and with none. Nothing may differ.
+
+mod common;
+
+use common::*;
+use hitscope_core::{BOARDS, Console, Outputs, PowerOn, Region, Rom, Watch};
+
+/// Writes random values to registers at random dots, keeps what it reads back, and sometimes waits as games do.
+fn random_program(dice: &mut Dice) -> Vec<u8> {
+    let mut code = [store(0x2001, 0x1E), store(0x4015, 0x1F)].concat();
+    let calm = dice.below(2) == 0;
+    while code.len() < 900 {
+        match dice.below(13) {
+            0 | 1 => code.extend(store(0x2000 + dice.below(8) as u16, dice.byte())),
+            2 => code.extend(store(0x2001, dice.byte() | if dice.below(4) > 0 { 0x18 } else { 0 })),
+            3 => code.extend(store(0x4000 + dice.below(0x18) as u16, dice.byte())),
+            4 | 5 => code.extend(store(
+                [0x5100, 0x5200, 0x7EF0, 0x8000, 0x9000, 0xA000, 0xC000, 0xE000, 0xF000][dice.below(9)]
+                    + dice.below(16) as u16,
+                dice.byte(),
+            )),
+            6 => code.extend([0xAD, [2, 2, 4, 7][dice.below(4)], 0x20, 0x8D, dice.byte(), 0x03]),
+            7 => code.extend([0xAD, 0x15, 0x40, 0x85, dice.byte() & 0x7F, 0x58]),
+            8 => code.extend(store(0x4014, 2)),
+            9 => code.extend([0xA9, 0xE0, 0x2C, 0x02, 0x20, 0xF0, 0xFB]), // Until any flag of $2002 is set.
+            _ => code.extend([
+                0xA0,
+                1 + dice.below(if calm { 6 } else { 1 }) as u8,
+                0xA2,
+                dice.byte(),
+                0xCA,
+                0xD0,
+                0xFD,
+                0x88,
+                0xD0,
+                0xF8,
+            ]),
+        }
+    }
+    code.push(0x4C);
+    code.extend(ORIGIN.to_le_bytes());
+    code
+}
+
+fn random_console(mapper: u16, seed: u64) -> Console {
+    let dice = &mut Dice::new(seed << 16 | u64::from(mapper));
+    let mut file = image(mapper, 0, true, &random_program(dice));
+    let patterns: Vec<u8> = (0..4001).map(|_| dice.byte() & dice.byte()).collect();
+    file[16 + 0x80000..].iter_mut().zip(patterns.iter().cycle()).for_each(|(byte, pattern)| *byte = *pattern);
+    let region = [Region::Ntsc, Region::Ntsc, Region::Pal, Region::Dendy][dice.below(4)];
+    let mut console = Console::new(&Rom::parse(&file).unwrap(), PowerOn { region: Some(region), ..PowerOn::default() });
+    (0x2000..0x3000)
+        .chain(0x3F00..0x3F20)
+        .for_each(|address| console.write(hitscope_core::Memory::Ppu, address, dice.byte()));
+    let spread = [60, 256][dice.below(2)];
+    (0x200..0x300).for_each(|address| console.write(hitscope_core::Memory::Ram, address, dice.below(spread) as u8));
+    console
+}
+
+fn state(console: &mut Console) -> serde_json::Value {
+    serde_json::to_value(console.snapshot()).unwrap()
+}
+
+fn difference(path: String, ours: &serde_json::Value, theirs: &serde_json::Value) -> Option<String> {
+    match ours.as_object() {
+        _ if ours == theirs => None,
+        Some(fields) => fields.iter().find_map(|(key, value)| difference(format!("{path}.{key}"), value, &theirs[key])),
+        None => Some(format!("{path}: {:.200} against {:.200}", ours.to_string(), theirs.to_string())),
+    }
+}
+
+fn assert_same(ours: &mut Console, theirs: &mut Console, what: &str) {
+    if ours.snapshot().to_bytes() != theirs.snapshot().to_bytes() {
+        panic!("{what}, frame {}: {:?}", ours.frame(), difference(String::new(), &state(ours), &state(theirs)));
+    }
+}
+
+/// `HITSCOPE_SEEDS=100` makes a long run of it.
+fn cases() -> impl Iterator<Item = (u16, u64)> {
+    let seeds: u64 = std::env::var("HITSCOPE_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
+    BOARDS.iter().flat_map(move |board| {
+        (0..if matches!(board.mapper, 0 | 4 | 5 | 9) { seeds * 10 } else { seeds }).map(|seed| (board.mapper, seed))
+    })
+}
+
+#[test]
+fn shortcuts_change_no_pixel_flag_or_bus_access() {
+    for (mapper, seed) in cases() {
+        let [mut fast, mut blind, mut reference] = [(); 3].map(|()| random_console(mapper, seed));
+        blind.set_outputs(Outputs::NONE);
+        reference.use_reference_path();
+        for _ in 0..10 {
+            [&mut fast, &mut blind, &mut reference].into_iter().for_each(Console::run_frame);
+            assert_same(&mut fast, &mut reference, &format!("mapper {mapper}, seed {seed}"));
+            assert_same(&mut blind, &mut reference, &format!("without outputs, mapper {mapper}, seed {seed}"));
+            let (ours, theirs) = (fast.picture(), reference.picture());
+            let wrong = (0..ours.indices.len())
+                .find(|&at| (ours.indices[at], ours.emphasis[at]) != (theirs.indices[at], theirs.emphasis[at]));
+            assert_eq!(
+                wrong.map(|at| (at % 256, at / 256)),
+                None,
+                "mapper {mapper}, seed {seed}, frame {}",
+                fast.frame()
+            );
+        }
+    }
+}
+
+#[test]
+fn saving_at_any_instruction_and_going_on_equals_an_unbroken_run() {
+    for (mapper, seed) in cases() {
+        let (mut unbroken, mut first, mut second) =
+            (random_console(mapper, seed), random_console(mapper, seed), random_console(mapper, seed));
+        (0..Dice::new(seed + u64::from(mapper)).below(30_000)).for_each(|_| _ = first.step());
+        second.restore(&second.parse_snapshot(&first.snapshot().to_bytes()).unwrap());
+        // Hooks must not disturb the machine either.
+        second.watch(0x2000..=0x2007, Watch::READ | Watch::WRITE);
+        second.watch(HANDLER..=HANDLER, Watch::EXEC);
+        let end = first.frame() + 3;
+        for console in [&mut unbroken, &mut second] {
+            (console.frame()..end).for_each(|_| console.run_frame());
+        }
+        assert_same(&mut second, &mut unbroken, &format!("mapper {mapper}, seed {seed}"));
+    }
+}
+
+#[test]
+fn a_damaged_snapshot_is_refused_or_harmless() {
+    let (mut refused, mut run) = (0, 0);
+    for (mapper, seed) in cases() {
+        let (mut console, dice) = (random_console(mapper, seed), &mut Dice::new(seed));
+        console.run_frame();
+        let good = console.snapshot().to_bytes();
+        // Small numbers follow their field's name, which ends in a letter.
+        let values: Vec<usize> = (1..good.len())
+            .filter(|&at| good[at - 1].is_ascii_lowercase() && !good[at].is_ascii_lowercase() && good[at] != b'_')
+            .collect();
+        for _ in 0..10 {
+            let (mut bytes, at) = (good.clone(), values[dice.below(values.len())] + dice.below(2));
+            let value = [
+                vec![dice.byte() & 0x7F],
+                vec![0xCC, 0xFF],
+                vec![0xCD, 0xFF, 0xFF],
+                vec![0xCF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF],
+            ];
+            bytes.splice(at..(at + 1).min(good.len()), value[dice.below(4)].clone());
+            let Ok(snapshot) = console.parse_snapshot(&bytes) else {
+                refused += 1;
+                continue;
+            };
+            console.restore(&snapshot);
+            console.run_frame();
+            assert!(console.frame() > snapshot.frame());
+            run += 1;
+        }
+    }
+    assert!(refused > 100 && run > 100, "{refused} refused, {run} run");
+}
+
+#[test]
+fn random_bytes_run_as_code_on_every_board() {
+    for (mapper, seed) in cases() {
+        let dice = &mut Dice::new(seed << 16 | u64::from(mapper));
+        let mut file = image(mapper, dice.below(6) as u8, false, &[])[..16].to_vec();
+        (file[4], file[5], file[10], file[11]) =
+            (1 + dice.below(3) as u8, dice.below(2) as u8, dice.byte() & 0x77, dice.byte() & 7);
+        file[6] |= dice.byte() & 15;
+        // Without the opcodes that jam the CPU.
+        file.extend((0..0xF000).map(|_| dice.byte()).map(|byte| if byte & 15 == 2 { 0x8D } else { byte }));
+        let mut console = console(&file);
+        (0..3).for_each(|_| console.run_frame());
+        (0..500).for_each(|_| console.write_bus(0x4020 + dice.below(0xBFE0) as u16, dice.byte()));
+        console.reset();
+        console.run_frame();
+        assert_eq!(console.frame(), 4);
+    }
+}

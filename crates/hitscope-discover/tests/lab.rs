@@ -1,0 +1,33 @@
+use hitscope_collide::Test;
+use hitscope_discover::discover;
+use hitscope_runtime::{Game, Progress, Replay, ScriptSource, bundled_script};
+
+fn tests(script: ScriptSource) -> Vec<Test> {
+    let replay = Replay::of_movie(&Game::lab(), &Game::lab_movie(), vec![script]);
+    let mut session = replay.session().unwrap();
+    replay
+        .frames()
+        .filter_map(|_| replay.run_frame(&mut session).unwrap())
+        .flat_map(|record| record.tests)
+        .filter(|test| !test.involves_tile() && &*test.routine != "sprite_zero")
+        .collect()
+}
+
+#[test]
+fn the_discovered_script_gives_the_labs_true_boxes_and_verdicts() {
+    let game = Game { symbols: Default::default(), ..Game::lab() };
+    let found = discover(&Replay::of_movie(&game, &Game::lab_movie(), Vec::new()), &Progress::default()).unwrap();
+    assert!(found.routines.iter().all(|routine| routine.confidence > 0.9));
+    let truth = bundled_script(&game).unwrap();
+    let ours = tests(ScriptSource { code: found.script().unwrap().into(), ..truth.clone() });
+    let key = |test: &Test| (test.frame, test.hit, test.shapes().map(|shape| shape.geometry.bounds()));
+    let (ours, truth): (std::collections::HashSet<_>, Vec<_>) =
+        (ours.iter().map(key).collect(), tests(truth).iter().map(key).collect());
+    let matched = truth.iter().filter(|test| ours.contains(test)).count();
+    assert!(
+        matched * 100 >= truth.len().max(ours.len()) * 99,
+        "{matched} of {} true, {} reported",
+        truth.len(),
+        ours.len()
+    );
+}
