@@ -1,5 +1,6 @@
 //! Looking into the console, and changing it, without the side effects of the CPU's own accesses.
 
+use crate::apu::Channel;
 use crate::cartridge::PrgOffset;
 use crate::console::Console;
 use crate::cpu::{Instruction, Registers};
@@ -194,6 +195,12 @@ impl Console {
             fine_x: ppu.fine_x,
             sprite_zero_hit: ppu.hit_pixel,
         }
+    }
+
+    /// The two pulses, triangle, noise and DMC.
+    pub fn sound_channels(&mut self) -> [Channel; 5] {
+        self.bus.sync();
+        self.bus.machine.apu.channels()
     }
 
     pub fn sprite(&self, index: u8) -> Sprite {

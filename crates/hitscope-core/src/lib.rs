@@ -32,6 +32,7 @@ mod ppu;
 mod region;
 mod state;
 
+pub use apu::Channel;
 pub use cartridge::{BOARDS, BoardInfo, Cheat, CheatError, Mirroring, PrgOffset, Rom, RomError};
 pub use console::{Console, Outputs, PowerOn, RamFill, Snapshot};
 pub use cpu::{Instruction, Mnemonic, Mode, Registers, Status};

@@ -133,3 +133,13 @@ fn the_battery_survives_a_power_cycle() {
     console.power_cycle();
     assert_eq!((console.peek(0x6001), console.peek(1), console.battery().unwrap().len()), (7, 0, 0x2000));
 }
+
+#[test]
+fn two_reads_of_2007_in_successive_cycles_get_the_same_byte() {
+    // LDA $2007; LDX #$10; LDA $20F7,X, whose dummy read is of $2007 too; STA $10; LDA $2007; STA $11; JMP self
+    let setup = [(0x2006, 0x03), (0x2006, 0xFF)].map(|(address, value)| store(address, value)).concat();
+    let reads = [0xAD, 7, 0x20, 0xA2, 0x10, 0xBD, 0xF7, 0x20, 0x85, 0x10, 0xAD, 7, 0x20, 0x85, 0x11, 0x4C, 0x29, 0xF0];
+    let mut console = console(&image(0, 0, true, &[&setup[..], &reads].concat()));
+    console.run_frame();
+    assert_eq!((console.peek(0x10), console.peek(0x11)), (0, 1));
+}

@@ -1,6 +1,6 @@
 //! Runs a test again from its entry, with bytes changed, to see what the game decides.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use hitscope_core::{Console, Memory, Registers, Status};
 
@@ -14,6 +14,7 @@ const GRID_REACH: i32 = 27;
 const GRID_STEP: i32 = 3;
 /// How soon after each other the branches of one verdict come together.
 const JOINING_STEPS: usize = 12;
+const MOST_BOXES: usize = 4;
 
 /// An address, and how many calls deep from the entry it is reached.
 pub type Visit = (Site, i32);
@@ -138,8 +139,9 @@ impl Experiment<'_> {
         tracer.atoms
     }
 
-    /// Finds code that runs only while the first object is within a box. Returns it, the verdict, and the box's middle.
-    pub fn find_hit(&mut self) -> Option<(Site, Verdict, [i32; 2])> {
+    /// Finds code that runs only while the first object is within a box: its address, its verdict and the box's middle.
+    /// The earliest come first. Some are no test's, but a half-plane cut off where a byte wraps.
+    pub fn find_hits(&mut self) -> Vec<(Site, Verdict, [i32; 2])> {
         let differences = self.sample.differences;
         let moved = |point: [i32; 2]| [0, 1].map(|axis| point[axis] * GRID_STEP - i32::from(differences[axis]));
         let grid = || (-GRID_REACH..=GRID_REACH).flat_map(|y| (-GRID_REACH..=GRID_REACH).map(move |x| [x, y]));
@@ -164,35 +166,35 @@ impl Experiment<'_> {
             });
             returns.push(returned);
         }
-        let boxes: Vec<_> = regions.iter().filter(|(_, region)| region.is_box()).collect();
-        let mut best = *boxes.iter().min_by_key(|(visit, region)| (region.earliest, **visit))?;
-        // A test by distance has a branch for each side, which is a smaller box.
-        let wider = |than: &Region| {
-            boxes
-                .iter()
-                .filter(|(_, region)| {
-                    region.holds(than) && region.count > than.count && region.earliest <= than.earliest + JOINING_STEPS
-                })
-                .min_by_key(|(visit, region)| (region.earliest, **visit))
+        let mut boxes: Vec<_> = regions.iter().filter(|(_, region)| region.is_box()).collect();
+        boxes.sort_by_key(|(visit, region)| (region.earliest, **visit));
+        let mut seen = HashSet::new();
+        boxes.retain(|(_, region)| seen.insert(region.corners));
+        // A test by distance has a branch for each side, which is a smaller box and soon joins the whole.
+        let is_part = |part: &Region| {
+            boxes.iter().any(|(_, whole)| {
+                whole.holds(part)
+                    && whole.count > part.count
+                    && (part.earliest..=part.earliest + JOINING_STEPS).contains(&whole.earliest)
+            })
         };
-        while let Some(&next) = wider(best.1) {
-            best = next;
-        }
-        let (&(site, depth), region) = best;
-        let inside = |point: [i32; 2]| {
-            (0..2).all(|axis| (region.corners[0][axis]..=region.corners[1][axis]).contains(&point[axis]))
+        let describe = |&(&(site, depth), region): &(&Visit, &Region)| {
+            let inside = |point: [i32; 2]| {
+                (0..2).all(|axis| (region.corners[0][axis]..=region.corners[1][axis]).contains(&point[axis]))
+            };
+            // Code after the return belongs to one caller, and a flag serves all.
+            let tells = |reading: Reading| {
+                grid().zip(&returns).all(|(point, cpu)| cpu.is_some_and(|cpu| reading(cpu) == inside(point)))
+            };
+            let flag = READINGS.iter().find(|(_, reading)| depth < 0 && tells(*reading));
+            let [low, high] = region.corners.map(moved);
+            (
+                site,
+                flag.map_or(Verdict::Reaches(site), |(name, _)| Verdict::Returns(name)),
+                [0, 1].map(|axis| (low[axis] + high[axis]).div_euclid(2)),
+            )
         };
-        // Code after the return belongs to one caller, and a flag serves all.
-        let tells = |reading: Reading| {
-            grid().zip(&returns).all(|(point, cpu)| cpu.is_some_and(|cpu| reading(cpu) == inside(point)))
-        };
-        let flag = READINGS.iter().find(|(_, reading)| depth < 0 && tells(*reading));
-        let [low, high] = region.corners.map(moved);
-        Some((
-            site,
-            flag.map_or(Verdict::Reaches(site), |(name, _)| Verdict::Returns(name)),
-            [0, 1].map(|axis| (low[axis] + high[axis]).div_euclid(2)),
-        ))
+        boxes.iter().filter(|(_, region)| !is_part(region)).take(MOST_BOXES).map(describe).collect()
     }
 
     /// How far the first object can go from `from` along an axis and still hit.

@@ -83,9 +83,15 @@ pub fn best_model(replay: &Replay, entries: &[Vec<Sample>; 2]) -> Result<Model, 
         nearest_first.sort_by_key(|sample| sample.differences.iter().map(|difference| difference.unsigned_abs()).max());
         for sample in nearest_first.into_iter().take(MOST_ATTEMPTS) {
             let mut experiment = Experiment { console, sample };
-            let Some((hit, verdict, middle)) = experiment.find_hit() else { continue };
-            best = best.or(Err("tests whether two objects are close, but its edges are no plain sums"));
-            let Some(mut model) = measure(&mut experiment, hit, verdict, middle) else { continue };
+            let hits = experiment.find_hits();
+            if !hits.is_empty() {
+                best = best.or(Err("tests whether two objects are close, but its edges are no plain sums"));
+            }
+            let Some(mut model) =
+                hits.into_iter().find_map(|(hit, verdict, middle)| measure(&mut experiment, hit, verdict, middle))
+            else {
+                continue;
+            };
             samples.iter().for_each(|sample| model.check(&mut Experiment { console, sample }));
             if model.agreement() >= ENOUGH_AGREEMENT {
                 return Ok(model);

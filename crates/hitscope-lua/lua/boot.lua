@@ -2,6 +2,9 @@
 -- Each module is a chunk that is given the primitives and `use`, which loads another module once.
 local host, compile = ...
 
+-- Nearly all garbage is the shapes of one test.
+collectgarbage("generational")
+
 local modules = {}
 
 ---@param name string

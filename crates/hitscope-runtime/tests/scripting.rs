@@ -192,3 +192,38 @@ fn runaway_scripts_are_stopped() {
     assert!(failure("while true do gui.pixel(1, 1) end").contains("endless loop"));
     assert!(failure("local t = {} for i = 1, 1e9 do t[i] = ('x'):rep(1e6) .. i end").contains("MiB of memory"));
 }
+
+#[test]
+fn fceux_lines_take_both_pixels_at_a_tie() {
+    let mut session = demo();
+    session.add_script(source("gui.line(24, 100, 20, 102, 'red')")).unwrap();
+    run(&mut session, 1);
+    let pixels = session.render(Some(&Default::default()), 1).pixels;
+    let row = |y: usize| {
+        (20..25).map(|x| if pixels[y * 256 + x] == [255, 0, 0, 255] { '#' } else { '.' }).collect::<String>()
+    };
+    assert_eq!([100, 101, 102].map(row), ["...##", ".###.", "##..."]);
+}
+
+#[test]
+fn a_bizhawk_form_becomes_options() {
+    let mut session = demo();
+    let code = "local form = forms.newform(9, 9) local box = forms.checkbox(form, 'On') forms.setproperty(box, 'Checked', true)
+        forms.button(form, 'Go', function() console.log(forms.ischecked(box)) end)";
+    session.add_script(source(code)).unwrap();
+    session.host_mut().options.get_mut("02 Go").unwrap().value = hitscope_runtime::OptionValue::Switch(true);
+    run(&mut session, 2);
+    assert_eq!(said(&session, Severity::Output), ["true"]);
+}
+
+#[test]
+fn foreign_scripts_see_the_sound_channels() {
+    // The demo's first shot starts pulse 1 with duty 2.
+    for code in [
+        "for _ = 1, 22 do emu.frameadvance() end print(sound.get().rp2a03.square1.duty)",
+        "emu.addEventCallback(function() local s = emu.getState() if s.ppu.frameCount == 22 then emu.log(s.apu.square1.duty) end end, emu.eventType.endFrame + 0 * emu.memType.cpu)",
+        "emu.addEventCallback(function() local s = emu.getState() if s.frameCount == 22 then emu.log(s['apu.square1.duty']) end end, emu.eventType.endFrame)",
+    ] {
+        assert_eq!(printed(code, 25), "2", "{code}");
+    }
+}

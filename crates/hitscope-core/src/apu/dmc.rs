@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Channel;
 use super::effective_cycle;
 use super::units::Timer;
 use crate::bus::NEVER;
@@ -66,12 +67,25 @@ impl Dmc {
     }
 
     fn restart(&mut self) {
-        self.address = 0xC000 | u16::from(self.start) << 6;
-        self.bytes_left = u16::from(self.size) << 4 | 1;
+        (self.address, self.bytes_left) = self.sample();
+    }
+
+    fn sample(&self) -> (u16, u16) {
+        (0xC000 | u16::from(self.start) << 6, u16::from(self.size) << 4 | 1)
     }
 
     pub(super) fn is_playing(&self) -> bool {
         self.bytes_left > 0
+    }
+
+    pub(super) fn channel(&self) -> Channel {
+        Channel {
+            period: self.period,
+            volume: self.level,
+            length: self.bytes_left,
+            mode: self.looping.into(),
+            sample: self.sample(),
+        }
     }
 
     pub fn address(&self) -> u16 {

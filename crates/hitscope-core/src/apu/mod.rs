@@ -21,6 +21,21 @@ use noise::Noise;
 use triangle::Triangle;
 use units::Length;
 
+/// What a sound channel is doing, for scripts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Channel {
+    /// The timer's setting; for noise and DMC, in CPU cycles.
+    pub period: u16,
+    /// 0 to 15 while it sounds; for the DMC, its 7-bit level.
+    pub volume: u8,
+    /// The length counter; for the DMC, the bytes left.
+    pub length: u16,
+    /// A pulse's duty, or whether the noise is short or the sample loops.
+    pub mode: u8,
+    /// The DMC sample's address and size.
+    pub sample: (u16, u16),
+}
+
 /// Writes to $4015 and $4017 take effect on the get cycle of the second APU cycle after them.
 fn effective_cycle(written: u64) -> u64 {
     (written + 3) | 1
@@ -58,6 +73,16 @@ impl Apu {
 
     pub fn is_plausible(&self, region: Region, cycle: u64) -> bool {
         self.region == region && self.time == cycle && self.frame_counter.is_plausible(cycle, region)
+    }
+
+    pub fn channels(&self) -> [Channel; 5] {
+        [
+            self.pulses[0].channel(),
+            self.pulses[1].channel(),
+            self.triangle.channel(),
+            self.noise.channel(),
+            self.dmc.channel(),
+        ]
     }
 
     pub fn irq(&self) -> bool {

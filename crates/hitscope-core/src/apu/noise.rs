@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use super::Channel;
 use super::units::{Envelope, Length, Timer};
 use crate::region::Region;
 
@@ -45,6 +46,17 @@ impl Noise {
         self.envelope.clock();
         if half_frame {
             self.length.clock();
+        }
+    }
+
+    pub(super) fn channel(&self) -> Channel {
+        let volume = if self.length.is_running() { self.envelope.volume() } else { 0 };
+        Channel {
+            period: self.period,
+            volume,
+            length: self.length.counter.into(),
+            mode: self.short_loop.into(),
+            sample: (0, 0),
         }
     }
 

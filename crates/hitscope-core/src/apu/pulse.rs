@@ -2,6 +2,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::Channel;
 use super::mixer::{Level, Mixer};
 use super::units::{Envelope, Length, Timer};
 
@@ -81,6 +82,16 @@ impl Pulse {
         }
         let reloads = std::mem::take(&mut sweep.reload) || sweep.divider == 0;
         sweep.divider = if reloads { sweep.setting >> 4 & 7 } else { sweep.divider - 1 };
+    }
+
+    pub(super) fn channel(&self) -> Channel {
+        Channel {
+            period: self.period,
+            volume: self.volume(),
+            length: self.length.counter.into(),
+            mode: self.envelope.setting >> 6,
+            sample: (0, 0),
+        }
     }
 
     fn volume(&self) -> u8 {

@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use super::Channel;
 use super::units::{Length, Timer};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -36,6 +37,15 @@ impl Triangle {
         self.reload &= self.setting & 0x80 != 0;
         if half_frame {
             self.length.clock();
+        }
+    }
+
+    pub(super) fn channel(&self) -> Channel {
+        Channel {
+            period: self.period,
+            volume: 15 * u8::from(self.is_stepping()),
+            length: self.length.counter.into(),
+            ..Channel::default()
         }
     }
 

@@ -35,7 +35,7 @@ impl Timer {
 pub(crate) struct Length {
     enabled: bool,
     halted: bool,
-    counter: u8,
+    pub counter: u8,
     /// Writes that arrived together with a clock, and land after it.
     racing_halt: Option<bool>,
     racing_load: Option<u8>,

@@ -100,6 +100,8 @@ pub(crate) struct Ppu {
     pub fine_x: u8,
     second_write: bool,
     read_buffer: u8,
+    /// The dot of the last $2007 read.
+    buffer_read_at: u64,
     /// The CPU-side bus holds its last value, each bit for a number of frames.
     io_latch: u8,
     io_latch_ages: [u8; 8],

@@ -48,7 +48,13 @@ impl Ppu {
                 self.drive(self.peek_register(4), 0xFF)
             }
             7 => {
-                let value = self.drive(self.peek_register(7), if self.points_at_palette() { 0x3F } else { 0xFF });
+                // A read in the very next cycle comes before the buffer has been refilled.
+                let too_soon =
+                    self.time.wrapping_sub(std::mem::replace(&mut self.buffer_read_at, self.time)) < READ_DELAY.into();
+                let value = match self.points_at_palette() {
+                    true => self.drive(self.peek_register(7), 0x3F),
+                    false => self.drive(if too_soon { self.io_latch } else { self.read_buffer }, 0xFF),
+                };
                 if self.is_rendering() {
                     (self.delays.read, self.delays.step) = (READ_DELAY, STEP_DELAY);
                 } else {

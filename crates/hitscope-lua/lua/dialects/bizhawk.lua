@@ -5,6 +5,7 @@ local env, int, library, memories = use("sandbox").env, common.int, common.libra
 
 use("dialects.lua51").restore_library()
 use "dialects.bizhawk_gui"
+use "dialects.bizhawk_forms"
 
 local DOMAINS = {
   ["RAM"] = memories.ram,
@@ -187,6 +188,9 @@ common.alias(
           buttons[name] = held
         end
       end
+      if not player then
+        buttons["P2 Zapper X"], buttons["P2 Zapper Y"], buttons["P2 Fire"] = host.zapper()
+      end
       return buttons
     end,
     set = function(buttons, player)
@@ -199,7 +203,15 @@ common.alias(
 )
 
 library("input", {
-  get = common.keys,
+  get = function()
+    local keys = common.keys()
+    for digit = 0, 9 do
+      for _, prefix in ipairs { "Number", "NumberPad", "Keypad" } do
+        keys[prefix .. digit] = keys[tostring(digit)]
+      end
+    end
+    return keys
+  end,
   getmouse = function()
     local x, y, left, right, middle = host.mouse()
     return { X = x, Y = y, Left = left, Right = right, Middle = middle, Wheel = 0 }
@@ -211,7 +223,7 @@ local function save(key)
   states[key] = host.save_state()
   return key
 end
-local function load(key) host.load_state(states[key] or error("this script has saved no state " .. tostring(key), 2)) end
+local function load(key) host.load_state(states[key] or error("no state was saved as " .. tostring(key), 2)) end
 library("savestate", { save = save, load = load, saveslot = save, loadslot = load })
 library("memorysavestate", {
   savecorestate = function()
@@ -266,12 +278,6 @@ library(
   { gettopscanline = constant(0), getbottomscanline = constant(239) },
   "addgamegenie removegamegenie",
   "setscanlines setclipleftandright setallowmorethaneightsprites setdispbackground setdispsprites"
-)
-library(
-  "forms",
-  {},
-  [[newform button checkbox dropdown label textbox pictureBox ischecked gettext settext getproperty
-  setproperty addclick destroy destroyall openfile]]
 )
 library("tastudio", { engaged = constant(false) }, "getmarker setmarker islag submitinputchange applyinputchanges")
 

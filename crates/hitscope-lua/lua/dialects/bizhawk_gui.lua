@@ -59,7 +59,7 @@ end
 local function pen(line, background) return color(line, defaults.foreground), color(background, defaults.background) end
 
 function gui.drawBox(x, y, x2, y2, line, background) common.box(x, y, x2, y2, pen(line, background)) end
-function gui.drawRectangle(x, y, width, height, ...) gui.drawBox(x, y, int(x) + int(width), int(y) + int(height), ...) end
+function gui.drawRectangle(x, y, w, h, ...) gui.drawBox(x, y, int(x) + int(w), int(y) + int(h), ...) end
 function gui.drawLine(x, y, x2, y2, line) host.draw(common.LINE, int(x), int(y), int(x2), int(y2), pen(line)) end
 function gui.drawPixel(x, y, line) host.draw(common.POINT, int(x), int(y), 0, 0, pen(line), 0) end
 
@@ -120,5 +120,5 @@ return common.library(
   "gui",
   gui,
   "drawBezier drawPie drawIcon drawImage drawImageRegion createcanvas",
-  "cleartext use_surface DrawNew DrawFinish defaultPixelFont clearImageCache"
+  "cleartext use_surface DrawNew DrawFinish drawNew drawFinish defaultPixelFont clearImageCache"
 )

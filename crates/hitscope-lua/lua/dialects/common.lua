@@ -113,6 +113,21 @@ function common.box(x1, y1, x2, y2, outline, fill)
   host.draw(common.BOX, math.min(x1, x2), math.min(y1, y2), math.abs(x2 - x1) + 1, math.abs(y2 - y1) + 1, outline, fill)
 end
 
+common.CLOCK_RATES = constant { ntsc = 1789773, pal = 1662607, dendy = 1773448 }
+
+--- The five sound channels under the names that FCEUX and Mesen share, the last as "dmc".
+---@return table<string, table>
+function common.channels()
+  local channels, clock = {}, common.CLOCK_RATES[host.game().region]
+  for index, name in ipairs { "square1", "square2", "triangle", "noise", "dmc" } do
+    local period, volume, length, mode, address, size = host.channel(index - 1)
+    local cycles = index <= 2 and 16 * (period + 1) or index == 3 and 32 * (period + 1) or period
+    local channel = { period = period, volume = volume, length = length, mode = mode, address = address, size = size }
+    channels[name], channel.frequency = channel, clock / cycles
+  end
+  return channels
+end
+
 ---@return table<string, boolean>
 function common.keys()
   local keys = {}

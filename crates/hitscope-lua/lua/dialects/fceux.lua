@@ -238,7 +238,7 @@ library(
   { getcyclescount = host.cycle, hitbreakpoint = emu.pause },
   "getinstructionscount resetcyclescount resetinstructionscount getsymboloffset"
 )
-library("sound", {}, "get")
+use "dialects.fceux_sound"
 library(
   "taseditor",
   { engaged = function() return false end },

@@ -56,8 +56,22 @@ function gui.opacity(value) opacity = math.max(0, value) end
 function gui.transparency(value) gui.opacity((4 - value) / 4) end
 function gui.pixel(x, y, value) host.draw(common.POINT, int(x), int(y), 0, 0, color(value, NAMES.white), 0) end
 
+-- Where a line passes exactly between two pixels, FCEUX draws both.
 function gui.line(x1, y1, x2, y2, value)
-  host.draw(common.LINE, int(x1), int(y1), int(x2), int(y2), color(value, NAMES.white), 0)
+  local from, to, rgba = { int(x1), int(y1) }, { int(x2), int(y2) }, color(value, NAMES.white)
+  host.draw(common.LINE, from[1], from[2], to[1], to[2], rgba, 0)
+  local long = math.abs(to[2] - from[2]) > math.abs(to[1] - from[1]) and 2 or 1
+  local run, rise = to[long] - from[long], to[3 - long] - from[3 - long]
+  local steps = math.abs(run)
+  for step = 1, steps % 2 == 0 and math.min(steps, 1024) or 0 do
+    local doubled = 2 * step * math.abs(rise)
+    if doubled % (2 * steps) == steps then
+      local at = {}
+      at[long] = from[long] + (run < 0 and -step or step)
+      at[3 - long] = from[3 - long] + (doubled + steps) // (2 * steps) * (rise < 0 and -1 or 1)
+      host.draw(common.POINT, at[1], at[2], 0, 0, rgba, 0)
+    end
+  end
 end
 
 function gui.box(x1, y1, x2, y2, fill, outline)
@@ -75,7 +89,10 @@ function gui.popup(text)
 end
 function gui.savescreenshotas(name) assert(env.io.open(name, "wb")):write(host.screenshot()):close() end
 
-function gui.gdscreenshot() return (">I2I2I2Bi4"):pack(0xFFFE, 256, 240, 1, -1) .. host.screen():gsub("(...).", "\0%1") end
+function gui.gdscreenshot()
+  local header = (">I2I2I2Bi4"):pack(0xFFFE, 256, 240, 1, -1)
+  return header .. host.screen():gsub("(...).", "\0%1")
+end
 
 -- ([x, y,] image [, source x, y, width, height] [, opacity]), in the GD library's format: alpha 0 is opaque, 127 clear.
 function gui.gdoverlay(...)

@@ -173,6 +173,43 @@ function mesen.memory_access(types, suffixes)
   end
 end
 
+--- The sound channels under Mesen 0.9's names.
+function mesen.apu()
+  local apu = {}
+  for name, channel in pairs(common.channels()) do
+    local period = (name == "noise" or name == "dmc") and channel.period - 1 or channel.period
+    apu[name] = {
+      period = period,
+      frequency = channel.frequency,
+      enabled = channel.length > 0,
+      outputVolume = channel.volume,
+      duty = channel.mode,
+      modeFlag = channel.mode == 1,
+      envelope = { volume = channel.volume, counter = channel.volume, constantVolume = true },
+      lengthCounter = { counter = channel.length, enabled = channel.length > 0 },
+    }
+    if name == "dmc" then
+      apu.dmc.sampleAddr, apu.dmc.sampleLength, apu.dmc.sampleRate = channel.address, channel.size, channel.frequency
+      apu.dmc.bytesRemaining, apu.dmc.loop = channel.length, channel.mode == 1
+    end
+  end
+  return apu
+end
+
+--- Makes `state` fill itself with `add` when a key that starts with "apu" is first read, as few scripts want one.
+---@param state table
+---@param add fun()
+function mesen.with_lazy_apu(state, add)
+  return setmetatable(state, {
+    __index = function(_, key)
+      if not tostring(key):find("^apu") then return nil end
+      setmetatable(state, nil)
+      add()
+      return state[key]
+    end,
+  })
+end
+
 --- The console's state under Mesen's names, as nested tables.
 function mesen.state()
   local pc, a, x, y, s, p = host.registers()
@@ -180,7 +217,7 @@ function mesen.state()
   local function on(register, bit) return register >> bit & 1 == 1 end
   local control, mask = ppu.control, ppu.mask
   return {
-    clockRate = ({ ntsc = 1789773, pal = 1662607, dendy = 1773448 })[host.game().region],
+    clockRate = common.CLOCK_RATES[host.game().region],
     cpu = { pc = pc, a = a, x = x, y = y, sp = s, ps = p, status = p, cycleCount = host.cycle() },
     ppu = {
       cycle = ppu.dot,
@@ -201,7 +238,11 @@ function mesen.state()
         intensifyGreen = on(mask, 6),
         intensifyBlue = on(mask, 7),
       },
-      status = { spriteOverflow = on(ppu.status, 5), sprite0Hit = on(ppu.status, 6), verticalBlank = on(ppu.status, 7) },
+      status = {
+        spriteOverflow = on(ppu.status, 5),
+        sprite0Hit = on(ppu.status, 6),
+        verticalBlank = on(ppu.status, 7),
+      },
       state = {
         control = control,
         mask = mask,

@@ -49,8 +49,12 @@ function emu.loadSavestateAsync(slot) return slots[slot] ~= nil and emu.loadSave
 function emu.getSavestateData(slot) return slots[slot] end
 function emu.clearSavestateData(slot) slots[slot] = nil end
 
-emu.getState, emu.drawString, emu.saveSavestate, emu.addCheat =
-  mesen.state, mesen.draw_string, host.save_state, mesen.add_cheat
+function emu.getState()
+  local state = mesen.state()
+  return mesen.with_lazy_apu(state, function() state.apu = mesen.apu() end)
+end
+
+emu.drawString, emu.saveSavestate, emu.addCheat = mesen.draw_string, host.save_state, mesen.add_cheat
 common.library(
   "emu",
   emu,

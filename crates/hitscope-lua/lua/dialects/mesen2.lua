@@ -48,6 +48,24 @@ function emu.addMemoryCallback(callback, callback_type, first, last, _, memory_t
   return mesen.add_memory_callback(watch, { base + first, base + last }, callback)
 end
 
+local function flatten(state, prefix, fields)
+  for name, value in pairs(fields) do
+    if type(value) == "table" then
+      flatten(state, prefix .. name .. ".", value)
+    else
+      state[prefix .. name] = value
+    end
+  end
+end
+
+local function add_apu(state)
+  for name, channel in pairs(mesen.apu()) do
+    channel.realPeriod, channel.envelope.lengthCounter = channel.period, channel.lengthCounter
+    channel.timer = { period = channel.period, lastOutput = channel.outputVolume }
+    flatten(state, "apu." .. name .. ".", channel)
+  end
+end
+
 function emu.getState()
   local nested = mesen.state()
   local state =
@@ -60,14 +78,12 @@ function emu.getState()
     ["ppu.mask."] = nested.ppu.control,
     ["ppu.statusFlags."] = nested.ppu.status,
   } do
-    for name, value in pairs(fields) do
-      state[prefix .. name] = value
-    end
+    flatten(state, prefix, fields)
   end
   for _, name in ipairs { "cycle", "scanline", "frameCount" } do
     state["ppu." .. name] = nested.ppu[name]
   end
-  return state
+  return mesen.with_lazy_apu(state, function() add_apu(state) end)
 end
 
 local function set_registers(state, prefix)
@@ -83,7 +99,7 @@ function emu.setInput(buttons, port) pad.set(port, pad.LOWER_CASE, buttons) end
 function emu.getMemorySize(memory_type) return types[memory_type] and host.size(types[memory_type]) or 0 end
 function emu.getScreenSize() return { width = 256, height = 240 } end
 function emu.addCheat(_, code) mesen.add_cheat(code) end
-function emu.drawPixels(x, y, width, height, pixels, ...) mesen.draw_pixels(x, y, width, width * height, pixels, 1, ...) end
+function emu.drawPixels(x, y, w, h, pixels, ...) mesen.draw_pixels(x, y, w, w * h, pixels, 1, ...) end
 
 function emu.drawString(x, y, text, foreground, background, _, ...)
   mesen.draw_string(x, y, text, foreground, background, ...)

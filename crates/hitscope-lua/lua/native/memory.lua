@@ -44,14 +44,12 @@ end
 -- `hs.ram` is all that the CPU sees, as games keep objects in cartridge RAM too.
 memory.spaces.cpu = nil
 memory.spaces.ram = setmetatable({}, {
-  __index = function(_, at)
-    if type(at) == "number" then return peek(at) end
-    return memory.byte(at)
-  end,
+  __index = host.index_ram,
   __newindex = function(_, at, value) write(host.memories.cpu, (memory.locate(at)), value) end,
 })
 
 local FLAGS = { carry = 0x01, zero = 0x02, interrupt = 0x04, decimal = 0x08, overflow = 0x40, negative = 0x80 }
+memory.FLAGS = FLAGS
 local CPU_FIELDS = strict.set("pc a x y s p carry zero interrupt decimal overflow negative")
 
 local Cpu = {

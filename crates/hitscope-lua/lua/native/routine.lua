@@ -50,18 +50,23 @@ local function list(at)
   return { at }
 end
 
+--- Makes a function of the registers, as a hook gets them, that gives the verdict.
+---@param hit string|function|nil
 local function verdict_reader(hit)
-  if type(hit) ~= "string" then return hit end
-  local negated, flag = hit:match("^(not )(.*)$")
-  local _ = new_cpu(0, 0, 0, 0, 0, 0)[flag or hit]
-  return function(cpu) return (cpu[flag or hit] and cpu[flag or hit] ~= 0) == not negated end
+  if type(hit) ~= "string" then return hit and function(...) return not not hit(new_cpu(...)) end end
+  local negated, name = hit:find("^not ") ~= nil, hit:gsub("^not ", "")
+  local flag, _ = memory.FLAGS[name], new_cpu(0, 0, 0, 0, 0, 0)[name]
+  if flag then
+    return function(_, _, _, _, _, p) return (p & flag == 0) == negated end
+  end
+  return function(...) return (new_cpu(...)[name] == 0) == negated end
 end
 
 function routine.describe(spec)
   strict.fields(spec, ROUTINE_FIELDS, "hs.routine")
   if not spec.at then error("hs.routine needs `at`, the address where the test begins", 0) end
   if not (spec.shapes or spec.a and spec.b) then error("hs.routine needs `shapes`, or `a` and `b`", 0) end
-  local shapes = spec.shapes or function(cpu) return spec.a(cpu), spec.b(cpu) end
+  local shapes = spec.shapes or function(registers) return spec.a(registers), spec.b(registers) end
   local name, origin, read_verdict = host.intern(spec.name or "routine"), hooks.origin(), verdict_reader(spec.hit)
   local assumed -- Until the game says otherwise. Nil leaves it to the geometry.
   if spec.hit_at then
@@ -70,14 +75,16 @@ function routine.describe(spec)
     assumed = true
   end
   local serial
+  local cpu = new_cpu(0, 0, 0, 0, 0, 0) -- One for all calls, as a table for each would cost more than the test.
 
   local function finish(hit)
     if serial then verdict(serial, hit) end
     serial = nil
   end
-  local function finish_by_reading(...) finish(read_verdict and not not read_verdict(new_cpu(...))) end
+  local function finish_by_reading(...) finish(read_verdict and read_verdict(...)) end
   local function begin(pc, a, x, y, s, p)
-    local first, second, own_name = shapes(new_cpu(pc, a, x, y, s, p))
+    cpu.pc, cpu.a, cpu.x, cpu.y, cpu.s, cpu.p = pc, a, x, y, s, p
+    local first, second, own_name = shapes(cpu)
     serial = first and test(own_name and numbers[own_name] or name, spec.delay or routine.delay, assumed, first, second)
     if serial and read_verdict and not spec.done_at then host.on_return(s, finish_by_reading) end
   end

@@ -1,7 +1,7 @@
 //! Memory, registers, hooks, input and savestates.
 
-use hitscope_core::{Buttons, Cheat, Console, Memory, Registers, Status, WIDTH, Watch};
-use mlua::{Function, LuaString, Table};
+use hitscope_core::{Buttons, Cheat, Console, Memory, PrgOffset, Registers, Status, WIDTH, Watch};
+use mlua::{Function, LuaString, Table, Value};
 
 use super::{Primitives, fail, suggestion};
 use crate::hooks::Trigger;
@@ -17,6 +17,23 @@ fn memory(index: usize) -> Memory {
 
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn find_label(host: &Host, name: &str) -> mlua::Result<Location> {
+    match host.symbols.find(name) {
+        Some(location) => Ok(location),
+        None if host.symbols.names().next().is_none() => {
+            fail(format!("`{name}` is no label: there is no symbol file beside the ROM"))
+        }
+        None => fail(format!("`{name}` is no label{}", suggestion(name, host.symbols.names()))),
+    }
+}
+
+fn byte_at(host: &Host, location: Location) -> u8 {
+    match location {
+        Location::Cpu(address) => host.console.peek(address),
+        Location::Prg(offset) => host.console.read(Memory::PrgRom, offset.0 as usize).unwrap_or(0),
+    }
 }
 
 fn count_jump(host: &mut Host) -> mlua::Result<()> {
@@ -41,6 +58,14 @@ fn add_memory(api: &Primitives) -> mlua::Result<()> {
         api.lua.create_table_from(Memory::ALL.iter().enumerate().map(|(index, (_, name))| (*name, index)))?,
     )?;
     api.add("peek", |_, host, address: f64| Ok(host.console.peek(address as i64 as u16)))?;
+    // `hs.ram`'s `__index` itself, so that the commonest call of all has no Lua in between.
+    api.add("index_ram", |_, host, (_, at): (Value, Value)| match at {
+        Value::Integer(address) => Ok(host.console.peek(address as u16)),
+        Value::Number(address) => Ok(host.console.peek(address as i64 as u16)),
+        Value::String(name) => Ok(byte_at(host, find_label(host, &name.to_str()?)?)),
+        Value::Table(at) => Ok(byte_at(host, Location::Prg(PrgOffset(at.get("prg")?)))),
+        other => fail(format!("an address is a number, a label or {{ prg = offset }}, not {}", other.type_name())),
+    })?;
     api.add("read", |_, host, (index, address): (usize, f64)| {
         Ok(host.console.read(memory(index), address as i64 as usize))
     })?;
@@ -56,13 +81,9 @@ fn add_memory(api: &Primitives) -> mlua::Result<()> {
     api.add("prg_offset", |_, host, address: f64| {
         Ok(host.console.prg_offset(address as i64 as u16).map(|offset| offset.0))
     })?;
-    api.add("label", |_, host, name: String| match host.symbols.find(&name) {
-        Some(Location::Cpu(address)) => Ok((u32::from(address), false)),
-        Some(Location::Prg(offset)) => Ok((offset.0, true)),
-        None if host.symbols.names().next().is_none() => {
-            fail(format!("`{name}` is no label: there is no symbol file beside the ROM"))
-        }
-        None => fail(format!("`{name}` is no label{}", suggestion(&name, host.symbols.names()))),
+    api.add("label", |_, host, name: String| match find_label(host, &name)? {
+        Location::Cpu(address) => Ok((u32::from(address), false)),
+        Location::Prg(offset) => Ok((offset.0, true)),
     })?;
     api.add("registers", |_, host, ()| {
         let Registers { pc, a, x, y, s, p } = host.console.registers();
@@ -125,6 +146,10 @@ fn add_control(api: &Primitives) -> mlua::Result<()> {
         host.apply_input(host.console.input());
         Ok(())
     })?;
+    api.add("zapper", |_, host, ()| {
+        let zapper = host.console.input().zapper;
+        Ok((zapper.x, zapper.y, zapper.trigger))
+    })?;
     api.add("mouse", |_, host, ()| {
         Ok((host.mouse.x, host.mouse.y, host.mouse.buttons[0], host.mouse.buttons[1], host.mouse.buttons[2]))
     })?;
@@ -180,6 +205,10 @@ fn add_facts(api: &Primitives) -> mlua::Result<()> {
         let hit = ppu.sprite_zero_hit.into_iter().flat_map(|(x, y)| [("hit_x", x), ("hit_y", y)]);
         let words = [("line", ppu.line), ("dot", ppu.dot), ("v", ppu.v), ("t", ppu.t)];
         lua.create_table_from(bytes.into_iter().chain(hit).map(|(name, byte)| (name, byte.into())).chain(words))
+    })?;
+    api.add("channel", |_, host, index: usize| {
+        let channel = host.console.sound_channels()[index % 5];
+        Ok((channel.period, channel.volume, channel.length, channel.mode, channel.sample.0, channel.sample.1))
     })?;
     api.add("color", |_, host, index: i64| Ok(u32::from_be_bytes(host.palette.color(index as u8, 0))))?;
     api.add("pixel", |_, host, (x, y): (f64, f64)| {

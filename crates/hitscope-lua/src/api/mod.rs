@@ -89,6 +89,10 @@ pub(crate) fn primitives(
             Ok(())
         },
     )?;
+    api.add("set_switch", |_, host, (name, on): (String, bool)| {
+        host.options.entry(name).and_modify(|option| option.value = OptionValue::Switch(on));
+        Ok(())
+    })?;
     api.add("option", |lua, host, name: String| match host.options.get(&name).map(|option| &option.value) {
         Some(&OptionValue::Switch(on)) => lua.pack(on),
         Some(&OptionValue::Number(number)) if number.fract() == 0.0 => lua.pack(number as i64),
