@@ -20,6 +20,7 @@ pub use explore::exploring_movie;
 use hitscope_runtime::{Progress, Replay};
 use rayon::prelude::*;
 use serde::Serialize;
+use taint::Reach;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Routine {
@@ -65,9 +66,19 @@ impl Discovery {
 }
 
 pub fn discover(replay: &Replay, progress: &Progress) -> Result<Discovery> {
+    // The longer reach finds games that test last frame's boxes, but confuses positions in others.
+    let first = search(replay, Reach::OneFrame, progress)?;
+    if !first.routines.is_empty() {
+        return Ok(first);
+    }
+    let second = search(replay, Reach::AcrossFrames, progress)?;
+    Ok(if second.routines.is_empty() { first } else { second })
+}
+
+fn search(replay: &Replay, reach: Reach, progress: &Progress) -> Result<Discovery> {
     let frames = replay.frames().count() as u64;
     progress.add_work(frames * 3);
-    let survey = survey::survey(replay, progress)?;
+    let survey = survey::survey(replay, reach, progress)?;
     let samples = survey::capture(replay, &survey, progress)?;
     let models: Vec<_> = samples.par_iter().map(|entries| model::best_model(replay, entries)).collect();
 

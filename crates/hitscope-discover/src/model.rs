@@ -8,7 +8,7 @@ use crate::machine::Site;
 use crate::survey::{Comparison, Sample};
 use crate::symbolic::{Atoms, Place, Source, Sum};
 
-const LEAST_AGREEMENT: f64 = 0.6;
+const LEAST_AGREEMENT: f64 = 0.8;
 const ENOUGH_AGREEMENT: f64 = 0.95;
 const MOST_ATTEMPTS: usize = 6;
 

@@ -181,8 +181,9 @@ fn place_axis(spans: &Spans, calls: &[Call], axis: usize) -> (AxisPlacement, f64
     let scrolled = varying
         .flat_map(|byte| [1, -1].map(|sign| fit(Some((byte, sign)))))
         .max_by_key(|fit| (fit.0 * 2 + fit.1 + fit.2, std::cmp::Reverse(fit.4)));
-    let (count, _, unmoved, offset, camera) =
-        scrolled.filter(|scrolled| scrolled.0 > plain.0 + errors.len() / 10).unwrap_or(plain);
+    let (count, _, unmoved, offset, camera) = scrolled
+        .filter(|scrolled| scrolled.0 > plain.0 + (errors.len() / 50).max((errors.len() - plain.0) / 2))
+        .unwrap_or(plain);
     // Boxes of their own that already sit on their sprites are where the game means them.
     let offset = if split == Split::Own && unmoved * 10 >= count * 8 { 0 } else { offset };
     (
@@ -226,11 +227,13 @@ pub fn place(model: &Model, seen: &Observations) -> Option<Placement> {
     let kinds = if commonest[0] >= commonest[1] { [ours, "enemy"] } else { ["enemy", ours] };
     let ids = [0, 1].map(|object| if slots[object] > 1 { identity(calls, object) } else { None });
     let on_sprites = x_fit.min(y_fit);
-    (on_sprites >= LEAST_ON_SPRITES).then_some(Placement {
-        axes: [x, y],
-        anchor: usize::from(visible[1] > visible[0]),
-        ids,
-        kinds,
-        on_sprites,
-    })
+    let is_sane = |call: &&Call| {
+        [&x, &y]
+            .iter()
+            .zip(call.spans)
+            .flat_map(|(axis, spans)| axis.split.apply(spans))
+            .all(|[_, size]| (0..=2 * LARGEST_OBJECT).contains(&size))
+    };
+    (on_sprites >= LEAST_ON_SPRITES && calls.iter().filter(is_sane).count() * 10 >= calls.len() * 9)
+        .then_some(Placement { axes: [x, y], anchor: usize::from(visible[1] > visible[0]), ids, kinds, on_sprites })
 }

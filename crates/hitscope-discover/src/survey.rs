@@ -8,7 +8,7 @@ use hitscope_runtime::{Progress, Replay};
 
 use crate::machine::{CELLS, Flow, Site, Step, address_of};
 use crate::symbolic::Place;
-use crate::taint::{Shadow, Taint};
+use crate::taint::{Reach, Shadow, Taint};
 
 /// The most instructions between a test's two axes, and before its first comparison.
 const REACH: usize = 200;
@@ -55,6 +55,9 @@ pub struct Survey {
     pub comparisons: Vec<Comparison>,
     /// For each upload, the sprites of each axis and position cell.
     pub uploads: Vec<Vec<((usize, usize), Extent)>>,
+    /// For each cell, a bit for each axis on which it has placed a sprite.
+    axes: Vec<u8>,
+    reach: Reach,
     pub tile_lookups: BTreeMap<Site, u64>,
 }
 
@@ -77,8 +80,6 @@ struct Past {
 struct Surveyor {
     survey: Survey,
     taint: Taint,
-    /// For each cell, a bit for each axis on which it has placed a sprite.
-    axes: Vec<u8>,
     /// The x and y cells that have placed one sprite.
     objects: HashSet<[usize; 2]>,
     past: VecDeque<Past>,
@@ -150,7 +151,10 @@ impl Surveyor {
     }
 
     fn position(&self, shadow: Shadow, axis: usize, added: bool) -> Option<usize> {
-        shadow.terms().find(|&(cell, sign)| sign == added && self.axes[cell] >> axis & 1 != 0).map(|(cell, _)| cell)
+        shadow
+            .terms()
+            .find(|&(cell, sign)| sign == added && self.survey.axes[cell] >> axis & 1 != 0)
+            .map(|(cell, _)| cell)
     }
 
     fn see_upload(&mut self, console: &Console, page: u8) {
@@ -163,14 +167,14 @@ impl Surveyor {
                 .map(|address| self.taint.at(Some(address)).terms().filter(|term| term.1).map(|term| term.0));
             let ys: Vec<usize> = ys.collect();
             for (axis, cell) in xs.map(|cell| (0, cell)).chain(ys.iter().map(|&cell| (1, cell))) {
-                self.axes[cell] |= 1 << axis;
+                self.survey.axes[cell] |= 1 << axis;
                 let extent = extents.entry((axis, cell)).or_insert([x, y, x, y]);
                 *extent = [extent[0].min(x), extent[1].min(y), extent[2].max(x + 8), extent[3].max(y + height)];
                 self.objects.extend(ys.iter().filter(|_| axis == 0).map(|&y_cell| [cell, y_cell]));
             }
         }
         self.survey.uploads.push(extents.into_iter().collect());
-        self.taint.restart();
+        self.taint.restart_after_upload(&self.survey.axes, self.survey.reach);
     }
 
     fn see_comparison(&mut self, console: &Console, second: Comparison) {
@@ -238,11 +242,10 @@ fn keep_if_useful(moments: &mut Vec<Moment>, moment: Moment) {
     moments.truncate(SAMPLES);
 }
 
-pub fn survey(replay: &Replay, progress: &Progress) -> Result<Survey> {
+pub fn survey(replay: &Replay, reach: Reach, progress: &Progress) -> Result<Survey> {
     let mut surveyor = Surveyor {
-        survey: Survey::default(),
+        survey: Survey { axes: vec![0; CELLS], reach, ..Survey::default() },
         taint: Taint::new(),
-        axes: vec![0; CELLS],
         objects: HashSet::new(),
         past: VecDeque::new(),
         count: 0,
@@ -307,7 +310,7 @@ pub fn capture(replay: &Replay, survey: &Survey, progress: &Progress) -> Result<
                 });
             }
             let follow = |console: &Console, step: &Step| {
-                starts_upload(step).inspect(|_| taint.restart());
+                starts_upload(step).inspect(|_| taint.restart_after_upload(&survey.axes, survey.reach));
                 taint.follow(step, console);
             };
             if step(&mut console, follow) {

@@ -42,6 +42,14 @@ pub struct Taint {
     epoch: u64,
 }
 
+/// How long a byte that was worked out from a position, such as a box's edge, goes on standing for it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Reach {
+    #[default]
+    OneFrame,
+    AcrossFrames,
+}
+
 impl Taint {
     pub fn new() -> Self {
         Self { registers: Default::default(), cells: vec![Default::default(); CELLS], epoch: 1 }
@@ -49,6 +57,19 @@ impl Taint {
 
     pub fn restart(&mut self) {
         self.epoch += 1;
+    }
+
+    /// As `restart`, but keeps what is within `reach`.
+    /// `axes` is not zero for the position cells.
+    pub fn restart_after_upload(&mut self, axes: &[u8], reach: Reach) {
+        for ((epoch, shadow), _) in
+            self.cells.iter_mut().zip(axes).filter(|(_, own)| reach == Reach::AcrossFrames && **own == 0)
+        {
+            if *epoch == self.epoch && shadow.terms().any(|(cell, added)| added && axes[cell] != 0) {
+                *epoch += 1;
+            }
+        }
+        self.restart();
     }
 
     pub fn cell(&self, cell: usize) -> Shadow {
