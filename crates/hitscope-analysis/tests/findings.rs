@@ -114,6 +114,7 @@ fn sweeping_a_position_maps_the_true_hit_region() {
         knob: Knob::Ram(Game::lab().symbols.cpu_address(name).unwrap()),
         values,
     };
+    // The demo walks right on this frame, so the player is tested one pixel on from where it is put.
     let sweep = sweep(
         250,
         1,
@@ -121,5 +122,5 @@ fn sweeping_a_position_maps_the_true_hit_region() {
         Goal::Predicate("ram.hurt > 0".into()),
     );
     let summary = sweep.run(&Progress::default()).unwrap().summary();
-    assert!(summary.contains("player_x: true at 111..129\nplayer_y: true at 115..133"), "{summary}");
+    assert!(summary.contains("player_x: true at 110..128\nplayer_y: true at 115..133"), "{summary}");
 }

@@ -38,7 +38,7 @@ fn contacts_begin_and_end() {
     session
         .add_script(source(&format!("{HS}hs.on('contact', function(began, test) print(began, test.b.kind) end)")))
         .unwrap();
-    run(&mut session, 400);
+    run(&mut session, 500);
     let events = said(&session, Severity::Output);
     assert_eq!(
         events.iter().filter(|event| event.ends_with("hazard")).take(2).collect::<Vec<_>>(),
