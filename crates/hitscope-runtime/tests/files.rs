@@ -61,6 +61,20 @@ fn fm2_drops_its_first_line_and_round_trips() {
 }
 
 #[test]
+fn a_movie_leaves_the_region_to_the_header_unless_it_names_one() {
+    let mut movie = Movie::parse("m", FM2.replace("palFlag 1", "palFlag 0").as_bytes()).unwrap();
+    assert_eq!(movie.power_on.region, None);
+    let mut pal_rom = LAB.to_vec();
+    (pal_rom[9], pal_rom[12]) = if LAB[7] & 0x0C == 8 { (0, 1) } else { (1, 0) };
+    let game = Game::from_bytes("pal", &pal_rom).unwrap();
+    assert_eq!(game.rom.region, Region::Pal);
+    for region in [Region::Ntsc, Region::Pal, Region::Dendy] {
+        movie.power_on.region = Some(region);
+        assert_eq!(Movie::parse("m", movie.to_fm2(&game).as_bytes()).unwrap().power_on.region, Some(region));
+    }
+}
+
+#[test]
 fn bk2_is_read_by_its_log_key() {
     let movie = Movie::parse("m", &bk2(BK2_LOG.as_bytes())).unwrap();
     let [first, second] = movie.frames[..] else { panic!("two frames") };

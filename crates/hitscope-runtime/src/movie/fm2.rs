@@ -13,7 +13,7 @@ const LETTERS: &str = "RLDUTSBA";
 
 pub(super) fn parse(text: &str) -> Result<Movie> {
     let mut movie = Movie::default();
-    (movie.power_on.ram, movie.power_on.region) = (RamFill::Stripes, Some(Region::Ntsc));
+    movie.power_on.ram = RamFill::Stripes;
     let (mut has_version, mut has_input) = (false, false);
     for (number, line) in lines(text) {
         let read = match line.strip_prefix('|') {
@@ -44,6 +44,7 @@ fn header(movie: &mut Movie, entry: (&str, &str)) -> Result<()> {
         ("port0", "2") => bail!("a Zapper in the first port is not supported"),
         ("port2", device) => ensure!(device == "0", "Famicom expansion devices are not supported"),
         ("palFlag", "1" | "true") => power_on.region = Some(Region::Pal),
+        ("ntscFlag", "1") => power_on.region = Some(Region::Ntsc),
         ("dendyFlag", "1") => power_on.region = Some(Region::Dendy),
         ("fourscore", "1" | "true") => power_on.ports = Ports::FourScore,
         ("port1", "2") if power_on.ports == Ports::Controllers => power_on.ports = Ports::Zapper,
@@ -103,8 +104,14 @@ pub(super) fn write(movie: &Movie, game: &Game) -> String {
         ("NewPPU", "1".into()),
         ("RAMInitOption", [2, 1, 0][movie.power_on.ram as usize].to_string()),
     ];
-    let dendy = (region == Region::Dendy).then(|| ("dendyFlag", "1".to_owned()));
-    let mut text: String = header.into_iter().chain(dendy).map(|(key, value)| format!("{key} {value}\n")).collect();
+    // `palFlag 0` leaves the region to the ROM's header, so the others need keys of our own.
+    let own_key = match region {
+        Region::Dendy => Some("dendyFlag"),
+        Region::Ntsc if game.rom.region != region => Some("ntscFlag"),
+        _ => None,
+    };
+    let own_entry = own_key.map(|key| (key, "1".to_owned()));
+    let mut text: String = header.into_iter().chain(own_entry).map(|(key, value)| format!("{key} {value}\n")).collect();
     for frame in [&MovieFrame::default()].into_iter().chain(&movie.frames) {
         let _ = write!(text, "|{}|", u8::from(frame.reset) | u8::from(frame.power) << 1);
         for (index, pad) in frame.input.pads.iter().enumerate().take(if ports == Ports::FourScore { 4 } else { 2 }) {
