@@ -65,6 +65,15 @@ impl Test {
         self.hit != self.a.geometry.overlaps(&self.b.geometry) && (self.hit || !self.involves_tile())
     }
 
+    /// Whether the four gaps are within a pixel of another test's, modulo 256 and with either shape first.
+    pub fn has_gaps_of(&self, other: &Self) -> bool {
+        let gaps = |a: &Shape, b: &Shape| a.geometry.bounds().gaps(b.geometry.bounds());
+        let alike = |theirs: [i32; 4]| {
+            gaps(&self.a, &self.b).iter().zip(theirs).all(|(ours, theirs)| ((ours - theirs) as i8).unsigned_abs() <= 1)
+        };
+        alike(gaps(&other.a, &other.b)) || alike(gaps(&other.b, &other.a))
+    }
+
     pub fn involves_tile(&self) -> bool {
         self.shapes().iter().any(|shape| matches!(shape.geometry, Geometry::Tile(_)))
     }

@@ -1,143 +1,146 @@
 //! Finds a game's collision routines from a stretch of play, and writes a script for them.
 //!
-//! 1. `survey` follows positions from the sprites back into RAM (`taint`), and notes where two are compared on both axes.
-//! 2. `experiment` restores such a moment and moves one object, to find the address that only a hit reaches.
-//! 3. `model` measures how each byte that the test reads (`symbolic`) moves its four edges, and checks that on other moments.
-//! 4. `placement` puts the shapes on their sprites, and `script` writes it all down as Lua.
+//! 1. `survey` follows values (`taint`) to learn which are `positions`, and notes where they are compared.
+//! 2. `capture` keeps such moments, and `region` moves an object in each (`experiment`) to find the code that only a hit reaches.
+//! 3. `measure` finds how each byte that the test reads (`symbolic`) moves its edges, and `model` checks that on other moments.
+//! 4. `observe`, `camera` and `placement` put the shapes on their sprites, and `control` tells which is the player.
+//! 5. `script` writes it all down as Lua, and `trial` runs that against the game's verdicts.
+//!
+//! `lookups` and `tiles` do the same for tests against a tile map.
 
+mod camera;
+mod capture;
+mod control;
 mod experiment;
 mod explore;
+mod followers;
+mod lookups;
 mod machine;
+mod measure;
 mod model;
+mod observe;
 mod placement;
+mod positions;
+mod region;
+mod result;
 mod script;
 mod survey;
 mod symbolic;
 mod taint;
+mod tiles;
+mod trail;
+mod trial;
+
+use std::collections::HashSet;
 
 use anyhow::Result;
+use control::Steering;
 pub use explore::exploring_movie;
 use hitscope_runtime::{Progress, Replay};
+use model::Model;
 use rayon::prelude::*;
-use serde::Serialize;
+pub use result::{Discovery, Routine, Unexplained};
+use survey::{Candidate, Survey};
 use taint::Reach;
 
-#[derive(Clone, Debug, Serialize)]
-pub struct Routine {
-    pub name: String,
-    pub pc: u16,
-    pub prg: Option<u32>,
-    pub calls: u64,
-    /// The share of edges at which the game's verdict flipped as predicted, lowered when few were tried.
-    pub confidence: f64,
-    pub edges_tried: u32,
-    /// The share of calls whose shapes sat on their sprites.
-    pub on_sprites: f64,
-    #[serde(skip)]
-    lua: script::RoutineText,
-}
-
-/// Code that looks like a collision test but gave no shapes.
-#[derive(Clone, Debug, Serialize)]
-pub struct Unexplained {
-    pub pc: u16,
-    pub prg: Option<u32>,
-    pub calls: u64,
-    pub reason: &'static str,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Discovery {
-    pub rom: String,
-    pub crc32: String,
-    pub frames: u64,
-    pub routines: Vec<Routine>,
-    pub not_understood: Vec<Unexplained>,
-}
-
-impl Discovery {
-    pub fn headline(&self) -> String {
-        format!(
-            "Collision routines found: {}; other places not understood: {}",
-            self.routines.len(),
-            self.not_understood.len()
-        )
-    }
-}
+const LEAST_CONFIDENCE: f64 = 0.75;
+/// Two surveys, two captures, and one each to steer, observe and try.
+const PASSES: u64 = 7 + tiles::PASSES;
 
 pub fn discover(replay: &Replay, progress: &Progress) -> Result<Discovery> {
+    let frames = replay.frames().count() as u64;
+    progress.add_work(frames * PASSES);
     // The longer reach finds games that test last frame's boxes, but confuses positions in others.
-    let first = search(replay, Reach::OneFrame, progress)?;
-    if !first.routines.is_empty() {
-        return Ok(first);
+    let surveys = [Reach::OneFrame, Reach::AcrossFrames].par_iter().map(|&reach| Survey::of(replay, reach, progress));
+    let surveys: Vec<Survey> = surveys.collect::<Result<_>>()?;
+    let (objects, tiles) =
+        rayon::join(|| object_tests(replay, &surveys, progress), || tiles::find(replay, &surveys[0], progress));
+    let mut found = objects?;
+    for (site, calls, outcome) in tiles? {
+        match outcome {
+            Ok(test) => found.routines.push(Routine::of_tiles(&test)),
+            Err(reason) => found.not_understood.push(Unexplained::at(site, calls, reason)),
+        }
     }
-    let second = search(replay, Reach::AcrossFrames, progress)?;
-    Ok(if second.routines.is_empty() { first } else { second })
+    let doubtful = found.routines.extract_if(.., |routine| routine.confidence < LEAST_CONFIDENCE);
+    found
+        .not_understood
+        .extend(doubtful.map(|routine| routine.unexplained("a test that too few experiments confirmed")));
+    found.not_understood.sort_by_key(|place| (std::cmp::Reverse(place.calls), place.prg, place.pc));
+    let mut listed: HashSet<_> = found.routines.iter().map(|routine| (routine.prg, routine.pc)).collect();
+    found.not_understood.retain(|place| listed.insert((place.prg, place.pc)));
+    Ok(found)
 }
 
-fn search(replay: &Replay, reach: Reach, progress: &Progress) -> Result<Discovery> {
-    let frames = replay.frames().count() as u64;
-    progress.add_work(frames * 3);
-    let survey = survey::survey(replay, reach, progress)?;
-    let samples = survey::capture(replay, &survey, progress)?;
-    let models: Vec<_> = samples.par_iter().map(|entries| model::best_model(replay, entries)).collect();
-
-    let mut not_understood = Vec::new();
-    let mut understood = Vec::new();
-    for (candidate, model) in survey.candidates.iter().zip(models) {
-        match model {
-            Ok(model) => understood.push(model),
-            Err(reason) => not_understood.push(Unexplained {
-                pc: candidate.site.pc,
-                prg: candidate.site.prg,
-                calls: candidate.seen,
-                reason,
-            }),
-        }
-    }
-    let observations = placement::observe(replay, &survey, &understood, progress)?;
-    let mut placed: Vec<_> = understood.iter().zip(observations).collect();
-    placed.sort_by_key(|(model, seen)| (std::cmp::Reverse(seen.calls), model.entry));
-    let (mut routines, mut verdicts) = (Vec::new(), Vec::new());
-    for (model, seen) in placed {
-        // One test can be entered at several of its comparisons. The first is the one that runs most.
-        if verdicts.contains(&model.hit) {
-            continue;
-        }
-        let Some(placement) = placement::place(model, &seen) else {
-            not_understood.push(Unexplained {
-                pc: model.entry.pc,
-                prg: model.entry.prg,
-                calls: seen.calls,
-                reason: "a box test whose shapes do not follow any sprites",
-            });
-            continue;
-        };
-        verdicts.push(model.hit);
-        routines.push(Routine {
-            name: format!("{}_vs_{}_{:04X}", placement.kinds[0], placement.kinds[1], model.entry.pc),
-            pc: model.entry.pc,
-            prg: model.entry.prg,
-            calls: seen.calls,
-            confidence: (model.confidence() * 100.0).round() / 100.0,
-            edges_tried: model.edges_tried,
-            on_sprites: (placement.on_sprites * 100.0).round() / 100.0,
-            lua: script::routine_text(model, &placement),
-        });
-    }
-    let lookups = survey.tile_lookups.iter().map(|(site, &calls)| Unexplained {
-        pc: site.pc,
-        prg: site.prg,
-        calls,
-        reason: "reads a map at an object's position; tile shapes are not recovered",
+fn object_tests(replay: &Replay, surveys: &[Survey], progress: &Progress) -> Result<Discovery> {
+    let mut found = Discovery::empty(replay);
+    let models = measure_candidates(replay, surveys, &mut found, progress)?;
+    let (observations, steering) =
+        rayon::join(|| observe::observe(replay, &models, progress), || Steering::of(replay, progress));
+    let (observations, steering) = (observations?, steering?);
+    let placed = models.par_iter().zip(&observations).map(|((model, survey), seen)| {
+        let placement = placement::place(model, seen, &survey.positions, &steering);
+        placement.map(|placement| Routine::of_objects(model, &placement, seen.calls)).ok_or((model, seen.calls))
     });
-    not_understood.extend(lookups);
-    not_understood.sort_by_key(|place| std::cmp::Reverse(place.calls));
-    Ok(Discovery {
-        rom: replay.game.info.name.clone(),
-        crc32: format!("{:08X}", replay.game.rom.crc32),
-        frames,
-        routines,
-        not_understood,
-    })
+    let (placed, adrift): (Vec<_>, Vec<_>) = placed.collect::<Vec<_>>().into_iter().partition(Result::is_ok);
+    let routines: Vec<Routine> = placed.into_iter().flatten().collect();
+    let numbered =
+        routines.iter().zip(0..).map(|(routine, index)| Routine { name: format!("{index}"), ..routine.clone() });
+    let code = Discovery { routines: numbered.collect(), ..Discovery::empty(replay) }.script()?;
+    let (kept, wrong) = trial::sift(replay, code, routines, progress)?;
+    let adrift = adrift.into_iter().filter_map(Result::err).map(|(model, calls)| {
+        (model.hit, Unexplained::at(model.entry, calls, "a box test whose shapes do not follow any sprites"))
+    });
+    let wrong = wrong.into_iter().map(|(routine, reason)| (routine.hit, routine.unexplained(reason)));
+    let mut hits: HashSet<_> = kept.iter().map(|routine| routine.hit).collect();
+    found.not_understood.extend(wrong.chain(adrift).filter(|(hit, _)| hits.insert(*hit)).map(|(_, place)| place));
+    Ok(Discovery { routines: kept, ..found })
+}
+
+/// Takes the candidates in order of promise, and passes over those that lie within a test already understood.
+fn measure_candidates<'a>(
+    replay: &Replay,
+    surveys: &'a [Survey],
+    found: &mut Discovery,
+    progress: &Progress,
+) -> Result<Vec<(Model, &'a Survey)>> {
+    let captures: Vec<_> =
+        surveys.par_iter().map(|survey| capture::capture(replay, survey, progress)).collect::<Result<_>>()?;
+    let (mut models, mut failed) = (Vec::<(Model, &Survey)>::new(), Vec::new());
+    let is_explained = |candidate: &Candidate, models: &[(Model, &Survey)]| {
+        let mut paths = models.iter().flat_map(|(model, _)| &model.path);
+        paths.any(|&site| site == candidate.site || Some(site) == candidate.caller)
+    };
+    let mut tried = HashSet::new();
+    for both_axes in [true, false] {
+        for (survey, entries) in surveys.iter().zip(&captures) {
+            let mut is_due = |candidate: &Candidate| {
+                let Candidate { site, caller, moments, .. } = candidate;
+                candidate.both_axes == both_axes
+                    && !is_explained(candidate, &models)
+                    && tried.insert((*site, *caller, moments[0].first.cycle, moments[0].first.cells))
+            };
+            let due: Vec<_> =
+                survey.candidates.iter().zip(entries).filter(|(candidate, _)| is_due(candidate)).collect();
+            progress.add_work(due.len() as u64);
+            let measured = due.par_iter().with_max_len(1).map(|&(candidate, entries)| {
+                progress.tick().map(|()| (candidate, model::models(replay, entries, both_axes)))
+            });
+            for (candidate, outcome) in measured.collect::<Result<Vec<_>>>()? {
+                match outcome {
+                    Ok(new) => models.extend(new.into_iter().map(|model| (model, survey))),
+                    // Most bytes that a position is compared with are limits, speeds and cameras.
+                    Err(reason) if !both_axes && reason == model::NO_VERDICT => {}
+                    Err(reason) => failed.push((candidate, reason)),
+                }
+            }
+        }
+    }
+    let failed = failed.into_iter().filter(|(candidate, _)| !is_explained(candidate, &models));
+    found
+        .not_understood
+        .extend(failed.map(|(candidate, reason)| Unexplained::at(candidate.site, candidate.seen, reason)));
+    models.sort_by_key(|(model, _)| (model.entry, model.hit, std::cmp::Reverse(model.edges.right)));
+    models.dedup_by_key(|(model, _)| (model.entry, model.hit));
+    Ok(models)
 }

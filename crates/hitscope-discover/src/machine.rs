@@ -1,6 +1,6 @@
 //! What both shadow interpreters need to know of an instruction before it runs.
 
-use hitscope_core::{Console, Instruction, Mnemonic, Mode, Registers};
+use hitscope_core::{Console, Instruction, Mnemonic, Mode, Registers, Stop};
 
 /// A piece of code: its CPU address and, in ROM, its offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -109,6 +109,23 @@ impl Step {
             _ => (None, None, None),
         };
         Self { instruction, registers, flow, address, index, pointer }
+    }
+
+    /// Runs one instruction, shown first to `before` unless an interrupt comes instead. Returns whether the frame ended.
+    #[inline]
+    pub fn run(console: &mut Console, before: impl FnOnce(&Console, &Self)) -> bool {
+        if !console.interrupt_pending() {
+            before(console, &Self::next(console));
+        }
+        console.step().contains(Stop::FRAME)
+    }
+
+    /// The page of sprites that this instruction sends to the PPU.
+    pub fn uploaded_page(&self) -> Option<u8> {
+        match (self.flow, self.address) {
+            (Flow::Store(register), Some(0x4014)) => Some(self.register(register)),
+            _ => None,
+        }
     }
 
     pub fn register(&self, register: usize) -> u8 {

@@ -1,58 +1,34 @@
-//! A test fixes only how far apart two boxes are. Where they are on screen, and whose they are, comes from the sprites.
+//! A test fixes only how far apart two shapes are. Where they are on screen, and whose they are, comes from the sprites.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use anyhow::Result;
-use hitscope_core::{Stop, Watch};
-use hitscope_runtime::{Progress, Replay};
+use crate::camera::{self, Fit};
+use crate::control::Steering;
+use crate::model::Model;
+use crate::observe::{Call, Observations};
+use crate::positions::{LARGEST_OBJECT, Positions};
+use crate::symbolic::{Place, Source};
 
-use crate::machine::{CELLS, Site, address_of};
-use crate::model::{Model, Spans};
-use crate::survey::{Extent, Survey};
-use crate::symbolic::Place;
-
-const MOST_CALLS_KEPT: usize = 400;
-const LARGEST_OBJECT: i32 = 80;
 /// How far, in pixels, a box's middle may be from where it usually is among its sprites.
 const TOLERANCE: i32 = 6;
 const LEAST_ON_SPRITES: f64 = 0.5;
-
-struct Call {
-    /// By axis and object: start and size.
-    spans: [[[i32; 2]; 2]; 2],
-    cells: [usize; 2],
-    sprites: [Option<Extent>; 2],
-    /// A, X, Y, then every RAM cell.
-    bytes: Vec<u8>,
-}
-
-#[derive(Default)]
-pub struct Observations {
-    pub calls: u64,
-    kept: Vec<Call>,
-    /// One call in two to this power is kept.
-    thinning: u32,
-}
 
 /// How a pair's total size is shared.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Split {
     /// The code keeps each object's size.
     Own,
-    /// The first object gets this many pixels of a fixed total.
-    Fixed(i32),
+    /// The first object gets this many pixels from the second.
+    Moved(i32),
     /// The positions are middles, and the first object gets this many sixteenths.
     Centred(i32),
-}
-
-pub struct AxisPlacement {
-    pub split: Split,
-    pub camera: Option<(u16, i32)>,
-    pub offset: i32,
+    /// This object is a circle, and the other a point.
+    Round(usize),
 }
 
 pub struct Placement {
-    pub axes: [AxisPlacement; 2],
+    pub splits: [Split; 2],
+    pub fits: [Fit; 2],
     /// The object that is on screen more often. The other is placed relative to it.
     pub anchor: usize,
     pub ids: [Option<Place>; 2],
@@ -60,136 +36,84 @@ pub struct Placement {
     pub on_sprites: f64,
 }
 
-fn place_of(byte: usize) -> Place {
-    byte.checked_sub(3).map_or(Place::Register(byte), |cell| Place::Ram(address_of(cell)))
-}
-
-/// Plays again, counting each routine's calls and keeping an even spread of them.
-pub fn observe(replay: &Replay, survey: &Survey, models: &[Model], progress: &Progress) -> Result<Vec<Observations>> {
-    let mut all: Vec<Observations> = models.iter().map(|_| Observations::default()).collect();
-    let mut console = replay.console();
-    models.iter().for_each(|model| console.watch(model.entry.pc..=model.entry.pc, Watch::EXEC));
-    for _ in replay.frames() {
-        replay.begin_frame(&mut console);
-        while !console.run().contains(Stop::FRAME) {
-            let (cpu, cycle) = (console.registers(), console.cycle());
-            for (model, seen) in
-                models.iter().zip(&mut all).filter(|(model, _)| model.entry == Site::at(&console, cpu.pc))
-            {
-                seen.calls += 1;
-                let following =
-                    &survey.comparisons[survey.comparisons.partition_point(|comparison| comparison.cycle < cycle)..];
-                let own = following
-                    .iter()
-                    .take_while(|comparison| comparison.cycle < cycle + 1000)
-                    .find(|comparison| comparison.site == model.first.site);
-                // Scattered, so that no slot of a loop is always skipped.
-                let chosen = (seen.calls.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32).trailing_zeros() >= seen.thinning;
-                let Some((own, upload)) =
-                    own.filter(|_| chosen).and_then(|own| Some((own, survey.uploads.get(own.upload)?)))
-                else {
-                    continue;
-                };
-                let small = |extent: &Extent| {
-                    extent[2] - extent[0] <= LARGEST_OBJECT && extent[3] - extent[1] <= LARGEST_OBJECT
-                };
-                seen.kept.push(Call {
-                    spans: [0, 1].map(|axis| model.spans(axis, &console)),
-                    cells: own.cells,
-                    sprites: own.cells.map(|cell| {
-                        upload.iter().find(|(key, _)| *key == (own.axis, cell)).map(|(_, extent)| *extent).filter(small)
-                    }),
-                    bytes: [cpu.a, cpu.x, cpu.y]
-                        .into_iter()
-                        .chain((0..CELLS).map(|cell| console.peek(address_of(cell))))
-                        .collect(),
-                });
-                if seen.kept.len() == MOST_CALLS_KEPT {
-                    seen.kept = std::mem::take(&mut seen.kept).into_iter().step_by(2).collect();
-                    seen.thinning += 1;
-                }
-            }
-        }
-        progress.tick()?;
-    }
-    Ok(all)
-}
-
-fn median(mut values: Vec<i32>) -> Option<i32> {
+fn median(values: impl Iterator<Item = i32>) -> Option<i32> {
+    let mut values: Vec<i32> = values.collect();
     values.sort_unstable();
     values.get(values.len() / 2).copied()
 }
 
 impl Split {
-    fn choose(spans: &Spans, calls: &[Call], axis: usize) -> Self {
-        let [a, b] = [0, 1].map(|object| {
-            median(
-                calls
-                    .iter()
-                    .filter_map(|call| call.sprites[object])
-                    .map(|extent| extent[axis + 2] - extent[axis])
-                    .collect(),
-            )
-            .unwrap_or(8)
-        });
-        match &spans.sizes {
-            [first, second] if first.terms.keys().any(|atom| second.terms.get(atom) == first.terms.get(atom)) => {
-                Self::Centred((16 * a / (a + b)).clamp(1, 15))
-            }
-            [first, second] if first.terms.is_empty() && second.terms.is_empty() => {
-                Self::Fixed(((first.constant + second.constant) * a / (a + b)).max(1))
-            }
-            _ => Self::Own,
+    fn choose(model: &Model, calls: &[Call], axis: usize) -> Self {
+        let drawn = |object: usize, axis: usize| {
+            median(calls.iter().filter_map(|call| call.sprites[object]).map(|extent| extent[axis + 2] - extent[axis]))
+        };
+        let [a, b] = [0, 1].map(|object| drawn(object, axis).or(drawn(1 - object, axis)).unwrap_or(8));
+        let usual = [0, 1].map(|object| median(calls.iter().map(|call| call.spans[axis][object][1])).unwrap_or(1));
+        let [first, second] = &model.axes[axis].sizes;
+        if model.round {
+            Self::Round(usize::from(drawn(1, 0) > drawn(0, 0)))
+        } else if first.terms.keys().any(|atom| second.terms.get(atom) == first.terms.get(atom)) {
+            Self::Centred((16 * a / (a + b)).clamp(1, 15))
+        } else if first.terms.is_empty() && second.terms.is_empty() || usual.iter().any(|&size| size < 0) {
+            Self::Moved(((usual[0] + usual[1]) * a / (a + b)).clamp(1, 2 * a) - usual[0])
+        } else if usual.contains(&0) {
+            Self::Moved(if usual[0] == 0 { 1 } else { -1 }) // A point that must lie strictly within a box.
+        } else {
+            Self::Own
         }
     }
 
     /// The same gaps, shared out anew. The script does the same.
-    fn apply(self, [[a, a_size], [b, b_size]]: [[i32; 2]; 2]) -> [[i32; 2]; 2] {
+    fn apply(self, spans @ [[a, a_size], [b, b_size]]: [[i32; 2]; 2]) -> [[i32; 2]; 2] {
         let (size, back) = match self {
-            Self::Own => (a_size, 0),
-            Self::Fixed(size) => (size, 0),
+            Self::Own | Self::Round(_) => {
+                return spans.map(|[start, size]| [start, if self == Self::Own { size } else { 1 }]);
+            }
+            Self::Moved(given) => (a_size + given, 0),
             Self::Centred(share) => ((a_size + b_size) * share / 16, (a_size + b_size) * share / 32),
         };
         [[a - back, size], [b - back + size - a_size, a_size + b_size - size]]
     }
 }
 
-/// Tries no camera, then each RAM byte as one, and returns the placement that puts most boxes on their sprites.
-fn place_axis(spans: &Spans, calls: &[Call], axis: usize) -> (AxisPlacement, f64) {
-    let split = Split::choose(spans, calls, axis);
-    let errors: Vec<(i32, &Call)> = (calls.iter().flat_map(|call| [(0, call), (1, call)]))
-        .filter_map(|(object, call)| {
-            let ([start, size], extent) = (split.apply(call.spans[axis])[object], call.sprites[object]?);
-            Some(((extent[axis] + extent[axis + 2]) / 2 - start - size / 2, call))
-        })
-        .collect();
-    let fit = |camera: Option<(usize, i32)>| {
-        let mut counts = [0; 256];
-        errors.iter().for_each(|(error, call)| {
-            counts[((error - camera.map_or(0, |(byte, sign)| sign * i32::from(call.bytes[byte]))) & 0xFF) as usize] += 1
-        });
-        let near =
-            |offset: i32, reach: i32| (-reach..=reach).map(|by| counts[((offset + by) & 0xFF) as usize]).sum::<usize>();
-        let offset = (-128..128)
-            .filter(|&offset| near(offset, 0) > 0)
-            .max_by_key(|&offset| near(offset, TOLERANCE) + near(offset, 1))
-            .unwrap_or(0);
-        (near(offset, TOLERANCE), near(offset, 1), near(0, TOLERANCE + 2), offset, camera)
+fn fit_axis(split: Split, calls: &[Call], axis: usize) -> Fit {
+    let error = |object: usize, call: &Call| {
+        let ([start, size], extent) = (split.apply(call.spans[axis])[object], call.sprites[object]?);
+        Some((extent[axis] + extent[axis + 2]) / 2 - start - size / 2)
     };
-    let plain = fit(None);
-    let varying = (3..3 + CELLS).filter(|&byte| calls.iter().any(|call| call.bytes[byte] != calls[0].bytes[byte]));
-    let scrolled = varying
-        .flat_map(|byte| [1, -1].map(|sign| fit(Some((byte, sign)))))
-        .max_by_key(|fit| (fit.0 * 2 + fit.1 + fit.2, std::cmp::Reverse(fit.4)));
-    let (count, _, unmoved, offset, camera) = scrolled
-        .filter(|scrolled| scrolled.0 > plain.0 + (errors.len() / 50).max((errors.len() - plain.0) / 2))
-        .unwrap_or(plain);
+    // How far a box can be from its sprites' middle and still lie on them.
+    let slack = [0, 1].map(|object| {
+        let spare = |call: &Call| {
+            call.sprites[object]
+                .map(|extent| extent[axis + 2] - extent[axis] - split.apply(call.spans[axis])[object][1])
+        };
+        median(calls.iter().filter_map(spare)).unwrap_or(0).abs() / 2 + 1
+    });
+    // A test of feet against a floor is off centre for both, so each takes its share of that.
+    let apart = median(calls.iter().filter_map(|call| Some(i32::from((error(1, call)? - error(0, call)?) as i8))));
+    let apart = apart.filter(|apart| apart.abs() <= slack[0] + slack[1] + TOLERANCE).unwrap_or(0);
+    let shares = [apart * slack[0], -apart * slack[1]].map(|share| share / (slack[0] + slack[1]));
+    let errors = calls
+        .iter()
+        .flat_map(|call| (0..2).filter_map(move |object| Some((error(object, call)? + shares[object], call))));
+    let fit = camera::fit(&errors.collect::<Vec<_>>(), TOLERANCE.max(slack[0].max(slack[1]).min(2 * TOLERANCE)));
     // Boxes of their own that already sit on their sprites are where the game means them.
-    let offset = if split == Split::Own && unmoved * 10 >= count * 8 { 0 } else { offset };
-    (
-        AxisPlacement { split, camera: camera.map(|(byte, sign)| (address_of(byte - 3), sign)), offset },
-        count as f64 / errors.len().max(1) as f64,
-    )
+    if matches!(split, Split::Own | Split::Round(_)) && fit.share_unmoved >= fit.share * 0.8 {
+        fit.with_offset(0)
+    } else {
+        fit
+    }
+}
+
+/// The index with which the test reads an object's position from a table.
+fn table_index(model: &Model, object: usize) -> Option<Place> {
+    let atoms = &model.atoms.0;
+    model.axes.iter().flat_map(|spans| spans.starts[object].terms.keys()).find_map(|&atom| {
+        let Source::Byte(address) = &atoms[atom].source else { return None };
+        let index = &atoms[*address.terms.keys().next().filter(|_| address.terms.len() == 1)?];
+        let is_in_one_place = !matches!(&index.source, Source::Byte(address) if !address.terms.is_empty());
+        index.place.filter(|_| is_in_one_place && matches!(atoms[atom].place, Some(Place::Ram(_))))
+    })
 }
 
 /// The register or RAM byte that best tells an object's slots apart.
@@ -202,38 +126,62 @@ fn identity(calls: &[Call], object: usize) -> Option<Place> {
         };
         calls.iter().filter(agrees).count()
     };
-    (0..3 + 0x800)
-        .rev()
-        .map(|byte| (consistent(byte), byte))
-        .max_by_key(|(count, _)| *count)
-        .filter(|(count, _)| count * 10 >= calls.len() * 6)
-        .map(|(_, byte)| place_of(byte))
+    let mut cells = calls.iter().filter_map(|call| call.cells[object]);
+    cells.next().filter(|&first| cells.any(|cell| cell != first))?;
+    let best = (0..Call::FIRST_CELL + 0x800).rev().map(|byte| (consistent(byte), byte)).max_by_key(|(count, _)| *count);
+    best.filter(|(count, _)| count * 10 >= calls.len() * 6).map(|(_, byte)| Call::place_of(byte))
 }
 
-pub fn place(model: &Model, seen: &Observations) -> Option<Placement> {
-    let calls = &seen.kept;
-    let [(x, x_fit), (y, y_fit)] = [0, 1].map(|axis| place_axis(&model.axes[axis], calls, axis));
-    let slots = [0, 1].map(|object| calls.iter().map(|call| call.cells[object]).collect::<BTreeSet<_>>().len());
-    let visible = [0, 1].map(|object| calls.iter().filter(|call| call.sprites[object].is_some()).count());
-    // The player is one object in most of its side's calls.
-    let commonest = [0, 1].map(|object| {
-        calls
-            .iter()
-            .map(|call| calls.iter().filter(|other| other.cells[object] == call.cells[object]).count())
-            .max()
-            .unwrap_or(0)
+/// The player is the side that the controller moves, or else the one that is the same object in most calls.
+fn kinds(calls: &[Call], steering: &Steering, has_sprites: [bool; 2], ids: [Option<Place>; 2]) -> [&'static str; 2] {
+    let steered = [0, 1].map(|object| {
+        calls.iter().filter_map(|call| call.cells[object]).filter(|&cell| steering.moves(cell.into())).count() * 2
+            > calls.len()
     });
-    let ours = if commonest[0].max(commonest[1]) * 10 >= calls.len() * 7 { "player" } else { "friend" };
-    let kinds = if commonest[0] >= commonest[1] { [ours, "enemy"] } else { ["enemy", ours] };
-    let ids = [0, 1].map(|object| if slots[object] > 1 { identity(calls, object) } else { None });
-    let on_sprites = x_fit.min(y_fit);
-    let is_sane = |call: &&Call| {
-        [&x, &y]
-            .iter()
-            .zip(call.spans)
-            .flat_map(|(axis, spans)| axis.split.apply(spans))
-            .all(|[_, size]| (0..=2 * LARGEST_OBJECT).contains(&size))
+    let commonest = [0, 1].map(|object| {
+        let like = |call: &Call| calls.iter().filter(|other| other.cells[object] == call.cells[object]).count();
+        calls.iter().filter(|call| call.cells[object].is_some()).map(like).max()
+    });
+    let rank = |object: usize| (has_sprites[object], steered[object], commonest[object].is_none(), commonest[object]);
+    let ours = usize::from(rank(1) > rank(0));
+    let is_one = ids[ours].is_none() || commonest[ours].is_none_or(|count| count * 10 >= calls.len() * 7);
+    let mut kinds = [if is_one { "player" } else { "friend" }, if has_sprites[1 - ours] { "enemy" } else { "zone" }];
+    kinds.rotate_left(ours);
+    kinds
+}
+
+pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering: &Steering) -> Option<Placement> {
+    let calls = &seen.kept;
+    let splits = [0, 1].map(|axis| Split::choose(model, calls, axis));
+    let fits = [0, 1].map(|axis| fit_axis(splits[axis], calls, axis));
+    let shapes = |call: &Call| [0, 1].map(|axis| splits[axis].apply(call.spans[axis]));
+    let is_sane =
+        |call: &&Call| shapes(call).as_flattened().iter().all(|[_, size]| (0..=2 * LARGEST_OBJECT).contains(size));
+    let on_sprites = fits[0].share.min(fits[1].share);
+    if on_sprites < LEAST_ON_SPRITES || calls.iter().filter(is_sane).count() * 10 < calls.len() * 9 {
+        return None;
+    }
+    let visible = [0, 1].map(|object| calls.iter().filter(|call| call.sprites[object].is_some()).count());
+    // Bytes that are kept in step with a position, and not worked out from it, have no sprites of their own.
+    let covers_a_sprite = |object: usize, call: &Call| {
+        positions.extents(call.upload).any(|extent| {
+            (0..2).all(|axis| {
+                let [start, size] = shapes(call)[axis][object];
+                fits[axis].left_over((extent[axis] + extent[axis + 2]) / 2 - start - size / 2, call).abs()
+                    <= 2 * TOLERANCE
+            })
+        })
     };
-    (on_sprites >= LEAST_ON_SPRITES && calls.iter().filter(is_sane).count() * 10 >= calls.len() * 9)
-        .then_some(Placement { axes: [x, y], anchor: usize::from(visible[1] > visible[0]), ids, kinds, on_sprites })
+    let has_sprites = [0, 1].map(|object| {
+        visible[object] > 0 || calls.iter().filter(|call| covers_a_sprite(object, call)).count() * 3 > calls.len()
+    });
+    let ids = [0, 1].map(|object| table_index(model, object).or_else(|| identity(calls, object)));
+    Some(Placement {
+        splits,
+        fits,
+        anchor: usize::from(visible[1] > visible[0]),
+        ids,
+        kinds: kinds(calls, steering, has_sprites, ids),
+        on_sprites,
+    })
 }

@@ -5,23 +5,31 @@ use minijinja::{Environment, context};
 use serde::Serialize;
 
 use crate::Discovery;
+use crate::camera::Fit;
 use crate::experiment::Verdict;
 use crate::machine::Site;
 use crate::model::Model;
 use crate::placement::{Placement, Split};
 use crate::symbolic::{Atoms, Place, Source, Sum};
+use crate::tiles::PlacedTileTest;
 
 const REGISTERS: [&str; 3] = ["cpu.a", "cpu.x", "cpu.y"];
+const OBJECTS: [&str; 2] = ["a", "b"];
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct RoutineText {
-    at: String,
-    verdict: String,
+    fields: Vec<String>,
     lines: Vec<String>,
     kinds: [&'static str; 2],
-    ids: [String; 2],
     shares_sizes: bool,
     uses_cpu: bool,
+}
+
+impl RoutineText {
+    /// How hard it is to read. A value that happens to be in A says less than its address.
+    pub fn length(&self) -> usize {
+        self.lines.iter().map(|line| line.len() + 24 * line.matches("cpu.a").count()).sum()
+    }
 }
 
 fn site_text(site: Site) -> String {
@@ -48,6 +56,7 @@ fn sum_text(atoms: &Atoms, sum: &Sum, is_address: bool) -> String {
             Source::Byte(address) => format!("ram[{}]", sum_text(atoms, address, true)),
             Source::Masked(inner, mask) => format!("({} & 0x{mask:02X})", sum_text(atoms, inner, false)),
             Source::Halved(inner) => format!("({}) // 2", sum_text(atoms, inner, false)),
+            Source::Root(inner) => format!("math.floor(math.sqrt(math.abs({})))", sum_text(atoms, inner, false)),
         };
         parts.push((times, if times.abs() == 1 { text } else { format!("{text} * {}", times.abs()) }));
     }
@@ -67,57 +76,102 @@ fn signed(number: i32) -> String {
     if number == 0 { String::new() } else { format!(" {} {}", if number < 0 { '-' } else { '+' }, number.abs()) }
 }
 
-pub fn routine_text(model: &Model, placement: &Placement) -> RoutineText {
-    let mut lines = Vec::new();
-    for ((spans, placed), (at, size)) in model.axes.iter().zip(&placement.axes).zip([("x", "w"), ("y", "h")]) {
-        let (mut starts, mut sizes) = (spans.starts.clone(), spans.sizes.clone());
-        if let Split::Fixed(own) = placed.split {
-            let given = own - sizes[0].constant;
-            (sizes[0].constant, sizes[1].constant, starts[1].constant) =
-                (own, sizes[1].constant - given, starts[1].constant + given);
-        }
-        let scrolls = placed.camera.is_some() || spans.sixteen_bits || placed.offset.abs() > 32;
-        starts.iter_mut().filter(|_| !scrolls).for_each(|start| start.constant += placed.offset);
-        for (name, sums) in [(at, &starts), (size, &sizes)] {
-            lines.extend(
-                ["a", "b"]
-                    .iter()
-                    .zip(sums)
-                    .map(|(object, sum)| format!("local {object}{name} = {}", sum_text(&model.atoms, sum, false))),
-            );
-        }
-        if let Split::Centred(share) = placed.split {
-            lines.push(format!("a{at}, a{size}, b{at}, b{size} = share(a{at}, a{size}, b{at}, b{size}, {share})"));
-        }
-        if scrolls {
-            let [anchor, other] = if placement.anchor == 0 { ["a", "b"] } else { ["b", "a"] };
-            let camera = placed.camera.map_or(String::new(), |(address, sign)| {
-                format!(" {} ram[0x{address:02X}]", if sign < 0 { '-' } else { '+' })
-            });
-            let bits = if spans.sixteen_bits { 16 } else { 8 };
-            lines.push(format!(
-                "{anchor}{at}, {other}{at} = on_screen({anchor}{at}{camera}{}, {other}{at} - {anchor}{at}, {bits})",
-                signed(placed.offset)
-            ));
-        }
+fn shift_text(fit: &Fit) -> String {
+    let camera =
+        fit.camera().map(|(address, sign)| format!(" {} ram[0x{address:02X}]", if sign < 0 { '-' } else { '+' }));
+    camera.unwrap_or_default() + &signed(fit.offset)
+}
+
+/// The lines that work out both objects' starts and sizes along an axis.
+fn axis_lines(model: &Model, placement: &Placement, axis: usize) -> Vec<String> {
+    let (spans, split, fit) = (&model.axes[axis], placement.splits[axis], &placement.fits[axis]);
+    let (at, size) = [("x", "w"), ("y", "h")][axis];
+    let (mut starts, mut sizes) = (spans.starts.clone(), spans.sizes.clone());
+    if let Split::Moved(given) = split {
+        sizes[0].constant += given;
+        sizes[1].constant -= given;
+        starts[1].constant += given;
     }
-    let ids = placement.ids.map(|id| match id {
+    let scrolls = fit.camera().is_some() || spans.sixteen_bits || fit.offset.abs() > 32;
+    starts.iter_mut().filter(|_| !scrolls).for_each(|start| start.constant += fit.offset);
+    let pair = |name: &str, sums: &[Sum; 2]| {
+        let [a, b] = [0, 1].map(|object| sum_text(&model.atoms, &sums[object], false));
+        format!("local a{name}, b{name} = {a}, {b}")
+    };
+    let mut lines = vec![pair(at, &starts)];
+    lines.extend((!model.round).then(|| pair(size, &sizes)));
+    if let Split::Centred(share) = split {
+        lines.push(format!("a{at}, a{size}, b{at}, b{size} = share(a{at}, a{size}, b{at}, b{size}, {share})"));
+    }
+    if scrolls {
+        let [anchor, other] = [placement.anchor, 1 - placement.anchor].map(|object| format!("{}{at}", OBJECTS[object]));
+        let bits = if spans.sixteen_bits { 16 } else { 8 };
+        lines.push(format!("{anchor}, {other} = on_screen({anchor}{}, {other} - {anchor}, {bits})", shift_text(fit)));
+    }
+    lines
+}
+
+fn shape_text(model: &Model, placement: &Placement, object: usize) -> String {
+    let id = match placement.ids[object] {
         Some(Place::Register(register)) => REGISTERS[register].to_owned(),
         Some(Place::Ram(address)) => format!("ram[0x{address:02X}]"),
         _ => "0".to_owned(),
-    });
-    RoutineText {
-        at: site_text(model.entry),
-        verdict: match model.verdict {
-            Verdict::Reaches(site) => format!("hit_at = {}", site_text(site)),
-            Verdict::Returns(flag) => format!("hit = \"{flag}\""),
-        },
-        uses_cpu: lines.iter().chain(&ids).any(|line| line.contains("cpu.")),
-        shares_sizes: placement.axes.iter().any(|axis| axis.split != Split::Own),
-        kinds: placement.kinds,
-        lines,
-        ids,
+    };
+    let (name, reach) = (OBJECTS[object], &model.axes[0].sizes[0]);
+    let (form, size) = match placement.splits[0] {
+        Split::Round(circle) if circle == object => {
+            let radius = Sum { constant: reach.constant - 1, ..reach.clone() };
+            ("circle", format!(", r = {}", sum_text(&model.atoms, &radius, false)))
+        }
+        Split::Round(_) => ("point", String::new()),
+        _ => ("box", format!(", w = {name}w, h = {name}h")),
+    };
+    format!("{}:{form} {{ id = {id}, x = {name}x, y = {name}y{size} }}", placement.kinds[object])
+}
+
+pub fn objects_text(model: &Model, placement: &Placement) -> RoutineText {
+    let mut fields = vec![format!("at = {}", site_text(model.entry))];
+    match model.verdict {
+        Verdict::Reaches(site) => {
+            fields.push(format!("hit_at = {}", site_text(site)));
+            fields.extend(model.miss.map(|site| format!("miss_at = {}", site_text(site))));
+        }
+        Verdict::Returns(flag) => fields.push(format!("hit = \"{flag}\"")),
     }
+    let mut lines: Vec<String> = (0..2).flat_map(|axis| axis_lines(model, placement, axis)).collect();
+    let [a, b] = [0, 1].map(|object| shape_text(model, placement, object));
+    lines.extend([format!("return {a},"), format!("  {b}")]);
+    RoutineText {
+        uses_cpu: lines.iter().any(|line| line.contains("cpu.")),
+        shares_sizes: placement.splits != [Split::Own; 2],
+        kinds: placement.kinds,
+        fields,
+        lines,
+    }
+}
+
+pub fn tiles_text(PlacedTileTest { test, axes, solid, .. }: &PlacedTileTest) -> RoutineText {
+    let place = |&(site, address): &(Site, Option<u16>)| {
+        let at = site.prg.map_or_else(|| format!("0x{:04X}", site.pc), |prg| format!("prg = 0x{prg:X}"));
+        format!("{{ {at}{} }}", address.map_or(String::new(), |address| format!(", ram = 0x{address:02X}")))
+    };
+    let [xs, ys] = [0, 1].map(|axis| test.cuts[axis].iter().map(place).collect::<Vec<_>>().join(", "));
+    let ranges = solid.chunk_by(|&a, &b| b - a == 1).map(|run| format!("{{ {}, {} }}", run[0], run[run.len() - 1]));
+    let [x, y] = [("x", &axes[0]), ("y", &axes[1])].map(|(name, fit)| match shift_text(fit) {
+        shift if shift.is_empty() => name.to_owned(),
+        shift => format!("({name}{shift}) % 256"),
+    });
+    let lines = vec![
+        format!("at = {}", site_text(test.after)),
+        format!("register = \"{}\"", ["a", "x", "y"][test.register]),
+        format!("x = {{ {xs} }}"),
+        format!("y = {{ {ys} }}"),
+        format!("w = {}", test.size[0]),
+        format!("h = {}", test.size[1]),
+        format!("solid = {{ {} }}", ranges.collect::<Vec<_>>().join(", ")),
+        format!("on_screen = function(x, y) return {x}, {y} end"),
+    ];
+    RoutineText { lines, kinds: ["feeler", "tile"], ..RoutineText::default() }
 }
 
 impl Discovery {
@@ -129,7 +183,7 @@ impl Discovery {
         environment.add_filter("hex", |number: u32| format!("${number:04X}"));
         // A line break in the file's name would end the comment that it is written into.
         let rom = self.rom.replace(char::is_control, " ");
-        let values = context! { found => self, kinds => texts.iter().flat_map(|text| text.kinds).collect::<Vec<_>>(), texts, rom, shares => uses("share("), scrolls => uses("on_screen("), words => uses("word(") };
+        let values = context! { found => self, kinds => texts.iter().flat_map(|text| text.kinds).collect::<Vec<_>>(), texts, rom, shares => uses("share("), scrolls => uses("= on_screen("), words => uses("word(") };
         Ok(environment.render_str(include_str!("../templates/script.lua.jinja"), values)?)
     }
 }

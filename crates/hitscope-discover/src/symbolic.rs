@@ -26,6 +26,7 @@ pub enum Source {
     Byte(Sum),
     Masked(Sum, u8),
     Halved(Sum),
+    Root(Sum),
 }
 
 #[derive(Clone, Debug)]
@@ -73,9 +74,13 @@ impl Atoms {
         )
     }
 
+    fn in_sample(&self, sum: &Sum) -> i32 {
+        sum.evaluate(|atom| self.0[atom].value)
+    }
+
     /// Sets the constant so that the sum has this value in the sample, which accounts for carries.
     pub fn fitted(&self, sum: Sum, value: i32) -> Sum {
-        Sum { constant: sum.constant.wrapping_add(value.wrapping_sub(sum.evaluate(|atom| self.0[atom].value))), ..sum }
+        Sum { constant: sum.constant.wrapping_add(value.wrapping_sub(self.in_sample(&sum))), ..sum }
     }
 
     /// The value of a sum with the console at the test's entry.
@@ -88,6 +93,7 @@ impl Atoms {
             Source::Byte(address) => console.peek(self.value(address, console) as u16).into(),
             Source::Masked(inner, mask) => self.value(inner, console) & i32::from(*mask),
             Source::Halved(inner) => self.value(inner, console) >> 1,
+            Source::Root(inner) => self.value(inner, console).max(0).isqrt(),
         })
     }
 

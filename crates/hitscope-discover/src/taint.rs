@@ -1,8 +1,11 @@
 //! Gives each register and RAM byte a shadow: a short signed sum of RAM cells as they were at the last sprite upload.
 
+use std::collections::HashMap;
+
 use hitscope_core::{Console, Mode};
 
 use crate::machine::{A, CELLS, Flow, Step, cell_of};
+use crate::positions::Positions;
 
 const MOST_TERMS: usize = 6;
 
@@ -11,13 +14,18 @@ const MOST_TERMS: usize = 6;
 pub struct Shadow([i16; MOST_TERMS]);
 
 impl Shadow {
-    /// Each cell, with whether it is added.
-    pub fn terms(self) -> impl Iterator<Item = (usize, bool)> {
-        self.0.into_iter().take_while(|&term| term != 0).map(|term| (usize::from(term.unsigned_abs() - 1), term > 0))
+    fn of(cell: usize) -> Self {
+        Self(std::array::from_fn(|index| if index == 0 { cell as i16 + 1 } else { 0 }))
     }
 
-    pub fn sign_of(self, cell: usize) -> i32 {
-        self.terms().find(|term| term.0 == cell).map_or(0, |(_, added)| if added { 1 } else { -1 })
+    /// The cells that are added, or those that are subtracted.
+    pub fn cells(self, added: bool) -> impl Iterator<Item = usize> {
+        let terms = self.0.into_iter().take_while(|&term| term != 0);
+        terms.filter(move |&term| (term > 0) == added).map(|term| usize::from(term.unsigned_abs() - 1))
+    }
+
+    pub fn sign_of(self, cell: usize) -> Option<i32> {
+        self.0.iter().find(|term| usize::from(term.unsigned_abs()) == cell + 1).map(|term| term.signum().into())
     }
 
     fn plus(mut self, other: Self, sign: i8) -> Self {
@@ -43,9 +51,8 @@ pub struct Taint {
 }
 
 /// How long a byte that was worked out from a position, such as a box's edge, goes on standing for it.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
-    #[default]
     OneFrame,
     AcrossFrames,
 }
@@ -60,22 +67,27 @@ impl Taint {
     }
 
     /// As `restart`, but keeps what is within `reach`.
-    /// `axes` is not zero for the position cells.
-    pub fn restart_after_upload(&mut self, axes: &[u8], reach: Reach) {
-        for ((epoch, shadow), _) in
-            self.cells.iter_mut().zip(axes).filter(|(_, own)| reach == Reach::AcrossFrames && **own == 0)
-        {
-            if *epoch == self.epoch && shadow.terms().any(|(cell, added)| added && axes[cell] != 0) {
+    pub fn restart_after_upload(&mut self, positions: &Positions, reach: Reach) {
+        let cells = self.cells.iter_mut().enumerate().filter(|_| reach == Reach::AcrossFrames);
+        for (cell, (epoch, shadow)) in cells.filter(|(_, (epoch, _))| *epoch == self.epoch) {
+            if !positions.is_position(cell) && shadow.cells(true).any(|cell| positions.is_position(cell)) {
                 *epoch += 1;
             }
         }
         self.restart();
     }
 
+    /// Has each of these cells stand for its position, until it is next written from something else.
+    pub fn link(&mut self, leaders: &HashMap<usize, usize>) {
+        for (&cell, &leader) in leaders {
+            self.cells[cell] = (self.epoch, Shadow::of(leader));
+        }
+    }
+
     pub fn cell(&self, cell: usize) -> Shadow {
         match self.cells[cell] {
             (epoch, shadow) if epoch == self.epoch => shadow,
-            _ => Shadow(std::array::from_fn(|index| if index == 0 { cell as i16 + 1 } else { 0 })),
+            _ => Shadow::of(cell),
         }
     }
 
@@ -89,7 +101,7 @@ impl Taint {
         index.plus(self.at(step.pointer), 1).plus(self.at(step.pointer.map(|low| low + 1)), 1)
     }
 
-    /// Follows the instruction that is about to run. For a comparison or a sum, returns its shadow and its value.
+    /// Follows the instruction that is about to run. For a comparison or a sum with memory, returns its shadow and its value.
     #[inline]
     pub fn follow(&mut self, step: &Step, console: &Console) -> Option<(Shadow, u8)> {
         let operand = self.at(step.address);
@@ -105,9 +117,9 @@ impl Taint {
             Flow::Add(sign) => {
                 self.registers[A] = self.registers[A].plus(operand, sign);
                 let value = step.registers.a.wrapping_add_signed((step.operand(console) as i8).wrapping_mul(sign));
-                return (operand != Shadow::default()).then_some((self.registers[A], value));
+                return step.address.map(|_| (self.registers[A], value));
             }
-            Flow::Compare(register) if operand != Shadow::default() => {
+            Flow::Compare(register) if step.address.is_some() => {
                 return Some((
                     self.registers[register].plus(operand, -1),
                     step.register(register).wrapping_sub(step.operand(console)),

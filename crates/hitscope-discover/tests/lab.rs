@@ -9,17 +9,19 @@ fn tests(script: ScriptSource) -> Vec<Test> {
         .frames()
         .filter_map(|_| replay.run_frame(&mut session).unwrap())
         .flat_map(|record| record.tests)
-        .filter(|test| !test.involves_tile() && &*test.routine != "sprite_zero")
+        .filter(|test| &*test.routine != "sprite_zero")
         .collect()
 }
 
 #[test]
-fn the_discovered_script_gives_the_labs_true_boxes_and_verdicts() {
+fn the_discovered_script_gives_the_labs_true_boxes_tiles_and_verdicts() {
     let game = Game { symbols: Default::default(), ..Game::lab() };
     let found = discover(&Replay::of_movie(&game, &Game::lab_movie(), Vec::new()), &Progress::default()).unwrap();
     assert!(found.routines.iter().all(|routine| routine.confidence > 0.9));
     let truth = bundled_script(&game).unwrap();
     let ours = tests(ScriptSource { code: found.script().unwrap().into(), ..truth.clone() });
+    let is_solid_tile = |test: &&Test| test.involves_tile() && test.hit;
+    assert_eq!(ours.iter().filter(is_solid_tile).count(), 8);
     let key = |test: &Test| (test.frame, test.hit, test.shapes().map(|shape| shape.geometry.bounds()));
     let (ours, truth): (std::collections::HashSet<_>, Vec<_>) =
         (ours.iter().map(key).collect(), tests(truth).iter().map(key).collect());
@@ -30,4 +32,11 @@ fn the_discovered_script_gives_the_labs_true_boxes_and_verdicts() {
         truth.len(),
         ours.len()
     );
+}
+
+#[test]
+fn exploring_plays_once_the_game_answers_the_controller() {
+    let movie = hitscope_discover::exploring_movie(&Game::lab(), Default::default(), 900);
+    let pressed = |button| movie.frames[720..].iter().any(|frame| frame.input.pads[0].contains(button));
+    assert!(pressed(hitscope_core::Buttons::B) && !pressed(hitscope_core::Buttons::START));
 }

@@ -1,0 +1,100 @@
+//! Plays again, and keeps the console as it was at the moments that the survey chose.
+
+use std::collections::{BTreeMap, HashSet};
+
+use anyhow::Result;
+use hitscope_core::{Console, Snapshot};
+use hitscope_runtime::{Progress, Replay};
+
+use crate::machine::{CELLS, Site, Step, address_of};
+use crate::survey::{Comparison, Moment, Survey};
+use crate::symbolic::Place;
+use crate::taint::Taint;
+
+/// Frames that are followed before a moment, so that the shadows are as the survey had them.
+const RUN_UP: u64 = 4;
+
+/// The console at a test's entry.
+pub struct Sample {
+    pub state: Snapshot,
+    pub first: Comparison,
+    /// By object and axis, the bytes that hold its position and the sign with which they do.
+    pub holders: [[Vec<(Place, i32)>; 2]; 2],
+    pub differences: [Option<i8>; 2],
+}
+
+/// A place where a candidate could be hooked.
+pub struct Entry {
+    site: Site,
+    /// It is the last point before the comparison.
+    pub is_late: bool,
+    pub samples: Vec<Sample>,
+}
+
+fn sample(console: &mut Console, taint: &Taint, survey: &Survey, moment: &Moment) -> Sample {
+    let axis = moment.first.axis;
+    let holders_of = |cells: &[usize]| {
+        let registers = (0..3).map(|register| (Place::Register(register), taint.registers[register]));
+        let shadows = registers.chain((0..CELLS).map(|cell| (Place::Ram(address_of(cell)), taint.cell(cell))));
+        shadows
+            .filter_map(|(place, shadow)| Some((place, cells.iter().find_map(|&cell| shadow.sign_of(cell))?)))
+            .collect()
+    };
+    let holders = [0, 1].map(|object| {
+        let Some(own) = moment.first.cells[object].map(usize::from) else { return Default::default() };
+        let others =
+            moment.second_cells[object].map_or_else(|| survey.positions.partners(axis, own), |cell| vec![cell.into()]);
+        let mut holders = [holders_of(&[own]), holders_of(&others)];
+        holders.rotate_left(axis);
+        holders
+    });
+    Sample { state: console.snapshot(), first: moment.first, holders, differences: moment.differences }
+}
+
+/// Each candidate's entries, with their samples nearest first.
+pub fn capture(replay: &Replay, survey: &Survey, progress: &Progress) -> Result<Vec<Vec<Entry>>> {
+    let (mut wanted, mut frames) = (BTreeMap::<u64, Vec<_>>::new(), HashSet::new());
+    for (index, candidate) in survey.candidates.iter().enumerate() {
+        for (rank, moment) in candidate.moments.iter().enumerate() {
+            frames.extend(moment.frame.saturating_sub(RUN_UP)..=moment.frame);
+            for (past, is_late) in survey.entries(moment) {
+                wanted.entry(past.cycle).or_default().push((index, rank, past.site, is_late, moment));
+            }
+        }
+    }
+    let (mut console, mut taint, mut taken) = (replay.console(), Taint::new(), Vec::new());
+    for frame in replay.frames() {
+        replay.begin_frame(&mut console);
+        progress.tick()?;
+        if !frames.contains(&frame) {
+            console.run_frame();
+            taint.restart();
+            continue;
+        }
+        loop {
+            let due = wanted.get(&console.cycle()).into_iter().flatten();
+            for &(index, rank, site, is_late, moment) in due.filter(|wanted| wanted.4.frame.abs_diff(frame) <= 1) {
+                taken.push((index, rank, site, is_late, sample(&mut console, &taint, survey, moment)));
+            }
+            let follow = |console: &Console, step: &Step| {
+                if step.uploaded_page().is_some() {
+                    taint.restart_after_upload(&survey.positions, survey.reach);
+                    taint.link(&survey.leaders);
+                }
+                taint.follow(step, console);
+            };
+            if Step::run(&mut console, follow) {
+                break;
+            }
+        }
+    }
+    taken.sort_by_key(|&(_, rank, _, is_late, _)| (!is_late, rank));
+    let mut all: Vec<Vec<Entry>> = survey.candidates.iter().map(|_| Vec::new()).collect();
+    for (index, _, site, is_late, sample) in taken {
+        match all[index].iter_mut().find(|entry| entry.site == site) {
+            Some(entry) => entry.samples.push(sample),
+            None => all[index].push(Entry { site, is_late, samples: vec![sample] }),
+        }
+    }
+    Ok(all)
+}

@@ -1,0 +1,50 @@
+//! What the controller moves, found by holding opposite directions from the same moment.
+
+use anyhow::Result;
+use hitscope_core::{Buttons, Console, Input};
+use hitscope_runtime::{Progress, Replay};
+
+use crate::machine::{CELLS, address_of};
+
+const HELD_FRAMES: usize = 8;
+const TRIALS: u64 = 24;
+
+/// Looks at the console after holding up and left, and after holding down and right; then puts it back.
+pub fn after_steering<T>(console: &mut Console, look: impl Fn(&Console) -> T) -> [T; 2] {
+    let start = console.snapshot();
+    [Buttons::UP | Buttons::LEFT, Buttons::DOWN | Buttons::RIGHT].map(|held| {
+        console.set_input(Input {
+            pads: [held, Buttons::empty(), Buttons::empty(), Buttons::empty()],
+            ..Input::default()
+        });
+        (0..HELD_FRAMES).for_each(|_| console.run_frame());
+        let seen = look(console);
+        console.restore(&start);
+        seen
+    })
+}
+
+/// For each cell, the trials in which steering changed it.
+pub struct Steering(Vec<u64>);
+
+impl Steering {
+    pub fn of(replay: &Replay, progress: &Progress) -> Result<Self> {
+        let (mut console, mut changes) = (replay.console(), vec![0; CELLS]);
+        let period = (replay.frames().count() as u64).div_ceil(TRIALS).max(1);
+        for frame in replay.frames() {
+            if frame % period == period - 1 {
+                let ram = |console: &Console| (0..CELLS).map(|cell| console.peek(address_of(cell))).collect::<Vec<_>>();
+                let [one, other] = after_steering(&mut console, ram);
+                (0..CELLS).for_each(|cell| changes[cell] += u64::from(one[cell] != other[cell]));
+            }
+            replay.begin_frame(&mut console);
+            console.run_frame();
+            progress.tick()?;
+        }
+        Ok(Self(changes))
+    }
+
+    pub fn moves(&self, cell: usize) -> bool {
+        self.0[cell] * 6 >= TRIALS
+    }
+}

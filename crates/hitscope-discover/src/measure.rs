@@ -1,0 +1,200 @@
+//! Measures how each byte that a test reads moves its four edges, so the game's arithmetic does not matter.
+
+use crate::experiment::{Experiment, Verdict};
+use crate::machine::Site;
+use crate::model::{Model, Spans};
+use crate::region::Region;
+use crate::symbolic::{Atoms, Place, Source, Sum};
+
+const SMALLEST_CIRCLE: i32 = 3;
+const LONGEST_ROOM: i32 = 100;
+/// A byte changed by 2 moves an edge by at most 4.
+const LARGEST_CHANGE: i32 = 5;
+
+struct Gauge<'a, 'b> {
+    experiment: &'a mut Experiment<'b>,
+    atoms: Atoms,
+    verdict: Verdict,
+    middle: [i32; 2],
+}
+
+pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
+    let &Region { hit, miss, verdict, middle } = region;
+    let (atoms, path) = experiment.inputs(verdict, middle);
+    experiment.set_up(middle, None);
+    let (entry, first) = (Site::at(experiment.console, experiment.console.registers().pc), experiment.sample.first);
+    let mut gauge = Gauge { experiment, atoms, verdict, middle };
+    let radius = gauge.radius()?;
+    let [x, y] = [0, 1].map(|axis| gauge.spans(axis, radius.as_ref()));
+    let (axes, round) = ([x?, y?], radius.is_some());
+    Some(Model { entry, hit, miss, verdict, path, first, atoms: gauge.atoms, axes, round, edges: Default::default() })
+}
+
+impl Gauge<'_, '_> {
+    fn room_near(&mut self, axis: usize, sign: i32, change: Option<(Place, i32)>, search: (i32, i32)) -> Option<i32> {
+        let direction = [0, 1].map(|along| if along == axis { sign } else { 0 });
+        self.experiment.room(self.verdict, (self.middle, direction), change, search)
+    }
+
+    fn room(&mut self, axis: usize, sign: i32, change: Option<(Place, i32)>) -> Option<i32> {
+        self.room_near(axis, sign, change, (0, LONGEST_ROOM))
+    }
+
+    fn holds(&self, axis: usize, atom: usize) -> bool {
+        let mut holders = self.experiment.sample.holders.iter().flat_map(|object| &object[axis]);
+        holders.any(|(place, _)| Some(*place) == self.atoms.0[atom].place)
+    }
+
+    fn is_position(&self, atom: usize) -> bool {
+        self.holds(0, atom) || self.holds(1, atom)
+    }
+
+    /// The bytes that are data: not indices, and not entries of a table that a position selects.
+    fn data(&self) -> Vec<(usize, Place)> {
+        let is_data = |&index: &usize| match &self.atoms.0[index].source {
+            Source::Byte(address) if address.terms.keys().any(|&term| self.is_position(term)) => false,
+            _ => !self.atoms.0[index].selects || self.is_position(index),
+        };
+        (0..self.atoms.0.len()).filter(is_data).filter_map(|index| Some((index, self.atoms.0[index].place?))).collect()
+    }
+
+    /// `Some(None)` for a box, the radius for a circle, and `None` for any other shape.
+    fn radius(&mut self) -> Option<Option<Sum>> {
+        let mut rooms = [[0; 2]; 2];
+        for (axis, end) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+            rooms[axis][end] = [-1, 1][end] * self.room(axis, [-1, 1][end], None)?;
+        }
+        let mut corners_that_hit = |tenths: i32| {
+            let corner =
+                |ends: [usize; 2]| [0, 1].map(|axis| self.middle[axis] + rooms[axis][ends[axis]] * tenths / 10);
+            let corners = [[0, 0], [0, 1], [1, 0], [1, 1]].map(corner);
+            corners.into_iter().filter(|&corner| self.experiment.hits(self.verdict, corner, None)).count()
+        };
+        if corners_that_hit(9) >= 3 {
+            return Some(None);
+        }
+        let [width, height] = rooms.map(|[least, most]| most - least);
+        if corners_that_hit(6) < 4 || (width - height).abs() > 2 || width < 2 * SMALLEST_CIRCLE {
+            return None;
+        }
+        self.middle = [0, 1].map(|axis| self.middle[axis] + (rooms[axis][0] + rooms[axis][1]) / 2);
+        let radius = width / 2;
+        for (index, place) in self.data() {
+            let value = self.atoms.0[index].value;
+            let mut gives = |new: i32, expected: i32| {
+                self.room(0, 1, Some((place, new - value)))
+                    .is_some_and(|room| (room - expected).abs() <= 1 && room < radius)
+            };
+            if (value.isqrt() - radius).abs() <= 1 && gives(value / 4, radius / 2) {
+                let square = Sum { constant: -1, ..Sum::of(index) };
+                let root = self.atoms.add(Source::Root(square), None, (value - 1).max(0).isqrt());
+                return Some(Some(self.atoms.fitted(Sum::of(root), radius)));
+            }
+            if value >= 2 && gives(value - 2, radius - 2) && !self.is_position(index) {
+                return Some(Some(self.atoms.fitted(Sum::of(index), radius)));
+            }
+        }
+        Some(Some(Sum { constant: radius, ..Sum::default() }))
+    }
+
+    /// How far the two overlap from one side: each byte is changed a little, to see how far that edge moves.
+    /// Adds to `touchy` the bytes whose every change upsets the test, such as high bytes.
+    fn overlap(&mut self, axis: usize, direction: i32, round: bool, touchy: &mut Vec<usize>) -> Option<Sum> {
+        let (room, mut overlap) = (self.room(axis, direction, None)?, Sum::default());
+        for (index, place) in self.data() {
+            if round && !self.holds(axis, index) {
+                continue;
+            }
+            let value = self.atoms.0[index].value;
+            let mut slope = |by: i32| {
+                self.room_near(axis, direction, Some((place, by)), (room, LARGEST_CHANGE))
+                    .map(|new| (new - room) * 2 / by)
+            };
+            let mut doubled = [2, -2].map(&mut slope);
+            if doubled.contains(&None) {
+                doubled = [1, -1].map(&mut slope); // The box may be too thin for more.
+            }
+            // At the end of its range a byte wraps, which says nothing.
+            let usable = doubled.iter().zip([value < 254, value > 1]).filter(|(_, usable)| *usable);
+            let (term, factor) = match usable.map(|(slope, _)| *slope).reduce(|a, b| a.filter(|_| a == b)).flatten() {
+                Some(0) if doubled == [Some(0); 2] => continue,
+                Some(half @ (1 | -1)) => (self.atoms.add(Source::Halved(Sum::of(index)), None, value >> 1), half),
+                Some(whole @ (2 | -2 | 4 | -4)) => (index, whole / 2),
+                _ => {
+                    touchy.push(index);
+                    continue;
+                }
+            };
+            overlap = overlap.plus(&Sum::of(term), factor);
+        }
+        Some(self.atoms.fitted(overlap, room + 1))
+    }
+
+    /// Pairs of low and high byte. A high byte follows its low byte in memory, or is in the same slot of another table.
+    fn high_bytes(&self, axis: usize, overlaps: &[Sum; 2], touchy: &[usize]) -> Vec<(usize, usize)> {
+        let atoms = &self.atoms.0;
+        let after = |low: usize| {
+            let Some(Place::Ram(address)) = atoms[low].place else { return None };
+            touchy.iter().copied().find(|&high| atoms[high].place == Some(Place::Ram(address + 1)))
+        };
+        let beside = |low: usize| {
+            let same_slot = |high: &usize| match (&atoms[low].source, &atoms[*high].source) {
+                (Source::Byte(a), Source::Byte(b)) => *high > low && a.terms == b.terms,
+                _ => false,
+            };
+            touchy.iter().copied().filter(same_slot).min()
+        };
+        let mut lows: Vec<usize> = overlaps.iter().flat_map(|sum| sum.terms.keys().copied()).collect();
+        lows.sort_unstable();
+        lows.dedup();
+        let cancel = |pairs: &Vec<(usize, usize)>| {
+            let share =
+                |sum: &Sum, &(low, high): &(usize, usize)| sum.terms.get(&low).unwrap_or(&0) * atoms[high].value;
+            pairs.iter().all(|a| pairs.iter().all(|b| (a.0 == b.0) == (a.1 == b.1)))
+                && overlaps.iter().all(|sum| pairs.iter().map(|pair| share(sum, pair)).sum::<i32>() == 0)
+        };
+        let high = |low: usize, anywhere: bool| Some((low, after(low).or(beside(low).filter(|_| anywhere))?));
+        let known = lows.iter().filter_map(|&low| high(low, self.holds(axis, low))).collect();
+        let adjacent = lows.iter().filter_map(|&low| high(low, false)).collect();
+        [known, adjacent].into_iter().find(cancel).unwrap_or_default()
+    }
+
+    fn spans(&mut self, axis: usize, radius: Option<&Sum>) -> Option<Spans> {
+        // Going forwards the first object has room until its start passes the second's end, and backwards the reverse.
+        let mut touchy = Vec::new();
+        let [forwards, backwards] =
+            [1, -1].map(|direction| self.overlap(axis, direction, radius.is_some(), &mut touchy));
+        let mut overlaps = [forwards?, backwards?];
+        // What is subtracted from an overlap is where an object starts: its position, and any offset that moves both its ends.
+        let mut starts = [0, 1].map(|object| {
+            let is_part = |&(atom, &times): &(&usize, &i32)| {
+                times < 0 && overlaps[1 - object].terms.get(atom).is_none_or(|&opposite| opposite > 0)
+            };
+            let terms = overlaps[object].terms.iter().filter(is_part).map(|(&atom, &times)| (atom, -times));
+            Sum { constant: 0, terms: terms.collect() }
+        });
+        if !starts.iter().flat_map(|start| start.terms.keys()).any(|&atom| self.holds(axis, atom)) {
+            return None;
+        }
+        // An object at a fixed place has no byte in either overlap. One without the other is a limit of the screen.
+        let is_fixed = |overlap: &Sum| {
+            overlap.terms.values().all(|&times| times < 0) || overlap.terms.values().all(|&times| times > 0)
+        };
+        if is_fixed(&overlaps[0]) != is_fixed(&overlaps[1]) && starts.iter().any(|start| start.terms.is_empty()) {
+            return None;
+        }
+        let highs = self.high_bytes(axis, &overlaps, &touchy);
+        for sum in starts.iter_mut().chain(&mut overlaps) {
+            for &(low, high) in &highs {
+                sum.terms.extend(sum.terms.get(&low).map(|times| (high, times * 256)));
+            }
+        }
+        let mut sizes =
+            [0, 1].map(|object| overlaps[1 - object].clone().plus(&starts[1 - object], 1).plus(&starts[object], -1));
+        if let Some(radius) = radius {
+            starts[1].constant += (sizes[1].constant - sizes[0].constant) / 2;
+            sizes = [0, 1].map(|_| Sum { constant: radius.constant + 1, ..radius.clone() });
+        }
+        Some(Spans { starts, sizes, sixteen_bits: !highs.is_empty() })
+    }
+}

@@ -1,0 +1,90 @@
+//! Plays again, counting each routine's calls and keeping an even spread of them.
+
+use anyhow::Result;
+use hitscope_core::{Console, Stop, Watch};
+use hitscope_runtime::{Progress, Replay};
+
+use crate::machine::{CELLS, Site, address_of};
+use crate::model::Model;
+use crate::positions::{Extent, Positions};
+use crate::survey::{Comparison, Survey};
+use crate::symbolic::Place;
+
+const MOST_CALLS_KEPT: usize = 400;
+/// The most cycles from a test's entry to its first comparison.
+const LONGEST_APPROACH: u64 = 2000;
+
+pub struct Call {
+    /// By axis and object: start and size.
+    pub spans: [[[i32; 2]; 2]; 2],
+    pub cells: [Option<u16>; 2],
+    pub sprites: [Option<Extent>; 2],
+    pub upload: usize,
+    /// A, X, Y, then every RAM cell.
+    pub bytes: Vec<u8>,
+}
+
+impl Call {
+    pub const FIRST_CELL: usize = 3;
+
+    pub fn new(console: &Console, positions: &Positions, own: &Comparison, spans: [[[i32; 2]; 2]; 2]) -> Self {
+        let (cpu, upload) = (console.registers(), own.upload as usize);
+        Self {
+            spans,
+            cells: own.cells,
+            sprites: own.cells.map(|cell| positions.extent(upload, own.axis, cell?.into())),
+            upload,
+            bytes: [cpu.a, cpu.x, cpu.y]
+                .into_iter()
+                .chain((0..CELLS).map(|cell| console.peek(address_of(cell))))
+                .collect(),
+        }
+    }
+
+    pub fn place_of(byte: usize) -> Place {
+        byte.checked_sub(Self::FIRST_CELL).map_or(Place::Register(byte), |cell| Place::Ram(address_of(cell)))
+    }
+}
+
+#[derive(Default)]
+pub struct Observations {
+    pub calls: u64,
+    pub kept: Vec<Call>,
+    /// One call in two to this power is kept.
+    thinning: u32,
+}
+
+impl Observations {
+    pub fn see(&mut self, own: Option<&Comparison>, call: impl FnOnce(&Comparison) -> Call) {
+        self.calls += 1;
+        // Scattered, so that no slot of a loop is always skipped.
+        let chosen = (self.calls.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32).trailing_zeros() >= self.thinning;
+        self.kept.extend(own.filter(|_| chosen).map(call));
+        if self.kept.len() == MOST_CALLS_KEPT {
+            self.kept = std::mem::take(&mut self.kept).into_iter().step_by(2).collect();
+            self.thinning += 1;
+        }
+    }
+}
+
+pub fn observe(replay: &Replay, models: &[(Model, &Survey)], progress: &Progress) -> Result<Vec<Observations>> {
+    let mut all: Vec<Observations> = models.iter().map(|_| Observations::default()).collect();
+    let mut console = replay.console();
+    models.iter().for_each(|(model, _)| console.watch(model.entry.pc..=model.entry.pc, Watch::EXEC));
+    for _ in replay.frames() {
+        replay.begin_frame(&mut console);
+        while !console.run().contains(Stop::FRAME) {
+            let (site, cycle) = (Site::at(&console, console.registers().pc), console.cycle());
+            for ((model, survey), seen) in models.iter().zip(&mut all).filter(|((model, _), _)| model.entry == site) {
+                let following = &survey.comparisons[survey.comparisons.partition_point(|past| past.cycle < cycle)..];
+                let mut soon = following.iter().take_while(|comparison| comparison.cycle < cycle + LONGEST_APPROACH);
+                let own = soon.find(|comparison| comparison.site == model.first.site);
+                seen.see(own, |own| {
+                    Call::new(&console, &survey.positions, own, [0, 1].map(|axis| model.spans(axis, &console)))
+                });
+            }
+        }
+        progress.tick()?;
+    }
+    Ok(all)
+}

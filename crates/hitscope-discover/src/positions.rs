@@ -1,0 +1,87 @@
+//! Which RAM cells are positions: those whose values reach the sprites.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use hitscope_core::Console;
+
+use crate::machine::CELLS;
+use crate::taint::{Shadow, Taint};
+
+const FIRST_HIDDEN_LINE: u8 = 0xEF;
+/// Sprites that spread further than this have only a camera or a counter in common.
+pub const LARGEST_OBJECT: i32 = 80;
+
+/// The left, top, right and bottom of an object's sprites.
+pub type Extent = [i32; 4];
+
+pub struct Positions {
+    /// For each cell and axis, the uploads in which it placed a sprite.
+    uses: Vec<[u32; 2]>,
+    /// For an x cell and a y cell, the uploads in which they placed the same sprite.
+    together: HashMap<[usize; 2], u32>,
+    /// For each upload, the sprites of each axis and cell.
+    uploads: Vec<Vec<((usize, usize), Extent)>>,
+}
+
+impl Positions {
+    pub fn new() -> Self {
+        Self { uses: vec![[0; 2]; CELLS], together: HashMap::new(), uploads: Vec::new() }
+    }
+
+    pub fn uploads(&self) -> usize {
+        self.uploads.len()
+    }
+
+    pub fn see_upload(&mut self, console: &Console, taint: &Taint, page: u8) {
+        let (mut extents, mut pairs) = (BTreeMap::<_, Extent>::new(), BTreeSet::new());
+        let height = i32::from(console.sprite(0).height);
+        let sprites = (0..64).map(|sprite| u16::from(page) << 8 | sprite << 2);
+        for first in sprites.filter(|&first| console.peek(first) < FIRST_HIDDEN_LINE) {
+            let (x, y) = (i32::from(console.peek(first + 3)), i32::from(console.peek(first)) + 1);
+            let cells = |axis: usize| taint.at(Some([first + 3, first][axis])).cells(true);
+            for key in (0..2).flat_map(|axis| cells(axis).map(move |cell| (axis, cell))) {
+                let extent = extents.entry(key).or_insert([x, y, x, y]);
+                *extent = [extent[0].min(x), extent[1].min(y), extent[2].max(x + 8), extent[3].max(y + height)];
+            }
+            pairs.extend(cells(0).flat_map(|x| cells(1).map(move |y| [x, y])));
+        }
+        extents.keys().for_each(|&(axis, cell)| self.uses[cell][axis] += 1);
+        pairs.into_iter().for_each(|pair| *self.together.entry(pair).or_default() += 1);
+        extents.retain(|_, [left, top, right, bottom]| (*right - *left).max(*bottom - *top) <= LARGEST_OBJECT);
+        self.uploads.push(extents.into_iter().collect());
+    }
+
+    pub fn is_position(&self, cell: usize) -> bool {
+        self.uses[cell] != [0, 0]
+    }
+
+    /// The first position on `axis` that is added to, or subtracted from, a shadow.
+    pub fn find(&self, shadow: Shadow, axis: usize, added: bool) -> Option<usize> {
+        shadow.cells(added).find(|&cell| self.uses[cell][axis] * 4 > self.uses[cell][1 - axis])
+    }
+
+    pub fn are_one_object(&self, x_and_y: [usize; 2]) -> bool {
+        x_and_y[0] != x_and_y[1] && self.together.contains_key(&x_and_y)
+    }
+
+    /// The cells that place the same sprites as `cell`, on the other axis.
+    pub fn partners(&self, axis: usize, cell: usize) -> Vec<usize> {
+        let likeness = |(pair, &both): (&[usize; 2], &u32)| {
+            let either = self.uses[pair[0]][0] + self.uses[pair[1]][1] - both;
+            (pair[axis] == cell && pair[0] != pair[1]).then(|| (pair[1 - axis], f64::from(both) / f64::from(either)))
+        };
+        let all: Vec<_> = self.together.iter().filter_map(likeness).collect();
+        let best = all.iter().map(|partner| partner.1).fold(0.0, f64::max);
+        let alike: BTreeSet<_> =
+            all.iter().filter(|partner| partner.1 >= 0.8 * best).map(|partner| partner.0).collect();
+        alike.into_iter().collect()
+    }
+
+    pub fn extent(&self, upload: usize, axis: usize, cell: usize) -> Option<Extent> {
+        self.uploads.get(upload)?.iter().find(|(key, _)| *key == (axis, cell)).map(|(_, extent)| *extent)
+    }
+
+    pub fn extents(&self, upload: usize) -> impl Iterator<Item = Extent> {
+        self.uploads.get(upload).into_iter().flatten().map(|(_, extent)| *extent)
+    }
+}

@@ -1,0 +1,111 @@
+//! What a search found.
+
+use hitscope_runtime::Replay;
+use serde::Serialize;
+
+use crate::machine::Site;
+use crate::model::Model;
+use crate::placement::Placement;
+use crate::script::{self, RoutineText};
+use crate::tiles::PlacedTileTest;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Routine {
+    pub name: String,
+    pub pc: u16,
+    pub prg: Option<u32>,
+    pub calls: u64,
+    /// The share of edges at which the game's verdict flipped as predicted, lowered when few were tried.
+    pub confidence: f64,
+    pub edges_tried: u32,
+    /// The share of calls whose shapes sat on their sprites.
+    pub on_sprites: f64,
+    /// The calls in which the game's verdict was not that of the shapes.
+    pub disagreements: u64,
+    #[serde(skip)]
+    pub(crate) hit: Site,
+    #[serde(skip)]
+    pub(crate) lua: RoutineText,
+}
+
+/// Code that looks like a collision test but gave no shapes.
+#[derive(Clone, Debug, Serialize)]
+pub struct Unexplained {
+    pub pc: u16,
+    pub prg: Option<u32>,
+    pub calls: u64,
+    pub reason: &'static str,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Discovery {
+    pub rom: String,
+    pub crc32: String,
+    pub frames: u64,
+    pub routines: Vec<Routine>,
+    pub not_understood: Vec<Unexplained>,
+}
+
+fn rounded(share: f64) -> f64 {
+    (share * 100.0).round() / 100.0
+}
+
+impl Routine {
+    pub(crate) fn of_objects(model: &Model, placement: &Placement, calls: u64) -> Self {
+        Self {
+            name: format!("{}_vs_{}_{:04X}", placement.kinds[0], placement.kinds[1], model.entry.pc),
+            pc: model.entry.pc,
+            prg: model.entry.prg,
+            calls,
+            confidence: rounded(model.edges.confidence()),
+            edges_tried: model.edges.tried,
+            on_sprites: rounded(placement.on_sprites),
+            disagreements: 0,
+            hit: model.hit,
+            lua: script::objects_text(model, placement),
+        }
+    }
+
+    pub(crate) fn unexplained(&self, reason: &'static str) -> Unexplained {
+        Unexplained { pc: self.pc, prg: self.prg, calls: self.calls, reason }
+    }
+
+    pub(crate) fn of_tiles(placed: &PlacedTileTest) -> Self {
+        let test = &placed.test;
+        Self {
+            name: format!("feeler_vs_tile_{:04X}", test.lookup.pc),
+            pc: test.lookup.pc,
+            prg: test.lookup.prg,
+            calls: placed.calls,
+            confidence: rounded(test.edges.confidence()),
+            edges_tried: test.edges.tried,
+            on_sprites: rounded(placed.axes[0].share.min(placed.axes[1].share)),
+            disagreements: 0,
+            hit: test.after,
+            lua: script::tiles_text(placed),
+        }
+    }
+}
+
+impl Unexplained {
+    pub(crate) fn at(site: Site, calls: u64, reason: &'static str) -> Self {
+        Self { pc: site.pc, prg: site.prg, calls, reason }
+    }
+}
+
+impl Discovery {
+    pub(crate) fn empty(replay: &Replay) -> Self {
+        Self {
+            rom: replay.game.info.name.clone(),
+            crc32: format!("{:08X}", replay.game.rom.crc32),
+            frames: replay.frames().count() as u64,
+            routines: Vec::new(),
+            not_understood: Vec::new(),
+        }
+    }
+
+    pub fn headline(&self) -> String {
+        let (routines, others) = (self.routines.len(), self.not_understood.len());
+        format!("Collision routines found: {routines}; other places not understood: {others}")
+    }
+}

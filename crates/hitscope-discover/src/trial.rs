@@ -1,0 +1,89 @@
+//! Runs the script over the play, and keeps the routines that agree with the game and that no other one covers.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use hitscope_collide::Test;
+use hitscope_runtime::{Dialect, Progress, Replay, ScriptSource};
+
+use crate::Routine;
+
+/// Two records of one test begin within this many cycles of each other.
+const SAME_TEST_CYCLES: u64 = 1500;
+const WRONG: &str = "a box test whose shapes, as measured, often disagree with the game's verdict";
+
+#[derive(Clone, Default)]
+struct Tally {
+    tests: u64,
+    /// Tests that hit, or whose shapes overlap.
+    contacts: u64,
+    disagreements: u64,
+    /// By routine, the tests that it recorded too.
+    shared: Vec<u64>,
+}
+
+impl Tally {
+    fn is_wrong(&self) -> bool {
+        self.tests == 0 || self.disagreements > 3 && self.disagreements * 3 > self.contacts * 2
+    }
+}
+
+/// `code` names each routine by its index.
+fn tally(replay: &Replay, code: String, routines: &[Routine], progress: &Progress) -> Result<Vec<Tally>> {
+    let mut replay = replay.clone();
+    let (name, dialect) = ("discovered.lua".into(), Some(Dialect::Native));
+    replay.scripts = vec![ScriptSource { name, code: code.into(), path: None, dialect, trusted: false }];
+    let mut tallies = vec![Tally { shared: vec![0; routines.len()], ..Tally::default() }; routines.len()];
+    let mut count = |tests: Vec<Test>| {
+        let tests: Vec<(usize, Test)> =
+            tests.into_iter().filter_map(|test| Some((test.routine.parse().ok()?, test))).collect();
+        for (at, (index, test)) in tests.iter().enumerate() {
+            let tally = &mut tallies[*index];
+            tally.tests += 1;
+            tally.contacts += u64::from(test.hit || test.disagrees());
+            tally.disagreements += u64::from(test.disagrees());
+            let is_near = |(_, other): &&(usize, Test)| other.cycle.abs_diff(test.cycle) <= SAME_TEST_CYCLES;
+            let near = tests[..at].iter().rev().take_while(is_near).chain(tests[at + 1..].iter().take_while(is_near));
+            // A test can be entered again part of the way through, where it no longer has all its edges.
+            let is_same = |(other, theirs): &&(usize, Test)| {
+                test.has_gaps_of(theirs) || theirs.cycle < test.cycle && routines[*other].hit == routines[*index].hit
+            };
+            let others: BTreeSet<usize> = near.filter(is_same).map(|(other, _)| *other).collect();
+            others.into_iter().for_each(|other| tally.shared[other] += 1);
+        }
+    };
+    let mut session = replay.session()?;
+    for _ in replay.frames() {
+        replay.run_frame(&mut session)?.into_iter().for_each(|record| count(record.tests));
+        progress.tick()?;
+    }
+    session.finish().into_iter().for_each(|record| count(record.tests));
+    Ok(tallies)
+}
+
+/// The routines to keep, the most called first, and those that are wrong.
+pub fn sift(
+    replay: &Replay,
+    code: String,
+    routines: Vec<Routine>,
+    progress: &Progress,
+) -> Result<(Vec<Routine>, Vec<(Routine, &'static str)>)> {
+    let tallies = tally(replay, code, &routines, progress)?;
+    let mut tried: Vec<_> = routines.into_iter().zip(tallies).enumerate().collect();
+    tried.sort_by_key(|(_, (routine, tally))| {
+        let right = tally.tests.saturating_sub(tally.disagreements * 4);
+        (std::cmp::Reverse(right), tally.disagreements, routine.lua.length(), routine.prg, routine.pc)
+    });
+    let (mut kept, mut wrong) = (Vec::<(usize, Routine)>::new(), Vec::new());
+    for (index, (routine, tally)) in tried {
+        if kept.iter().map(|(other, _)| tally.shared[*other]).sum::<u64>() * 10 >= tally.tests * 8 && tally.tests > 0 {
+            continue;
+        }
+        if tally.is_wrong() {
+            wrong.push((routine, WRONG));
+        } else {
+            kept.push((index, Routine { disagreements: tally.disagreements, ..routine }));
+        }
+    }
+    Ok((kept.into_iter().map(|(_, routine)| routine).collect(), wrong))
+}
