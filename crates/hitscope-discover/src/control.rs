@@ -6,18 +6,20 @@ use hitscope_runtime::{Progress, Replay};
 
 use crate::machine::{CELLS, address_of};
 
-const HELD_FRAMES: usize = 8;
+const HELD_FRAMES: usize = 6;
 const TRIALS: u64 = 24;
 
-/// Looks at the console after holding up and left, and after holding down and right; then puts it back.
+/// Looks at the console after holding left and then up, and after right and then down; then puts it back.
 pub fn after_steering<T>(console: &mut Console, look: impl Fn(&Console) -> T) -> [T; 2] {
     let start = console.snapshot();
-    [Buttons::UP | Buttons::LEFT, Buttons::DOWN | Buttons::RIGHT].map(|held| {
-        console.set_input(Input {
-            pads: [held, Buttons::empty(), Buttons::empty(), Buttons::empty()],
-            ..Input::default()
-        });
-        (0..HELD_FRAMES).for_each(|_| console.run_frame());
+    [[Buttons::LEFT, Buttons::UP], [Buttons::RIGHT, Buttons::DOWN]].map(|directions| {
+        for held in directions.into_iter().flat_map(|held| [held; HELD_FRAMES]) {
+            console.set_input(Input {
+                pads: [held, Buttons::empty(), Buttons::empty(), Buttons::empty()],
+                ..Input::default()
+            });
+            console.run_frame();
+        }
         let seen = look(console);
         console.restore(&start);
         seen

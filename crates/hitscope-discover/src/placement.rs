@@ -29,7 +29,7 @@ pub enum Split {
 pub struct Placement {
     pub splits: [Split; 2],
     pub fits: [Fit; 2],
-    /// The object that is on screen more often. The other is placed relative to it.
+    /// The object that stays on screen. The other is placed relative to it.
     pub anchor: usize,
     pub ids: [Option<Place>; 2],
     pub kinds: [&'static str; 2],
@@ -132,22 +132,19 @@ fn identity(calls: &[Call], object: usize) -> Option<Place> {
     best.filter(|(count, _)| count * 10 >= calls.len() * 6).map(|(_, byte)| Call::place_of(byte))
 }
 
-/// The player is the side that the controller moves, or else the one that is the same object in most calls.
-fn kinds(calls: &[Call], steering: &Steering, has_sprites: [bool; 2], ids: [Option<Place>; 2]) -> [&'static str; 2] {
-    let steered = [0, 1].map(|object| {
-        calls.iter().filter_map(|call| call.cells[object]).filter(|&cell| steering.moves(cell.into())).count() * 2
-            > calls.len()
-    });
-    let commonest = [0, 1].map(|object| {
-        let like = |call: &Call| calls.iter().filter(|other| other.cells[object] == call.cells[object]).count();
-        calls.iter().filter(|call| call.cells[object].is_some()).map(like).max()
-    });
-    let rank = |object: usize| (has_sprites[object], steered[object], commonest[object].is_none(), commonest[object]);
-    let ours = usize::from(rank(1) > rank(0));
-    let is_one = ids[ours].is_none() || commonest[ours].is_none_or(|count| count * 10 >= calls.len() * 7);
-    let mut kinds = [if is_one { "player" } else { "friend" }, if has_sprites[1 - ours] { "enemy" } else { "zone" }];
-    kinds.rotate_left(ours);
-    kinds
+/// The most calls in which a side is one and the same object.
+fn commonest(calls: &[Call], object: usize) -> usize {
+    let like = |call: &Call| calls.iter().filter(|other| other.cells[object] == call.cells[object]).count();
+    calls.iter().map(like).max().unwrap_or(0)
+}
+
+/// The player's side is in no table of objects, is moved by the controller, and is the same object in most calls.
+fn our_side(calls: &[Call], steering: &Steering, has_sprites: [bool; 2], indices: [Option<Place>; 2]) -> usize {
+    let rank = |object: usize| {
+        let steered = calls.iter().filter_map(|call| call.cells[object]).filter(|&cell| steering.moves(cell.into()));
+        (has_sprites[object], indices[object].is_none(), steered.count() * 2 > calls.len(), commonest(calls, object))
+    };
+    usize::from(rank(1) > rank(0))
 }
 
 pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering: &Steering) -> Option<Placement> {
@@ -175,13 +172,18 @@ pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering
     let has_sprites = [0, 1].map(|object| {
         visible[object] > 0 || calls.iter().filter(|call| covers_a_sprite(object, call)).count() * 3 > calls.len()
     });
-    let ids = [0, 1].map(|object| table_index(model, object).or_else(|| identity(calls, object)));
+    let indices = [0, 1].map(|object| table_index(model, object));
+    let ours = our_side(calls, steering, has_sprites, indices);
+    let ids = [0, 1].map(|object| indices[object].or_else(|| identity(calls, object)));
+    let is_one = indices[ours].is_none() && (ids[ours].is_none() || commonest(calls, ours) * 10 >= calls.len() * 7);
+    let mut kinds = [if is_one { "player" } else { "friend" }, if has_sprites[1 - ours] { "enemy" } else { "zone" }];
+    kinds.rotate_left(ours);
     Some(Placement {
         splits,
         fits,
-        anchor: usize::from(visible[1] > visible[0]),
+        anchor: if visible[ours] * 2 >= visible[1 - ours] { ours } else { 1 - ours },
         ids,
-        kinds: kinds(calls, steering, has_sprites, ids),
+        kinds,
         on_sprites,
     })
 }
