@@ -3,94 +3,114 @@
 mod nestopia;
 
 use std::hint::black_box;
+use std::ops::{Range, RangeInclusive};
 use std::time::Instant;
 
 use anyhow::Result;
-use hitscope_core::{Outputs, Watch};
+use hitscope_core::{Console, Outputs, Watch};
 use hitscope_runtime::{Game, Movie, MovieFrame, Session, bundled_script};
+use nestopia::Nestopia;
 use tetanes_core::input::{JoypadBtnState, Player};
 use tetanes_core::prelude::ControlDeck;
 
 const LAB: &[u8] = include_bytes!("../../roms-test/lab/lab.nes");
-const FRAMES: usize = 1500;
+const FRAMES: usize = 1800;
 const ROUNDS: usize = 5;
+const FRAMES_A_TURN: usize = 30;
 /// The demo's frames in which the lab runs 130 tests on nearly every frame.
-const CROWD: std::ops::Range<usize> = 2720..2870;
+const CROWD: Range<usize> = 2720..2870;
+const UNUSED_RAM_MIRROR: RangeInclusive<u16> = 0x1800..=0x18FF;
 
-fn time(frames: &[MovieFrame], run: impl FnMut(&MovieFrame)) -> f64 {
-    let start = Instant::now();
-    frames.iter().for_each(run);
-    start.elapsed().as_secs_f64()
+/// Runs one frame.
+type Runner = Box<dyn FnMut(&MovieFrame)>;
+
+/// The seconds that each runner spends on the `timed` frames. They take short turns, so that all meet the same load,
+/// and each turn counts with its median over the rounds.
+fn race<const N: usize>(
+    movie: &Movie,
+    timed: Range<usize>,
+    start: impl Fn() -> Result<[Runner; N]>,
+) -> Result<[f64; N]> {
+    let turns: Vec<_> = movie.frames[timed.clone()].chunks(FRAMES_A_TURN).collect();
+    let mut times = vec![[[0.0; ROUNDS]; N]; turns.len()];
+    for round in 0..ROUNDS {
+        let mut runners = start()?;
+        runners.iter_mut().for_each(|run| movie.frames[..timed.start].iter().for_each(run));
+        for (frames, times) in turns.iter().zip(&mut times) {
+            for (run, times) in runners.iter_mut().zip(times) {
+                let began = Instant::now();
+                frames.iter().for_each(run);
+                times[round] = began.elapsed().as_secs_f64();
+            }
+        }
+    }
+    let median = |mut rounds: [f64; ROUNDS]| *rounds.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1;
+    Ok(std::array::from_fn(|runner| times.iter().map(|turn| median(turn[runner])).sum()))
 }
 
-fn hitscope(game: &Game, frames: &[MovieFrame], prepare: impl Fn(&mut hitscope_core::Console)) -> f64 {
-    let mut console = hitscope_core::Console::new(&game.rom, Default::default());
+fn hitscope(game: &Game, prepare: impl Fn(&mut Console)) -> Runner {
+    let mut console = Console::new(&game.rom, Default::default());
     prepare(&mut console);
-    time(frames, |frame| {
+    Box::new(move |frame| {
         console.set_input(frame.input);
         console.run_frame();
     })
 }
 
-fn tetanes(rom: &[u8], frames: &[MovieFrame]) -> Result<f64> {
+fn nestopia(rom: &[u8]) -> Result<Runner> {
+    let core = Nestopia::load(rom)?;
+    Ok(Box::new(move |frame| core.run_frame(frame)))
+}
+
+fn tetanes(rom: &[u8]) -> Result<Runner> {
     let mut deck = ControlDeck::new();
     deck.load_rom("game", &mut &rom[..])?;
-    Ok(time(frames, |frame| {
+    Ok(Box::new(move |frame| {
         deck.joypad_mut(Player::One).buttons = JoypadBtnState::from_bits_truncate(frame.input.pads[0].bits().into());
         let _ = black_box(deck.clock_frame());
     }))
 }
 
-/// The best of several rounds for each, taken in turn so that all meet the same load.
-fn best<const N: usize>(runs: [&dyn Fn() -> Result<f64>; N]) -> Result<[f64; N]> {
-    (0..ROUNDS).try_fold([f64::MAX; N], |mut best, _| {
-        best.iter_mut().zip(runs).try_for_each(|(best, run)| run().map(|seconds| *best = best.min(seconds)))?;
-        Ok(best)
+fn snapshots(game: &Game) -> Runner {
+    let mut console = Console::new(&game.rom, Default::default());
+    Box::new(move |_| {
+        let snapshot = black_box(console.snapshot());
+        console.restore(&snapshot);
     })
 }
 
 fn compare(name: &str, rom: &[u8], movie: &Movie) -> Result<()> {
-    let (game, frames) = (Game::from_bytes(name, rom)?, &movie.frames[..FRAMES.min(movie.frames.len())]);
-    let [peer, ours, blind, hooked, watched] = best([
-        &|| nestopia::time(rom, frames),
-        &|| Ok(hitscope(&game, frames, |_| {})),
-        &|| Ok(hitscope(&game, frames, |console| console.set_outputs(Outputs::NONE))),
-        &|| Ok(hitscope(&game, frames, |console| console.watch(0x5000..=0x50FF, Watch::EXEC))),
-        &|| Ok(hitscope(&game, frames, |console| console.watch(0x5000..=0x50FF, Watch::all()))),
-    ])?;
-    let mut console = hitscope_core::Console::new(&game.rom, Default::default());
-    let snapshots = time(frames, |_| {
-        let snapshot = black_box(console.snapshot());
-        console.restore(&snapshot);
-    });
-    let [hooks, watches, snapshot] =
-        [hooked / ours - 1.0, watched / ours - 1.0, snapshots / ours].map(|share| share * 100.0);
-    let (rate, other) = (frames.len() as f64 / ours, peer / tetanes(rom, frames)?);
+    let (game, frames) = (Game::from_bytes(name, rom)?, FRAMES.min(movie.frames.len()));
+    let [peer, ours, blind, hooked, watched, snapshot] = race(movie, 0..frames, || {
+        Ok([
+            nestopia(rom)?,
+            hitscope(&game, |_| {}),
+            hitscope(&game, |console| console.set_outputs(Outputs::NONE)),
+            hitscope(&game, |console| console.watch(UNUSED_RAM_MIRROR, Watch::EXEC)),
+            hitscope(&game, |console| console.watch(UNUSED_RAM_MIRROR, Watch::all())),
+            snapshots(&game),
+        ])
+    })?;
+    let [peer_again, other] = race(movie, 0..frames / 6, || Ok([nestopia(rom)?, tetanes(rom)?]))?;
+    let [hooks, watches, snapshot] = [hooked - ours, watched - ours, snapshot].map(|time| time / ours * 100.0);
+    let [rate, speed, other, gain] = [frames as f64 / ours, peer / ours, peer_again / other, ours / blind];
     println!(
-        "| {name} | {rate:.0} | {:.2} | {other:.2} | {:.2} | {hooks:+.1}% | {watches:+.1}% | {snapshot:.1}% |",
-        peer / ours,
-        ours / blind
+        "| {name} | {rate:.0} | {speed:.2} | {other:.2} | {gain:.2} | {hooks:+.1}% | {watches:+.1}% | {snapshot:.1}% |"
     );
     Ok(())
 }
 
 fn scripted_crowd() -> Result<()> {
     let (game, movie) = (Game::lab(), Game::lab_movie());
-    let ours = || {
+    let [ours, peer] = race(&movie, CROWD, || {
         let mut session = Session::playing(&game, &movie);
         bundled_script(&game).map(|script| session.add_script(script)).transpose()?;
-        (0..CROWD.start).for_each(|_| drop(session.run_frame(MovieFrame::default())));
-        Ok(time(&movie.frames[CROWD], |&frame| {
+        let ours = move |&frame: &MovieFrame| {
             drop(black_box((session.run_frame(frame), session.render(Some(&Default::default()), 1))))
-        }))
-    };
-    let [ours, before, after] = best([&ours, &|| nestopia::time(LAB, &movie.frames[..CROWD.start]), &|| {
-        nestopia::time(LAB, &movie.frames[..CROWD.end])
-    }])?;
-    println!(
-        "\nThe lab's crowd with its script and overlay, against Nestopia with neither: {:.2}x",
-        (after - before) / ours
-    );
+        };
+        Ok([Box::new(ours), nestopia(LAB)?])
+    })?;
+    println!("\nThe lab's crowd with its script and overlay, against Nestopia with neither: {:.2}x", peer / ours);
     Ok(())
 }
 

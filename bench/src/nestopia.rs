@@ -40,31 +40,50 @@ extern "C" fn input(port: c_uint, device: c_uint, _: c_uint, button: c_uint) -> 
         .map_or(0, |bit| i16::from(PAD.load(Relaxed)) >> bit & 1)
 }
 
-/// Returns the seconds that the frames took.
-pub fn time(rom: &[u8], frames: &[MovieFrame]) -> Result<f64> {
-    let path = format!("/usr/lib/{}-linux-gnu/libretro/nestopia_libretro.so", std::env::consts::ARCH);
-    // SAFETY: each symbol is called with the signature that libretro.h gives it.
-    unsafe {
-        let core = Library::new(path).context("install Debian's libretro-nestopia")?;
-        let set = |name: &str, callback: *const ()| {
-            anyhow::Ok(core.get::<extern "C" fn(*const ())>(format!("retro_set_{name}").as_bytes())?(callback))
-        };
-        set("environment", environment as _)?;
-        set("input_state", input as _)?;
-        ["video_refresh", "audio_sample", "audio_sample_batch", "input_poll"]
-            .into_iter()
-            .try_for_each(|name| set(name, ignore as _))?;
-        core.get::<extern "C" fn()>(b"retro_init")?();
-        let game = GameInfo { path: c"game.nes".as_ptr(), data: rom.as_ptr(), size: rom.len(), meta: std::ptr::null() };
-        ensure!(core.get::<extern "C" fn(&GameInfo) -> bool>(b"retro_load_game")?(&game), "Nestopia refused the ROM");
-        core.get::<extern "C" fn(c_uint, c_uint)>(b"retro_set_controller_port_device")?(0, 257);
-        let run = core.get::<extern "C" fn()>(b"retro_run")?;
-        let seconds = crate::time(frames, |frame| {
-            PAD.store(frame.input.pads[0].bits(), Relaxed);
-            run();
-        });
-        core.get::<extern "C" fn()>(b"retro_unload_game")?();
-        core.get::<extern "C" fn()>(b"retro_deinit")?();
-        Ok(seconds)
+/// The library holds one game, so there is one of these at a time.
+pub struct Nestopia {
+    run: extern "C" fn(),
+    closers: [extern "C" fn(); 2],
+    _core: Library,
+}
+
+impl Drop for Nestopia {
+    fn drop(&mut self) {
+        self.closers.iter().for_each(|close| close());
+    }
+}
+
+impl Nestopia {
+    pub fn run_frame(&self, frame: &MovieFrame) {
+        PAD.store(frame.input.pads[0].bits(), Relaxed);
+        (self.run)();
+    }
+
+    pub fn load(rom: &[u8]) -> Result<Self> {
+        let path = format!("/usr/lib/{}-linux-gnu/libretro/nestopia_libretro.so", std::env::consts::ARCH);
+        // SAFETY: each symbol is called with the signature that libretro.h gives it.
+        unsafe {
+            let core = Library::new(path).context("install Debian's libretro-nestopia")?;
+            let set = |name: &str, callback: *const ()| {
+                anyhow::Ok(core.get::<extern "C" fn(*const ())>(format!("retro_set_{name}").as_bytes())?(callback))
+            };
+            set("environment", environment as _)?;
+            set("input_state", input as _)?;
+            ["video_refresh", "audio_sample", "audio_sample_batch", "input_poll"]
+                .into_iter()
+                .try_for_each(|name| set(name, ignore as _))?;
+            core.get::<extern "C" fn()>(b"retro_init")?();
+            let game =
+                GameInfo { path: c"game.nes".as_ptr(), data: rom.as_ptr(), size: rom.len(), meta: std::ptr::null() };
+            ensure!(
+                core.get::<extern "C" fn(&GameInfo) -> bool>(b"retro_load_game")?(&game),
+                "Nestopia refused the ROM"
+            );
+            core.get::<extern "C" fn(c_uint, c_uint)>(b"retro_set_controller_port_device")?(0, 257);
+            let function = |name: &[u8]| core.get::<extern "C" fn()>(name).map(|symbol| *symbol);
+            let (run, closers) =
+                (function(b"retro_run")?, [function(b"retro_unload_game")?, function(b"retro_deinit")?]);
+            Ok(Self { run, closers, _core: core })
+        }
     }
 }

@@ -10,7 +10,7 @@ fn random_program(dice: &mut Dice) -> Vec<u8> {
     let mut code = [store(0x2001, 0x1E), store(0x4015, 0x1F)].concat();
     let calm = dice.below(2) == 0;
     while code.len() < 900 {
-        match dice.below(13) {
+        match dice.below(14) {
             0 | 1 => code.extend(store(0x2000 + dice.below(8) as u16, dice.byte())),
             2 => code.extend(store(0x2001, dice.byte() | if dice.below(4) > 0 { 0x18 } else { 0 })),
             3 => code.extend(store(0x4000 + dice.below(0x18) as u16, dice.byte())),
@@ -23,6 +23,10 @@ fn random_program(dice: &mut Dice) -> Vec<u8> {
             7 => code.extend([0xAD, 0x15, 0x40, 0x85, dice.byte() & 0x7F, 0x58]),
             8 => code.extend(store(0x4014, 2)),
             9 => code.extend([0xA9, 0xE0, 0x2C, 0x02, 0x20, 0xF0, 0xFB]), // Until any flag of $2002 is set.
+            // Sets an MMC3's line counter going.
+            10 => {
+                code.extend([store(0xC000, dice.byte() >> dice.below(6)), store(0xC001, 0), store(0xE001, 0)].concat())
+            }
             _ => code.extend([
                 0xA0,
                 1 + dice.below(if calm { 6 } else { 1 }) as u8,
@@ -75,10 +79,11 @@ fn assert_same(ours: &mut Console, theirs: &mut Console, what: &str) {
     }
 }
 
-/// `HITSCOPE_SEEDS=100` makes a long run of it.
+/// `HITSCOPE_SEEDS=100` makes a long run of it, and `HITSCOPE_MAPPER=4` keeps to one board.
 fn cases() -> impl Iterator<Item = (u16, u64)> {
     let seeds: u64 = std::env::var("HITSCOPE_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
-    BOARDS.iter().flat_map(move |board| {
+    let only: Option<u16> = std::env::var("HITSCOPE_MAPPER").ok().map(|mapper| mapper.parse().unwrap());
+    BOARDS.iter().filter(move |board| only.is_none_or(|only| board.mapper == only)).flat_map(move |board| {
         (0..if matches!(board.mapper, 0 | 4 | 5 | 9) { seeds * 10 } else { seeds }).map(|seed| (board.mapper, seed))
     })
 }

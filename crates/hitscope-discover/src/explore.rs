@@ -27,7 +27,8 @@ fn wander(frame: u64) -> Buttons {
 fn confirm(frame: u64) -> Buttons {
     match frame % ROUND {
         0..6 => Buttons::START,
-        30..36 => Buttons::A,
+        // Not in every round: A may be a jump, and a jump may not be steerable.
+        30..36 if (frame / ROUND).is_multiple_of(2) => Buttons::A,
         _ => Buttons::empty(),
     }
 }

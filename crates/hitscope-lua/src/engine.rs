@@ -8,9 +8,11 @@ use hitscope_collide::{Contacts, FrameNote, Object, Test};
 use hitscope_core::{Access, Input, Memory, Mnemonic, Snapshot, Stop, Watch};
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Table};
 
-use crate::hooks::{Hook, Hooks, Trigger};
+use crate::hooks::{AwaitedVerdict, Hook, Hooks, Trigger};
 use crate::script::Script;
 use crate::{Event, FrameRecord, Host, Recorder, ScriptError, ScriptSource, Severity, api};
+
+const MOST_AWAITED: usize = 128;
 
 /// The console and every script's variables at one moment.
 pub struct ScriptState {
@@ -150,9 +152,14 @@ impl Engine {
             let host = &mut *self.host.borrow_mut();
             host.hooks.install(&mut host.console, &host.debugger_watches);
             let stop = if one_step { host.console.step() } else { host.console.run() };
+            let registers = host.console.registers();
+            let is_in = |verdict: &mut AwaitedVerdict| stop.contains(Stop::RETURN) && registers.s > verdict.level;
+            for verdict in host.hooks.verdicts.extract_if(.., is_in) {
+                host.recorder.conclude(verdict.serial, Some(verdict.read(registers)), host.console.cycle());
+            }
             self.accesses.clear();
             self.accesses.extend(host.console.accesses());
-            (stop, host.console.registers())
+            (stop, registers)
         };
         for index in 0..self.accesses.len() {
             self.serve_access(self.accesses[index]);
@@ -220,6 +227,9 @@ impl Engine {
                 buttons: console.input().pads[0].bits(),
                 ..FrameNote::default()
             };
+            // A routine that never returns must not be waited for without end.
+            let stale = host.hooks.verdicts.len().saturating_sub(MOST_AWAITED);
+            host.hooks.verdicts.drain(..stale);
             let changes = host.contacts.update(frame, host.recorder.tests_of(frame));
             (note, console.sprite_uploads(), host.recorder.settle(), changes)
         };
@@ -287,6 +297,7 @@ impl Engine {
         host.hooks
             .list
             .extend(hooks.map(|hook| Hook { fired: hook.fired || fired.contains(&hook.id), ..hook.clone() }));
+        host.hooks.verdicts.clone_from(&state.hooks.verdicts);
         host.hooks.list.sort_by_key(|hook| hook.id);
     }
 

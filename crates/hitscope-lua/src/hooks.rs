@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use hitscope_core::{Console, Stop, Watch};
+use hitscope_core::{Console, Registers, Stop, Watch};
 use mlua::Function;
 
 use crate::host::Event;
@@ -27,8 +27,25 @@ pub(crate) struct Hook {
     pub fired: bool,
 }
 
+/// A test whose verdict will be in a register once the stack pointer rises above `level`.
+#[derive(Clone, Copy)]
+pub(crate) struct AwaitedVerdict {
+    pub level: u8,
+    pub serial: u64,
+    /// A mask in the low byte, then two bits for A, X, Y or P, then a bit that is set if zero means a hit.
+    pub reading: u16,
+}
+
+impl AwaitedVerdict {
+    pub fn read(self, cpu: Registers) -> bool {
+        let [mask, choice] = self.reading.to_le_bytes();
+        ([cpu.a, cpu.x, cpu.y, cpu.p.bits()][usize::from(choice & 3)] & mask == 0) == (choice & 4 != 0)
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Hooks {
+    pub verdicts: Vec<AwaitedVerdict>,
     pub list: Vec<Hook>,
     last_id: u64,
     pub watches_are_stale: bool,
@@ -106,7 +123,7 @@ impl Hooks {
             .list
             .iter()
             .filter_map(|hook| if let Trigger::Return(level) = hook.trigger { Some(level) } else { None });
-        console.watch_return(levels.min());
+        console.watch_return(levels.chain(self.verdicts.iter().map(|verdict| verdict.level)).min());
         if !std::mem::take(&mut self.watches_are_stale) {
             return;
         }

@@ -174,6 +174,7 @@ impl Host {
         self.recorder.forget_tests();
         self.contacts = Contacts::default();
         self.hooks.remove(|hook| matches!(hook.trigger, crate::hooks::Trigger::Return(_)));
+        self.hooks.verdicts.clear();
         self.pending_events.push(Event::StateLoaded);
     }
 }

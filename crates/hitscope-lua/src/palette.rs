@@ -70,12 +70,16 @@ impl Palette {
     }
 
     pub fn paint(&self, picture: &Picture) -> Canvas {
-        let pixels = picture
-            .indices
-            .iter()
-            .zip(&picture.emphasis)
-            .map(|(&index, &emphasis)| self.color(index, emphasis))
-            .collect();
+        let mut pixels = Vec::with_capacity(WIDTH * HEIGHT);
+        for (indices, emphasis) in picture.indices.chunks(WIDTH).zip(picture.emphasis.chunks(WIDTH)) {
+            // Nearly every line has one emphasis, which saves half the work.
+            if emphasis.iter().fold(0, |differences, bits| differences | bits ^ emphasis[0]) == 0 {
+                let colors = &self.0[usize::from(emphasis[0] & 7) << 6..][..64];
+                pixels.extend(indices.iter().map(|&index| colors[usize::from(index & 63)]));
+            } else {
+                pixels.extend(indices.iter().zip(emphasis).map(|(&index, &emphasis)| self.color(index, emphasis)));
+            }
+        }
         Canvas { width: WIDTH, height: HEIGHT, pixels }
     }
 }

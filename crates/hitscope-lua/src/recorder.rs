@@ -66,8 +66,13 @@ impl Recorder {
         self.first.wrapping_add(self.entries.len() as u64 - 1)
     }
 
-    pub(crate) fn test_mut(&mut self, serial: u64) -> Option<&mut Test> {
-        self.entries.get_mut(serial.checked_sub(self.first)? as usize).map(|entry| &mut entry.test)
+    /// A test has ended at `cycle`, with the game's verdict if that is known.
+    pub(crate) fn conclude(&mut self, serial: u64, hit: Option<bool>, cycle: u64) {
+        if let Some(Entry { test, .. }) =
+            serial.checked_sub(self.first).and_then(|at| self.entries.get_mut(at as usize))
+        {
+            (test.hit, test.cycles) = (hit.unwrap_or(test.hit), Some(cycle.saturating_sub(test.cycle) as u32));
+        }
     }
 
     pub(crate) fn show(&mut self, shape: Shape, due: Due) {

@@ -1,8 +1,9 @@
 //! What belongs over one picture, and how it looks.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use hitscope_collide::{Geometry, Kinds, Name, Object, Rgba, Shape, Test};
+use rustc_hash::FxHashMap;
 
 use crate::Mark;
 
@@ -78,16 +79,23 @@ impl Style {
 }
 
 impl Scene {
+    /// Tests come in runs of one routine and pair of kinds, so the style is asked once for each run.
+    fn visible_tests(&self, kinds: &Kinds, style: &Style) -> impl Iterator<Item = &[Test]> {
+        let alike = |one: &Test, next: &Test| {
+            Name::ptr_eq(&one.routine, &next.routine)
+                && Name::ptr_eq(&one.a.object.kind, &next.a.object.kind)
+                && Name::ptr_eq(&one.b.object.kind, &next.b.object.kind)
+        };
+        self.tests.chunk_by(alike).filter(|run| style.shows(kinds, &run[0]))
+    }
+
     /// Each visible shape once, lowest layer first, with whether it was hit.
     pub fn shapes(&self, kinds: &Kinds, style: &Style) -> Vec<(&Shape, bool)> {
-        let tested = self
-            .tests
-            .iter()
-            .filter(|test| style.shows(kinds, test))
-            .flat_map(|test| test.shapes().map(|shape| (shape, test.hit)));
+        let tested =
+            self.visible_tests(kinds, style).flatten().flat_map(|test| test.shapes().map(|shape| (shape, test.hit)));
         let shown =
             self.shown.iter().filter(|shape| style.shows_kind(kinds, &shape.object.kind)).map(|shape| (shape, false));
-        let (mut shapes, mut places) = (Vec::<(&Shape, bool)>::new(), HashMap::new());
+        let (mut shapes, mut places) = (Vec::<(&Shape, bool)>::new(), FxHashMap::default());
         for (shape, hit) in shown.chain(tested) {
             let place = *places.entry(shape).or_insert_with(|| {
                 shapes.push((shape, false));
@@ -95,7 +103,7 @@ impl Scene {
             });
             shapes[place].1 |= hit;
         }
-        shapes.sort_by_key(|(shape, _)| kinds.get(&shape.object.kind).layer);
+        shapes.sort_by_cached_key(|(shape, _)| kinds.get(&shape.object.kind).layer);
         shapes
     }
 
@@ -104,11 +112,12 @@ impl Scene {
             ends: test.shapes().map(|shape| shape.geometry.bounds().centre()),
             color,
         };
-        let linked = || self.tests.iter().filter(|test| style.links && style.shows(kinds, test));
-        let mut marks: Vec<Mark> = linked()
-            .filter(|test| !test.hit)
-            .map(|test| link(test, faded(style.color(kinds, &test.a.object.kind), 0.4)))
-            .collect();
+        let linked = || self.visible_tests(kinds, style).filter(|_| style.links);
+        let mut marks = Vec::new();
+        for run in linked() {
+            let color = faded(style.color(kinds, &run[0].a.object.kind), 0.4);
+            marks.extend(run.iter().filter(|test| !test.hit).map(|test| link(test, color)));
+        }
         for (shape, hit) in self.shapes(kinds, style) {
             marks.push(style.mark(kinds, shape, 1.0));
             if hit {
@@ -116,7 +125,7 @@ impl Scene {
                 marks.push(Mark::Shape { geometry: halo, outline: Style::HIT, fill: faded(Style::HIT, 0.35) });
             }
         }
-        marks.extend(linked().filter(|test| test.hit).map(|test| link(test, Style::HIT)));
+        marks.extend(linked().flatten().filter(|test| test.hit).map(|test| link(test, Style::HIT)));
         marks.extend(self.drawings.iter().cloned());
         marks
     }

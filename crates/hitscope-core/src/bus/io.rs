@@ -92,7 +92,8 @@ impl Bus {
                 self.schedule.status = 0;
                 let machine = &mut self.machine;
                 machine.ppu.write(address, value, &mut machine.cartridge);
-                if address & 7 < 2 || machine.cartridge.watches_ppu() {
+                let idle_upload = address & 7 == 4 && !machine.ppu.is_rendering();
+                if address & 7 < 2 || machine.cartridge.watches_ppu() && !idle_upload {
                     self.ppu_changed();
                 }
             }

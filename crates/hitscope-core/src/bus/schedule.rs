@@ -72,7 +72,7 @@ impl Bus {
             if machine.ppu.frames != machine.frame {
                 self.stop |= Stop::FRAME;
             }
-            self.schedule.ppu = region.cycle_of(machine.ppu.next_event(machine.cartridge.ppu_irq_wait())) + 1;
+            self.schedule.ppu = region.cycle_of(machine.ppu.next_event(&machine.cartridge)) + 1;
         }
         if now >= self.schedule.apu {
             self.run_apu(now - 1);

@@ -80,6 +80,9 @@ pub(crate) struct Cartridge {
     rom_bias: [u32; 16],
     #[serde(skip)]
     senses: Senses,
+    /// The level of PPU A12 that the board last saw, if known.
+    #[serde(skip)]
+    a12: Option<bool>,
     #[serde(skip)]
     cheats: Vec<Cheat>,
 }
@@ -106,7 +109,7 @@ impl Cartridge {
         let board = rom.board.build(rom, &mut chips.map);
         let senses = board.senses(&chips.map.wiring);
         let mut cartridge =
-            Self { video: chips.map.video, chips, board, rom_bias: [0; 16], senses, cheats: Vec::new() };
+            Self { video: chips.map.video, chips, board, rom_bias: [0; 16], senses, a12: None, cheats: Vec::new() };
         cartridge.index_rom();
         cartridge
     }
@@ -255,11 +258,21 @@ impl Cartridge {
     /// The PPU has put `address` on its bus at dot `time`.
     #[inline]
     pub fn see_address(&mut self, address: u16, time: u64) {
-        if self.senses.addresses {
-            self.board.see_address(&mut self.chips, address, time);
-            if self.senses.fetches {
-                self.commit_video();
-            }
+        // A board that does not see fetches watches only A12.
+        let level = Some(address & 0x1000 != 0);
+        if self.senses.addresses && (std::mem::replace(&mut self.a12, level) != level || self.senses.fetches) {
+            self.show_address(address, time);
+        }
+    }
+
+    pub fn sees_a12_high(&self) -> bool {
+        self.a12 == Some(true)
+    }
+
+    fn show_address(&mut self, address: u16, time: u64) {
+        self.board.see_address(&mut self.chips, address, time);
+        if self.senses.fetches {
+            self.commit_video();
         }
     }
 

@@ -6,6 +6,7 @@ mod predict;
 mod registers;
 mod span;
 mod sprites;
+mod unseen;
 
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
@@ -163,7 +164,7 @@ impl Ppu {
         self.on_visible_line() || self.on_pre_render_line()
     }
 
-    fn is_rendering(&self) -> bool {
+    pub fn is_rendering(&self) -> bool {
         self.rendering_enabled() && self.on_render_line()
     }
 
@@ -194,6 +195,11 @@ impl Ppu {
     /// Runs until `time` dots have passed since power-on.
     pub fn run(&mut self, time: u64, cartridge: &mut Cartridge, picture: &mut Picture, dot_by_dot: bool) {
         while self.time < time {
+            let may_skip =
+                self.dot == 0 && !picture.wanted && !dot_by_dot && time - self.time >= 2 * u64::from(DOTS_PER_LINE);
+            if may_skip && self.skip_line(cartridge) {
+                continue;
+            }
             let budget = (time - self.time).min(DOTS_PER_LINE.into()) as u16;
             if dot_by_dot || !self.is_settled() || !self.run_span(budget, cartridge, picture) {
                 self.run_dot(cartridge, picture);

@@ -1,9 +1,10 @@
 //! The earliest moments at which the PPU could matter to the CPU, as counts of dots since power-on.
 
 use super::{Control, DOTS_PER_LINE, Flags, HEIGHT, Ppu};
-use crate::cartridge::PpuWait;
+use crate::cartridge::{Cartridge, PpuWait};
 
 const LAST_LINE: u16 = HEIGHT as u16 - 1;
+const MOST_RISES_A_LINE: u16 = 4;
 
 impl Ppu {
     /// When the given dot will next have run, assuming the short frame if it lies in the next one.
@@ -26,16 +27,61 @@ impl Ppu {
         }
     }
 
-    pub fn next_event(&self, board: Option<PpuWait>) -> u64 {
-        let irq = match board {
+    pub fn next_event(&mut self, cartridge: &Cartridge) -> u64 {
+        let irq = match cartridge.ppu_irq_wait() {
             Some(_) if !self.is_settled() => self.time + 1,
+            // A table that was switched, or rendering that began, in mid-line gives a rise out of turn.
+            Some(PpuWait::A12Rises(rises)) if self.may_fetch_high_patterns() && !cartridge.sees_a12_high() => {
+                if rises <= 2 { self.time + 1 } else { self.earliest_irq(PpuWait::A12Rises(rises - 1)) }
+            }
             Some(wait) if self.rendering_enabled() => self.earliest_irq(wait),
             _ => u64::MAX,
         };
         irq.min(self.next_frame_event())
     }
 
-    fn earliest_irq(&self, wait: PpuWait) -> u64 {
+    fn may_fetch_high_patterns(&self) -> bool {
+        self.is_rendering()
+            && match self.dot {
+                6..=256 | 326..=336 => self.control.contains(Control::BACKGROUND_HIGH),
+                262..=320 => self.control.intersects(Control::SPRITES_HIGH | Control::TALL_SPRITES),
+                _ => false,
+            }
+    }
+
+    /// With 8×16 sprites and the background at $0000, A12 rises for each sprite from $1000 that follows one from $0000.
+    /// Empty slots are fetched from $1000. `None` if the coming searches may not be the usual ones.
+    fn earliest_tall_sprite_rise(&mut self, mut rises: u16) -> Option<u64> {
+        let usual = self.on_visible_line() && self.sprites.damaged_row.is_none();
+        let first = match self.dot {
+            0..=1 if usual && self.sprites.address == 0 => self.line,
+            318.. if usual && self.sprites.address == 0 => self.line + 1,
+            2..=317 if usual && rises > MOST_RISES_A_LINE => {
+                rises -= MOST_RISES_A_LINE;
+                self.line + 1
+            }
+            _ => return None,
+        };
+        let tiles = self.sprites.oam().iter().skip(1).step_by(4);
+        let high = tiles.enumerate().fold(0, |high, (index, tile)| high | u64::from(tile & 1) << index);
+        let coverage = self.sprites.coverage(16);
+        for line in first..=LAST_LINE {
+            let (mut covering, mut was_high) = (coverage[usize::from(line)], false);
+            for slot in 0..8 {
+                let is_high = covering == 0 || high >> covering.trailing_zeros() & 1 != 0;
+                rises -= u16::from(is_high && !was_high);
+                if rises == 0 {
+                    return Some(self.time_of(line, 261 + slot * 8));
+                } else if covering == 0 {
+                    break;
+                }
+                (covering, was_high) = (covering & (covering - 1), is_high);
+            }
+        }
+        Some(u64::MAX)
+    }
+
+    fn earliest_irq(&mut self, wait: PpuWait) -> u64 {
         if !self.on_render_line() {
             return self.time_of(self.region.pre_render_line(), 0);
         }
@@ -51,6 +97,9 @@ impl Ppu {
                 },
             ),
             PpuWait::A12Rises(rises) if self.control.contains(Control::TALL_SPRITES) => {
+                if let Some(time) = self.earliest_tall_sprite_rise(rises) {
+                    return time;
+                }
                 (rises, &[261, 269, 277, 285, 293, 301, 309, 317])
             }
             PpuWait::A12Rises(rises) => (rises, &[261]),

@@ -68,7 +68,7 @@ function hs.sprite_zero(sprite_kind, background_kind, wanted)
     local ppu, a = host.ppu(), sprite_kind:sprite(0)
     if not ppu.hit_x or wanted and not wanted() then return end
     local b = background_kind:point { x = ppu.hit_x, y = ppu.hit_y }
-    host.test(name, 0, true, true, a[1], a[2], a[3], a[4], a[5], a[6], table.unpack(b, 1, 6))
+    host.test(a, b, name, 0, true, true, nil)
   end)
 end
 

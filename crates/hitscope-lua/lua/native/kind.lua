@@ -71,20 +71,28 @@ local function check(kind, form, fields, complete, wanted)
   if not complete then error(("a shape of `%s` needs %s"):format(kind.name, wanted), 0) end
 end
 
+local function corner_and_size(kind, form, fields)
+  local x, y, w, h = fields.x or fields.left, fields.y or fields.top, fields.w, fields.h
+  if not (x and y and w and h) then
+    w = w or fields.rx and fields.rx * 2 or x and fields.right and fields.right - x + 1
+    h = h or fields.ry and fields.ry * 2 or y and fields.bottom and fields.bottom - y + 1
+    x, y = x or w and fields.cx and fields.cx - w // 2, y or h and fields.cy and fields.cy - h // 2
+    if w and h and kind.spec.wrap then
+      w, h = w % 256, h % 256
+    end
+  end
+  if kind.unchecked > 0 or not (x and y and w and h) then
+    check(kind, form, fields, x and y and w and h, "x, y, w, h; or left, top, right, bottom; or cx, cy and a size")
+  end
+  return x, y, w, h
+end
+
 local function rectangle(form)
   return function(kind, fields)
     if not fields then check(kind, form) end
-    local x, y, w, h = fields.x or fields.left, fields.y or fields.top, fields.w, fields.h
-    if not (x and y and w and h) then
-      w = w or fields.rx and fields.rx * 2 or x and fields.right and fields.right - x + 1
-      h = h or fields.ry and fields.ry * 2 or y and fields.bottom and fields.bottom - y + 1
-      x, y = x or w and fields.cx and fields.cx - w // 2, y or h and fields.cy and fields.cy - h // 2
-      if w and h and kind.spec.wrap then
-        w, h = w % 256, h % 256
-      end
-    end
-    if kind.unchecked > 0 or not (x and y and w and h) then
-      check(kind, form, fields, x and y and w and h, "x, y, w, h; or left, top, right, bottom; or cx, cy and a size")
+    local x, y, w, h = fields.x, fields.y, fields.w, fields.h
+    if not (x and y and w and h and kind.unchecked <= 0) then
+      x, y, w, h = corner_and_size(kind, form, fields)
     end
     if kind.placed then
       x, y = to_screen(kind, x, y)

@@ -5,6 +5,7 @@ local new_cpu, byte, record, verdict = memory.new_cpu, memory.byte, host.test, h
 
 local ROUTINE_FIELDS = strict.set("name at shapes a b hit hit_at miss_at done_at delay")
 local OBJECT_FIELDS = strict.set("kind index stride x y x_high y_high w h dx dy centred")
+local REGISTER_READINGS = { a = 0x0FF, x = 0x1FF, y = 0x2FF }
 
 -- `delay` is the sprite uploads between a test and the picture that it belongs to.
 local routine = { delay = 1 }
@@ -16,32 +17,14 @@ local numbers = setmetatable(use("heap").constant({}), {
   end,
 })
 
-local function need_shape(shape)
-  if type(shape) ~= "table" or not shape[6] then
-    error("a shape is made by a kind, as in enemy:box { ... }; this is " .. type(shape), 0)
-  end
-end
-
-function routine.gap(a, b)
-  need_shape(a)
-  need_shape(b)
-  return host.gap(a[1], a[3], a[4], a[5], a[6], b[1], b[3], b[4], b[5], b[6])
-end
-
-local function test(name, delay, hit, a, b)
-  if not (b and a and a[6] and b[6]) then routine.gap(a, b) end
-  return record(name, delay, hooks.late, hit, a[1], a[2], a[3], a[4], a[5], a[6], b[1], b[2], b[3], b[4], b[5], b[6])
-end
+routine.gap = host.gap
 
 function routine.test(a, b, hit, name)
   if hit ~= nil then hit = not not hit end
-  test(numbers[name or "test"], routine.delay, hit, a, b)
+  record(a, b, numbers[name or "test"], routine.delay, hooks.late, hit, nil)
 end
 
-function routine.show(shape, delay)
-  need_shape(shape)
-  host.show(delay or routine.delay, hooks.late, table.unpack(shape, 1, 6))
-end
+function routine.show(shape, delay) host.show(shape, delay or routine.delay, hooks.late) end
 
 ---@param at any one address or a list of them
 ---@return any[]
@@ -62,6 +45,16 @@ local function verdict_reader(hit)
   return function(...) return (new_cpu(...)[name] == 0) == negated end
 end
 
+--- The same as a number for the `test` primitive, which reads it without calling back.
+---@param hit string|function|nil
+---@return integer?
+local function verdict_reading(hit)
+  if type(hit) ~= "string" then return nil end
+  local name, negations = hit:gsub("^not ", "")
+  local reading = memory.FLAGS[name] and 0x300 | memory.FLAGS[name] or REGISTER_READINGS[name]
+  return reading and reading | negations << 10
+end
+
 function routine.describe(spec)
   strict.fields(spec, ROUTINE_FIELDS, "hs.routine")
   if not spec.at then error("hs.routine needs `at`, the address where the test begins", 0) end
@@ -74,6 +67,8 @@ function routine.describe(spec)
   elseif spec.miss_at then
     assumed = true
   end
+  local reading = not spec.done_at and verdict_reading(spec.hit) or nil
+  local calls_back = read_verdict and not spec.done_at and not reading
   local serial
   local cpu = new_cpu(0, 0, 0, 0, 0, 0) -- One for all calls, as a table for each would cost more than the test.
 
@@ -85,8 +80,9 @@ function routine.describe(spec)
   local function begin(pc, a, x, y, s, p)
     cpu.pc, cpu.a, cpu.x, cpu.y, cpu.s, cpu.p = pc, a, x, y, s, p
     local first, second, own_name = shapes(cpu)
-    serial = first and test(own_name and numbers[own_name] or name, spec.delay or routine.delay, assumed, first, second)
-    if serial and read_verdict and not spec.done_at then host.on_return(s, finish_by_reading) end
+    local routine_name, delay = own_name and numbers[own_name] or name, spec.delay or routine.delay
+    serial = first and record(first, second, routine_name, delay, false, assumed, reading)
+    if calls_back and serial then host.on_return(s, finish_by_reading) end
   end
 
   -- An address may end one test and begin the next, so the endings are hooked first.

@@ -1,5 +1,6 @@
 //! The primitives that the Lua half of this crate is built on. Scripts never see this table.
 
+mod direct;
 mod files;
 mod machine;
 mod record;
@@ -103,5 +104,6 @@ pub(crate) fn primitives(
     machine::add(&api, id)?;
     record::add(&api)?;
     files::add(&api, source)?;
+    direct::add(&api)?;
     Ok(api.table)
 }

@@ -1,4 +1,4 @@
-//! Tests, shapes and drawing. Shapes cross as plain numbers, which costs far less than reading tables from Rust.
+//! Tests, shapes and drawing.
 
 use hitscope_collide::{Filter, Geometry, Kind, Name, Object, Rect, Shape, Test};
 use hitscope_overlay::Mark;
@@ -6,46 +6,51 @@ use mlua::{IntoLua, Lua, LuaString, Value};
 
 use super::{Primitives, fail};
 use crate::Host;
+use crate::hooks::AwaitedVerdict;
 use crate::recorder::{Due, MOST_PER_FRAME};
 
 const MOST_NAMES: usize = 10_000;
+const POLYGON: u8 = 5;
+const NO_SHAPE: &str = "a shape is made by a kind, as in enemy:box { ... }";
 
-/// The form, then up to four numbers; a polygon has a flat list of corners in place of the first.
-fn geometry(lua: &Lua, form: u8, first: Value, rest: [f64; 3]) -> mlua::Result<Geometry> {
-    let [y, third, fourth] = rest.map(Geometry::coordinate);
-    if form == 5 {
-        let flat: Vec<f64> = lua.unpack(first)?;
-        let corners: Vec<_> = flat.as_chunks().0.iter().map(|corner| corner.map(Geometry::coordinate)).collect();
-        return match corners.len() {
-            1..=Geometry::MOST_CORNERS => Ok(Geometry::Polygon(corners)),
-            _ => fail(format!("a polygon has 1 to {} points", Geometry::MOST_CORNERS)),
-        };
-    }
-    let x = Geometry::coordinate(lua.unpack(first)?);
-    Ok(match form {
+pub(super) fn plain_geometry(form: u8, numbers: [f64; 4]) -> Option<Geometry> {
+    let [x, y, third, fourth] = numbers.map(Geometry::coordinate);
+    Some(match form {
         0 => Geometry::Box(Rect { x, y, w: third, h: fourth }),
         1 => Geometry::Tile(Rect { x, y, w: third, h: fourth }),
         2 => Geometry::Point([x, y]),
         3 => Geometry::Line([[x, y], [third, fourth]]),
-        _ => Geometry::Circle { centre: [x, y], radius: third },
+        4 => Geometry::Circle { centre: [x, y], radius: third },
+        _ => return None,
     })
 }
 
-fn name(host: &Host, number: usize) -> mlua::Result<Name> {
-    host.names.get(number).cloned().map_or_else(|| fail("that is not a shape"), Ok)
+/// The form, then up to four numbers; a polygon has a flat list of corners in place of the first.
+fn geometry(lua: &Lua, form: u8, first: Value, [y, third, fourth]: [f64; 3]) -> mlua::Result<Geometry> {
+    if form != POLYGON {
+        return plain_geometry(form, [lua.unpack(first)?, y, third, fourth]).map_or_else(|| fail(NO_SHAPE), Ok);
+    }
+    let flat: Vec<f64> = lua.unpack(first)?;
+    let corners: Vec<_> = flat.as_chunks().0.iter().map(|corner| corner.map(Geometry::coordinate)).collect();
+    match corners.len() {
+        1..=Geometry::MOST_CORNERS => Ok(Geometry::Polygon(corners)),
+        _ => fail(format!("a polygon has 1 to {} points", Geometry::MOST_CORNERS)),
+    }
 }
 
-fn shape(
-    lua: &Lua,
-    host: &Host,
-    kind_and_form: usize,
-    id: Option<i64>,
-    first: Value,
-    rest: [f64; 3],
-) -> mlua::Result<Shape> {
+fn name(host: &Host, number: usize) -> mlua::Result<Name> {
+    host.names.get(number).cloned().map_or_else(|| fail(NO_SHAPE), Ok)
+}
+
+/// A shape in Lua is a list: kind and form, id, then four coordinates.
+fn shape(lua: &Lua, host: &Host, shape: &Value) -> mlua::Result<Shape> {
+    let Some(fields) = shape.as_table().filter(|fields| fields.raw_get::<f64>(6).is_ok()) else {
+        return fail(format!("{NO_SHAPE}; this is {}", shape.type_name()));
+    };
+    let (code, rest): (usize, _) = (fields.raw_get(1)?, [fields.raw_get(4)?, fields.raw_get(5)?, fields.raw_get(6)?]);
     Ok(Shape {
-        geometry: geometry(lua, (kind_and_form % 8) as u8, first, rest)?,
-        object: Object { kind: name(host, kind_and_form / 8)?, id },
+        geometry: geometry(lua, (code % 8) as u8, fields.raw_get(3)?, rest)?,
+        object: Object { kind: name(host, code / 8)?, id: fields.raw_get(2)? },
     })
 }
 
@@ -69,8 +74,38 @@ fn draw(host: &mut Host, mark: Mark, frames: Option<f64>, delay: Option<f64>) ->
     Ok(())
 }
 
-type TestArguments =
-    (usize, u8, bool, Option<bool>, usize, Option<i64>, Value, f64, f64, f64, usize, Option<i64>, Value, f64, f64, f64);
+/// A test as a script gives it.
+pub(super) struct Recording {
+    pub shapes: [Shape; 2],
+    pub routine: Name,
+    pub delay: u8,
+    /// It comes after the frame's end, and still belongs to that frame.
+    pub late: bool,
+    /// `None` leaves it to the geometry.
+    pub hit: Option<bool>,
+    /// How to read the verdict when the present subroutine returns, as `AwaitedVerdict` has it.
+    pub reading: Option<i64>,
+}
+
+impl Recording {
+    /// Returns the test's serial number.
+    pub fn commit(self, host: &mut Host) -> u64 {
+        let (Self { shapes: [a, b], routine, delay, late, hit, reading }, console) = (self, &host.console);
+        let (cpu, frame) = (console.registers(), console.frame().saturating_sub(late.into()));
+        let (prg, cycle) = (console.prg_offset(cpu.pc).map(|offset| offset.0), console.cycle());
+        let hit = hit.unwrap_or_else(|| a.geometry.overlaps(&b.geometry));
+        let test = Test { frame, routine, pc: cpu.pc, prg, hit, a, b, cycle, cycles: None };
+        let serial = host.recorder.record(test, due(host, delay, frame));
+        host.hooks.verdicts.extend(reading.map(|reading| AwaitedVerdict {
+            level: cpu.s,
+            serial,
+            reading: reading as u16,
+        }));
+        serial
+    }
+}
+
+type TestArguments = (Value, Value, usize, u8, bool, Option<bool>, Option<i64>);
 
 pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
     api.add("intern", |_, host, text: String| match host.names.iter().position(|name| **name == text) {
@@ -90,64 +125,24 @@ pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
         host.kinds.0.insert(name, Kind { color, layer, filter: Filter { category, mask, group } });
         Ok(())
     })?;
-    // `late` is for calls made after the frame's end, which still belong to it.
-    api.add(
-        "test",
-        |lua, host, (routine, delay, late, hit, a, a_id, a1, a2, a3, a4, b, b_id, b1, b2, b3, b4): TestArguments| {
-            room(host)?;
-            let (a, b) = (shape(lua, host, a, a_id, a1, [a2, a3, a4])?, shape(lua, host, b, b_id, b1, [b2, b3, b4])?);
-            let (pc, frame) = (host.console.registers().pc, host.console.frame().saturating_sub(late.into()));
-            let (prg, hit) = (
-                host.console.prg_offset(pc).map(|offset| offset.0),
-                hit.unwrap_or_else(|| a.geometry.overlaps(&b.geometry)),
-            );
-            let test = Test {
-                frame,
-                routine: name(host, routine)?,
-                pc,
-                prg,
-                hit,
-                a,
-                b,
-                cycle: host.console.cycle(),
-                cycles: None,
-            };
-            Ok(host.recorder.record(test, due(host, delay, frame)))
-        },
-    )?;
+    api.add("test", |lua, host, (a, b, routine, delay, late, hit, reading): TestArguments| {
+        room(host)?;
+        let (shapes, routine) = ([shape(lua, host, &a)?, shape(lua, host, &b)?], name(host, routine)?);
+        Ok(Recording { shapes, routine, delay, late, hit, reading }.commit(host))
+    })?;
     api.add("verdict", |_, host, (serial, hit): (u64, Option<bool>)| {
-        let now = host.console.cycle();
-        if let Some(test) = host.recorder.test_mut(serial) {
-            (test.hit, test.cycles) = (hit.unwrap_or(test.hit), Some(now.saturating_sub(test.cycle) as u32));
-        }
+        host.recorder.conclude(serial, hit, host.console.cycle());
         Ok(())
     })?;
-    api.add(
-        "show",
-        |lua,
-         host,
-         (delay, late, kind, id, first, second, third, fourth): (
-            u8,
-            bool,
-            usize,
-            Option<i64>,
-            Value,
-            f64,
-            f64,
-            f64,
-        )| {
-            room(host)?;
-            let shape = shape(lua, host, kind, id, first, [second, third, fourth])?;
-            host.recorder.show(shape, due(host, delay, host.console.frame().saturating_sub(late.into())));
-            Ok(())
-        },
-    )?;
-    api.add(
-        "gap",
-        |lua, _, (a, a1, a2, a3, a4, b, b1, b2, b3, b4): (usize, Value, f64, f64, f64, usize, Value, f64, f64, f64)| {
-            Ok(geometry(lua, (a % 8) as u8, a1, [a2, a3, a4])?.gap(&geometry(lua, (b % 8) as u8, b1, [b2, b3, b4])?))
-        },
-    )?;
+    api.add("show", |lua, host, (shown, delay, late): (Value, u8, bool)| {
+        room(host)?;
+        let shown = shape(lua, host, &shown)?;
+        host.recorder.show(shown, due(host, delay, host.console.frame().saturating_sub(late.into())));
+        Ok(())
+    })?;
+    api.add("gap", |lua, host, (a, b): (Value, Value)| {
+        Ok(shape(lua, host, &a)?.geometry.gap(&shape(lua, host, &b)?.geometry))
+    })?;
     api.add("contacts", |_, host, ()| Ok(host.contacts.touching().cloned().map(TestTable).collect::<Vec<_>>()))?;
     add_drawing(api)
 }

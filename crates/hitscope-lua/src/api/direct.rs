@@ -1,0 +1,98 @@
+//! The two primitives that a busy script calls thousands of times a frame, written on Lua's own stack.
+//!
+//! Through mlua's checked conversions they took a third of the time of the benchmark's scripted crowd. Each handles only
+//! the usual arguments; anything else goes to its twin in `machine` or `record`, which also words the errors.
+#![allow(unsafe_code)]
+
+use std::cell::RefCell;
+use std::ffi::c_int;
+use std::rc::Rc;
+
+use hitscope_collide::{Object, Shape};
+use mlua::{Function, LightUserData, ffi, lua_CFunction, lua_State};
+
+use super::Primitives;
+use super::record::{Recording, plain_geometry};
+use crate::Host;
+
+/// A running C function whose upvalues are the host's address and the function's twin.
+#[derive(Clone, Copy)]
+struct Call(*mut lua_State);
+
+// SAFETY, for all of these: `Call` is made only from the state that Lua passes to a closure built by `add`. Lua gives a
+// C function 20 free stack slots, of which at most 9 are used. Only `call_twin` can raise an error, and nothing that
+// needs dropping is alive when it runs.
+impl Call {
+    fn with_host<T>(self, body: impl FnOnce(&mut Host) -> Option<T>) -> Option<T> {
+        // The twin holds an `Rc` of the host, and lives as long as this closure.
+        let host = unsafe { &*ffi::lua_touserdata(self.0, ffi::lua_upvalueindex(1)).cast::<RefCell<Host>>() };
+        body(&mut *host.try_borrow_mut().ok()?)
+    }
+
+    fn integer(self, index: c_int) -> Option<i64> {
+        unsafe { (ffi::lua_isinteger(self.0, index) != 0).then(|| ffi::lua_tointeger(self.0, index)) }
+    }
+
+    fn boolean(self, index: c_int) -> Option<bool> {
+        unsafe { (ffi::lua_isnil(self.0, index) == 0).then(|| ffi::lua_toboolean(self.0, index) != 0) }
+    }
+
+    fn shape(self, index: c_int, host: &Host) -> Option<Shape> {
+        let top = unsafe { ffi::lua_gettop(self.0) };
+        if index > top || unsafe { ffi::lua_istable(self.0, index) } == 0 {
+            return None;
+        }
+        let types = [1, 2, 3, 4, 5, 6].map(|field| unsafe { ffi::lua_rawgeti(self.0, index, field) });
+        let [code, id, x, y, third, fourth] = [1, 2, 3, 4, 5, 6].map(|field| self.integer(top + field));
+        unsafe { ffi::lua_settop(self.0, top) };
+        let code = code.filter(|_| id.is_some() || types[1] == ffi::LUA_TNIL)? as usize;
+        let geometry = plain_geometry((code % 8) as u8, [x?, y?, third?, fourth?].map(|number| number as f64))?;
+        Some(Shape { geometry, object: Object { kind: host.names.get(code / 8)?.clone(), id } })
+    }
+
+    /// Returns the result, or else what the twin makes of the same arguments.
+    fn finish(self, result: Option<i64>) -> c_int {
+        match result {
+            Some(result) => unsafe { ffi::lua_pushinteger(self.0, result) },
+            None => self.call_twin(),
+        }
+        1
+    }
+
+    fn call_twin(self) {
+        unsafe {
+            ffi::lua_pushvalue(self.0, ffi::lua_upvalueindex(2));
+            ffi::lua_insert(self.0, 1);
+            ffi::lua_call(self.0, ffi::lua_gettop(self.0) - 1, 1);
+        }
+    }
+}
+
+unsafe extern "C-unwind" fn index_ram(state: *mut lua_State) -> c_int {
+    let call = Call(state);
+    call.finish(call.with_host(|host| Some(host.console.peek(call.integer(2)? as u16).into())))
+}
+
+unsafe extern "C-unwind" fn test(state: *mut lua_State) -> c_int {
+    let call = Call(state);
+    call.finish(call.with_host(|host| {
+        let shapes = [call.shape(1, host)?, call.shape(2, host)?];
+        let (routine, delay) = (host.names.get(call.integer(3)? as usize)?.clone(), call.integer(4)?.try_into().ok()?);
+        let (late, hit, reading) = (call.boolean(5)?, call.boolean(6), call.integer(7));
+        let recording = Recording { shapes, routine, delay, late, hit, reading };
+        (!host.recorder.is_full()).then(|| recording.commit(host) as i64)
+    }))
+}
+
+/// Puts each in its twin's place.
+pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
+    let host = LightUserData(Rc::as_ptr(api.host).cast_mut().cast());
+    for (name, function) in [("index_ram", index_ram as lua_CFunction), ("test", test)] {
+        let upvalues = (host, api.table.get::<Function>(name)?);
+        // SAFETY: the two values on the stack become the upvalues that `Call` expects.
+        let direct: Function =
+            unsafe { api.lua.exec_raw(upvalues, |state| ffi::lua_pushcclosure(state, function, 2)) }?;
+        api.table.set(name, direct)?;
+    }
+    Ok(())
+}
