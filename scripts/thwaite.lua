@@ -11,6 +11,7 @@ local blast = hs.kind { name = "explosion", color = "white" }
 local missile = hs.kind { name = "missile", color = "red" }
 
 -- An explosion is tested on every other frame. A missile is a point, and a balloon a line down from it.
+-- The game compares squares of distances. A circle has a whole radius, so a few pixels of the rim hit unseen.
 hs.routine {
   name = "explosions_vs_missiles",
   at = { prg = 0x1255 },

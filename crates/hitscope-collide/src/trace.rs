@@ -134,8 +134,9 @@ pub struct Reader<R> {
 impl<R: BufRead> Reader<R> {
     pub fn new(source: R) -> Result<(Header, Self), TraceError> {
         let mut reader = Self { source, line: Vec::new(), number: 0 };
-        let header = reader.next_line()?.and_then(|line| serde_json::from_slice::<Header>(line).ok());
-        match header.filter(|header| header.format == FORMAT).ok_or(TraceError::NoHeader)? {
+        let first = reader.next_line()?.and_then(|line| serde_json::from_slice::<serde_json::Value>(line).ok());
+        let first = first.filter(|first| first["format"] == FORMAT).ok_or(TraceError::NoHeader)?;
+        match Header::deserialize(first).map_err(|error| TraceError::Line(reader.number, error.to_string()))? {
             Header { version, .. } if version > VERSION => Err(TraceError::Newer(version)),
             header => Ok((header, reader)),
         }

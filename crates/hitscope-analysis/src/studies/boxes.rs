@@ -129,7 +129,7 @@ impl Boxes {
                 fit.evidence.count
             ]));
             let text = match percent {
-                _ if *size == [1, 1] => format!("{kind} is a single point in a {sprite_text} sprite"),
+                _ if *size == [1, 1] => format!("{kind} is a single point in its {sprite_text} sprite"),
                 0..25 => format!(
                     "{kind}'s {box_text} box covers only {percent}% of the opaque pixels of its {sprite_text} sprite"
                 ),
@@ -175,16 +175,20 @@ fn find_outliers(report: &mut Report, routine: &Name, kind: &Name, sizes: &BTree
     let Some((usual, _)) = running.into_iter().find(|(_, sum)| sum * 2 > total) else { return false };
     let near = |a: [i32; 2], b: [i32; 2], factor: i64| area(a) < factor * area(b) && area(b) < factor * area(a);
     let alike: u64 = sizes.iter().filter(|(size, _)| near(**size, usual, 2)).map(|(_, used)| weight(used)).sum();
+    // A size that most objects pass through is a phase, such as the start of an explosion.
+    let objects = sizes.values().flat_map(|used| &used.ids).collect::<BTreeSet<_>>().len();
     let odd: Vec<_> = sizes
         .iter()
         .filter(|(size, used)| !near(**size, usual, FAR) && weight(used) * 3 <= alike && alike * 10 >= total * 6)
+        .filter(|(_, used)| !has_ids || used.ids.len() * 2 <= objects)
         .collect();
     for &(&size, used) in &odd {
         let text = format!(
-            "{kind} {} has a {} box among {}",
+            "{kind} {} has a {} box among {}{}",
             listed(used.ids.iter().flatten().take(8)),
             size_text(size),
-            size_text(usual)
+            size_text(usual),
+            if size.iter().any(|&side| side < 0) { ": an edge has wrapped round the screen" } else { "" }
         );
         report.find(
             Category::Outlier,

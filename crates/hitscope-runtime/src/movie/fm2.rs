@@ -15,7 +15,12 @@ pub(super) fn parse(text: &str) -> Result<Movie> {
     let mut movie = Movie::default();
     movie.power_on.ram = RamFill::Stripes;
     let (mut has_version, mut has_input) = (false, false);
+    // With a `length`, what follows that many input lines is TAS Editor's own data.
+    let mut length = None;
     for (number, line) in lines(text) {
+        if has_input && length == Some(movie.frames.len() + 1) {
+            break;
+        }
         let read = match line.strip_prefix('|') {
             Some(_) if !has_version => break,
             Some(fields) => frame(fields, movie.power_on.ports)
@@ -25,6 +30,7 @@ pub(super) fn parse(text: &str) -> Result<Movie> {
             }
             None => {
                 has_version |= key_and_value(line).0 == "version";
+                length = length.or(line.strip_prefix("length ").and_then(|count| count.trim().parse().ok()));
                 header(&mut movie, key_and_value(line))
             }
         };
