@@ -124,3 +124,29 @@ fn sweeping_a_position_maps_the_true_hit_region() {
     let summary = sweep.run(&Progress::default()).unwrap().summary();
     assert!(summary.contains("player_x: true at 110..128\nplayer_y: true at 115..133"), "{summary}");
 }
+
+#[test]
+fn a_size_that_every_object_grows_through_is_no_outlier() {
+    let mut analyser = Analyser::new(Header::new("blasts", 0, 60.0, 29_780.0));
+    let shape = |kind: &str, id, x, size| Shape {
+        geometry: Geometry::Box(Rect { x, y: 0, w: size, h: size }),
+        object: Object { kind: kind.into(), id: Some(id) },
+    };
+    for (frame, id) in (0..400).flat_map(|frame| (0..4).map(move |id| (frame, id))) {
+        let (a, b) = (shape("player", 0, 0, 8), shape("blast", id, 100, [6, 19, 21, 23][frame as usize / 100]));
+        let routine = "blasts".into();
+        analyser.push(Record::Test(Test {
+            frame,
+            routine,
+            pc: 0,
+            prg: None,
+            hit: false,
+            a,
+            b,
+            cycle: 0,
+            cycles: None,
+        }));
+    }
+    let categories: Vec<_> = analyser.finish().findings.iter().map(|finding| finding.category).collect();
+    assert_eq!(categories, [Category::BoxSet]);
+}

@@ -70,3 +70,10 @@ fn traces_as_editors_save_them_read_the_same() {
     assert!(matches!(read(HEADER.replace('1', "2").as_bytes()), Err(TraceError::Newer(2))));
     assert!(read(&[HEADER.as_bytes(), &vec![b'['; 5 << 20]].concat()).unwrap_err().to_string().contains("limit"));
 }
+
+#[test]
+fn a_bad_value_in_the_header_is_named_by_its_line() {
+    let header = br#"{"format":"hitscope-trace","version":"one"}"#;
+    let error = hitscope_collide::trace::Reader::new(&header[..]).err().unwrap().to_string();
+    assert!(error.starts_with("line 1: ") && error.contains("one"), "{error}");
+}

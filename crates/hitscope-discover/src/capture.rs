@@ -21,6 +21,8 @@ pub struct Sample {
     /// By object and axis, the bytes that hold its position and the sign with which they do.
     pub holders: [[Vec<(Place, i32)>; 2]; 2],
     pub differences: [Option<i8>; 2],
+    /// If not zero, the holders are the low bytes of words in which this many bits are fractions of a pixel.
+    pub fraction_bits: u8,
 }
 
 /// A place where a candidate could be hooked.
@@ -31,24 +33,33 @@ pub struct Entry {
     pub samples: Vec<Sample>,
 }
 
-fn sample(console: &mut Console, taint: &Taint, survey: &Survey, moment: &Moment) -> Sample {
-    let axis = moment.first.axis;
-    let holders_of = |cells: &[usize]| {
+/// The moment with its positions taken as bytes and, if they may be, as fixed-point words.
+fn samples(console: &mut Console, taint: &Taint, survey: &Survey, moment: &Moment) -> Vec<Sample> {
+    let Moment { first, second_cells, differences, .. } = *moment;
+    let cells = [0, 1].map(|object| {
+        let Some(own) = first.cells[object].map(usize::from) else { return Default::default() };
+        let others =
+            second_cells[object].map_or_else(|| survey.positions.partners(first.axis, own), |cell| vec![cell.into()]);
+        let mut cells = [vec![own], others];
+        cells.rotate_left(first.axis);
+        cells
+    });
+    let holders_of = |cells: &Vec<usize>| {
         let registers = (0..3).map(|register| (Place::Register(register), taint.registers[register]));
         let shadows = registers.chain((0..CELLS).map(|cell| (Place::Ram(address_of(cell)), taint.cell(cell))));
         shadows
             .filter_map(|(place, shadow)| Some((place, cells.iter().find_map(|&cell| shadow.sign_of(cell))?)))
             .collect()
     };
-    let holders = [0, 1].map(|object| {
-        let Some(own) = moment.first.cells[object].map(usize::from) else { return Default::default() };
-        let others =
-            moment.second_cells[object].map_or_else(|| survey.positions.partners(axis, own), |cell| vec![cell.into()]);
-        let mut holders = [holders_of(&[own]), holders_of(&others)];
-        holders.rotate_left(axis);
-        holders
+    let holders = cells.each_ref().map(|object| object.each_ref().map(holders_of));
+    let bytes = Sample { state: console.snapshot(), first, holders, differences, fraction_bits: 0 };
+    let fraction_bits = first.cells.iter().flatten().find_map(|&cell| survey.positions.fraction_bits(cell.into()));
+    let words = fraction_bits.map(|fraction_bits| {
+        let word = |cells: &Vec<usize>| cells.iter().take(1).map(|&cell| (Place::Ram(address_of(cell)), 1)).collect();
+        let holders = cells.each_ref().map(|object| object.each_ref().map(word));
+        Sample { state: bytes.state.clone(), first, holders, differences: [None; 2], fraction_bits }
     });
-    Sample { state: console.snapshot(), first: moment.first, holders, differences: moment.differences }
+    [bytes].into_iter().chain(words).collect()
 }
 
 /// Each candidate's entries, with their samples nearest first.
@@ -74,7 +85,8 @@ pub fn capture(replay: &Replay, survey: &Survey, progress: &Progress) -> Result<
         loop {
             let due = wanted.get(&console.cycle()).into_iter().flatten();
             for &(index, rank, site, is_late, moment) in due.filter(|wanted| wanted.4.frame.abs_diff(frame) <= 1) {
-                taken.push((index, rank, site, is_late, sample(&mut console, &taint, survey, moment)));
+                let samples = samples(&mut console, &taint, survey, moment).into_iter();
+                taken.extend(samples.map(|sample| (index, rank, site, is_late, sample)));
             }
             let follow = |console: &Console, step: &Step| {
                 if step.uploaded_page().is_some() {
@@ -88,10 +100,13 @@ pub fn capture(replay: &Replay, survey: &Survey, progress: &Progress) -> Result<
             }
         }
     }
-    taken.sort_by_key(|&(_, rank, _, is_late, _)| (!is_late, rank));
+    taken.sort_by_key(|(_, rank, _, is_late, sample)| (sample.fraction_bits, !is_late, *rank));
     let mut all: Vec<Vec<Entry>> = survey.candidates.iter().map(|_| Vec::new()).collect();
     for (index, _, site, is_late, sample) in taken {
-        match all[index].iter_mut().find(|entry| entry.site == site) {
+        match all[index]
+            .iter_mut()
+            .find(|entry| entry.site == site && entry.samples[0].fraction_bits == sample.fraction_bits)
+        {
             Some(entry) => entry.samples.push(sample),
             None => all[index].push(Entry { site, is_late, samples: vec![sample] }),
         }

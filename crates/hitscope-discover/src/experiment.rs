@@ -29,6 +29,35 @@ pub const READINGS: [(&str, Reading); 8] = [
     ("not negative", |cpu| !cpu.p.contains(Status::NEGATIVE)),
 ];
 
+/// An addition to a byte, or to the word that begins there.
+#[derive(Clone, Copy)]
+pub struct Change {
+    pub place: Place,
+    pub by: i32,
+    pub carries: bool,
+}
+
+impl Change {
+    fn apply(self, console: &mut Console) {
+        let (memory, address) = match self.place {
+            Place::Ram(address) => (Memory::Cpu, usize::from(address)),
+            Place::Rom(offset) => (Memory::PrgRom, offset as usize),
+            Place::Register(register) => {
+                let mut cpu = console.registers();
+                let value = [&mut cpu.a, &mut cpu.x, &mut cpu.y].into_iter().nth(register);
+                value.into_iter().for_each(|value| *value = value.wrapping_add(self.by as u8));
+                return console.set_registers(cpu);
+            }
+        };
+        let mut carry = self.by;
+        for address in address..=address + usize::from(self.carries) {
+            carry += i32::from(console.read(memory, address).unwrap_or(0));
+            console.write(memory, address, carry as u8);
+            carry >>= 8;
+        }
+    }
+}
+
 pub struct Experiment<'a> {
     pub console: &'a mut Console,
     pub sample: &'a Sample,
@@ -42,26 +71,17 @@ impl Experiment<'_> {
     }
 
     /// Puts the console at the entry, with the first object moved and one byte changed.
-    pub fn set_up(&mut self, moved: [i32; 2], change: Option<(Place, i32)>) {
+    pub fn set_up(&mut self, moved: [i32; 2], change: Option<Change>) {
         self.console.restore(&self.sample.state);
         let moved = moved.map(|by| by * self.sign());
         let moves = self.sample.holders[self.mover]
             .iter()
             .zip(moved)
             .flat_map(|(holders, by)| holders.iter().map(move |&(place, sign)| (place, sign * by)));
-        for (place, by) in moves.chain(change) {
-            let (memory, address) = match place {
-                Place::Ram(address) => (Memory::Cpu, address.into()),
-                Place::Rom(offset) => (Memory::PrgRom, offset as usize),
-                Place::Register(register) => {
-                    let mut cpu = self.console.registers();
-                    let value = [&mut cpu.a, &mut cpu.x, &mut cpu.y].into_iter().nth(register);
-                    value.into_iter().for_each(|value| *value = value.wrapping_add(by as u8));
-                    self.console.set_registers(cpu);
-                    continue;
-                }
-            };
-            self.console.write(memory, address, self.console.read(memory, address).unwrap_or(0).wrapping_add(by as u8));
+        let bits = self.sample.fraction_bits;
+        let moves = moves.map(|(place, by)| Change { place, by: by << bits, carries: bits > 0 });
+        for change in moves.chain(change) {
+            change.apply(self.console);
         }
     }
 
@@ -100,7 +120,7 @@ impl Experiment<'_> {
                 .all(|(name, reading)| verdict != Verdict::Returns(name) || reading(self.console.registers()))
     }
 
-    pub fn hits(&mut self, verdict: Verdict, moved: [i32; 2], change: Option<(Place, i32)>) -> bool {
+    pub fn hits(&mut self, verdict: Verdict, moved: [i32; 2], change: Option<Change>) -> bool {
         self.set_up(moved, change);
         self.judge(verdict, |_, _, _| {})
     }
@@ -122,7 +142,7 @@ impl Experiment<'_> {
         &mut self,
         verdict: Verdict,
         (from, direction): ([i32; 2], [i32; 2]),
-        change: Option<(Place, i32)>,
+        change: Option<Change>,
         (guess, most): (i32, i32),
     ) -> Option<i32> {
         let mut hits = |steps: i32| self.hits(verdict, [0, 1].map(|axis| from[axis] + steps * direction[axis]), change);
@@ -145,6 +165,6 @@ impl Experiment<'_> {
             });
             if sign * own_sign > 0 { -value } else { value + 1 }
         };
-        self.sample.holders[self.mover][axis].iter().map(wrap).collect()
+        self.sample.holders[self.mover][axis].iter().filter(|_| self.sample.fraction_bits == 0).map(wrap).collect()
     }
 }

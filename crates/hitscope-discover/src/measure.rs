@@ -1,6 +1,6 @@
 //! Measures how each byte that a test reads moves its four edges, so the game's arithmetic does not matter.
 
-use crate::experiment::{Experiment, Verdict};
+use crate::experiment::{Change, Experiment, Verdict};
 use crate::machine::Site;
 use crate::model::{Model, Spans};
 use crate::region::Region;
@@ -31,18 +31,18 @@ pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
 }
 
 impl Gauge<'_, '_> {
-    fn room_near(&mut self, axis: usize, sign: i32, change: Option<(Place, i32)>, search: (i32, i32)) -> Option<i32> {
+    fn room_near(&mut self, axis: usize, sign: i32, change: Option<Change>, search: (i32, i32)) -> Option<i32> {
         let direction = [0, 1].map(|along| if along == axis { sign } else { 0 });
         self.experiment.room(self.verdict, (self.middle, direction), change, search)
     }
 
-    fn room(&mut self, axis: usize, sign: i32, change: Option<(Place, i32)>) -> Option<i32> {
+    fn room(&mut self, axis: usize, sign: i32, change: Option<Change>) -> Option<i32> {
         self.room_near(axis, sign, change, (0, LONGEST_ROOM))
     }
 
     fn holds(&self, axis: usize, atom: usize) -> bool {
         let mut holders = self.experiment.sample.holders.iter().flat_map(|object| &object[axis]);
-        holders.any(|(place, _)| Some(*place) == self.atoms.0[atom].place)
+        holders.any(|(place, _)| Some(*place) == self.atoms.low_byte(atom).place)
     }
 
     fn is_position(&self, atom: usize) -> bool {
@@ -82,7 +82,7 @@ impl Gauge<'_, '_> {
         for (index, place) in self.data() {
             let value = self.atoms.0[index].value;
             let mut gives = |new: i32, expected: i32| {
-                self.room(0, 1, Some((place, new - value)))
+                self.room(0, 1, Some(Change { place, by: new - value, carries: false }))
                     .is_some_and(|room| (room - expected).abs() <= 1 && room < radius)
             };
             if (value.isqrt() - radius).abs() <= 1 && gives(value / 4, radius / 2) {
@@ -97,6 +97,23 @@ impl Gauge<'_, '_> {
         Some(Some(Sum { constant: radius, ..Sum::default() }))
     }
 
+    /// If a byte begins a fixed-point number that moves an edge: that number in pixels, and which way it does.
+    fn fixed_point_term(
+        &mut self,
+        low: usize,
+        place: Place,
+        (axis, direction, room): (usize, i32, i32),
+    ) -> Option<(usize, i32)> {
+        let bits = Some(self.experiment.sample.fraction_bits).filter(|&bits| bits > 0)?;
+        let next = if let Place::Ram(address) = place { Some(Place::Ram(address + 1)) } else { None };
+        let high = self.atoms.0.iter().position(|atom| next.is_some() && atom.place == next);
+        let change = Change { place, by: 2 << bits, carries: high.is_some() };
+        let moved = self.room_near(axis, direction, Some(change), (room, LARGEST_CHANGE))? - room;
+        let number = high.into_iter().fold(Sum::of(low), |sum, high| sum.plus(&Sum::of(high), 256));
+        let pixels = self.atoms.in_sample(&number) >> bits;
+        (moved.abs() == 2).then(|| (self.atoms.add(Source::Shifted(number, bits), None, pixels), moved / 2))
+    }
+
     /// How far the two overlap from one side: each byte is changed a little, to see how far that edge moves.
     /// Adds to `touchy` the bytes whose every change upsets the test, such as high bytes.
     fn overlap(&mut self, axis: usize, direction: i32, round: bool, touchy: &mut Vec<usize>) -> Option<Sum> {
@@ -105,9 +122,13 @@ impl Gauge<'_, '_> {
             if round && !self.holds(axis, index) {
                 continue;
             }
+            if let Some((word, factor)) = self.fixed_point_term(index, place, (axis, direction, room)) {
+                overlap = overlap.plus(&Sum::of(word), factor);
+                continue;
+            }
             let value = self.atoms.0[index].value;
             let mut slope = |by: i32| {
-                self.room_near(axis, direction, Some((place, by)), (room, LARGEST_CHANGE))
+                self.room_near(axis, direction, Some(Change { place, by, carries: false }), (room, LARGEST_CHANGE))
                     .map(|new| (new - room) * 2 / by)
             };
             let mut doubled = [2, -2].map(&mut slope);
@@ -118,7 +139,7 @@ impl Gauge<'_, '_> {
             let usable = doubled.iter().zip([value < 254, value > 1]).filter(|(_, usable)| *usable);
             let (term, factor) = match usable.map(|(slope, _)| *slope).reduce(|a, b| a.filter(|_| a == b)).flatten() {
                 Some(0) if doubled == [Some(0); 2] => continue,
-                Some(half @ (1 | -1)) => (self.atoms.add(Source::Halved(Sum::of(index)), None, value >> 1), half),
+                Some(half @ (1 | -1)) => (self.atoms.add(Source::Shifted(Sum::of(index), 1), None, value >> 1), half),
                 Some(whole @ (2 | -2 | 4 | -4)) => (index, whole / 2),
                 _ => {
                     touchy.push(index);
@@ -183,6 +204,7 @@ impl Gauge<'_, '_> {
         if is_fixed(&overlaps[0]) != is_fixed(&overlaps[1]) && starts.iter().any(|start| start.terms.is_empty()) {
             return None;
         }
+        touchy.retain(|_| self.experiment.sample.fraction_bits == 0);
         let highs = self.high_bytes(axis, &overlaps, &touchy);
         for sum in starts.iter_mut().chain(&mut overlaps) {
             for &(low, high) in &highs {
@@ -195,6 +217,6 @@ impl Gauge<'_, '_> {
             starts[1].constant += (sizes[1].constant - sizes[0].constant) / 2;
             sizes = [0, 1].map(|_| Sum { constant: radius.constant + 1, ..radius.clone() });
         }
-        Some(Spans { starts, sizes, sixteen_bits: !highs.is_empty() })
+        Some(Spans { starts, sizes, sixteen_bits: !highs.is_empty() || self.experiment.sample.fraction_bits > 0 })
     }
 }

@@ -73,12 +73,17 @@ impl Model {
         // Moving changes low bytes only, so an edge that lies across a carry cannot be tried.
         let (mover, sign) = (experiment.mover, experiment.sign());
         let held = spans.map(|objects| objects[mover]).map(|[start, size]| [start, start + size.clamp(1, 128) - 1]);
+        // Fractions of a pixel leave an edge uncertain by one.
+        let doubt = i32::from(experiment.sample.fraction_bits > 0);
         let reachable = |moved: [i32; 2]| {
-            (0..2).all(|axis| held[axis].iter().all(|end| (0..256).contains(&((end & 0xFF) + sign * moved[axis]))))
+            doubt > 0
+                || (0..2)
+                    .all(|axis| held[axis].iter().all(|end| (0..256).contains(&((end & 0xFF) + sign * moved[axis]))))
         };
         for (axis, end) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
-            let (mut inside, mut outside) = (middle, middle);
-            (inside[axis], outside[axis]) = (limits[axis][end], limits[axis][end] + [-1, 1][end]);
+            let (mut inside, mut outside, outwards) = (middle, middle, [-1, 1][end]);
+            (inside[axis], outside[axis]) =
+                (limits[axis][end] - outwards * doubt, limits[axis][end] + outwards * (1 + doubt));
             if reachable(inside) && reachable(outside) {
                 self.edges.tried += 1;
                 self.edges.right += u32::from(
@@ -124,6 +129,8 @@ pub fn models(replay: &Replay, entries: &[Entry], both_axes: bool) -> Result<Vec
     for entry in entries {
         let is_promising = !models.is_empty() || reason == NO_SUMS;
         let attempts = match (both_axes, entry.is_late) {
+            // A word is moved where it lives, which must be before the test has read it.
+            _ if entry.samples[0].fraction_bits > 0 => 3 * usize::from(models.is_empty() && !entry.is_late),
             _ if is_promising => 6,
             (true, true) => 6,
             (true, false) | (false, true) => 3,

@@ -109,10 +109,11 @@ fn fit_axis(split: Split, calls: &[Call], axis: usize) -> Fit {
 fn table_index(model: &Model, object: usize) -> Option<Place> {
     let atoms = &model.atoms.0;
     model.axes.iter().flat_map(|spans| spans.starts[object].terms.keys()).find_map(|&atom| {
-        let Source::Byte(address) = &atoms[atom].source else { return None };
+        let atom = model.atoms.low_byte(atom);
+        let Source::Byte(address) = &atom.source else { return None };
         let index = &atoms[*address.terms.keys().next().filter(|_| address.terms.len() == 1)?];
         let is_in_one_place = !matches!(&index.source, Source::Byte(address) if !address.terms.is_empty());
-        index.place.filter(|_| is_in_one_place && matches!(atoms[atom].place, Some(Place::Ram(_))))
+        index.place.filter(|_| is_in_one_place && matches!(atom.place, Some(Place::Ram(_))))
     })
 }
 

@@ -17,6 +17,8 @@ pub type Extent = [i32; 4];
 pub struct Positions {
     /// For each cell and axis, the uploads in which it placed a sprite.
     uses: Vec<[u32; 2]>,
+    /// For each cell, the bits that were dropped on its last way to a sprite.
+    fraction_bits: Vec<u8>,
     /// For an x cell and a y cell, the uploads in which they placed the same sprite.
     together: HashMap<[usize; 2], u32>,
     /// For each upload, the sprites of each axis and cell.
@@ -25,7 +27,7 @@ pub struct Positions {
 
 impl Positions {
     pub fn new() -> Self {
-        Self { uses: vec![[0; 2]; CELLS], together: HashMap::new(), uploads: Vec::new() }
+        Self { uses: vec![[0; 2]; CELLS], fraction_bits: vec![0; CELLS], together: HashMap::new(), uploads: Vec::new() }
     }
 
     pub fn uploads(&self) -> usize {
@@ -38,8 +40,10 @@ impl Positions {
         let sprites = (0..64).map(|sprite| u16::from(page) << 8 | sprite << 2);
         for first in sprites.filter(|&first| console.peek(first) < FIRST_HIDDEN_LINE) {
             let (x, y) = (i32::from(console.peek(first + 3)), i32::from(console.peek(first)) + 1);
-            let cells = |axis: usize| taint.at(Some([first + 3, first][axis])).cells(true);
+            let shadows = [first + 3, first].map(|address| taint.at(Some(address)));
+            let cells = |axis: usize| shadows[axis].cells(true);
             for key in (0..2).flat_map(|axis| cells(axis).map(move |cell| (axis, cell))) {
+                self.fraction_bits[key.1] = shadows[key.0].dropped_bits;
                 let extent = extents.entry(key).or_insert([x, y, x, y]);
                 *extent = [extent[0].min(x), extent[1].min(y), extent[2].max(x + 8), extent[3].max(y + height)];
             }
@@ -49,6 +53,11 @@ impl Positions {
         pairs.into_iter().for_each(|pair| *self.together.entry(pair).or_default() += 1);
         extents.retain(|_, [left, top, right, bottom]| (*right - *left).max(*bottom - *top) <= LARGEST_OBJECT);
         self.uploads.push(extents.into_iter().collect());
+    }
+
+    /// If the cell is the low byte of a fixed-point position, its bits that are fractions of a pixel.
+    pub fn fraction_bits(&self, cell: usize) -> Option<u8> {
+        Some(self.fraction_bits[cell]).filter(|bits| (2..=6).contains(bits))
     }
 
     pub fn is_position(&self, cell: usize) -> bool {

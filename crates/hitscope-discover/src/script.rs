@@ -55,7 +55,12 @@ fn sum_text(atoms: &Atoms, sum: &Sum, is_address: bool) -> String {
             }
             Source::Byte(address) => format!("ram[{}]", sum_text(atoms, address, true)),
             Source::Masked(inner, mask) => format!("({} & 0x{mask:02X})", sum_text(atoms, inner, false)),
-            Source::Halved(inner) => format!("({}) // 2", sum_text(atoms, inner, false)),
+            Source::Shifted(inner, bits) => {
+                let number = sum_text(atoms, inner, false);
+                let is_word = inner.terms.values().eq(&[1, 256]) && number.starts_with("word(");
+                let is_one_number = inner.constant == 0 && (is_word || inner.terms.values().eq(&[1]));
+                format!("{} // {}", if is_one_number { number } else { format!("({number})") }, 1 << bits)
+            }
             Source::Root(inner) => format!("math.floor(math.sqrt(math.abs({})))", sum_text(atoms, inner, false)),
         };
         parts.push((times, if times.abs() == 1 { text } else { format!("{text} * {}", times.abs()) }));

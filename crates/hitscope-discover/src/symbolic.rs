@@ -25,7 +25,7 @@ pub enum Source {
     Register(usize),
     Byte(Sum),
     Masked(Sum, u8),
-    Halved(Sum),
+    Shifted(Sum, u8),
     Root(Sum),
 }
 
@@ -74,7 +74,13 @@ impl Atoms {
         )
     }
 
-    fn in_sample(&self, sum: &Sum) -> i32 {
+    /// The atom itself or, for a fixed-point number, its low byte.
+    pub fn low_byte(&self, atom: usize) -> &Atom {
+        let Source::Shifted(number, 2..) = &self.0[atom].source else { return &self.0[atom] };
+        &self.0[number.terms.iter().find(|(_, times)| **times == 1).map_or(atom, |(low, _)| *low)]
+    }
+
+    pub fn in_sample(&self, sum: &Sum) -> i32 {
         sum.evaluate(|atom| self.0[atom].value)
     }
 
@@ -92,14 +98,14 @@ impl Atoms {
             }
             Source::Byte(address) => console.peek(self.value(address, console) as u16).into(),
             Source::Masked(inner, mask) => self.value(inner, console) & i32::from(*mask),
-            Source::Halved(inner) => self.value(inner, console) >> 1,
+            Source::Shifted(inner, bits) => self.value(inner, console) >> bits,
             Source::Root(inner) => self.value(inner, console).max(0).isqrt(),
         })
     }
 
     fn mark_selector(&mut self, sum: &Sum) {
         for &atom in sum.terms.keys() {
-            if let (false, Source::Masked(inner, _) | Source::Halved(inner)) =
+            if let (false, Source::Masked(inner, _) | Source::Shifted(inner, _)) =
                 (std::mem::replace(&mut self.0[atom].selects, true), self.0[atom].source.clone())
             {
                 self.mark_selector(&inner);
@@ -207,7 +213,7 @@ impl Tracer {
                 let shifted = if step.flow == Flow::ShiftLeft {
                     Sum::default().plus(&inner, 2)
                 } else {
-                    self.opaque(inner, old, Source::Halved, old >> 1)
+                    self.opaque(inner, old, |inner| Source::Shifted(inner, 1), old >> 1)
                 };
                 self.store(step, shifted);
             }

@@ -9,37 +9,41 @@ use crate::positions::Positions;
 
 const MOST_TERMS: usize = 6;
 
-/// Each term is a cell plus one, with its sign; zeros follow.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Shadow([i16; MOST_TERMS]);
+pub struct Shadow {
+    /// Each is a cell plus one, with its sign; zeros follow.
+    terms: [i16; MOST_TERMS],
+    /// How many low bits have been shifted out.
+    pub dropped_bits: u8,
+}
 
 impl Shadow {
     fn of(cell: usize) -> Self {
-        Self(std::array::from_fn(|index| if index == 0 { cell as i16 + 1 } else { 0 }))
+        Self { terms: std::array::from_fn(|index| if index == 0 { cell as i16 + 1 } else { 0 }), dropped_bits: 0 }
     }
 
     /// The cells that are added, or those that are subtracted.
     pub fn cells(self, added: bool) -> impl Iterator<Item = usize> {
-        let terms = self.0.into_iter().take_while(|&term| term != 0);
+        let terms = self.terms.into_iter().take_while(|&term| term != 0);
         terms.filter(move |&term| (term > 0) == added).map(|term| usize::from(term.unsigned_abs() - 1))
     }
 
     pub fn sign_of(self, cell: usize) -> Option<i32> {
-        self.0.iter().find(|term| usize::from(term.unsigned_abs()) == cell + 1).map(|term| term.signum().into())
+        self.terms.iter().find(|term| usize::from(term.unsigned_abs()) == cell + 1).map(|term| term.signum().into())
     }
 
     fn plus(mut self, other: Self, sign: i8) -> Self {
-        for term in other.0.into_iter().take_while(|&term| term != 0).map(|term| term * i16::from(sign)) {
-            match self.0.iter().position(|known| known.abs() == term.abs() || *known == 0) {
-                Some(at) if self.0[at] == -term => {
-                    self.0.copy_within(at + 1.., at);
-                    self.0[MOST_TERMS - 1] = 0;
+        for term in other.terms.into_iter().take_while(|&term| term != 0).map(|term| term * i16::from(sign)) {
+            match self.terms.iter().position(|known| known.abs() == term.abs() || *known == 0) {
+                Some(at) if self.terms[at] == -term => {
+                    self.terms.copy_within(at + 1.., at);
+                    self.terms[MOST_TERMS - 1] = 0;
                 }
-                Some(at) => self.0[at] = term,
+                Some(at) => self.terms[at] = term,
                 None => {}
             }
         }
-        self
+        Self { dropped_bits: self.dropped_bits.max(other.dropped_bits), ..self }
     }
 }
 
@@ -124,6 +128,12 @@ impl Taint {
                     self.registers[register].plus(operand, -1),
                     step.register(register).wrapping_sub(step.operand(console)),
                 ));
+            }
+            Flow::ShiftRight | Flow::ShiftLeft => {
+                let mut shifted = if step.address.is_some() { operand } else { self.registers[A] };
+                let by = if step.flow == Flow::ShiftRight { 1 } else { -1 };
+                shifted.dropped_bits = shifted.dropped_bits.saturating_add_signed(by);
+                if step.address.is_some() { store(shifted) } else { self.registers[A] = shifted }
             }
             Flow::Or => self.registers[A] = self.registers[A].plus(operand, 1),
             Flow::Xor if step.instruction.mode == Mode::Immediate && step.instruction.operand == 0xFF => {

@@ -61,6 +61,12 @@ fn fm2_drops_its_first_line_and_round_trips() {
 }
 
 #[test]
+fn an_fm2s_length_ends_its_input() {
+    let text = FM2.replace("port0", "length 2\nport0") + "data of TAS Editor";
+    assert_eq!(Movie::parse("m", text.as_bytes()).unwrap().frames.len(), 1);
+}
+
+#[test]
 fn a_movie_leaves_the_region_to_the_header_unless_it_names_one() {
     let mut movie = Movie::parse("m", FM2.replace("palFlag 1", "palFlag 0").as_bytes()).unwrap();
     assert_eq!(movie.power_on.region, None);

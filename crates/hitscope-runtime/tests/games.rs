@@ -11,7 +11,8 @@ fn staged(name: &str) -> Option<(Game, Movie)> {
     let manifests = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus");
     let corpus = std::env::var_os("HITSCOPE_CORPUS")
         .map_or_else(|| std::env::home_dir().unwrap_or_default().join(".cache/hitscope/corpus"), PathBuf::from);
-    let games: Vec<serde_json::Value> = serde_json::from_slice(&std::fs::read(manifests.join("games.json")).ok()?).unwrap();
+    let games: Vec<serde_json::Value> =
+        serde_json::from_slice(&std::fs::read(manifests.join("games.json")).ok()?).unwrap();
     let entry = games.iter().find(|game| game["name"] == name).unwrap();
     let rom = corpus.join(entry["rom"]["repo"].as_str()?).join(entry["rom"]["path"].as_str()?);
     Some((Game::open(&rom, &[]).ok()?, Movie::open(&manifests.join(entry["movie"].as_str()?)).unwrap()))

@@ -227,3 +227,24 @@ fn foreign_scripts_see_the_sound_channels() {
         assert_eq!(printed(code, 25), "2", "{code}");
     }
 }
+
+#[test]
+fn fractional_shapes_and_each_way_of_reading_a_verdict_give_the_same_tests() {
+    let recorded = |x: &str, hit: &str| {
+        let mut session = demo();
+        let code = format!(
+            "local hs = require 'hitscope' local kind = hs.kind {{ name = 'thing' }}
+            local function shapes() return kind:point {{ x = hs.ram.a_x + {x}, y = 0 }}, kind:point {{ x = 0, y = 9 }} end
+            hs.routine {{ at = 'test_damage', shapes = shapes, hit = {hit} }}"
+        );
+        session.add_script(source(&code)).unwrap();
+        (0..400)
+            .filter_map(|_| session.run_frame(Default::default()))
+            .flat_map(|record| record.tests)
+            .collect::<Vec<_>>()
+    };
+    let usual = recorded("0", "'carry'");
+    assert!(usual.iter().any(|test| test.hit) && usual.iter().any(|test| !test.hit));
+    assert_eq!(usual, recorded("0.5", "function(cpu) return cpu.carry end"));
+    assert!(usual.iter().zip(recorded("0.5", "'not carry'")).all(|(usual, negated)| usual.hit != negated.hit));
+}
