@@ -1,7 +1,7 @@
 -- The collision lab. Its labels come from roms-test/lab/lab.lbl, and its true values are in rooms.s there.
 -- crc32: E86F30DE
 local hs = require "hitscope"
-local ram = hs.ram
+local ram, bytes = hs.ram, hs.bytes
 
 local BOX_A, BOX_B = hs.address "a_x", hs.address "b_x" -- x, y, width, height, kind, id
 local ROOM, SCROLL = hs.address "room", hs.address "scroll"
@@ -44,9 +44,9 @@ end
 ---@param at integer
 ---@return hitscope.Shape
 local function box(at)
-  local kind, w, h = KINDS[ram[at + 4]], ram[at + 2], ram[at + 3]
-  if w == 1 and h == 1 then return kind:point { id = ram[at + 5], x = ram[at], y = ram[at + 1] } end
-  return kind:box { id = ram[at + 5], x = ram[at], y = ram[at + 1], w = w, h = h }
+  local x, y, w, h, kind, id = bytes(at, 6)
+  if w == 1 and h == 1 then return KINDS[kind]:point { id = id, x = x, y = y } end
+  return KINDS[kind]:box { id = id, x = x, y = y, w = w, h = h }
 end
 
 -- The rooms share two routines. Naming each test after its room keeps their findings apart.

@@ -15,7 +15,8 @@ local sense = hs.kind { name = "computer_range", color = "green" }
 ---@param at integer
 ---@param id integer
 local function box(kind, at, id)
-  return kind:box { id = id, left = ram[at], right = ram[at + 1] - 1, top = ram[at + 2], bottom = ram[at + 3] - 1 }
+  local left, right, top, bottom = hs.bytes(at, 4)
+  return kind:box { id = id, left = left, right = right - 1, top = top, bottom = bottom - 1 }
 end
 
 -- By the return address of the call.

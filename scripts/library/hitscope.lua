@@ -249,6 +249,12 @@ function hs.byte(at, offset) end
 ---@return integer
 function hs.word(low, high) end
 
+--- Up to 16 bytes in a row, as that many results. It is quicker than reading each.
+---@param at hitscope.Address
+---@param count integer
+---@return integer ...
+function hs.bytes(at, count) end
+
 --- A value of `bits` bits, 8 by default, as a signed number.
 ---@param value integer
 ---@param bits? integer

@@ -248,3 +248,19 @@ fn fractional_shapes_and_each_way_of_reading_a_verdict_give_the_same_tests() {
     assert_eq!(usual, recorded("0.5", "function(cpu) return cpu.carry end"));
     assert!(usual.iter().zip(recorded("0.5", "'not carry'")).all(|(usual, negated)| usual.hit != negated.hit));
 }
+
+#[test]
+fn bytes_are_read_in_a_row_by_address_or_label() {
+    let code = "local hs = require 'hitscope' local at = hs.address 'a_x'
+        hs.ram[at], hs.ram[at + 1] = 7, 9
+        print(hs.bytes(at, 2)) print(hs.bytes('a_x', 2)) print(select('#', hs.bytes(0xFFF8, 16)), pcall(hs.bytes, at, 17))";
+    assert_eq!(printed(code, 0), "7 9\n7 9\n16 false hs.bytes reads 1 to 16 bytes");
+}
+
+#[test]
+fn reading_memory_allocates_nothing() {
+    let code = "local hs = require 'hitscope' collectgarbage 'stop'
+        local function read() for at = 0, 9999 do local _ = hs.ram[at] + hs.word(at) + hs.bytes(at, 4) end end
+        read() local before = collectgarbage 'count' read() print(collectgarbage 'count' - before)";
+    assert_eq!(printed(code, 0), "0.0");
+}

@@ -22,6 +22,7 @@ local hs = {
   on = hooks.on,
   set_registers = memory.set_registers,
   byte = memory.byte,
+  bytes = host.bytes,
   prg_offset = host.prg_offset,
   frame = host.frame,
   cycle = host.cycle,

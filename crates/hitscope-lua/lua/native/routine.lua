@@ -71,6 +71,8 @@ function routine.describe(spec)
   local calls_back = read_verdict and not spec.done_at and not reading
   local serial
   local cpu = new_cpu(0, 0, 0, 0, 0, 0) -- One for all calls, as a table for each would cost more than the test.
+  local signature = type(shapes) == "function" and debug.getinfo(shapes, "u")
+  local wants_cpu = not signature or signature.nparams > 0 or signature.isvararg
 
   local function finish(hit)
     if serial then verdict(serial, hit) end
@@ -78,7 +80,9 @@ function routine.describe(spec)
   end
   local function finish_by_reading(...) finish(read_verdict and read_verdict(...)) end
   local function begin(pc, a, x, y, s, p)
-    cpu.pc, cpu.a, cpu.x, cpu.y, cpu.s, cpu.p = pc, a, x, y, s, p
+    if wants_cpu then
+      cpu.pc, cpu.a, cpu.x, cpu.y, cpu.s, cpu.p = pc, a, x, y, s, p
+    end
     local first, second, own_name = shapes(cpu)
     local routine_name, delay = own_name and numbers[own_name] or name, spec.delay or routine.delay
     serial = first and record(first, second, routine_name, delay, false, assumed, reading)

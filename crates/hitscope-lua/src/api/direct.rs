@@ -1,4 +1,4 @@
-//! The two primitives that a busy script calls thousands of times a frame, written on Lua's own stack.
+//! The primitives that a busy script calls thousands of times a frame, written on Lua's own stack.
 //!
 //! Through mlua's checked conversions they took a third of the time of the benchmark's scripted crowd. Each handles only
 //! the usual arguments; anything else goes to its twin in `machine` or `record`, which also words the errors.
@@ -12,6 +12,7 @@ use hitscope_collide::{Object, Shape};
 use mlua::{Function, LightUserData, ffi, lua_CFunction, lua_State};
 
 use super::Primitives;
+use super::machine::MOST_BYTES;
 use super::record::{Recording, plain_geometry};
 use crate::Host;
 
@@ -20,7 +21,7 @@ use crate::Host;
 struct Call(*mut lua_State);
 
 // SAFETY, for all of these: `Call` is made only from the state that Lua passes to a closure built by `add`. Lua gives a
-// C function 20 free stack slots, of which at most 9 are used. Only `call_twin` can raise an error, and nothing that
+// C function 20 free stack slots, of which at most 16 are used. Only the twin can raise an error, and nothing that
 // needs dropping is alive when it runs.
 impl Call {
     fn with_host<T>(self, body: impl FnOnce(&mut Host) -> Option<T>) -> Option<T> {
@@ -29,6 +30,7 @@ impl Call {
         body(&mut *host.try_borrow_mut().ok()?)
     }
 
+    /// An index past the arguments is acceptable to Lua, and is no integer.
     fn integer(self, index: c_int) -> Option<i64> {
         unsafe { (ffi::lua_isinteger(self.0, index) != 0).then(|| ffi::lua_tointeger(self.0, index)) }
     }
@@ -50,27 +52,34 @@ impl Call {
         Some(Shape { geometry, object: Object { kind: host.names.get(code / 8)?.clone(), id } })
     }
 
-    /// Returns the result, or else what the twin makes of the same arguments.
-    fn finish(self, result: Option<i64>) -> c_int {
-        match result {
-            Some(result) => unsafe { ffi::lua_pushinteger(self.0, result) },
-            None => self.call_twin(),
-        }
+    fn push(self, value: i64) -> c_int {
+        unsafe { ffi::lua_pushinteger(self.0, value) };
         1
     }
 
-    fn call_twin(self) {
-        unsafe {
+    /// Returns how many results there are: those pushed, or else what the twin makes of the same arguments.
+    fn finish(self, pushed: Option<c_int>) -> c_int {
+        pushed.unwrap_or_else(|| unsafe {
             ffi::lua_pushvalue(self.0, ffi::lua_upvalueindex(2));
             ffi::lua_insert(self.0, 1);
-            ffi::lua_call(self.0, ffi::lua_gettop(self.0) - 1, 1);
-        }
+            ffi::lua_call(self.0, ffi::lua_gettop(self.0) - 1, ffi::LUA_MULTRET);
+            ffi::lua_gettop(self.0)
+        })
     }
+}
+
+unsafe extern "C-unwind" fn bytes(state: *mut lua_State) -> c_int {
+    let call = Call(state);
+    call.finish(call.with_host(|host| {
+        let (first, count) =
+            (call.integer(1)? as u16, call.integer(2).filter(|count| (1..=MOST_BYTES).contains(count))?);
+        Some((0..count as u16).map(|offset| call.push(host.console.peek(first.wrapping_add(offset)).into())).sum())
+    }))
 }
 
 unsafe extern "C-unwind" fn index_ram(state: *mut lua_State) -> c_int {
     let call = Call(state);
-    call.finish(call.with_host(|host| Some(host.console.peek(call.integer(2)? as u16).into())))
+    call.finish(call.with_host(|host| Some(call.push(host.console.peek(call.integer(2)? as u16).into()))))
 }
 
 unsafe extern "C-unwind" fn test(state: *mut lua_State) -> c_int {
@@ -80,14 +89,14 @@ unsafe extern "C-unwind" fn test(state: *mut lua_State) -> c_int {
         let (routine, delay) = (host.names.get(call.integer(3)? as usize)?.clone(), call.integer(4)?.try_into().ok()?);
         let (late, hit, reading) = (call.boolean(5)?, call.boolean(6), call.integer(7));
         let recording = Recording { shapes, routine, delay, late, hit, reading };
-        (!host.recorder.is_full()).then(|| recording.commit(host) as i64)
+        (!host.recorder.is_full()).then(|| call.push(recording.commit(host) as i64))
     }))
 }
 
 /// Puts each in its twin's place.
 pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
     let host = LightUserData(Rc::as_ptr(api.host).cast_mut().cast());
-    for (name, function) in [("index_ram", index_ram as lua_CFunction), ("test", test)] {
+    for (name, function) in [("index_ram", index_ram as lua_CFunction), ("bytes", bytes), ("test", test)] {
         let upvalues = (host, api.table.get::<Function>(name)?);
         // SAFETY: the two values on the stack become the upvalues that `Call` expects.
         let direct: Function =

@@ -1,12 +1,13 @@
 //! Memory, registers, hooks, input and savestates.
 
 use hitscope_core::{Buttons, Cheat, Console, Memory, PrgOffset, Registers, Status, WIDTH, Watch};
-use mlua::{Function, LuaString, Table, Value};
+use mlua::{Function, LuaString, Table, Value, Variadic};
 
 use super::{Primitives, fail, suggestion};
 use crate::hooks::Trigger;
 use crate::{Event, Host, Location};
 
+pub(super) const MOST_BYTES: i64 = 16;
 const MOST_HOOKS: usize = 70_000;
 /// A hook that loads a state from before itself would otherwise keep the frame from ever ending.
 const MOST_JUMPS_PER_FRAME: u32 = 1000;
@@ -23,16 +24,26 @@ fn find_label(host: &Host, name: &str) -> mlua::Result<Location> {
     match host.symbols.find(name) {
         Some(location) => Ok(location),
         None if host.symbols.names().next().is_none() => {
-            fail(format!("`{name}` is no label: there is no symbol file beside the ROM"))
+            fail(format!("`{name}` is no label: no symbol file beside the ROM holds any"))
         }
         None => fail(format!("`{name}` is no label{}", suggestion(name, host.symbols.names()))),
     }
 }
 
-fn byte_at(host: &Host, location: Location) -> u8 {
+fn locate(host: &Host, at: Value) -> mlua::Result<Location> {
+    match at {
+        Value::Integer(address) => Ok(Location::Cpu(address as u16)),
+        Value::Number(address) => Ok(Location::Cpu(address as i64 as u16)),
+        Value::String(name) => find_label(host, &name.to_str()?),
+        Value::Table(at) => Ok(Location::Prg(PrgOffset(at.get("prg")?))),
+        other => fail(format!("an address is a number, a label or {{ prg = offset }}, not {}", other.type_name())),
+    }
+}
+
+fn byte_at(host: &Host, location: Location, offset: u16) -> u8 {
     match location {
-        Location::Cpu(address) => host.console.peek(address),
-        Location::Prg(offset) => host.console.read(Memory::PrgRom, offset.0 as usize).unwrap_or(0),
+        Location::Cpu(address) => host.console.peek(address.wrapping_add(offset)),
+        Location::Prg(start) => host.console.read(Memory::PrgRom, start.0 as usize + usize::from(offset)).unwrap_or(0),
     }
 }
 
@@ -58,13 +69,15 @@ fn add_memory(api: &Primitives) -> mlua::Result<()> {
         api.lua.create_table_from(Memory::ALL.iter().enumerate().map(|(index, (_, name))| (*name, index)))?,
     )?;
     api.add("peek", |_, host, address: f64| Ok(host.console.peek(address as i64 as u16)))?;
-    // `hs.ram`'s `__index` itself, so that the commonest call of all has no Lua in between.
-    api.add("index_ram", |_, host, (_, at): (Value, Value)| match at {
-        Value::Integer(address) => Ok(host.console.peek(address as u16)),
-        Value::Number(address) => Ok(host.console.peek(address as i64 as u16)),
-        Value::String(name) => Ok(byte_at(host, find_label(host, &name.to_str()?)?)),
-        Value::Table(at) => Ok(byte_at(host, Location::Prg(PrgOffset(at.get("prg")?)))),
-        other => fail(format!("an address is a number, a label or {{ prg = offset }}, not {}", other.type_name())),
+    api.add("index_ram", |_, host, (_, at): (Value, Value)| Ok(byte_at(host, locate(host, at)?, 0)))?;
+    api.add("bytes", |_, host, (at, count): (Value, i64)| {
+        let location = locate(host, at)?;
+        match count {
+            1..=MOST_BYTES => {
+                Ok((0..count as u16).map(|offset| byte_at(host, location, offset)).collect::<Variadic<_>>())
+            }
+            _ => fail(format!("hs.bytes reads 1 to {MOST_BYTES} bytes")),
+        }
     })?;
     api.add("read", |_, host, (index, address): (usize, f64)| {
         Ok(host.console.read(memory(index), address as i64 as usize))
