@@ -108,3 +108,12 @@ fn the_other_tabs_show_the_machine() {
         harness.get_by_label(text);
     }
 }
+
+#[test]
+fn clicking_a_byte_chooses_its_address() {
+    let (mut harness, _folder) = paused_demo(10);
+    click(&mut harness, "Memory");
+    click(&mut harness, "0010 "); // The middle of the row.
+    click(&mut harness, "Watch");
+    harness.get_by_label_contains("0017");
+}

@@ -17,14 +17,29 @@ pub struct Canvas {
     pub pixels: Vec<Rgba>,
 }
 
-fn blend(under: &mut Rgba, over: Rgba) {
-    // Red with blue and green with alpha, two channels to a multiplication.
-    let [under_word, over_word] = [*under, over].map(u32::from_le_bytes);
-    let alpha = u32::from(over[3]) + u32::from(over[3] >> 7);
-    let mix = |shift: u32| {
-        ((under_word >> shift & 0xFF00FF) * (256 - alpha) + (over_word >> shift & 0xFF00FF) * alpha) >> 8 & 0xFF00FF
-    };
-    *under = (mix(0) | mix(8) << 8 | 0xFF00_0000).to_le_bytes();
+/// A colour with its alpha multiplied in, its channels 16 bits apart so that one multiplication blends them all.
+#[derive(Clone, Copy)]
+struct Paint {
+    channels: u64,
+    keeps: u64,
+}
+
+impl Paint {
+    fn spread(color: Rgba) -> u64 {
+        let word = u64::from(u32::from_le_bytes(color));
+        (word | word << 24) & 0xFF_00FF_00FF
+    }
+
+    fn new(color: Rgba) -> Self {
+        let alpha = u64::from(color[3]) + u64::from(color[3] >> 7);
+        Self { channels: Self::spread(color) * alpha, keeps: 256 - alpha }
+    }
+
+    #[inline(always)]
+    fn cover(self, under: &mut Rgba) {
+        let mixed = (Self::spread(*under) * self.keeps + self.channels) >> 8 & 0xFF_00FF_00FF;
+        *under = ((mixed | mixed >> 24) as u32 | 0xFF00_0000).to_le_bytes();
+    }
 }
 
 impl Canvas {
@@ -47,18 +62,28 @@ impl Canvas {
     #[inline]
     fn dot(&mut self, [x, y]: [i32; 2], color: Rgba) {
         if (x as usize) < self.width && (y as usize) < self.height {
-            blend(&mut self.pixels[y as usize * self.width + x as usize], color);
+            Paint::new(color).cover(&mut self.pixels[y as usize * self.width + x as usize]);
         }
+    }
+
+    fn line(&mut self, ends: [[i32; 2]; 2], color: Rgba) {
+        let (paint, width, height, pixels) = (Paint::new(color), self.width, self.height, &mut self.pixels[..]);
+        line(ends, [width as i32, height as i32], |[x, y]| {
+            if (x as usize) < width && (y as usize) < height {
+                paint.cover(&mut pixels[y as usize * width + x as usize]);
+            }
+        });
     }
 
     fn fill(&mut self, rect: Rect, color: Rgba) {
         let clip = |from: i32, size: i32, limit: usize| {
             from.clamp(0, limit as i32) as usize..(from + size.max(0)).clamp(0, limit as i32) as usize
         };
+        let paint = Paint::new(color);
         for y in clip(rect.y, rect.h, self.height).filter(|_| color[3] != 0) {
             self.pixels[y * self.width..][clip(rect.x, rect.w, self.width)]
                 .iter_mut()
-                .for_each(|pixel| blend(pixel, color));
+                .for_each(|pixel| paint.cover(pixel));
         }
     }
 }
@@ -68,11 +93,10 @@ fn line([from, to]: [[i32; 2]; 2], size: [i32; 2], mut plot: impl FnMut([i32; 2]
     let long = usize::from((to[1] - from[1]).abs() > (to[0] - from[0]).abs());
     let (steps, rise) = (i64::from(to[long] - from[long]).abs().max(1), i64::from(to[1 - long] - from[1 - long]));
     let slope = (rise.abs() << 32) / steps;
-    for along in from[long].min(to[long]).max(0)..=from[long].max(to[long]).min(size[long] - 1) {
-        let across = from[1 - long]
-            + (((i64::from(along - from[long]).abs() * slope + (1 << 31) - 1) >> 32) * rise.signum()) as i32;
-        plot(if long == 0 { [along, across] } else { [across, along] });
-    }
+    let (origin, side, sign) = (from[long], from[1 - long], rise.signum() as i32);
+    let points = (origin.min(to[long]).max(0)..(origin.max(to[long]) + 1).min(size[long]))
+        .map(|along| (along, side + ((i64::from((along - origin).abs()) * slope + (1 << 31) - 1) >> 32) as i32 * sign));
+    if long == 0 { points.for_each(|(x, y)| plot([x, y])) } else { points.for_each(|(y, x)| plot([x, y])) }
 }
 
 struct Pen<'a> {
@@ -101,7 +125,7 @@ impl Pen<'_> {
             }
             Mark::Link { ends, color } => {
                 let ends = ends.map(|end| end.map(|at| (at * self.scale as f32) as i32));
-                line(ends, self.size.map(|size| size * self.scale), |at| self.canvas.dot(at, color));
+                self.canvas.line(ends, color);
             }
             Mark::Text { at: [x, top], ref text, color, background } => {
                 self.color = color;

@@ -1,6 +1,7 @@
 //! Memory view and edit, RAM search and watch.
 
-use egui::{ComboBox, DragValue, Label, RichText, ScrollArea, Sense, Ui};
+use egui::text::LayoutJob;
+use egui::{ComboBox, DragValue, Label, RichText, ScrollArea, Sense, TextFormat, TextStyle, Ui};
 use hitscope_core::Memory;
 use hitscope_runtime::debugger::{Change, RamSearch};
 
@@ -18,13 +19,33 @@ pub struct State {
     wanted: u8,
 }
 
+/// One label for the whole row, as one for each byte is slow. Returns the address that was clicked.
+fn byte_row(ui: &mut Ui, start: usize, values: impl Iterator<Item = u8>, chosen: usize) -> Option<usize> {
+    let (mut row, font, head) =
+        (LayoutJob::default(), TextStyle::Monospace.resolve(ui.style()), format!("{start:04X}"));
+    row.append(&head, 0.0, TextFormat::simple(font.clone(), theme::ACCENT));
+    for (address, value) in (start..).zip(values) {
+        let color = match value {
+            _ if address == chosen => theme::HIT,
+            0 => ui.visuals().weak_text_color(),
+            _ => ui.visuals().text_color(),
+        };
+        row.append(&format!(" {value:02X}"), 0.0, TextFormat::simple(font.clone(), color));
+    }
+    let letters = row.text.len() as f32;
+    let response = ui.add(Label::new(row).extend().selectable(false).sense(Sense::CLICK));
+    let x = response.interact_pointer_pos().filter(|_| response.clicked())?.x;
+    let letter = ((x - response.rect.left()) / response.rect.width() * letters).min(letters - 1.0) as usize;
+    Some(start + letter.checked_sub(head.len())? / 3)
+}
+
 impl App {
     pub(super) fn memory_tab(&mut self, ui: &mut Ui) {
         let (state, session) = (&mut self.panels.memory, &mut self.player.session);
         let memory = Memory::ALL[state.memory].0;
         let size = session.host().console.memory_size(memory);
         let mut view = ScrollArea::vertical().id_salt("bytes").max_height(250.0).auto_shrink([false, true]);
-        let row_height = ui.text_style_height(&egui::TextStyle::Monospace);
+        let row_height = ui.text_style_height(&TextStyle::Monospace);
         let jumped = ui.horizontal(|ui| {
             ComboBox::from_id_salt("memory")
                 .show_index(ui, &mut state.memory, Memory::ALL.len(), |index| Memory::ALL[index].1);
@@ -55,25 +76,8 @@ impl App {
         view.show_rows(ui, row_height, size.div_ceil(ROW_BYTES), |ui, rows| {
             ui.spacing_mut().interact_size.y = row_height;
             for start in rows.map(|row| row * ROW_BYTES) {
-                ui.horizontal(|ui| {
-                    ui.spacing_mut().item_spacing.x = 6.0;
-                    ui.label(RichText::new(format!("{start:04X}")).monospace().color(theme::ACCENT));
-                    for (address, value) in
-                        (start..start + ROW_BYTES).filter_map(|address| Some((address, console.read(memory, address)?)))
-                    {
-                        let text = RichText::new(format!("{value:02X}")).monospace();
-                        let text = if address == state.address {
-                            text.color(theme::HIT)
-                        } else if value == 0 {
-                            text.weak()
-                        } else {
-                            text
-                        };
-                        if ui.add(Label::new(text).sense(Sense::CLICK)).clicked() {
-                            state.address = address;
-                        }
-                    }
-                });
+                let values = (start..start + ROW_BYTES).map_while(|address| console.read(memory, address));
+                state.address = byte_row(ui, start, values, state.address).unwrap_or(state.address);
             }
         });
 
