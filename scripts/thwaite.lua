@@ -21,7 +21,12 @@ hs.routine {
     local x, y, height = ram[MISSILE_X + cpu.x], ram[MISSILE_Y + cpu.x], ram[HEIGHT_BY_TYPE + ram[MISSILE_TYPE + cpu.x]]
     local radius = math.floor(math.sqrt(ram[RADIUS_SQUARED]) - 0.25)
     return blast:circle { id = ram[BLAST_SLOT], x = ram[BLAST_X], y = ram[BLAST_Y], r = radius },
-      height == 0 and missile:point { id = cpu.x, x = x, y = y }
-        or missile:line { id = cpu.x, x = x, y = y, x2 = x, y2 = y + height }
+      height == 0 and missile:point { id = cpu.x, x = x, y = y } or missile:line {
+        id = cpu.x,
+        x = x,
+        y = y,
+        x2 = x,
+        y2 = y + height,
+      }
   end,
 }

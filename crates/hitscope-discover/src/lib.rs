@@ -91,7 +91,7 @@ fn object_tests(replay: &Replay, surveys: &[Survey], progress: &Progress) -> Res
     let adrift = adrift.into_iter().filter_map(Result::err).map(|(model, calls)| {
         (model.hit, Unexplained::at(model.entry, calls, "a box test whose shapes do not follow any sprites"))
     });
-    let wrong = wrong.into_iter().map(|(routine, reason)| (routine.hit, routine.unexplained(reason)));
+    let wrong = wrong.into_iter().map(|routine| (routine.hit, routine.unexplained(trial::WRONG)));
     let mut hits: HashSet<_> = kept.iter().map(|routine| routine.hit).collect();
     found.not_understood.extend(wrong.chain(adrift).filter(|(hit, _)| hits.insert(*hit)).map(|(_, place)| place));
     Ok(Discovery { routines: kept, ..found })

@@ -20,6 +20,7 @@ const SIZE_BITS: std::ops::RangeInclusive<u32> = 3..=5;
 const STEADY_FRAMES: u64 = 16;
 /// How far from the middle of its sprites an object feels for tiles.
 const FEELER_REACH: i32 = 20;
+const LEAST_AT_SPRITES: f64 = 0.7;
 const LEAST_SHARE: f64 = 0.9;
 
 pub struct TileTest {
@@ -240,13 +241,15 @@ fn place(console: &mut Console, test: TileTest, watched: Watched) -> Result<Plac
     };
     let axes = [0, 1].map(|axis| {
         let errors: Vec<_> = seen.kept.iter().filter_map(|call| Some((error(call, axis)?, call))).collect();
-        let fit = camera::fit(&errors, FEELER_REACH);
+        // A slow camera hides within the feelers' reach, so a close fit is tried first.
+        let close = Some(camera::fit(&errors, 2)).filter(|fit| fit.share >= LEAST_AT_SPRITES);
+        let fit = close.unwrap_or_else(|| camera::fit(&errors, FEELER_REACH));
         // Tiles lie on the background's grid, and feet reach further than heads.
         let grid = if (fit.offset + 6).rem_euclid(16) <= 12 { 16 } else { 8 };
         let offset = if fit.offset.abs() <= 12 { 0 } else { (fit.offset + grid / 2).div_euclid(grid) * grid };
         fit.with_offset(offset)
     });
-    if axes.iter().any(|fit| fit.share < 0.7) {
+    if axes.iter().any(|fit| fit.share < LEAST_AT_SPRITES) {
         return Err("reads a map at points that do not follow any sprites");
     }
     // An object is in free space, and its feet are what most often is not.

@@ -10,7 +10,7 @@ use crate::Routine;
 
 /// Two records of one test begin within this many cycles of each other.
 const SAME_TEST_CYCLES: u64 = 1500;
-const WRONG: &str = "a box test whose shapes, as measured, often disagree with the game's verdict";
+pub const WRONG: &str = "a box test whose shapes, as measured, often disagree with the game's verdict";
 
 #[derive(Clone, Default)]
 struct Tally {
@@ -67,7 +67,7 @@ pub fn sift(
     code: String,
     routines: Vec<Routine>,
     progress: &Progress,
-) -> Result<(Vec<Routine>, Vec<(Routine, &'static str)>)> {
+) -> Result<(Vec<Routine>, Vec<Routine>)> {
     let tallies = tally(replay, code, &routines, progress)?;
     let mut tried: Vec<_> = routines.into_iter().zip(tallies).enumerate().collect();
     tried.sort_by_key(|(_, (routine, tally))| {
@@ -80,7 +80,7 @@ pub fn sift(
             continue;
         }
         if tally.is_wrong() {
-            wrong.push((routine, WRONG));
+            wrong.push(routine);
         } else {
             kept.push((index, Routine { disagreements: tally.disagreements, ..routine }));
         }

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use hitscope_collide::Test;
 use hitscope_discover::discover;
 use hitscope_runtime::{Game, Progress, Replay, ScriptSource, bundled_script};
@@ -23,15 +25,11 @@ fn the_discovered_script_gives_the_labs_true_boxes_tiles_and_verdicts() {
     let is_solid_tile = |test: &&Test| test.involves_tile() && test.hit;
     assert_eq!(ours.iter().filter(is_solid_tile).count(), 8);
     let key = |test: &Test| (test.frame, test.hit, test.shapes().map(|shape| shape.geometry.bounds()));
-    let (ours, truth): (std::collections::HashSet<_>, Vec<_>) =
-        (ours.iter().map(key).collect(), tests(truth).iter().map(key).collect());
-    let matched = truth.iter().filter(|test| ours.contains(test)).count();
-    assert!(
-        matched * 100 >= truth.len().max(ours.len()) * 99,
-        "{matched} of {} true, {} reported",
-        truth.len(),
-        ours.len()
-    );
+    let truth = tests(truth);
+    let [found, true_ones] = [&ours, &truth].map(|tests| tests.iter().map(key).collect::<HashSet<_>>());
+    assert_eq!(ours.iter().find(|test| !true_ones.contains(&key(test))), None);
+    // The lab looks a tile up only within the wall's columns.
+    assert_eq!(truth.iter().find(|test| !test.involves_tile() && !found.contains(&key(test))), None);
 }
 
 #[test]

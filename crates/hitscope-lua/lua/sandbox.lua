@@ -47,6 +47,13 @@ function env.pcall(...) return unless_timed_out(pcall(...)) end
 function env.coroutine.resume(...) return unless_timed_out(coroutine.resume(...)) end
 function env.coroutine.close(...) return unless_timed_out(coroutine.close(...)) end
 
+for _, name in ipairs { "create", "wrap" } do
+  env.coroutine[name] = function(body)
+    host.wake_watchdog()
+    return coroutine[name](body)
+  end
+end
+
 function env.xpcall(body, handler, ...)
   local function guarded(problem)
     if host.timed_out() then return problem end

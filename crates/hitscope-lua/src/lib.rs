@@ -13,6 +13,7 @@ mod palette;
 mod recorder;
 mod script;
 mod symbols;
+mod watchdog;
 
 pub use dialect::Dialect;
 pub use engine::{Engine, ScriptState};

@@ -1,18 +1,16 @@
 //! One script: its own Lua state, within limits.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
 
 use include_dir::{Dir, include_dir};
-use mlua::{FromLuaMulti, Function, HookTriggers, IntoLuaMulti, Lua, LuaOptions, StdLib, Table, VmState};
+use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, LuaOptions, StdLib, Table};
 
+use crate::watchdog::Watchdog;
 use crate::{Dialect, Host, api};
 
 pub const MEMORY_LIMIT: usize = 256 << 20;
-/// How long one call into a script may last.
-const TIME_LIMIT: Duration = Duration::from_secs(3);
 
 static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/lua");
 
@@ -36,34 +34,18 @@ pub struct ScriptError {
     pub traceback: Vec<String>,
 }
 
-/// Stops a call that has run too long. The clock is read only once a call is no longer short.
-#[derive(Default)]
-pub(crate) struct Watchdog {
-    started: Cell<Option<Instant>>,
-    pub expired: Cell<bool>,
-}
-
-impl Watchdog {
-    fn check(&self) -> mlua::Result<VmState> {
-        let started = self.started.get().unwrap_or_else(Instant::now);
-        self.started.set(Some(started));
-        if started.elapsed() < TIME_LIMIT {
-            return Ok(VmState::Continue);
-        }
-        self.expired.set(true);
-        Err(mlua::Error::runtime(format!(
-            "the script ran for {} seconds without giving the game a turn; is it in an endless loop?",
-            TIME_LIMIT.as_secs()
-        )))
-    }
-}
-
 pub(crate) struct Script {
     pub source: ScriptSource,
     pub lua: Lua,
     /// The functions that `boot.lua` returns.
     controls: Table,
     watchdog: Rc<Watchdog>,
+}
+
+impl Drop for Script {
+    fn drop(&mut self) {
+        self.watchdog.stop();
+    }
 }
 
 impl Script {
@@ -75,9 +57,7 @@ impl Script {
         let lua =
             unsafe { Lua::unsafe_new_with((StdLib::ALL_SAFE | StdLib::DEBUG) ^ StdLib::PACKAGE, LuaOptions::new()) };
         lua.set_memory_limit(MEMORY_LIMIT)?;
-        let watchdog = Rc::new(Watchdog::default());
-        let watching = watchdog.clone();
-        lua.set_global_hook(HookTriggers::new().every_nth_instruction(5000), move |_, _| watching.check())?;
+        let watchdog = Watchdog::new(&lua)?;
 
         let primitives = api::primitives(&lua, host, id, &source, &watchdog)?;
         let library = lua.create_function(|lua, name: String| {
@@ -86,7 +66,12 @@ impl Script {
                 .ok_or_else(|| mlua::Error::runtime("no such module"))?;
             lua.load(file.contents()).set_name(format!("=[hitscope] {name}")).into_function()
         })?;
+        let is_native = primitives.get::<String>("dialect")? == Dialect::Native.name();
         let controls = library.call::<Function>("boot")?.call((primitives, library))?;
+        // The other dialects run their scripts in coroutines.
+        if is_native {
+            watchdog.sleep(&lua)?;
+        }
         Ok(Self { source, lua, controls, watchdog })
     }
 
@@ -96,9 +81,7 @@ impl Script {
 
     #[inline]
     pub fn call<R: FromLuaMulti>(&self, function: &Function, arguments: impl IntoLuaMulti) -> Result<R, ScriptError> {
-        self.watchdog.started.set(None);
-        self.watchdog.expired.set(false);
-        function.call(arguments).map_err(|error| self.explain(&error))
+        self.watchdog.time(|| function.call(arguments)).map_err(|error| self.explain(&error))
     }
 
     /// Puts the script's own file and line first, wherever the error was raised.

@@ -238,7 +238,7 @@ fn fractional_shapes_and_each_way_of_reading_a_verdict_give_the_same_tests() {
             hs.routine {{ at = 'test_damage', shapes = shapes, hit = {hit} }}"
         );
         session.add_script(source(&code)).unwrap();
-        (0..400)
+        (0..800)
             .filter_map(|_| session.run_frame(Default::default()))
             .flat_map(|record| record.tests)
             .collect::<Vec<_>>()
@@ -263,4 +263,12 @@ fn reading_memory_allocates_nothing() {
         local function read() for at = 0, 9999 do local _ = hs.ram[at] + hs.word(at) + hs.bytes(at, 4) end end
         read() local before = collectgarbage 'count' read() print(collectgarbage 'count' - before)";
     assert_eq!(printed(code, 0), "0.0");
+}
+
+#[test]
+fn a_native_script_is_stopped_in_a_hook_and_in_a_coroutine() {
+    for body in ["while true do end", "coroutine.wrap(function() while true do end end)()"] {
+        let code = format!("local hs = require 'hitscope' hs.on_frame(function() {body} end)");
+        assert!(printed_by(source(&code), 1).unwrap_err().contains("endless loop"));
+    }
 }

@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use mlua::{FromLuaMulti, IntoLuaMulti, Lua, LuaString, Table, Value};
 
-use crate::script::Watchdog;
+use crate::watchdog::Watchdog;
 use crate::{Dialect, Host, OptionValue, ScriptOption, ScriptSource, Severity, lua51};
 
 struct Primitives<'a> {
@@ -59,8 +59,12 @@ pub(crate) fn primitives(
     api.table.set("name", source.name.as_str())?;
     api.table.set("trusted", source.trusted)?;
     api.table.set("dialect", source.dialect.unwrap_or_else(|| Dialect::recognise(&source.code)).name())?;
-    let watchdog = watchdog.clone();
-    api.add("timed_out", move |_, _, ()| Ok(watchdog.expired.get()))?;
+    let [timing, waking] = [watchdog.clone(), watchdog.clone()];
+    api.add("timed_out", move |_, _, ()| Ok(timing.has_expired()))?;
+    api.add("wake_watchdog", move |_, _, ()| {
+        waking.wake();
+        Ok(())
+    })?;
     api.add("from_lua51", |lua, _, code: LuaString| lua.create_string(lua51::translate(&code.as_bytes())))?;
     api.add("suggest", |_, _, (word, known): (String, Vec<String>)| {
         Ok(suggestion(&word, known.iter().map(String::as_str)))
