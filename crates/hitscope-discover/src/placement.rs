@@ -29,7 +29,7 @@ pub enum Split {
 pub struct Placement {
     pub splits: [Split; 2],
     pub fits: [Fit; 2],
-    /// The object that stays on screen. The other is placed relative to it.
+    /// The player's side, which stays on screen. The other is placed relative to it.
     pub anchor: usize,
     pub ids: [Option<Place>; 2],
     pub kinds: [&'static str; 2],
@@ -179,12 +179,5 @@ pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering
     let is_one = indices[ours].is_none() && (ids[ours].is_none() || commonest(calls, ours) * 10 >= calls.len() * 7);
     let mut kinds = [if is_one { "player" } else { "friend" }, if has_sprites[1 - ours] { "enemy" } else { "zone" }];
     kinds.rotate_left(ours);
-    Some(Placement {
-        splits,
-        fits,
-        anchor: if visible[ours] * 2 >= visible[1 - ours] { ours } else { 1 - ours },
-        ids,
-        kinds,
-        on_sprites,
-    })
+    Some(Placement { splits, fits, anchor: ours, ids, kinds, on_sprites })
 }

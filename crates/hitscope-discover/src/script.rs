@@ -26,6 +26,10 @@ pub struct RoutineText {
 }
 
 impl RoutineText {
+    pub fn has_zone(&self) -> bool {
+        self.kinds.contains(&"zone")
+    }
+
     /// How hard it is to read. A value that happens to be in A says less than its address.
     pub fn length(&self) -> usize {
         self.lines.iter().map(|line| line.len() + 24 * line.matches("cpu.a").count()).sum()

@@ -10,7 +10,9 @@ use crate::Routine;
 
 /// Two records of one test begin within this many cycles of each other.
 const SAME_TEST_CYCLES: u64 = 1500;
-pub const WRONG: &str = "a box test whose shapes, as measured, often disagree with the game's verdict";
+/// Pairs of tests to compare in an average frame.
+const MOST_PAIRS: usize = 8000;
+pub const WRONG: &str = "a box test, as measured, that the game's verdicts did not bear out";
 
 #[derive(Clone, Default)]
 struct Tally {
@@ -18,7 +20,8 @@ struct Tally {
     /// Tests that hit, or whose shapes overlap.
     contacts: u64,
     disagreements: u64,
-    /// By routine, the tests that it recorded too.
+    /// The tests that were compared with their neighbours, and by routine, those of them that it recorded too.
+    compared: u64,
     shared: Vec<u64>,
 }
 
@@ -37,11 +40,18 @@ fn tally(replay: &Replay, code: String, routines: &[Routine], progress: &Progres
     let mut count = |tests: Vec<Test>| {
         let tests: Vec<(usize, Test)> =
             tests.into_iter().filter_map(|test| Some((test.routine.parse().ok()?, test))).collect();
+        // Comparing is quadratic, so of crowded frames only a scattered few are.
+        let dice = tests.first().map_or(0, |(_, test)| test.frame.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as usize;
+        let compares = dice.is_multiple_of(1 + tests.len().pow(2) / MOST_PAIRS);
         for (at, (index, test)) in tests.iter().enumerate() {
             let tally = &mut tallies[*index];
             tally.tests += 1;
             tally.contacts += u64::from(test.hit || test.disagrees());
             tally.disagreements += u64::from(test.disagrees());
+            if !compares {
+                continue;
+            }
+            tally.compared += 1;
             let is_near = |(_, other): &&(usize, Test)| other.cycle.abs_diff(test.cycle) <= SAME_TEST_CYCLES;
             let near = tests[..at].iter().rev().take_while(is_near).chain(tests[at + 1..].iter().take_while(is_near));
             // A test can be entered again part of the way through, where it no longer has all its edges.
@@ -76,13 +86,19 @@ pub fn sift(
     });
     let (mut kept, mut wrong) = (Vec::<(usize, Routine)>::new(), Vec::new());
     for (index, (routine, tally)) in tried {
-        if kept.iter().map(|(other, _)| tally.shared[*other]).sum::<u64>() * 10 >= tally.tests * 8 && tally.tests > 0 {
+        if kept.iter().map(|(other, _)| tally.shared[*other]).sum::<u64>() * 10 >= tally.compared * 8
+            && tally.compared > 0
+        {
             continue;
         }
-        if tally.is_wrong() {
+        // With no sprite and no hit to show for it, a zone may be any range check, such as a limit on speed.
+        if tally.is_wrong() || tally.contacts == 0 && routine.lua.has_zone() {
             wrong.push(routine);
         } else {
-            kept.push((index, Routine { disagreements: tally.disagreements, ..routine }));
+            // Inlined tests can share their entry.
+            let twins = kept.iter().filter(|(_, other)| other.name.starts_with(&routine.name)).count();
+            let name = if twins == 0 { routine.name.clone() } else { format!("{}_{}", routine.name, twins + 1) };
+            kept.push((index, Routine { name, disagreements: tally.disagreements, ..routine }));
         }
     }
     Ok((kept.into_iter().map(|(_, routine)| routine).collect(), wrong))
