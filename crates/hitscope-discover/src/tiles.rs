@@ -241,9 +241,9 @@ fn place(console: &mut Console, test: TileTest, watched: Watched) -> Result<Plac
     };
     let axes = [0, 1].map(|axis| {
         let errors: Vec<_> = seen.kept.iter().filter_map(|call| Some((error(call, axis)?, call))).collect();
-        // A slow camera hides within the feelers' reach, so a close fit is tried first.
-        let close = Some(camera::fit(&errors, 2)).filter(|fit| fit.share >= LEAST_AT_SPRITES);
-        let fit = close.unwrap_or_else(|| camera::fit(&errors, FEELER_REACH));
+        // A slow camera hides within the feelers' reach, so a close fit wins if it explains as many points.
+        let [close, loose] = [2, FEELER_REACH].map(|tolerance| camera::fit(&errors, tolerance));
+        let fit = if close.share >= loose.share.max(LEAST_SHARE) - 0.02 { close } else { loose };
         // Tiles lie on the background's grid, and feet reach further than heads.
         let grid = if (fit.offset + 6).rem_euclid(16) <= 12 { 16 } else { 8 };
         let offset = if fit.offset.abs() <= 12 { 0 } else { (fit.offset + grid / 2).div_euclid(grid) * grid };
