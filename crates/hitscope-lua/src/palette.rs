@@ -70,16 +70,16 @@ impl Palette {
     }
 
     pub fn paint(&self, picture: &Picture) -> Canvas {
-        let mut pixels = Vec::with_capacity(WIDTH * HEIGHT);
-        for (indices, emphasis) in picture.indices.chunks(WIDTH).zip(picture.emphasis.chunks(WIDTH)) {
-            // Nearly every line has one emphasis, which saves half the work.
-            if emphasis.iter().fold(0, |differences, bits| differences | bits ^ emphasis[0]) == 0 {
-                let colors = &self.0[usize::from(emphasis[0] & 7) << 6..][..64];
-                pixels.extend(indices.iter().map(|&index| colors[usize::from(index & 63)]));
-            } else {
-                pixels.extend(indices.iter().zip(emphasis).map(|(&index, &emphasis)| self.color(index, emphasis)));
-            }
-        }
+        let emphasis = picture.emphasis[0];
+        let pixels = if picture.emphasis.iter().fold(0, |differences, bits| differences | bits ^ emphasis) == 0 {
+            // Nearly every picture has one emphasis, and then one lookup gives two pixels.
+            let colors: [Rgba; 64] = std::array::from_fn(|index| self.color(index as u8, emphasis));
+            let pairs: [[[Rgba; 2]; 64]; 64] = std::array::from_fn(|right| colors.map(|left| [left, colors[right]]));
+            let pair = |&[left, right]: &[u8; 2]| pairs[usize::from(right & 63)][usize::from(left & 63)];
+            picture.indices.as_chunks().0.iter().map(pair).collect::<Vec<_>>().into_flattened()
+        } else {
+            picture.indices.iter().zip(&picture.emphasis).map(|(&index, &bits)| self.color(index, bits)).collect()
+        };
         Canvas { width: WIDTH, height: HEIGHT, pixels }
     }
 }

@@ -68,8 +68,20 @@ impl Canvas {
 
     fn line(&mut self, ends: [[i32; 2]; 2], color: Rgba) {
         let (paint, width, height, pixels) = (Paint::new(color), self.width, self.height, &mut self.pixels[..]);
+        let is_inside = |&[x, y]: &[i32; 2]| (x as usize) < width && (y as usize) < height;
+        if ends.iter().all(is_inside) {
+            let Steps { long, count, slope } = Steps::between(ends);
+            let [along, across] = [long, 1 - long]
+                .map(|axis| (ends[1][axis] - ends[0][axis]).signum() as isize * [1, width as isize][axis]);
+            let (mut start, mut side) = (ends[0][1] as isize * width as isize + ends[0][0] as isize, Steps::ROUNDING);
+            for _ in 0..=count {
+                paint.cover(&mut pixels[(start + (side >> 32) as isize * across) as usize]);
+                (start, side) = (start + along, side + slope);
+            }
+            return;
+        }
         line(ends, [width as i32, height as i32], |[x, y]| {
-            if (x as usize) < width && (y as usize) < height {
+            if is_inside(&[x, y]) {
                 paint.cover(&mut pixels[y as usize * width + x as usize]);
             }
         });
@@ -88,14 +100,31 @@ impl Canvas {
     }
 }
 
-/// A line's pixels, as far as its longer axis is within `size`. Halves round toward the first end.
-fn line([from, to]: [[i32; 2]; 2], size: [i32; 2], mut plot: impl FnMut([i32; 2])) {
-    let long = usize::from((to[1] - from[1]).abs() > (to[0] - from[0]).abs());
-    let (steps, rise) = (i64::from(to[long] - from[long]).abs().max(1), i64::from(to[1 - long] - from[1 - long]));
-    let slope = (rise.abs() << 32) / steps;
-    let (origin, side, sign) = (from[long], from[1 - long], rise.signum() as i32);
-    let points = (origin.min(to[long]).max(0)..(origin.max(to[long]) + 1).min(size[long]))
-        .map(|along| (along, side + ((i64::from((along - origin).abs()) * slope + (1 << 31) - 1) >> 32) as i32 * sign));
+/// A line as steps along its longer axis, each of which goes `slope` across, in 32.32 fixed point.
+struct Steps {
+    long: usize,
+    count: i64,
+    slope: i64,
+}
+
+impl Steps {
+    /// Halves round toward the first end.
+    const ROUNDING: i64 = (1 << 31) - 1;
+
+    fn between([from, to]: [[i32; 2]; 2]) -> Self {
+        let lengths = [0, 1].map(|axis| i64::from(to[axis] - from[axis]).abs());
+        let long = usize::from(lengths[1] > lengths[0]);
+        Self { long, count: lengths[long], slope: (lengths[1 - long] << 32) / lengths[long].max(1) }
+    }
+}
+
+/// A line's pixels, as far as its longer axis is within `size`.
+fn line(ends @ [from, to]: [[i32; 2]; 2], size: [i32; 2], mut plot: impl FnMut([i32; 2])) {
+    let Steps { long, slope, .. } = Steps::between(ends);
+    let (origin, side, sign) = (from[long], from[1 - long], (to[1 - long] - from[1 - long]).signum());
+    let points = (origin.min(to[long]).max(0)..(origin.max(to[long]) + 1).min(size[long])).map(|along| {
+        (along, side + ((i64::from((along - origin).abs()) * slope + Steps::ROUNDING) >> 32) as i32 * sign)
+    });
     if long == 0 { points.for_each(|(x, y)| plot([x, y])) } else { points.for_each(|(y, x)| plot([x, y])) }
 }
 
@@ -210,5 +239,23 @@ impl DrawTarget for Pen<'_> {
     fn draw_iter<I: IntoIterator<Item = Pixel<BinaryColor>>>(&mut self, pixels: I) -> Result<(), Infallible> {
         pixels.into_iter().for_each(|Pixel(at, _)| self.dot([at.x, at.y], self.color));
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_within_the_picture_has_the_pixels_of_a_clipped_line() {
+        let white = [255; 4];
+        for end in (0..81).map(|at| [at % 9, at / 9]) {
+            let ends = [[5, 3], end];
+            let blank = Canvas { width: 9, height: 9, pixels: vec![[0, 0, 0, 255]; 81] };
+            let (mut fast, mut clipped) = (blank.clone(), blank);
+            fast.line(ends, white);
+            line(ends, [9, 9], |at| clipped.dot(at, white));
+            assert_eq!(fast, clipped, "to {end:?}");
+        }
     }
 }

@@ -1,27 +1,19 @@
 //! What each instruction does.
 
+use seq_macro::seq;
+
 use super::decode::{MNEMONICS, MODES};
 use super::{Cpu, CpuBus, Mnemonic, Mode, Status};
 
-/// One arm per opcode, so that each is compiled with its mnemonic and mode known.
-macro_rules! dispatch {
-    ($cpu:ident, $bus:ident, $opcode:ident, $($row:literal)*) => {
-        dispatch!(@rows $cpu, $bus, $opcode, [$($row [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15])*])
-    };
-    (@rows $cpu:ident, $bus:ident, $opcode:ident, [$($row:literal [$($column:literal)*])*]) => {
-        match $opcode {
-            $($(code if code == $row * 16 + $column => $cpu.execute::<{ $row * 16 + $column }>($bus),)*)*
-            _ => {}
-        }
-    };
-}
-
 impl Cpu {
+    /// One arm per opcode, so that each is compiled with its mnemonic and mode known.
     #[inline(always)]
-    #[allow(clippy::erasing_op, clippy::identity_op)]
     pub fn step(&mut self, bus: &mut impl CpuBus) {
-        let opcode = self.operand(bus);
-        dispatch!(self, bus, opcode, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+        seq!(OPCODE in 0..=255 {
+            match self.operand(bus) {
+                #(OPCODE => self.execute::<OPCODE>(bus),)*
+            }
+        });
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::ffi::c_int;
 use std::rc::Rc;
 
-use hitscope_collide::{Object, Shape};
+use hitscope_collide::{Geometry, Object, Shape};
 use mlua::{Function, LightUserData, ffi, lua_CFunction, lua_State};
 
 use super::Primitives;
@@ -44,11 +44,16 @@ impl Call {
         if index > top || unsafe { ffi::lua_istable(self.0, index) } == 0 {
             return None;
         }
-        let types = [1, 2, 3, 4, 5, 6].map(|field| unsafe { ffi::lua_rawgeti(self.0, index, field) });
-        let [code, id, x, y, third, fourth] = [1, 2, 3, 4, 5, 6].map(|field| self.integer(top + field));
+        let (mut numbers, mut has_id, mut is_usual) = ([0; 6], true, true);
+        for (number, field) in numbers.iter_mut().zip(1..) {
+            let (sort, mut is_whole) = (unsafe { ffi::lua_rawgeti(self.0, index, field) }, 0);
+            *number = unsafe { ffi::lua_tointegerx(self.0, -1, &mut is_whole) };
+            if field == 2 && sort == ffi::LUA_TNIL { has_id = false } else { is_usual &= is_whole != 0 }
+        }
         unsafe { ffi::lua_settop(self.0, top) };
-        let code = code.filter(|_| id.is_some() || types[1] == ffi::LUA_TNIL)? as usize;
-        let geometry = plain_geometry((code % 8) as u8, [x?, y?, third?, fourth?].map(|number| number as f64))?;
+        let [code, id, coordinates @ ..] = is_usual.then_some(numbers)?;
+        let (code, id, limit) = (code as usize, has_id.then_some(id), i64::from(Geometry::LIMIT));
+        let geometry = plain_geometry((code % 8) as u8, coordinates.map(|number| number.clamp(-limit, limit) as i32))?;
         Some(Shape { geometry, object: Object { kind: host.names.get(code / 8)?.clone(), id } })
     }
 

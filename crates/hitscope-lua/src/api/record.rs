@@ -13,8 +13,7 @@ const MOST_NAMES: usize = 10_000;
 const POLYGON: u8 = 5;
 const NO_SHAPE: &str = "a shape is made by a kind, as in enemy:box { ... }";
 
-pub(super) fn plain_geometry(form: u8, numbers: [f64; 4]) -> Option<Geometry> {
-    let [x, y, third, fourth] = numbers.map(Geometry::coordinate);
+pub(super) fn plain_geometry(form: u8, [x, y, third, fourth]: [i32; 4]) -> Option<Geometry> {
     Some(match form {
         0 => Geometry::Box(Rect { x, y, w: third, h: fourth }),
         1 => Geometry::Tile(Rect { x, y, w: third, h: fourth }),
@@ -28,7 +27,8 @@ pub(super) fn plain_geometry(form: u8, numbers: [f64; 4]) -> Option<Geometry> {
 /// The form, then up to four numbers; a polygon has a flat list of corners in place of the first.
 fn geometry(lua: &Lua, form: u8, first: Value, [y, third, fourth]: [f64; 3]) -> mlua::Result<Geometry> {
     if form != POLYGON {
-        return plain_geometry(form, [lua.unpack(first)?, y, third, fourth]).map_or_else(|| fail(NO_SHAPE), Ok);
+        let numbers = [lua.unpack(first)?, y, third, fourth].map(Geometry::coordinate);
+        return plain_geometry(form, numbers).map_or_else(|| fail(NO_SHAPE), Ok);
     }
     let flat: Vec<f64> = lua.unpack(first)?;
     let corners: Vec<_> = flat.as_chunks().0.iter().map(|corner| corner.map(Geometry::coordinate)).collect();
