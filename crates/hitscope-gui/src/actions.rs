@@ -15,6 +15,7 @@ use crate::App;
 use crate::panels::Tab;
 
 const CAPTURE_SCALE: usize = 2;
+pub(crate) const WRITING_GIF: &str = "Writing the GIF";
 /// Two minutes.
 const DISCOVERY_FRAMES: u64 = 7200;
 
@@ -182,7 +183,7 @@ impl App {
                 (name("gif")?, session.replay_of_last(length as u64 + 8), session.host().palette.clone());
             let frames = session.frame().saturating_sub(length as u64)..session.frame();
             let gif = Gif::create(&path, style, CAPTURE_SCALE)?;
-            self.jobs.push(Job::start("Writing the GIF", move |progress| {
+            self.jobs.push(Job::start(WRITING_GIF, move |progress| {
                 gif.write_replay(&replay, frames, palette, progress).map(|()| Done::Saved(path))
             }));
             return Ok(());
@@ -211,7 +212,12 @@ impl App {
         // Filters are case-sensitive on Linux.
         let patterns: Vec<String> =
             extensions.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]).collect();
-        rfd::FileDialog::new().add_filter(what, &patterns).pick_file().map_or(Ok(()), |path| self.open(&path))
+        let Some(path) = rfd::FileDialog::new().add_filter(what, &patterns).pick_file() else {
+            // A desktop with neither a portal nor zenity answers as a cancelled dialog does.
+            self.player.report(Ok(()), "No file was chosen. One can also be dropped on the window.");
+            return Ok(());
+        };
+        self.open(&path)
     }
 
     /// Opens any file that the window can use, by its extension.

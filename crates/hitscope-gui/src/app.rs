@@ -14,7 +14,7 @@ use hitscope_runtime::saves::{Folders, SLOTS};
 use hitscope_runtime::settings::Settings;
 use hitscope_runtime::{Game, Message, Movie, Palette, ScriptSource, Severity};
 
-use crate::actions::{Action, Done};
+use crate::actions::{Action, Done, WRITING_GIF};
 use crate::panels::{Panels, Tab};
 use crate::{input, theme};
 
@@ -110,11 +110,17 @@ impl App {
             &self.folders,
         )?;
         self.panels.forget_game();
+        self.abandon_studies();
         if scripts.is_empty() {
             self.player.load_bundled_script();
         }
         self.settle_in(scripts);
         Ok(())
+    }
+
+    /// Stops the jobs whose results belong to the game that was running. A GIF is still wanted.
+    fn abandon_studies(&mut self) {
+        self.jobs.extract_if(.., |job| job.title != WRITING_GIF).for_each(|job| job.progress.cancel());
     }
 
     fn settle_in(&mut self, scripts: Vec<ScriptSource>) {
@@ -300,6 +306,7 @@ impl App {
         self.save_settings();
         let flushed = self.player.flush_battery();
         self.player.session.finish();
+        self.abandon_studies();
         self.jobs.into_iter().for_each(|job| drop(job.wait()));
         flushed
     }

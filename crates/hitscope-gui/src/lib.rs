@@ -4,6 +4,7 @@ mod actions;
 mod app;
 mod audio;
 mod input;
+mod marks;
 mod menu;
 mod panels;
 mod screen;

@@ -1,27 +1,18 @@
-//! The picture, with the overlay drawn over it at the window's resolution.
+//! The picture in the window: its scale, the mouse on it, and messages over it.
 
 use egui::{
-    Align2, CentralPanel, Color32, FontId, Frame, Mesh, Painter, PointerButton, Pos2, Rect, Response, Sense, Shape,
-    Stroke, StrokeKind, Ui, Vec2, emath::RectTransform, pos2, vec2,
+    Align2, CentralPanel, Color32, FontId, Frame, Painter, PointerButton, Pos2, Rect, Response, Sense, Stroke,
+    StrokeKind, Ui, Vec2, emath::RectTransform, vec2,
 };
-use hitscope_collide::Geometry;
 use hitscope_core::Ports;
-use hitscope_overlay::{GLYPH, Mark};
 use hitscope_runtime::{Mouse, Severity};
 
 use crate::App;
+use crate::marks::{area, paint};
 use crate::panels::Tab;
-use crate::theme::{self, color};
+use crate::theme;
 
 const SIZE: Vec2 = vec2(256.0, 240.0);
-
-fn area(rect: hitscope_collide::Rect) -> Rect {
-    Rect::from_min_size(pos2(rect.x as f32, rect.y as f32), vec2(rect.w as f32, rect.h as f32))
-}
-
-fn pixel_centre([x, y]: [i32; 2]) -> Pos2 {
-    pos2(x as f32 + 0.5, y as f32 + 0.5)
-}
 
 impl App {
     /// From the picture's pixels to the window's points.
@@ -133,76 +124,4 @@ fn label(painter: &Painter, at: Pos2, anchor: Align2, text: &str, color: Color32
     painter.rect_filled(rect.expand2(vec2(7.0, 4.0)), 5.0, Color32::from_rgba_unmultiplied(22, 27, 36, 230));
     painter.galley(rect.min, galley, color);
     rect.height()
-}
-
-fn paint(painter: &Painter, view: RectTransform, mark: &Mark) {
-    let pixel = view.scale().y;
-    let pen = |outline| Stroke::new(pixel.clamp(1.0, 2.0), color(outline));
-    let oval = |bounds: hitscope_collide::Rect, outline, fill| {
-        let rect = view.transform_rect(area(bounds));
-        painter.extend([
-            Shape::ellipse_filled(rect.center(), rect.size() / 2.0, color(fill)),
-            Shape::ellipse_stroke(rect.center(), rect.size() / 2.0, pen(outline)),
-        ]);
-    };
-    match *mark {
-        Mark::Shape { ref geometry, outline, fill } => match geometry {
-            Geometry::Box(rect) | Geometry::Tile(rect) => {
-                _ = painter.rect(view.transform_rect(area(*rect)), 0.0, color(fill), pen(outline), StrokeKind::Inside)
-            }
-            Geometry::Point(at) => {
-                if fill[3] > 0 {
-                    painter.circle(
-                        view * pixel_centre(*at),
-                        pixel + 4.0,
-                        color(fill),
-                        Stroke::new(1.0, color(outline)),
-                    );
-                }
-                painter.rect_filled(view.transform_rect(area(geometry.bounds())), 0.0, color(outline));
-            }
-            Geometry::Line(ends) => {
-                _ = painter
-                    .line_segment(ends.map(|end| view * pixel_centre(end)), Stroke::new(pixel.max(1.0), color(outline)))
-            }
-            Geometry::Circle { .. } => oval(geometry.bounds(), outline, fill),
-            Geometry::Polygon(corners) => {
-                _ = painter.add(Shape::convex_polygon(
-                    corners.iter().map(|&corner| view * pixel_centre(corner)).collect(),
-                    color(fill),
-                    pen(outline),
-                ))
-            }
-        },
-        Mark::Ellipse { corners, outline, fill } => {
-            oval(hitscope_collide::Rect::around(corners).unwrap_or_default(), outline, fill)
-        }
-        Mark::Link { ends, color: link } => {
-            _ = painter.line_segment(ends.map(|end| view * Pos2::from(end)), Stroke::new(1.2, color(link)))
-        }
-        Mark::Text { at: [x, y], ref text, color: ink, background } => {
-            // Whole sizes, so that a zoom does not fill the font's atlas.
-            let galley = painter.layout_no_wrap(
-                text.clone(),
-                FontId::monospace((GLYPH[1] as f32 * 0.9 * pixel).round().clamp(4.0, 96.0)),
-                color(ink),
-            );
-            let corner = view * pos2(x as f32, y as f32);
-            painter.rect_filled(Rect::from_min_size(corner, galley.size()), 0.0, color(background));
-            painter.galley(corner, galley, color(ink));
-        }
-        Mark::Image { at: [left, top], width, ref pixels } => {
-            let mut mesh = Mesh::default();
-            for (row, y) in pixels.chunks(width.max(1)).zip(top..240) {
-                row.chunk_by(|a, b| a == b).fold(left, |x, run| {
-                    mesh.add_colored_rect(
-                        view.transform_rect(area(hitscope_collide::Rect { x, y, w: run.len() as i32, h: 1 })),
-                        color(run[0]),
-                    );
-                    x + run.len() as i32
-                });
-            }
-            painter.add(mesh);
-        }
-    }
 }

@@ -80,6 +80,17 @@ fn a_finding_leads_to_its_frame() {
 }
 
 #[test]
+fn another_game_ends_the_search_of_the_last() {
+    let (mut harness, _folder) = paused_demo(3000);
+    click(&mut harness, "Scripts");
+    click(&mut harness, "Find hitboxes");
+    harness.get_by_label("Cancel");
+    harness.state_mut().open(concat!(env!("CARGO_MANIFEST_DIR"), "/../../roms-test/lab/lab.nes").as_ref()).unwrap();
+    harness.run_steps(3);
+    assert!(harness.query_by_label("Cancel").is_none());
+}
+
+#[test]
 fn a_kind_can_be_hidden() {
     let (mut harness, _folder) = paused_demo(10);
     click(&mut harness, "Filters");

@@ -76,9 +76,10 @@ fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
 }
 
-/// A pipe or a device, which is written in place.
+/// A pipe, a device or a standard stream, which is written in place even if it leads to a file.
 fn is_stream(path: &Path) -> bool {
-    path.starts_with("/dev") || path.metadata().is_ok_and(|metadata| !metadata.is_file())
+    let is_in = |folder: &str| path.parent() == Some(Path::new(folder));
+    is_in("/dev") || is_in("/dev/fd") || path.metadata().is_ok_and(|metadata| !metadata.is_file())
 }
 
 /// A file that takes its name only when it is committed. Its errors carry that name.
@@ -97,6 +98,8 @@ impl Output {
             let folder = real_path(path).parent().map(Path::to_owned).unwrap_or_default();
             let made = tempfile::Builder::new().prefix(".hitscope").make_in(folder, |name| File::create_new(name));
             let (file, temporary) = made.map_err(|error| io::Error::from(error.kind()))?.into_parts();
+            // Some file systems have no permissions to set.
+            let _ = path.metadata().and_then(|old| file.set_permissions(old.permissions()));
             Ok((file, Some(temporary)))
         };
         let (file, temporary) = open().with_context(|| format!("{}: cannot be written", path.display()))?;

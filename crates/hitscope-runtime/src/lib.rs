@@ -12,6 +12,7 @@ mod movie;
 pub mod pacing;
 mod patch;
 pub mod player;
+mod ram_search;
 mod replay;
 pub mod saves;
 mod savestate;

@@ -93,6 +93,42 @@ fn bk2_is_read_by_its_log_key() {
 }
 
 #[test]
+fn bk2_honours_its_settings_its_saves_and_a_crc_for_a_checksum() {
+    let header = format!("Platform NES\nSHA1 {:08X}\n", Game::lab().rom.crc32);
+    let with = |name, text: &str| {
+        Movie::parse(
+            "m",
+            &zipped(&[
+                ("Header.txt", header.as_bytes()),
+                ("Input Log.txt", BK2_LOG.as_bytes()),
+                (name, text.as_bytes()),
+            ]),
+        )
+    };
+    let movie = with("SyncSettings.json", r#"{"o":{"RegionOverride":3,"InitialWRamStatePattern":[0]}}"#).unwrap();
+    assert_eq!((movie.power_on.region, movie.power_on.ram), (Some(Region::Dendy), RamFill::Zeros));
+    assert!(!movie.is_for_another_rom(&Game::lab()));
+    let usual = with("SyncSettings.json", r#"{"o":{"RegionOverride":0,"InitialWRamStatePattern":null}}"#).unwrap();
+    assert_eq!((usual.power_on.region, usual.power_on.ram), (None, RamFill::Stripes));
+    let own_ram = with("SyncSettings.json", r#"{"o":{"InitialWRamStatePattern":[1,2]}}"#).unwrap_err();
+    assert!(format!("{own_ram:#}").contains("RAM pattern"));
+    assert!(with("Core.bin.zst", "").unwrap_err().to_string().contains("BizHawk save"));
+}
+
+#[test]
+#[cfg(unix)]
+fn replacing_a_file_keeps_its_permissions_in_shared_memory_too() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
+    let path = folder.path().join("private.sav");
+    hitscope_runtime::files::write(&path, b"old").unwrap();
+    std::fs::set_permissions(&path, PermissionsExt::from_mode(0o600)).unwrap();
+    hitscope_runtime::files::write(&path, b"new").unwrap();
+    assert_eq!(std::fs::read(&path).unwrap(), b"new");
+    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
 fn patches_apply_or_say_why_not() {
     assert_eq!(apply_patch(b"abcd", IPS).unwrap(), b"aXYd\0ZZZ");
     assert_eq!(apply_patch(b"abcd", &bps()).unwrap(), b"abXbcabX");

@@ -3,15 +3,23 @@
 use std::io::Cursor;
 
 use anyhow::{Context, Result, bail, ensure};
-use hitscope_core::{Buttons, Ports, RamFill, Region};
+use hitscope_core::{Buttons, Ports, PowerOn, RamFill, Region};
+use serde_json::Value;
 
 use super::{Movie, MovieFrame, is_pressed, key_and_value, lines};
 use crate::files::{self, MOVIE_LIMIT};
 
 const USUAL_KEY: &str = "#Power|Reset|#P1 Up|P1 Down|P1 Left|P1 Right|P1 Start|P1 Select|P1 B|P1 A|#P2 Up|P2 Down|P2 Left|P2 Right|P2 Start|P2 Select|P2 B|P2 A|";
+const SETTINGS: &str = "SyncSettings.json";
+const FROM_A_SAVE: &str = "the movie starts from a BizHawk save, which only BizHawk can load";
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
+    // These make a movie start from a save, whatever its header says.
+    let is_save =
+        |name: &str| ["Core.bin", "CoreText.txt", "MovieSaveRam.bin"].iter().any(|save| name.starts_with(save));
+    ensure!(!archive.file_names().flatten().any(|name| is_save(&name)), FROM_A_SAVE);
+    let has_settings = archive.index_for_name(SETTINGS).is_some();
     let mut member = |name: &str| -> Result<String> {
         let entry = archive.by_name(name).with_context(|| format!("this is not a BK2 movie: it has no `{name}`"))?;
         let size = entry.size();
@@ -24,9 +32,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
             ("Platform", platform) => {
                 ensure!(platform.eq_ignore_ascii_case("NES"), "the movie is for the {platform}, not the NES")
             }
-            ("StartsFromSavestate" | "StartsFromSaveRam", "True" | "1") => {
-                bail!("the movie starts from a BizHawk save, which only BizHawk can load")
-            }
+            ("StartsFromSavestate" | "StartsFromSaveRam", "True" | "1") => bail!(FROM_A_SAVE),
             ("PAL", "True" | "1") => movie.power_on.region = Some(Region::Pal),
             ("Core", core) if core.to_lowercase().starts_with("quick") => movie.power_on.ram = RamFill::Ones,
             ("SHA1", digits) => {
@@ -38,6 +44,9 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
             }
             _ => {}
         }
+    }
+    if has_settings {
+        apply_settings(&mut movie.power_on, &member(SETTINGS)?).context(SETTINGS)?;
     }
     let log = member("Input Log.txt")?;
     let key = lines(&log).find_map(|(_, line)| line.strip_prefix("LogKey:")).unwrap_or(USUAL_KEY);
@@ -54,6 +63,34 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
         )?;
     }
     Ok(movie)
+}
+
+/// Those of the core's settings that change how the console starts.
+fn apply_settings(power_on: &mut PowerOn, text: &str) -> Result<()> {
+    if text.trim().is_empty() {
+        return Ok(());
+    }
+    let settings = &serde_json::from_str::<Value>(text)?["o"];
+    let is_chosen = |number: u8, region: Region| {
+        let chosen = &settings["RegionOverride"];
+        *chosen == number || chosen.as_str().is_some_and(|name| name.eq_ignore_ascii_case(region.name()))
+    };
+    let chosen =
+        (1..).zip([Region::Ntsc, Region::Pal, Region::Dendy]).find(|&(number, region)| is_chosen(number, region));
+    power_on.region = chosen.map(|(_, region)| region).or(power_on.region);
+    let pattern = settings["InitialWRamStatePattern"].as_array().map_or(&[][..], Vec::as_slice);
+    let repeats = |bytes: &[u8]| {
+        pattern.len() % bytes.len() == 0
+            && pattern.iter().zip(bytes.iter().cycle()).all(|(theirs, ours)| theirs == ours)
+    };
+    power_on.ram = match pattern {
+        [] => power_on.ram,
+        _ if repeats(&[0]) => RamFill::Zeros,
+        _ if repeats(&[0xFF]) => RamFill::Ones,
+        _ if repeats(&[0, 0, 0, 0, 0xFF, 0xFF, 0xFF, 0xFF]) => RamFill::Stripes,
+        _ => bail!("the movie starts from a RAM pattern of its own, which is not supported"),
+    };
+    Ok(())
 }
 
 /// A button is one character, and an axis a number and a comma.

@@ -27,7 +27,7 @@ pub struct Movie {
     pub name: String,
     pub power_on: PowerOn,
     pub frames: Vec<MovieFrame>,
-    /// The MD5 or SHA-1 of the ROM that it was made with.
+    /// The CRC-32, MD5 or SHA-1 of the ROM that it was made with.
     checksum: Option<Vec<u8>>,
 }
 
@@ -50,7 +50,8 @@ impl Movie {
     }
 
     pub fn is_for_another_rom(&self, game: &Game) -> bool {
-        self.checksum.as_ref().is_some_and(|checksum| *checksum != game.info.md5 && *checksum != game.info.sha1)
+        let ours = [&game.rom.crc32.to_be_bytes()[..], &game.info.md5, &game.info.sha1];
+        self.checksum.as_deref().is_some_and(|checksum| !ours.contains(&checksum))
     }
 
     fn push(&mut self, frame: MovieFrame) -> Result<()> {

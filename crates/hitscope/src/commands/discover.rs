@@ -33,6 +33,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { source, output, json, save_movie, frames } = arguments;
     files::check_outputs(source.files(), [output].into_iter().chain(json).chain(save_movie))?;
     let game = source.game()?;
+    // A bad path is found before the search and not after it.
+    [output].into_iter().chain(json).try_for_each(|path| files::Output::create(path).map(drop))?;
     let mut movie = source.movie_or_empty()?;
     if movie.frames.is_empty() {
         movie = exploring_movie(&game, movie.power_on, frames.unwrap_or(EXPLORING_FRAMES));

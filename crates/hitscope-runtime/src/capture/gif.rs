@@ -1,12 +1,10 @@
-//! Writing a run to files: GIF, WAV and trace.
+//! The pictures of a run.
 
 use std::path::Path;
 
 use anyhow::Result;
-use hitscope_collide::trace::{self, Header, Record};
-use hitscope_collide::{Kinds, Rgba};
+use hitscope_collide::Rgba;
 use hitscope_core::{HEIGHT, Outputs, WIDTH};
-use hitscope_lua::FrameRecord;
 use hitscope_overlay::Style;
 
 use crate::files::Output;
@@ -103,64 +101,4 @@ fn indexed(pixels: &[Rgba]) -> Option<(Vec<u8>, Vec<u8>)> {
         indices.extend(std::iter::repeat_n(u8::try_from(index).ok()?, run.len()));
     }
     Some((indices, palette.iter().flat_map(|colour| &colour[..3]).copied().collect()))
-}
-
-/// Runs `record`, which is given a sink for 48 kHz samples, and keeps the file if it succeeds.
-pub fn with_wav(
-    path: Option<&Path>,
-    record: impl FnOnce(&mut dyn FnMut(&[i16]) -> Result<()>) -> Result<()>,
-) -> Result<()> {
-    let Some(path) = path else { return record(&mut |_| Ok(())) };
-    let mut output = Output::create(path)?;
-    let format = hound::WavSpec {
-        channels: 1,
-        sample_rate: 48_000,
-        bits_per_sample: 16,
-        sample_format: hound::SampleFormat::Int,
-    };
-    let mut writer = hound::WavWriter::new(&mut output, format)?;
-    record(&mut |samples| {
-        anyhow::ensure!(
-            writer.len() < u32::MAX / 2 - 48_000,
-            "{}: a WAV file cannot hold more than 12 hours",
-            path.display()
-        );
-        let mut block = writer.get_i16_writer(samples.len() as u32);
-        samples.iter().for_each(|&sample| block.write_sample(sample));
-        Ok(block.flush()?)
-    })?;
-    writer.finalize()?;
-    output.commit()
-}
-
-pub fn trace_header(session: &Session) -> Header {
-    let (game, region) = (session.game(), session.host().console.region());
-    Header::new(&game.info.name, game.rom.crc32, region.frames_per_second(), region.cycles_per_frame())
-}
-
-pub struct Trace {
-    output: Output,
-    kinds: Kinds,
-}
-
-impl Trace {
-    pub fn create(path: &Path, session: &mut Session) -> Result<Self> {
-        let mut output = Output::create(path)?;
-        trace::write_line(&mut output, &trace_header(session))?;
-        session.measure_sprites();
-        Ok(Self { output, kinds: Kinds::default() })
-    }
-
-    pub fn add(&mut self, record: &FrameRecord, session: &Session) -> Result<()> {
-        if self.kinds != session.host().kinds {
-            self.kinds = session.host().kinds.clone();
-            trace::write_line(&mut self.output, &Record::Kinds { kinds: self.kinds.clone() })?;
-        }
-        record.tests.iter().try_for_each(|test| trace::write_line(&mut self.output, test))?;
-        Ok(trace::write_line(&mut self.output, &record.note)?)
-    }
-
-    pub fn finish(self) -> Result<()> {
-        self.output.commit()
-    }
 }
