@@ -21,6 +21,7 @@ pub struct Sample {
     /// By object and axis, the bytes that hold its position and the sign with which they do.
     pub holders: [[Vec<(Place, i32)>; 2]; 2],
     pub differences: [Option<i8>; 2],
+    pub axis_cycles: u64,
     /// If not zero, the holders are the low bytes of words in which this many bits are fractions of a pixel.
     pub fraction_bits: u8,
 }
@@ -35,7 +36,7 @@ pub struct Entry {
 
 /// The moment with its positions taken as bytes and, if they may be, as fixed-point words.
 fn samples(console: &mut Console, taint: &Taint, survey: &Survey, moment: &Moment) -> Vec<Sample> {
-    let Moment { first, second_cells, differences, .. } = *moment;
+    let Moment { first, second_cells, differences, axis_cycles, .. } = *moment;
     let cells = [0, 1].map(|object| {
         let Some(own) = first.cells[object].map(usize::from) else { return Default::default() };
         let others =
@@ -52,12 +53,12 @@ fn samples(console: &mut Console, taint: &Taint, survey: &Survey, moment: &Momen
             .collect()
     };
     let holders = cells.each_ref().map(|object| object.each_ref().map(holders_of));
-    let bytes = Sample { state: console.snapshot(), first, holders, differences, fraction_bits: 0 };
+    let bytes = Sample { state: console.snapshot(), first, holders, differences, axis_cycles, fraction_bits: 0 };
     let fraction_bits = first.cells.iter().flatten().find_map(|&cell| survey.positions.fraction_bits(cell.into()));
     let words = fraction_bits.map(|fraction_bits| {
         let word = |cells: &Vec<usize>| cells.iter().take(1).map(|&cell| (Place::Ram(address_of(cell)), 1)).collect();
         let holders = cells.each_ref().map(|object| object.each_ref().map(word));
-        Sample { state: bytes.state.clone(), first, holders, differences: [None; 2], fraction_bits }
+        Sample { state: bytes.state.clone(), first, holders, differences: [None; 2], axis_cycles, fraction_bits }
     });
     [bytes].into_iter().chain(words).collect()
 }

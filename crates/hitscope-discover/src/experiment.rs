@@ -1,12 +1,17 @@
 //! Runs a test again from its entry, with bytes changed, to see what the game decides.
 
+use std::collections::BTreeSet;
+
 use hitscope_core::{Console, Memory, Registers, Status};
 
 use crate::capture::Sample;
 use crate::machine::{Site, Step};
 use crate::symbolic::{Atoms, Place, Tracer};
 
-const LONGEST_RUN: usize = 500;
+/// In instructions. A slow test gets as many as one axis took cycles, which is about three times its length.
+const USUAL_RUN: u64 = 500;
+/// A region with no more room than this can be lost by a small change.
+pub const THIN: i32 = 2;
 
 /// How the game gives its verdict.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,6 +19,22 @@ pub enum Verdict {
     Reaches(Site),
     /// On return, this flag or register (as the script spells it) says so.
     Returns(&'static str),
+}
+
+/// A test's own instructions, and those of the subroutines that it calls.
+#[derive(Clone, Debug, Default)]
+pub struct Path {
+    pub own: BTreeSet<Site>,
+    pub called: BTreeSet<Site>,
+}
+
+/// Where an instruction runs, seen from the test's entry.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Depth {
+    /// Calls less returns.
+    pub calls: i32,
+    /// It is not in a subroutine that has been called since.
+    pub is_own: bool,
 }
 
 type Reading = fn(Registers) -> bool;
@@ -63,9 +84,15 @@ pub struct Experiment<'a> {
     pub sample: &'a Sample,
     /// The object whose bytes are changed. Moves are given as the first object's, so the second goes the other way.
     pub mover: usize,
+    /// By axis, the bytes that hold its position.
+    pub holders: [Vec<(Place, i32)>; 2],
 }
 
-impl Experiment<'_> {
+impl<'a> Experiment<'a> {
+    pub fn new(console: &'a mut Console, sample: &'a Sample, mover: usize) -> Self {
+        Self { console, sample, mover, holders: sample.holders[mover].clone() }
+    }
+
     pub fn sign(&self) -> i32 {
         [1, -1][self.mover]
     }
@@ -74,7 +101,8 @@ impl Experiment<'_> {
     pub fn set_up(&mut self, moved: [i32; 2], change: Option<Change>) {
         self.console.restore(&self.sample.state);
         let moved = moved.map(|by| by * self.sign());
-        let moves = self.sample.holders[self.mover]
+        let moves = self
+            .holders
             .iter()
             .zip(moved)
             .flat_map(|(holders, by)| holders.iter().map(move |&(place, sign)| (place, sign * by)));
@@ -86,28 +114,29 @@ impl Experiment<'_> {
     }
 
     /// Runs until `stop` is true, which it returns, or until the next test or an interrupt begins.
-    pub fn run(&mut self, mut stop: impl FnMut(&Console, &Step, i32) -> bool) -> bool {
-        let (entry, mut depth) = (self.console.registers().pc, 0);
-        for count in 0..LONGEST_RUN {
+    pub fn run(&mut self, mut stop: impl FnMut(&Console, &Step, Depth) -> bool) -> bool {
+        let (entry, mut depth, mut lowest) = (self.console.registers().pc, 0, 0);
+        for count in 0..self.sample.axis_cycles.clamp(USUAL_RUN, 2 * USUAL_RUN) {
             let step = Step::next(self.console);
             if self.console.interrupt_pending() || count > 0 && step.registers.pc == entry {
                 break;
             }
-            if stop(self.console, &step, depth) {
+            if stop(self.console, &step, Depth { calls: depth, is_own: depth == lowest }) {
                 return true;
             }
             depth += step.depth_change();
+            lowest = lowest.min(depth);
             self.console.step();
         }
         false
     }
 
     /// `each` sees every instruction up to the verdict.
-    fn judge(&mut self, verdict: Verdict, mut each: impl FnMut(&Console, &Step, i32)) -> bool {
+    fn judge(&mut self, verdict: Verdict, mut each: impl FnMut(&Console, &Step, Depth)) -> bool {
         let decided = self.run(|console, step, depth| {
             let decided = match verdict {
                 Verdict::Reaches(site) => site.pc == step.registers.pc && site == Site::at(console, site.pc),
-                Verdict::Returns(_) => depth < 0,
+                Verdict::Returns(_) => depth.calls < 0,
             };
             if !decided {
                 each(console, step, depth);
@@ -125,15 +154,14 @@ impl Experiment<'_> {
         self.judge(verdict, |_, _, _| {})
     }
 
-    /// What the test reads on its way to a hit, and its own instructions.
-    pub fn inputs(&mut self, verdict: Verdict, moved: [i32; 2]) -> (Atoms, Vec<Site>) {
+    /// Adds the bytes that the test reads, and the code that it runs, on its way to a hit.
+    pub fn trace(&mut self, verdict: Verdict, moved: [i32; 2], atoms: &mut Atoms, path: &mut Path) {
         self.set_up(moved, None);
-        let (mut tracer, mut path) = (Tracer::new(self.console), Vec::new());
+        let mut tracer = Tracer::new(self.console, atoms);
         self.judge(verdict, |console, step, depth| {
-            path.extend((depth <= 0).then(|| Site::at(console, step.registers.pc)));
+            if depth.is_own { &mut path.own } else { &mut path.called }.insert(Site::at(console, step.registers.pc));
             tracer.follow(step, console);
         });
-        (tracer.atoms, path)
     }
 
     /// How far the first object can go from `from` along `direction` and still hit. The search begins at `guess`,
@@ -146,11 +174,15 @@ impl Experiment<'_> {
         (guess, most): (i32, i32),
     ) -> Option<i32> {
         let mut hits = |steps: i32| self.hits(verdict, [0, 1].map(|axis| from[axis] + steps * direction[axis]), change);
-        if hits(guess) {
-            (guess..guess + most).find(|&steps| !hits(steps + 1))
-        } else {
-            ((guess - most).max(0)..guess).rev().find(|&steps| hits(steps))
+        // A change can carry a thin region clean past the start, either way.
+        let mut inside = guess;
+        if !hits(guess) {
+            if let Some(edge) = ((guess - most).max(-THIN)..guess).rev().find(|&steps| hits(steps)) {
+                return Some(edge);
+            }
+            inside = (guess + 1..=THIN).find(|&steps| hits(steps))?;
         }
+        (inside..guess + most).find(|&steps| !hits(steps + 1))
     }
 
     /// The moves along an axis, modulo 256, at which a byte of the position has just wrapped.
@@ -165,6 +197,6 @@ impl Experiment<'_> {
             });
             if sign * own_sign > 0 { -value } else { value + 1 }
         };
-        self.sample.holders[self.mover][axis].iter().filter(|_| self.sample.fraction_bits == 0).map(wrap).collect()
+        self.holders[axis].iter().filter(|_| self.sample.fraction_bits == 0).map(wrap).collect()
     }
 }

@@ -44,6 +44,7 @@ use survey::{Candidate, Survey};
 use taint::Reach;
 
 const LEAST_CONFIDENCE: f64 = 0.75;
+const MOST_CALLS_A_FRAME: u64 = 300;
 /// Two surveys, two captures, and one each to steer, observe and try.
 const PASSES: u64 = 7 + tiles::PASSES;
 
@@ -78,10 +79,14 @@ fn object_tests(replay: &Replay, surveys: &[Survey], progress: &Progress) -> Res
     let (observations, steering) =
         rayon::join(|| observe::observe(replay, &models, progress), || Steering::of(replay, progress));
     let (observations, steering) = (observations?, steering?);
-    let placed = models.par_iter().zip(&observations).map(|((model, survey), seen)| {
-        let placement = placement::place(model, seen, &survey.positions, &steering);
-        placement.map(|placement| Routine::of_objects(model, &placement, seen.calls)).ok_or((model, seen.calls))
-    });
+    // An entry in a wait loop is none.
+    let most_calls = found.frames * MOST_CALLS_A_FRAME;
+    let placed = models.par_iter().zip(&observations).filter(|(_, seen)| seen.calls <= most_calls).map(
+        |((model, survey), seen)| {
+            let placement = placement::place(model, seen, &survey.positions, &steering);
+            placement.map(|placement| Routine::of_objects(model, &placement, seen.calls)).ok_or((model, seen.calls))
+        },
+    );
     let (placed, adrift): (Vec<_>, Vec<_>) = placed.collect::<Vec<_>>().into_iter().partition(Result::is_ok);
     let routines: Vec<Routine> = placed.into_iter().flatten().collect();
     let numbered =
@@ -108,7 +113,7 @@ fn measure_candidates<'a>(
         surveys.par_iter().map(|survey| capture::capture(replay, survey, progress)).collect::<Result<_>>()?;
     let (mut models, mut failed) = (Vec::<(Model, &Survey)>::new(), Vec::new());
     let is_explained = |candidate: &Candidate, models: &[(Model, &Survey)]| {
-        let mut paths = models.iter().flat_map(|(model, _)| &model.path);
+        let mut paths = models.iter().filter(|(model, _)| !model.is_callers).flat_map(|(model, _)| &model.path.own);
         paths.any(|&site| site == candidate.site || Some(site) == candidate.caller)
     };
     let mut tried = HashSet::new();

@@ -14,7 +14,7 @@ use crate::trail::{Past, Trail};
 pub const REACH: u64 = 400;
 /// A cut this near the start of a subroutine may be a compiler's shift helper.
 const HELPER_START: u64 = 6;
-const MOST_MOMENTS: usize = 32;
+const MOST_MOMENTS: usize = 48;
 const MOST_CALLS: usize = 1 << 16;
 
 /// A shift or mask that drops the low bits of a position.
@@ -50,6 +50,7 @@ pub struct Lookup {
 pub struct Lookups {
     pub found: BTreeMap<Site, Lookup>,
     recent: VecDeque<RecentCut>,
+    last_shift: u64,
 }
 
 impl Lookups {
@@ -68,7 +69,10 @@ impl Lookups {
             let shadow = if step.address.is_some() { taint.at(step.address) } else { taint.registers[A] };
             let is_helper = |&(count, call): &(u64, Past)| trail.count - count <= HELPER_START && call.a == now.a;
             let call = trail.caller().filter(is_helper).filter(|_| step.address.is_none()).map(|(_, call)| call);
-            if let Some(axis) = (0..2).find(|&axis| positions.find(shadow, axis, true).is_some()) {
+            // Part of the way through a run of shifts, a value is in no unit at all.
+            let goes_on = trail.count - std::mem::replace(&mut self.last_shift, trail.count) <= 2;
+            let is_whole = |cell| !goes_on || positions.is_in_pixels(cell, shadow);
+            if let Some(axis) = (0..2).find(|&axis| positions.find(shadow, axis, true).is_some_and(is_whole)) {
                 while self.recent.pop_front_if(|old| trail.count - old.count > REACH).is_some() {}
                 self.recent.push_back(RecentCut {
                     cut: Cut { at: now, axis, address: step.address },
@@ -106,7 +110,7 @@ impl Lookups {
         }
         let cuts: Vec<Cut> = recent().map(hooked).collect();
         let is_new = |cut: &Cut| moments.iter().flat_map(|moment| &moment.cuts).all(|old| old.at.site != cut.at.site);
-        if cuts.iter().any(is_new) || moments.len() < MOST_MOMENTS / 2 && seen.is_power_of_two() {
+        if cuts.iter().any(is_new) || seen.is_power_of_two() {
             moments.push(Moment { frame: console.frame(), cycle: now.cycle, cuts });
         }
     }

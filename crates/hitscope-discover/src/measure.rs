@@ -1,12 +1,14 @@
 //! Measures how each byte that a test reads moves its four edges, so the game's arithmetic does not matter.
 
-use crate::experiment::{Change, Experiment, Verdict};
+use crate::capture::Sample;
+use crate::experiment::{Change, Experiment, Path, THIN, Verdict};
 use crate::machine::Site;
-use crate::model::{Model, Spans};
+use crate::model::{Model, Outline, Spans};
 use crate::region::Region;
 use crate::symbolic::{Atoms, Place, Source, Sum};
 
 const SMALLEST_CIRCLE: i32 = 3;
+const LARGEST_OFFSET: u8 = 48;
 const LONGEST_ROOM: i32 = 100;
 /// A byte changed by 2 moves an edge by at most 4.
 const LARGEST_CHANGE: i32 = 5;
@@ -19,15 +21,25 @@ struct Gauge<'a, 'b> {
 }
 
 pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
-    let &Region { hit, miss, verdict, middle } = region;
-    let (atoms, path) = experiment.inputs(verdict, middle);
-    experiment.set_up(middle, None);
-    let (entry, first) = (Site::at(experiment.console, experiment.console.registers().pc), experiment.sample.first);
-    let mut gauge = Gauge { experiment, atoms, verdict, middle };
-    let radius = gauge.radius()?;
-    let [x, y] = [0, 1].map(|axis| gauge.spans(axis, radius.as_ref()));
-    let (axes, round) = ([x?, y?], radius.is_some());
-    Some(Model { entry, hit, miss, verdict, path, first, atoms: gauge.atoms, axes, round, edges: Default::default() })
+    let &Region { hit, miss, verdict, middle, is_callers, is_in_sibling } = region;
+    let mut gauge = Gauge { experiment, atoms: Atoms::default(), verdict, middle };
+    let rooms = gauge.rooms()?;
+    let outline = gauge.outline(rooms)?;
+    if outline != Outline::Box {
+        gauge.middle = [0, 1].map(|axis| middle[axis] + (rooms[axis][0] + rooms[axis][1]) / 2);
+    }
+    let rooms = gauge.rooms()?;
+    let path = gauge.find_inputs(rooms);
+    let console = &*gauge.experiment.console;
+    let (entry, first) = (Site::at(console, console.registers().pc), gauge.experiment.sample.first);
+    let radius = (outline != Outline::Box).then(|| gauge.radius((rooms[0][1] - rooms[0][0]) / 2));
+    let x = gauge.spans(0, radius.as_ref(), None)?;
+    let y = gauge.spans(1, radius.as_ref(), Some(&x))?;
+    if is_callers && !gauge.involves_both_objects(&[&x, &y], !is_in_sibling) {
+        return None;
+    }
+    let (axes, atoms, edges) = ([x, y], gauge.atoms, Default::default());
+    Some(Model { entry, hit, miss, verdict, is_callers, path, first, atoms, axes, outline, edges })
 }
 
 impl Gauge<'_, '_> {
@@ -45,6 +57,16 @@ impl Gauge<'_, '_> {
         holders.any(|(place, _)| Some(*place) == self.atoms.low_byte(atom).place)
     }
 
+    /// `if_unknown` is the answer for an object whose bytes are not known.
+    fn involves_both_objects(&self, axes: &[&Spans; 2], if_unknown: bool) -> bool {
+        let Sample { holders, first, .. } = self.experiment.sample;
+        let atoms = || axes[first.axis].starts.iter().flat_map(|start| start.terms.keys());
+        let is_read = |&(place, _): &(Place, i32)| atoms().any(|&atom| self.atoms.low_byte(atom).place == Some(place));
+        holders
+            .iter()
+            .all(|object| object[first.axis].iter().any(is_read) || object[first.axis].is_empty() && if_unknown)
+    }
+
     fn is_position(&self, atom: usize) -> bool {
         self.holds(0, atom) || self.holds(1, atom)
     }
@@ -58,27 +80,44 @@ impl Gauge<'_, '_> {
         (0..self.atoms.0.len()).filter(is_data).filter_map(|index| Some((index, self.atoms.0[index].place?))).collect()
     }
 
-    /// `Some(None)` for a box, the radius for a circle, and `None` for any other shape.
-    fn radius(&mut self) -> Option<Option<Sum>> {
-        let mut rooms = [[0; 2]; 2];
-        for (axis, end) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
-            rooms[axis][end] = [-1, 1][end] * self.room(axis, [-1, 1][end], None)?;
+    /// By axis, the least and the most move from the middle that still hit.
+    fn rooms(&mut self) -> Option<[[i32; 2]; 2]> {
+        let mut ends = |axis| Some([-self.room(axis, -1, None)?, self.room(axis, 1, None)?]);
+        Some([ends(0)?, ends(1)?])
+    }
+
+    /// Code that branches on which object comes first reads other bytes at each edge. Leaves the console at the entry.
+    fn find_inputs(&mut self, rooms: [[i32; 2]; 2]) -> Path {
+        let edges = (0..2).flat_map(|axis| rooms[axis].map(|room| if axis == 0 { [room, 0] } else { [0, room] }));
+        let mut path = Path::default();
+        for by in [[0, 0]].into_iter().chain(edges) {
+            let moved = [0, 1].map(|axis| self.middle[axis] + by[axis]);
+            self.experiment.trace(self.verdict, moved, &mut self.atoms, &mut path);
         }
+        self.experiment.set_up(self.middle, None);
+        self.atoms.take_values(self.experiment.console);
+        path
+    }
+
+    /// Told by how much of the way to the corners still hits.
+    fn outline(&mut self, rooms: [[i32; 2]; 2]) -> Option<Outline> {
         let mut corners_that_hit = |tenths: i32| {
             let corner =
                 |ends: [usize; 2]| [0, 1].map(|axis| self.middle[axis] + rooms[axis][ends[axis]] * tenths / 10);
             let corners = [[0, 0], [0, 1], [1, 0], [1, 1]].map(corner);
             corners.into_iter().filter(|&corner| self.experiment.hits(self.verdict, corner, None)).count()
         };
-        if corners_that_hit(9) >= 3 {
-            return Some(None);
-        }
         let [width, height] = rooms.map(|[least, most]| most - least);
-        if corners_that_hit(6) < 4 || (width - height).abs() > 2 || width < 2 * SMALLEST_CIRCLE {
-            return None;
+        match () {
+            _ if corners_that_hit(9) >= 3 => Some(Outline::Box),
+            _ if (width - height).abs() > 2 || width < 2 * SMALLEST_CIRCLE => None,
+            _ if corners_that_hit(7) >= 2 => Some(Outline::Circle),
+            _ => (corners_that_hit(4) == 4).then_some(Outline::Diamond),
         }
-        self.middle = [0, 1].map(|axis| self.middle[axis] + (rooms[axis][0] + rooms[axis][1]) / 2);
-        let radius = width / 2;
+    }
+
+    /// The byte that gives a round test's radius, or else the number.
+    fn radius(&mut self, radius: i32) -> Sum {
         for (index, place) in self.data() {
             let value = self.atoms.0[index].value;
             let mut gives = |new: i32, expected: i32| {
@@ -88,13 +127,13 @@ impl Gauge<'_, '_> {
             if (value.isqrt() - radius).abs() <= 1 && gives(value / 4, radius / 2) {
                 let square = Sum { constant: -1, ..Sum::of(index) };
                 let root = self.atoms.add(Source::Root(square), None, (value - 1).max(0).isqrt());
-                return Some(Some(self.atoms.fitted(Sum::of(root), radius)));
+                return self.atoms.fitted(Sum::of(root), radius);
             }
             if value >= 2 && gives(value - 2, radius - 2) && !self.is_position(index) {
-                return Some(Some(self.atoms.fitted(Sum::of(index), radius)));
+                return self.atoms.fitted(Sum::of(index), radius);
             }
         }
-        Some(Some(Sum { constant: radius, ..Sum::default() }))
+        Sum { constant: radius, ..Sum::default() }
     }
 
     /// If a byte begins a fixed-point number that moves an edge: that number in pixels, and which way it does.
@@ -134,6 +173,9 @@ impl Gauge<'_, '_> {
             let mut doubled = [2, -2].map(&mut slope);
             if doubled.contains(&None) {
                 doubled = [1, -1].map(&mut slope); // The box may be too thin for more.
+            }
+            if room <= THIN && doubled.contains(&None) {
+                doubled = [doubled[0].or(doubled[1]); 2]; // Or too thin to lose anything.
             }
             // At the end of its range a byte wraps, which says nothing.
             let usable = doubled.iter().zip([value < 254, value > 1]).filter(|(_, usable)| *usable);
@@ -177,10 +219,44 @@ impl Gauge<'_, '_> {
         let high = |low: usize, anywhere: bool| Some((low, after(low).or(beside(low).filter(|_| anywhere))?));
         let known = lows.iter().filter_map(|&low| high(low, self.holds(axis, low))).collect();
         let adjacent = lows.iter().filter_map(|&low| high(low, false)).collect();
-        [known, adjacent].into_iter().find(cancel).unwrap_or_default()
+        // While both are zero one high byte seems enough, but it goes wrong on the next screen.
+        [known, adjacent].into_iter().find(cancel).filter(|pairs| pairs.len() > 1).unwrap_or_default()
     }
 
-    fn spans(&mut self, axis: usize, radius: Option<&Sum>) -> Option<Spans> {
+    /// A small byte that is added to a position is an offset, which for another object or pose may be negative.
+    fn sign_offsets(&mut self, axis: usize, starts: &mut [Sum; 2], overlaps: &mut [Sum; 2]) {
+        let magnitude = |atom: usize| (self.atoms.0[atom].value as i8).unsigned_abs();
+        let is_small = |&atom: &usize| {
+            self.atoms.0[atom].place.is_some() && magnitude(atom) <= LARGEST_OFFSET && !self.is_position(atom)
+        };
+        let mut offsets = Vec::new();
+        for start in starts.iter() {
+            let terms = start.terms.keys().copied();
+            let position = terms.clone().max_by_key(|&atom| (self.holds(axis, atom), magnitude(atom)));
+            offsets.extend(terms.filter(|&atom| Some(atom) != position).filter(is_small));
+        }
+        // Each edge may have an offset of its own, and then the position is in both overlaps.
+        for overlap in overlaps.iter() {
+            let terms =
+                overlap.terms.iter().filter(|(atom, _)| matches!(self.atoms.0[**atom].place, Some(Place::Rom(_))));
+            let is_edge = |&(&atom, &times): &(&usize, &i32)| times < 0 || self.atoms.0[atom].value >= 0x80;
+            offsets.extend(
+                terms.filter(|_| overlap.terms.len() > 2).filter(is_edge).map(|(&atom, _)| atom).filter(is_small),
+            );
+        }
+        for offset in offsets {
+            let signed = self.atoms.add(Source::Signed(offset), None, (self.atoms.0[offset].value as i8).into());
+            let replace = |sum: &mut Sum| sum.terms.remove(&offset).map(|times| sum.terms.insert(signed, times));
+            starts.iter_mut().for_each(|start| _ = replace(start));
+            for overlap in overlaps.iter_mut() {
+                let value = self.atoms.in_sample(overlap);
+                replace(overlap);
+                *overlap = self.atoms.fitted(overlap.clone(), value);
+            }
+        }
+    }
+
+    fn spans(&mut self, axis: usize, radius: Option<&Sum>, other_axis: Option<&Spans>) -> Option<Spans> {
         // Going forwards the first object has room until its start passes the second's end, and backwards the reverse.
         let mut touchy = Vec::new();
         let [forwards, backwards] =
@@ -204,7 +280,11 @@ impl Gauge<'_, '_> {
         if is_fixed(&overlaps[0]) != is_fixed(&overlaps[1]) && starts.iter().any(|start| start.terms.is_empty()) {
             return None;
         }
-        touchy.retain(|_| self.experiment.sample.fraction_bits == 0);
+        self.sign_offsets(axis, &mut starts, &mut overlaps);
+        let is_free = |atom: &usize| {
+            other_axis.iter().flat_map(|spans| &spans.starts).all(|start| !start.terms.contains_key(atom))
+        };
+        touchy.retain(|atom| self.experiment.sample.fraction_bits == 0 && is_free(atom));
         let highs = self.high_bytes(axis, &overlaps, &touchy);
         for sum in starts.iter_mut().chain(&mut overlaps) {
             for &(low, high) in &highs {

@@ -4,7 +4,7 @@ use hitscope_core::Console;
 use hitscope_runtime::Replay;
 
 use crate::capture::{Entry, Sample};
-use crate::experiment::{Experiment, Verdict};
+use crate::experiment::{Experiment, Path, Verdict};
 use crate::machine::Site;
 use crate::survey::Comparison;
 use crate::symbolic::{Atoms, Sum};
@@ -41,19 +41,28 @@ impl Edges {
     }
 }
 
+/// Of all but a box, the starts are centres, and each size is one more than the distance at which they hit.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outline {
+    Box,
+    Circle,
+    /// The distances along the two axes are added.
+    Diamond,
+}
+
 #[derive(Clone)]
 pub struct Model {
     pub entry: Site,
     pub hit: Site,
     pub miss: Option<Site>,
     pub verdict: Verdict,
-    /// The test's own instructions on the way to a hit.
-    pub path: Vec<Site>,
+    /// As in `Region`.
+    pub is_callers: bool,
+    pub path: Path,
     pub first: Comparison,
     pub atoms: Atoms,
     pub axes: [Spans; 2],
-    /// The starts are centres, and each size is one more than the distance at which they hit.
-    pub round: bool,
+    pub outline: Outline,
     pub edges: Edges,
 }
 
@@ -64,9 +73,30 @@ impl Model {
         [0, 1].map(|object| [self.atoms.value(&starts[object], console), self.atoms.value(&sizes[object], console)])
     }
 
+    /// An edge that is a byte of its own need not have been seen to come from the position, and must move with it.
+    fn add_holders(&self, experiment: &mut Experiment) {
+        for (Spans { starts, sizes, .. }, holders) in self.axes.iter().zip(&mut experiment.holders) {
+            let start = &starts[experiment.mover];
+            for edge in [start.clone(), start.clone().plus(&sizes[experiment.mover], 1)] {
+                let added = edge.terms.iter().filter(|(_, times)| **times == 1);
+                let places: Vec<_> =
+                    added.filter_map(|(&atom, _)| self.atoms.place(atom, experiment.console)).collect();
+                if let [place] = places[..]
+                    && edge.terms.len() == 1
+                    && holders.iter().all(|held| held.0 != place)
+                {
+                    holders.push((place, 1));
+                }
+            }
+        }
+    }
+
     /// Moves an object across each predicted edge, and counts those at which the verdict flips.
     fn check(&mut self, experiment: &mut Experiment) {
         experiment.set_up([0, 0], None);
+        if self.outline == Outline::Box {
+            self.add_holders(experiment);
+        }
         let spans = [0, 1].map(|axis| self.spans(axis, experiment.console));
         let limits = spans.map(|[[a, a_size], [b, b_size]]| [b - a - a_size + 1, b + b_size - a - 1]);
         let middle = limits.map(|[least, most]| (least + most).div_euclid(2));
@@ -102,14 +132,14 @@ fn best_model(console: &mut Console, samples: &[Sample], attempts: usize) -> Res
     for (attempt, sample) in turns {
         let turn = (attempt + attempt / samples.len() * (samples.len() + 1)) % 2;
         let Some(mover) = [turn, 1 - turn].into_iter().find(|&mover| can_move(sample, mover)) else { continue };
-        let mut experiment = Experiment { console, sample, mover };
+        let mut experiment = Experiment::new(console, sample, mover);
         let regions = region::find(&mut experiment);
         if !regions.is_empty() {
             best = best.or(Err(NO_SUMS));
         }
         let Some(mut model) = regions.iter().find_map(|region| measure(&mut experiment, region)) else { continue };
         for sample in samples.iter().filter(|sample| can_move(sample, mover)) {
-            model.check(&mut Experiment { console, sample, mover });
+            model.check(&mut Experiment::new(console, sample, mover));
         }
         let agreement = model.edges.agreement();
         if agreement >= ENOUGH_AGREEMENT {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::camera::{self, Fit};
 use crate::control::Steering;
-use crate::model::Model;
+use crate::model::{Model, Outline};
 use crate::observe::{Call, Observations};
 use crate::positions::{LARGEST_OBJECT, Positions};
 use crate::symbolic::{Place, Source};
@@ -22,7 +22,7 @@ pub enum Split {
     Moved(i32),
     /// The positions are middles, and the first object gets this many sixteenths.
     Centred(i32),
-    /// This object is a circle, and the other a point.
+    /// This object is a circle or a diamond, and the other a point.
     Round(usize),
 }
 
@@ -50,7 +50,7 @@ impl Split {
         let [a, b] = [0, 1].map(|object| drawn(object, axis).or(drawn(1 - object, axis)).unwrap_or(8));
         let usual = [0, 1].map(|object| median(calls.iter().map(|call| call.spans[axis][object][1])).unwrap_or(1));
         let [first, second] = &model.axes[axis].sizes;
-        if model.round {
+        if model.outline != Outline::Box {
             Self::Round(usize::from(drawn(1, 0) > drawn(0, 0)))
         } else if first.terms.keys().any(|atom| second.terms.get(atom) == first.terms.get(atom)) {
             Self::Centred((16 * a / (a + b)).clamp(1, 15))
@@ -153,8 +153,10 @@ pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering
     let splits = [0, 1].map(|axis| Split::choose(model, calls, axis));
     let fits = [0, 1].map(|axis| fit_axis(splits[axis], calls, axis));
     let shapes = |call: &Call| [0, 1].map(|axis| splits[axis].apply(call.spans[axis]));
-    let is_sane =
-        |call: &&Call| shapes(call).as_flattened().iter().all(|[_, size]| (0..=2 * LARGEST_OBJECT).contains(size));
+    // The far edge of an object that is parked off screen may have wrapped.
+    let is_sane = |call: &&Call| {
+        shapes(call).as_flattened().iter().all(|[_, size]| (0..=2 * LARGEST_OBJECT).contains(&(size & 0xFF)))
+    };
     let on_sprites = fits[0].share.min(fits[1].share);
     if on_sprites < LEAST_ON_SPRITES || calls.iter().filter(is_sane).count() * 10 < calls.len() * 9 {
         return None;

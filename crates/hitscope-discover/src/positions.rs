@@ -60,6 +60,11 @@ impl Positions {
         Some(self.fraction_bits[cell]).filter(|bits| (2..=6).contains(bits))
     }
 
+    /// Whether a value that comes from the cell has not been shifted, or just as far as on its way to a sprite.
+    pub fn is_in_pixels(&self, cell: usize, shadow: Shadow) -> bool {
+        [0, self.fraction_bits[cell]].contains(&shadow.dropped_bits)
+    }
+
     pub fn is_position(&self, cell: usize) -> bool {
         self.uses[cell] != [0, 0]
     }

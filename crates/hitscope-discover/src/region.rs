@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use hitscope_core::Registers;
 
-use crate::experiment::{Experiment, READINGS, Verdict};
+use crate::experiment::{Depth, Experiment, READINGS, Verdict};
 use crate::machine::Site;
 
 const STRIDE: i32 = 2;
@@ -17,8 +17,7 @@ const WIDEST: i32 = 150;
 const JOINING_STEPS: usize = 12;
 const MOST_TRIED: usize = 3;
 
-/// An address, and how many calls deep from the entry it is reached.
-type Visit = (Site, i32);
+type Visit = (Site, Depth);
 
 /// A stretch of a slide over which the code takes one path.
 struct Stretch {
@@ -40,6 +39,10 @@ pub struct Region {
     pub miss: Option<Site>,
     pub verdict: Verdict,
     pub middle: [i32; 2],
+    /// The verdict is reached only after the return, so it may hold for one caller alone.
+    pub is_callers: bool,
+    /// It is in another subroutine of the caller's, which may be another test altogether.
+    pub is_in_sibling: bool,
 }
 
 struct Cross {
@@ -60,8 +63,8 @@ fn run_at(experiment: &mut Experiment, moved: [i32; 2]) -> (Vec<Visit>, Option<R
     let (mut path, mut returned) = (Vec::new(), None);
     experiment.set_up(moved, None);
     experiment.run(|console, step, depth| {
-        returned = returned.or((depth < 0).then_some(step.registers));
-        path.extend((depth <= 0).then(|| (Site::at(console, step.registers.pc), depth)));
+        returned = returned.or((depth.calls < 0).then_some(step.registers));
+        path.extend((depth.calls <= 0).then(|| (Site::at(console, step.registers.pc), depth)));
         false
     });
     (path, returned)
@@ -110,10 +113,11 @@ fn slide(experiment: &mut Experiment, through: [i32; 2], axis: usize) -> Slide {
 }
 
 impl Slide {
-    /// The middles of the narrowest ranges.
-    fn middles(&self) -> Vec<i32> {
+    /// The middles of the narrowest ranges, and of the earliest, as the others may be those of the tests that follow.
+    fn middles(&self) -> BTreeSet<i32> {
         let ranges: BTreeSet<_> = self.bounded.values().map(|&(ends, _)| (ends[1] - ends[0], middle(ends))).collect();
-        ranges.into_iter().take(MOST_TRIED).map(|(_, middle)| middle).collect()
+        let earliest = self.bounded.values().min_by_key(|(_, earliest)| earliest).map(|&(ends, _)| middle(ends));
+        ranges.into_iter().take(MOST_TRIED).map(|(_, middle)| middle).chain(earliest).collect()
     }
 }
 
@@ -133,7 +137,8 @@ impl Cross {
 
     /// A quick test with room to spare often comes before the real one.
     fn only_prepares(&self, finer: &Self) -> bool {
-        finer.earliest > self.earliest && !self.round && finer.lies_within(self, if finer.round { 0 } else { STRIDE })
+        let margin = if finer.round && !self.round { 0 } else { STRIDE };
+        finer.earliest > self.earliest && (finer.round || !self.round) && finer.lies_within(self, margin)
     }
 
     fn region(&self) -> Region {
@@ -141,7 +146,7 @@ impl Cross {
         let stretches = || self.slides.iter().flat_map(|slide| &slide.stretches);
         let hits_at = |stretch: &Stretch| stretch.path.iter().position(|visit| *visit == self.visit);
         // Code after the return belongs to one caller, and a flag serves all.
-        let flag = READINGS.iter().filter(|_| depth < 0).find(|(_, reading)| {
+        let flag = READINGS.iter().filter(|_| depth.calls < 0 && depth.is_own).find(|(_, reading)| {
             stretches()
                 .all(|stretch| stretch.returns.iter().all(|cpu| cpu.map(reading) == Some(hits_at(stretch).is_some())))
         });
@@ -157,6 +162,8 @@ impl Cross {
             miss: a_miss.and_then(|stretch| stretch.path.iter().find(ends_a_miss)).map(|visit| visit.0),
             verdict: flag.map_or(Verdict::Reaches(hit), |(name, _)| Verdict::Returns(name)),
             middle: self.ends.map(middle),
+            is_callers: (depth.calls < 0 || !depth.is_own) && flag.is_none(),
+            is_in_sibling: !depth.is_own,
         }
     }
 }

@@ -3,6 +3,7 @@
 use hitscope_runtime::Replay;
 use serde::Serialize;
 
+use crate::experiment::Path;
 use crate::machine::Site;
 use crate::model::Model;
 use crate::placement::Placement;
@@ -24,6 +25,10 @@ pub struct Routine {
     pub disagreements: u64,
     #[serde(skip)]
     pub(crate) hit: Site,
+    #[serde(skip)]
+    pub(crate) is_callers: bool,
+    #[serde(skip)]
+    pub(crate) path: Path,
     #[serde(skip)]
     pub(crate) lua: RoutineText,
 }
@@ -62,8 +67,23 @@ impl Routine {
             on_sprites: rounded(placement.on_sprites),
             disagreements: 0,
             hit: model.hit,
+            is_callers: model.is_callers,
+            path: model.path.clone(),
             lua: script::objects_text(model, placement),
         }
+    }
+
+    fn entry(&self) -> Site {
+        Site { pc: self.pc, prg: self.prg }
+    }
+
+    pub(crate) fn calls_on(&self, inner: &Self) -> bool {
+        self.path.called.contains(&inner.entry())
+    }
+
+    /// A test can be entered again part of the way through, where it no longer has all its edges.
+    pub(crate) fn shares_code_with(&self, other: &Self) -> bool {
+        self.hit == other.hit && (self.path.own.contains(&other.entry()) || other.path.own.contains(&self.entry()))
     }
 
     pub(crate) fn unexplained(&self, reason: &'static str) -> Unexplained {
@@ -82,6 +102,8 @@ impl Routine {
             on_sprites: rounded(placed.axes[0].share.min(placed.axes[1].share)),
             disagreements: 0,
             hit: test.after,
+            is_callers: false,
+            path: Path::default(),
             lua: script::tiles_text(placed),
         }
     }

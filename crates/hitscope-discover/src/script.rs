@@ -8,12 +8,13 @@ use crate::Discovery;
 use crate::camera::Fit;
 use crate::experiment::Verdict;
 use crate::machine::Site;
-use crate::model::Model;
+use crate::model::{Model, Outline};
 use crate::placement::{Placement, Split};
 use crate::symbolic::{Atoms, Place, Source, Sum};
 use crate::tiles::PlacedTileTest;
 
 const REGISTERS: [&str; 3] = ["cpu.a", "cpu.x", "cpu.y"];
+const HELPERS: [&str; 5] = ["word", "signed", "share", "on_screen", "diamond"];
 const OBJECTS: [&str; 2] = ["a", "b"];
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -23,6 +24,8 @@ pub struct RoutineText {
     kinds: [&'static str; 2],
     shares_sizes: bool,
     uses_cpu: bool,
+    /// Of two hooks on one test, the one that sees more high bytes holds on other screens too.
+    pub wide_axes: usize,
 }
 
 impl RoutineText {
@@ -65,6 +68,7 @@ fn sum_text(atoms: &Atoms, sum: &Sum, is_address: bool) -> String {
                 let is_one_number = inner.constant == 0 && (is_word || inner.terms.values().eq(&[1]));
                 format!("{} // {}", if is_one_number { number } else { format!("({number})") }, 1 << bits)
             }
+            Source::Signed(byte) => format!("signed({})", sum_text(atoms, &Sum::of(*byte), false)),
             Source::Root(inner) => format!("math.floor(math.sqrt(math.abs({})))", sum_text(atoms, inner, false)),
         };
         parts.push((times, if times.abs() == 1 { text } else { format!("{text} * {}", times.abs()) }));
@@ -108,7 +112,7 @@ fn axis_lines(model: &Model, placement: &Placement, axis: usize) -> Vec<String> 
         format!("local a{name}, b{name} = {a}, {b}")
     };
     let mut lines = vec![pair(at, &starts)];
-    lines.extend((!model.round).then(|| pair(size, &sizes)));
+    lines.extend((model.outline == Outline::Box).then(|| pair(size, &sizes)));
     if let Split::Centred(share) = split {
         lines.push(format!("a{at}, a{size}, b{at}, b{size} = share(a{at}, a{size}, b{at}, b{size}, {share})"));
     }
@@ -130,7 +134,11 @@ fn shape_text(model: &Model, placement: &Placement, object: usize) -> String {
     let (form, size) = match placement.splits[0] {
         Split::Round(circle) if circle == object => {
             let radius = Sum { constant: reach.constant - 1, ..reach.clone() };
-            ("circle", format!(", r = {}", sum_text(&model.atoms, &radius, false)))
+            let (kind, radius) = (placement.kinds[object], sum_text(&model.atoms, &radius, false));
+            if model.outline == Outline::Diamond {
+                return format!("{kind}:polygon {{ id = {id}, points = diamond({name}x, {name}y, {radius}) }}");
+            }
+            ("circle", format!(", r = {radius}"))
         }
         Split::Round(_) => ("point", String::new()),
         _ => ("box", format!(", w = {name}w, h = {name}h")),
@@ -152,6 +160,7 @@ pub fn objects_text(model: &Model, placement: &Placement) -> RoutineText {
     lines.extend([format!("return {a},"), format!("  {b}")]);
     RoutineText {
         uses_cpu: lines.iter().any(|line| line.contains("cpu.")),
+        wide_axes: model.axes.iter().filter(|spans| spans.sixteen_bits).count(),
         shares_sizes: placement.splits != [Split::Own; 2],
         kinds: placement.kinds,
         fields,
@@ -192,7 +201,9 @@ impl Discovery {
         environment.add_filter("hex", |number: u32| format!("${number:04X}"));
         // A line break in the file's name would end the comment that it is written into.
         let rom = self.rom.replace(char::is_control, " ");
-        let values = context! { found => self, kinds => texts.iter().flat_map(|text| text.kinds).collect::<Vec<_>>(), texts, rom, shares => uses("share("), scrolls => uses("= on_screen("), words => uses("word(") };
+        let kinds: Vec<_> = texts.iter().flat_map(|text| text.kinds).collect();
+        let helpers: Vec<_> = HELPERS.into_iter().filter(|helper| uses(&format!("{helper}("))).collect();
+        let values = context! { found => self, kinds, texts, rom, helpers };
         Ok(environment.render_str(include_str!("../templates/script.lua.jinja"), values)?)
     }
 }

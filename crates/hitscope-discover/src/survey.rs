@@ -13,8 +13,9 @@ use crate::positions::Positions;
 use crate::taint::{Reach, Shadow, Taint};
 use crate::trail::{Past, Trail};
 
-/// The most instructions between a test's two axes.
-const BETWEEN_AXES: u64 = 200;
+/// The most instructions between two of a test's comparisons, and in all of one axis. Unoptimised C needs this many.
+const BETWEEN_AXES: u64 = 300;
+const LONGEST_AXIS: u64 = 600;
 const UPLOADS_BETWEEN_LINKS: usize = 128;
 const MOMENTS: usize = 10;
 /// Of those seen on both axes, and of the rest.
@@ -36,7 +37,10 @@ pub struct Comparison {
 struct Opening {
     comparison: Comparison,
     caller: Option<Site>,
+    depth: i32,
     count: u64,
+    /// The count at the last of the run.
+    latest: u64,
     difference: i8,
 }
 
@@ -50,6 +54,12 @@ pub struct Moment {
     pub second_cells: [Option<u16>; 2],
     /// By axis.
     pub differences: [Option<i8>; 2],
+    /// Whether an object was not drawn, and how far apart the two were. Empty slots are often tested, at odd places.
+    remoteness: (bool, Option<u8>),
+    /// The cycles from one axis to the other, if both were seen.
+    pub axis_cycles: u64,
+    /// The same instruction compared both axes.
+    loops: bool,
 }
 
 pub struct Candidate {
@@ -81,10 +91,6 @@ struct Surveyor {
     found: BTreeMap<(Site, Option<Site>, bool), Candidate>,
 }
 
-fn distance(differences: [Option<i8>; 2]) -> Option<u8> {
-    differences.iter().flatten().map(|difference| difference.unsigned_abs()).max()
-}
-
 impl Surveyor {
     fn see(&mut self, console: &Console, step: &Step) {
         let Survey { trail, positions, lookups, leaders, reach, .. } = &mut self.survey;
@@ -111,21 +117,38 @@ impl Surveyor {
         if comparisons.len() < MOST_COMPARISONS {
             comparisons.push(comparison);
         }
-        let caller = trail.caller().map(|(_, call)| call.site);
-        let opening = Opening { comparison, caller, count: trail.count, difference: value as i8 };
-        let last = &mut self.openings[usize::from(!cells.contains(&None))];
-        let recent = last.filter(|last| opening.count - last.count < BETWEEN_AXES);
+        let caller = trail.real_caller().map(|call| call.site);
+        let opening = Opening {
+            comparison,
+            caller,
+            depth: now.depth,
+            count: trail.count,
+            latest: trail.count,
+            difference: value as i8,
+        };
+        let (sort, is_recent) = (usize::from(!cells.contains(&None)), |last: &Opening| {
+            opening.count - last.latest < BETWEEN_AXES && opening.count - last.count < LONGEST_AXIS
+        });
+        let [recent, of_other_sort] = [sort, 1 - sort].map(|sort| self.openings[sort].filter(is_recent));
+        let last = &mut self.openings[sort];
         let goes_on = |last: Opening| {
+            // Two subroutines that compare the same pair are two tests; one helper called from two places is one.
+            let is_one_test = || match last.comparison.site == now.site {
+                true => last.caller != caller,
+                false => trail.level_since(last.count) >= last.depth.min(now.depth),
+            };
             last.comparison.axis == axis
                 && last.comparison.cells.iter().all(|cell| cells.contains(cell))
-                && (last.comparison.site, last.caller) != (now.site, caller)
+                && is_one_test()
         };
         if recent.is_some_and(goes_on) {
+            last.iter_mut().for_each(|last| last.latest = opening.count);
             return;
         }
         *last = Some(opening);
         self.note_one_axis(console, opening);
-        if let Some(first) = recent.filter(|first| first.comparison.axis != axis) {
+        // One of the four positions may have lost its shadow on the way.
+        for first in [recent, of_other_sort].into_iter().flatten().filter(|first| first.comparison.axis != axis) {
             self.note_both_axes(console, first, opening);
         }
     }
@@ -145,13 +168,15 @@ impl Surveyor {
         let mut differences = [None; 2];
         differences[first.comparison.axis] = Some(first.difference);
         let level = self.survey.trail.level_since(first.count);
+        let callers = self.survey.trail.real_caller().map_or(level - 1, |call| call.depth);
+        let levels = [level, level - 1, callers];
         self.note(
             console,
             (first.comparison.site, first.caller, false),
             first,
-            [None; 2],
+            None,
             differences,
-            &[level, level - 1],
+            &levels[..if callers < level - 1 { 3 } else { 2 }],
         );
     }
 
@@ -164,7 +189,8 @@ impl Surveyor {
             pairs.filter(|pair| positions.are_one_object([pair[axis], pair[1 - axis]])).count()
         };
         let swapped = objects(true) > objects(false);
-        if objects(swapped) < first.comparison.cells.iter().flatten().count() {
+        let known = |opening: Opening| opening.comparison.cells.iter().flatten().count();
+        if objects(swapped) < known(first).min(known(second)) {
             return;
         }
         let mut differences = [Some(first.difference); 2];
@@ -172,7 +198,14 @@ impl Surveyor {
         // The test lives in the innermost subroutine that holds both comparisons.
         let level = trail.level_since(first.count);
         if let Some(late) = trail.approach(first.count, level).first() {
-            self.note(console, (late.site, None, true), first, second_cells(swapped), differences, &[level]);
+            self.note(
+                console,
+                (late.site, None, true),
+                first,
+                Some(Comparison { cells: second_cells(swapped), ..second.comparison }),
+                differences,
+                &[level],
+            );
         }
     }
 
@@ -182,19 +215,31 @@ impl Surveyor {
         console: &Console,
         key @ (site, caller, both_axes): (Site, Option<Site>, bool),
         first: Opening,
-        second_cells: [Option<u16>; 2],
+        second: Option<Comparison>,
         differences: [Option<i8>; 2],
         levels: &[i32],
     ) {
         let fresh = || Candidate { site, caller, both_axes, seen: 0, moments: Vec::new() };
         let Candidate { seen, moments, .. } = self.found.entry(key).or_insert_with(fresh);
         *seen += 1;
-        if moments.get(MOMENTS - 1).is_some_and(|worst| distance(worst.differences) <= distance(differences)) {
+        let Comparison { axis, cells, upload, .. } = first.comparison;
+        let distance = differences.iter().flatten().map(|difference| difference.unsigned_abs()).max();
+        let is_worse = |remoteness| moments.get(MOMENTS - 1).is_some_and(|worst| worst.remoteness <= remoteness);
+        if is_worse((false, distance)) {
+            return;
+        }
+        let extent = |&cell: &u16| self.survey.positions.extent((upload as usize).saturating_sub(1), axis, cell.into());
+        let remoteness = (cells.iter().flatten().any(|cell| extent(cell).is_none()), distance);
+        if is_worse(remoteness) {
             return;
         }
         let approaches = levels.iter().map(|&level| self.survey.trail.approach(first.count, level)).collect();
-        moments.push(Moment { frame: console.frame(), approaches, first: first.comparison, second_cells, differences });
-        moments.sort_by_key(|moment| distance(moment.differences));
+        let second_cells = second.map_or([None; 2], |second| second.cells);
+        let loops = second.is_some_and(|second| second.site == site);
+        let axis_cycles = second.map_or(0, |second| second.cycle.saturating_sub(first.comparison.cycle));
+        let (frame, first) = (console.frame(), first.comparison);
+        moments.push(Moment { frame, approaches, first, second_cells, differences, remoteness, axis_cycles, loops });
+        moments.sort_by_key(|moment| moment.remoteness);
         let mut stretches = HashSet::new();
         moments.retain(|moment| stretches.insert((moment.frame / 8, moment.first.cells)));
         moments.truncate(MOMENTS);
@@ -236,7 +281,8 @@ impl Survey {
 
     /// Where a moment's test could be hooked, each with whether it is the last point before the comparison.
     pub fn entries(&self, moment: &Moment) -> Vec<(Past, bool)> {
-        let marked = |approach: &Vec<Past>| self.trail.entries(approach).into_iter().zip([true, false, false]);
+        let marked =
+            |approach: &Vec<Past>| self.trail.entries(approach, moment.loops).into_iter().zip([true, false, false]);
         moment.approaches.iter().flat_map(marked).collect()
     }
 }

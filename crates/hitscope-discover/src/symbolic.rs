@@ -27,6 +27,8 @@ pub enum Source {
     Masked(Sum, u8),
     Shifted(Sum, u8),
     Root(Sum),
+    /// Another atom, as a number from -128 to 127.
+    Signed(usize),
 }
 
 #[derive(Clone, Debug)]
@@ -100,7 +102,26 @@ impl Atoms {
             Source::Masked(inner, mask) => self.value(inner, console) & i32::from(*mask),
             Source::Shifted(inner, bits) => self.value(inner, console) >> bits,
             Source::Root(inner) => self.value(inner, console).max(0).isqrt(),
+            Source::Signed(byte) => (self.value(&Sum::of(*byte), console) as i8).into(),
         })
+    }
+
+    /// Takes the console, at the test's entry, as the sample.
+    pub fn take_values(&mut self, console: &Console) {
+        for atom in 0..self.0.len() {
+            self.0[atom].value = self.value(&Sum::of(atom), console);
+        }
+    }
+
+    /// Where a register or RAM byte is, with the console at the test's entry.
+    pub fn place(&self, atom: usize, console: &Console) -> Option<Place> {
+        match &self.0[atom].source {
+            Source::Register(register) => Some(Place::Register(*register)),
+            Source::Byte(address) => {
+                cell_of(self.value(address, console) as u16).map(|cell| Place::Ram(address_of(cell)))
+            }
+            _ => None,
+        }
     }
 
     fn mark_selector(&mut self, sum: &Sum) {
@@ -114,19 +135,19 @@ impl Atoms {
     }
 }
 
-pub struct Tracer {
-    pub atoms: Atoms,
+pub struct Tracer<'a> {
+    atoms: &'a mut Atoms,
     /// `None` until it is written: it still holds what it did at the entry.
     registers: [Option<Sum>; 3],
     written: HashMap<usize, Sum>,
     entry: [u8; 3],
 }
 
-impl Tracer {
-    pub fn new(console: &Console) -> Self {
+impl<'a> Tracer<'a> {
+    pub fn new(console: &Console, atoms: &'a mut Atoms) -> Self {
         let registers = console.registers();
         Self {
-            atoms: Atoms::default(),
+            atoms,
             registers: Default::default(),
             written: HashMap::new(),
             entry: [registers.a, registers.x, registers.y],

@@ -32,6 +32,13 @@ impl Shadow {
         self.terms.iter().find(|term| usize::from(term.unsigned_abs()) == cell + 1).map(|term| term.signum().into())
     }
 
+    /// The first term is taken for the position, so a byte comes before the speed that was added to it in place.
+    fn lead_with(&mut self, cell: usize) {
+        if let Some(at) = self.terms.iter().position(|&term| term == cell as i16 + 1) {
+            self.terms[..=at].rotate_right(1);
+        }
+    }
+
     fn plus(mut self, other: Self, sign: i8) -> Self {
         for term in other.terms.into_iter().take_while(|&term| term != 0).map(|term| term * i16::from(sign)) {
             match self.terms.iter().position(|known| known.abs() == term.abs() || *known == 0) {
@@ -81,10 +88,12 @@ impl Taint {
         self.restart();
     }
 
-    /// Has each of these cells stand for its position, until it is next written from something else.
+    /// Has each of these cells stand for its position, unless it was worked out from one.
     pub fn link(&mut self, leaders: &HashMap<usize, usize>) {
         for (&cell, &leader) in leaders {
-            self.cells[cell] = (self.epoch, Shadow::of(leader));
+            if self.cells[cell].0 != self.epoch {
+                self.cells[cell] = (self.epoch, Shadow::of(leader));
+            }
         }
     }
 
@@ -115,7 +124,11 @@ impl Taint {
         match step.flow {
             Flow::Load(register) => self.registers[register] = operand,
             Flow::Pull => self.registers[A] = operand,
-            Flow::Store(register) => store(self.registers[register]),
+            Flow::Store(register) => {
+                let shadow = &mut self.registers[register];
+                step.address.and_then(cell_of).into_iter().for_each(|cell| shadow.lead_with(cell));
+                store(*shadow)
+            }
             Flow::Push => store(self.registers[A]),
             Flow::Copy { from, to } => self.registers[to] = self.registers[from],
             Flow::Add(sign) => {

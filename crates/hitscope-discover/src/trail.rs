@@ -6,7 +6,7 @@ use hitscope_core::Console;
 
 use crate::machine::{Site, Step};
 
-const LENGTH: usize = 512;
+const LENGTH: usize = 1024;
 /// How many of a subroutine's own instructions before a comparison may belong to its test.
 const LONGEST_APPROACH: usize = 48;
 
@@ -60,6 +60,13 @@ impl Trail {
         self.calls[(self.depth - 1) as usize % 64]
     }
 
+    /// The same, but past a subroutine that does nothing before it passes the call on, as a compiler's helpers do.
+    pub fn real_caller(&self) -> Option<Past> {
+        let (count, call) = self.caller()?;
+        let outer = self.calls[(self.depth - 2) as usize % 64].filter(|(began, _)| count.wrapping_sub(*began) <= 2);
+        Some(outer.map_or(call, |(_, outer)| outer))
+    }
+
     fn index(&self, count: u64) -> usize {
         self.past.len().saturating_sub(1 + (self.count - count) as usize)
     }
@@ -76,8 +83,11 @@ impl Trail {
     }
 
     /// Points of an approach that run once for each test: its end, and the starts of its straight and of all its code.
-    pub fn entries(&self, approach: &[Past]) -> Vec<Past> {
+    /// If it ends in a loop over the axes, they come before that.
+    pub fn entries(&self, approach: &[Past], loops: bool) -> Vec<Past> {
         let runs = |past: &Past| i64::from(self.runs.get(slot(past.site)).copied().unwrap_or(0));
+        let outside = approach.iter().position(|past| !loops || runs(past) < runs(&approach[0]));
+        let approach = &approach[outside.unwrap_or(0)..];
         let Some(late) = approach.first() else { return Vec::new() };
         let excess = |past: &Past| (runs(past) - runs(late)) * 500 / runs(late).max(1);
         let once = approach.iter().enumerate().take_while(|(at, past)| *at == 0 || past.site != late.site);

@@ -12,6 +12,7 @@ use crate::Routine;
 const SAME_TEST_CYCLES: u64 = 1500;
 /// Pairs of tests to compare in an average frame.
 const MOST_PAIRS: usize = 8000;
+const SURE: f64 = 0.9;
 pub const WRONG: &str = "a box test, as measured, that the game's verdicts did not bear out";
 
 #[derive(Clone, Default)]
@@ -23,9 +24,20 @@ struct Tally {
     /// The tests that were compared with their neighbours, and by routine, those of them that it recorded too.
     compared: u64,
     shared: Vec<u64>,
+    /// Those of them that were hits just after another routine's.
+    repeated_hits: u64,
 }
 
 impl Tally {
+    /// Code that handles a hit may look at the same two objects again.
+    fn only_repeats_hits(&self) -> bool {
+        self.compared > 3 && self.repeated_hits == self.compared
+    }
+
+    fn is_covered_by(&self, others: impl Iterator<Item = usize>) -> bool {
+        self.compared > 0 && others.map(|other| self.shared[other]).sum::<u64>() * 10 >= self.compared * 8
+    }
+
     fn is_wrong(&self) -> bool {
         self.tests == 0 || self.disagreements > 3 && self.disagreements * 3 > self.contacts * 2
     }
@@ -54,10 +66,13 @@ fn tally(replay: &Replay, code: String, routines: &[Routine], progress: &Progres
             tally.compared += 1;
             let is_near = |(_, other): &&(usize, Test)| other.cycle.abs_diff(test.cycle) <= SAME_TEST_CYCLES;
             let near = tests[..at].iter().rev().take_while(is_near).chain(tests[at + 1..].iter().take_while(is_near));
-            // A test can be entered again part of the way through, where it no longer has all its edges.
             let is_same = |(other, theirs): &&(usize, Test)| {
-                test.has_gaps_of(theirs) || theirs.cycle < test.cycle && routines[*other].hit == routines[*index].hit
+                let (routine, other) = (&routines[*index], &routines[*other]);
+                test.has_gaps_of(theirs) || routine.shares_code_with(other) || routine.calls_on(other)
             };
+            let follows_hit =
+                |(other, theirs): &(usize, Test)| other != index && theirs.hit && theirs.cycle < test.cycle;
+            tally.repeated_hits += u64::from(test.hit && near.clone().any(follows_hit));
             let others: BTreeSet<usize> = near.filter(is_same).map(|(other, _)| *other).collect();
             others.into_iter().for_each(|other| tally.shared[other] += 1);
         }
@@ -79,20 +94,34 @@ pub fn sift(
     progress: &Progress,
 ) -> Result<(Vec<Routine>, Vec<Routine>)> {
     let tallies = tally(replay, code, &routines, progress)?;
+    let borne_out = || routines.iter().zip(&tallies).filter(|(_, tally)| !tally.is_wrong());
+    let wraps: Vec<bool> = routines.iter().map(|outer| borne_out().any(|(inner, _)| outer.calls_on(inner))).collect();
     let mut tried: Vec<_> = routines.into_iter().zip(tallies).enumerate().collect();
-    tried.sort_by_key(|(_, (routine, tally))| {
+    tried.sort_by_key(|(index, (routine, tally))| {
         let right = tally.tests.saturating_sub(tally.disagreements * 4);
-        (std::cmp::Reverse(right), tally.disagreements, routine.lua.length(), routine.prg, routine.pc)
+        let doubts = (tally.disagreements, routine.confidence < SURE, std::cmp::Reverse(routine.lua.wide_axes));
+        (
+            routine.is_callers,
+            wraps[*index],
+            std::cmp::Reverse(right),
+            doubts,
+            routine.lua.length(),
+            routine.prg,
+            routine.pc,
+        )
     });
     let (mut kept, mut wrong) = (Vec::<(usize, Routine)>::new(), Vec::new());
     for (index, (routine, tally)) in tried {
-        if kept.iter().map(|(other, _)| tally.shared[*other]).sum::<u64>() * 10 >= tally.compared * 8
-            && tally.compared > 0
+        let is_hooked_in_caller = routine.is_callers && kept.iter().any(|(_, other)| other.hit == routine.hit);
+        if tally.is_covered_by(kept.iter().map(|(other, _)| *other)) || is_hooked_in_caller || tally.only_repeats_hits()
         {
             continue;
         }
         // With no sprite and no hit to show for it, a zone may be any range check, such as a limit on speed.
-        if tally.is_wrong() || tally.contacts == 0 && routine.lua.has_zone() {
+        if tally.is_wrong()
+            || routine.is_callers && tally.disagreements * 4 > tally.contacts
+            || tally.contacts == 0 && routine.lua.has_zone()
+        {
             wrong.push(routine);
         } else {
             // Inlined tests can share their entry.
