@@ -7,9 +7,9 @@ use hitscope_core::{Console, Snapshot};
 use hitscope_runtime::{Progress, Replay};
 
 use crate::machine::{CELLS, Site, Step, address_of};
+use crate::survey::taint::Taint;
 use crate::survey::{Comparison, Moment, Survey};
 use crate::symbolic::Place;
-use crate::taint::Taint;
 
 /// Frames that are followed before a moment, so that the shadows are as the survey had them.
 const RUN_UP: u64 = 4;

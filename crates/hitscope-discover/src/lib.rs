@@ -6,29 +6,24 @@
 //! 4. `observe`, `camera` and `placement` put the shapes on their sprites, and `control` tells which is the player.
 //! 5. `script` writes it all down as Lua, and `trial` runs that against the game's verdicts.
 //!
-//! `lookups` and `tiles` do the same for tests against a tile map.
+//! `tiles` does the same for tests against a tile map.
 
 mod camera;
 mod capture;
 mod control;
 mod experiment;
 mod explore;
-mod followers;
-mod lookups;
 mod machine;
 mod measure;
 mod model;
 mod observe;
 mod placement;
-mod positions;
 mod region;
 mod result;
 mod script;
 mod survey;
 mod symbolic;
-mod taint;
 mod tiles;
-mod trail;
 mod trial;
 
 use std::collections::HashSet;
@@ -40,8 +35,8 @@ use hitscope_runtime::{Progress, Replay};
 use model::Model;
 use rayon::prelude::*;
 pub use result::{Discovery, Routine, Unexplained};
+use survey::taint::Reach;
 use survey::{Candidate, Survey};
-use taint::Reach;
 
 const LEAST_CONFIDENCE: f64 = 0.75;
 const MOST_CALLS_A_FRAME: u64 = 300;

@@ -6,7 +6,7 @@ use hitscope_runtime::{Progress, Replay};
 
 use crate::machine::{CELLS, Site, address_of};
 use crate::model::Model;
-use crate::positions::{Extent, Positions};
+use crate::survey::positions::{Extent, Positions};
 use crate::survey::{Comparison, Survey};
 use crate::symbolic::Place;
 

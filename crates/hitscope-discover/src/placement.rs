@@ -6,7 +6,7 @@ use crate::camera::{self, Fit};
 use crate::control::Steering;
 use crate::model::{Model, Outline};
 use crate::observe::{Call, Observations};
-use crate::positions::{LARGEST_OBJECT, Positions};
+use crate::survey::positions::{LARGEST_OBJECT, Positions};
 use crate::symbolic::{Place, Source};
 
 /// How far, in pixels, a box's middle may be from where it usually is among its sprites.
@@ -158,7 +158,7 @@ pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering
         shapes(call).as_flattened().iter().all(|[_, size]| (0..=2 * LARGEST_OBJECT).contains(&(size & 0xFF)))
     };
     let on_sprites = fits[0].share.min(fits[1].share);
-    if on_sprites < LEAST_ON_SPRITES || calls.iter().filter(is_sane).count() * 10 < calls.len() * 9 {
+    if on_sprites < LEAST_ON_SPRITES || calls.iter().filter(is_sane).count() * 2 < calls.len() {
         return None;
     }
     let visible = [0, 1].map(|object| calls.iter().filter(|call| call.sprites[object].is_some()).count());

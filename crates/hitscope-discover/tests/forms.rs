@@ -44,7 +44,7 @@ fn every_form_is_found_once_with_its_sizes_and_all_its_hits() {
             records.iter().flat_map(|record| &record.tests).filter(|test| test.pc >> 8 == 0xC0 + number).collect();
         assert_eq!(tests.len(), 2 * 1199, "{name}");
         let counted = [0, 16].map(|high| session.host().console.peek(HIT_COUNTS + high + number));
-        assert_eq!(tests.iter().filter(|test| test.hit).count(), u16::from_le_bytes(counted).into(), "{name}");
+        assert_eq!(tests.iter().filter(|test| test.hit).count(), usize::from(u16::from_le_bytes(counted)), "{name}");
         assert!(tests[0].shapes().iter().any(|found| found.geometry.name() == shape), "{name}");
         let rounding = i32::from(name == "fixed point");
         for (found, wanted) in [reach(tests[0]), reach(tests[1])].as_flattened().iter().zip(reaches.as_flattened()) {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use hitscope_core::Console;
 
-use crate::positions::Positions;
+use super::positions::Positions;
 
 const RAM: usize = 0x800;
 const LEAST_STEPS: u32 = 12;

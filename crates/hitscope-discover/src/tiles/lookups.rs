@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, VecDeque};
 use hitscope_core::{Console, Mode};
 
 use crate::machine::{A, Flow, Site, Step, cell_of};
-use crate::positions::Positions;
 use crate::survey::Comparison;
-use crate::taint::Taint;
-use crate::trail::{Past, Trail};
+use crate::survey::positions::Positions;
+use crate::survey::taint::Taint;
+use crate::survey::trail::{Past, Trail};
 
 /// The most instructions from a cut to its lookup.
 pub const REACH: u64 = 400;

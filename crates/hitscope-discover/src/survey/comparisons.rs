@@ -1,40 +1,23 @@
-//! Finds the places where a position is compared with something, and best of all on one axis and soon after on the other.
+//! Notes where a position is compared with something, and best of all on one axis and soon after on the other.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashSet;
 
-use anyhow::Result;
 use hitscope_core::Console;
-use hitscope_runtime::{Progress, Replay};
 
-use crate::followers::Followers;
-use crate::lookups::Lookups;
+use super::taint::Shadow;
+use super::trail::Past;
+use super::{Candidate, Comparison, Moment, Survey, Surveyor};
 use crate::machine::{Flow, Site, Step};
-use crate::positions::Positions;
-use crate::taint::{Reach, Shadow, Taint};
-use crate::trail::{Past, Trail};
 
 /// The most instructions between two of a test's comparisons, and in all of one axis. Unoptimised C needs this many.
 const BETWEEN_AXES: u64 = 300;
 const LONGEST_AXIS: u64 = 600;
-const UPLOADS_BETWEEN_LINKS: usize = 128;
 const MOMENTS: usize = 10;
-/// Of those seen on both axes, and of the rest.
-const MOST_CANDIDATES: usize = 64;
 const MOST_COMPARISONS: usize = 1 << 20;
-
-/// One object's position less another's. An object whose bytes never reach a sprite has no cell.
-#[derive(Clone, Copy)]
-pub struct Comparison {
-    pub cycle: u64,
-    pub site: Site,
-    pub axis: usize,
-    pub cells: [Option<u16>; 2],
-    pub upload: u32,
-}
 
 /// The first of a run of comparisons of the same cells.
 #[derive(Clone, Copy)]
-struct Opening {
+pub struct Opening {
     comparison: Comparison,
     caller: Option<Site>,
     depth: i32,
@@ -44,72 +27,8 @@ struct Opening {
     difference: i8,
 }
 
-/// One run of what may be a test.
-pub struct Moment {
-    pub frame: u64,
-    /// The code that led to it, in each subroutine that may be the test's own.
-    approaches: Vec<Vec<Past>>,
-    pub first: Comparison,
-    /// By object, the cell on the second axis, if that was compared too.
-    pub second_cells: [Option<u16>; 2],
-    /// By axis.
-    pub differences: [Option<i8>; 2],
-    /// Whether an object was not drawn, and how far apart the two were. Empty slots are often tested, at odd places.
-    remoteness: (bool, Option<u8>),
-    /// The cycles from one axis to the other, if both were seen.
-    pub axis_cycles: u64,
-    /// The same instruction compared both axes.
-    loops: bool,
-}
-
-pub struct Candidate {
-    pub site: Site,
-    pub caller: Option<Site>,
-    pub both_axes: bool,
-    pub seen: u64,
-    /// The nearest encounters first.
-    pub moments: Vec<Moment>,
-}
-
-pub struct Survey {
-    pub reach: Reach,
-    pub candidates: Vec<Candidate>,
-    pub comparisons: Vec<Comparison>,
-    pub positions: Positions,
-    pub lookups: Lookups,
-    /// With the longer reach, the cells that keep in step with a position.
-    pub leaders: HashMap<usize, usize>,
-    trail: Trail,
-}
-
-struct Surveyor {
-    survey: Survey,
-    taint: Taint,
-    followers: Followers,
-    /// For comparisons with one known position, and with two.
-    openings: [Option<Opening>; 2],
-    found: BTreeMap<(Site, Option<Site>, bool), Candidate>,
-}
-
 impl Surveyor {
-    fn see(&mut self, console: &Console, step: &Step) {
-        let Survey { trail, positions, lookups, leaders, reach, .. } = &mut self.survey;
-        let now = trail.see(console, step);
-        if let Some(page) = step.uploaded_page() {
-            positions.see_upload(console, &self.taint, page);
-            self.taint.restart_after_upload(positions, *reach);
-            if *reach == Reach::AcrossFrames {
-                self.followers.see_upload(console, positions);
-                if positions.uploads().is_multiple_of(UPLOADS_BETWEEN_LINKS) {
-                    *leaders = self.followers.leaders();
-                }
-                self.taint.link(leaders);
-            }
-        }
-        if *reach == Reach::OneFrame {
-            lookups.see(console, step, now, &self.taint, positions, trail);
-        }
-        let Some((shadow, value)) = self.taint.follow(step, console) else { return };
+    pub(super) fn see_comparison(&mut self, console: &Console, step: &Step, now: Past, shadow: Shadow, value: u8) {
         let Some((axis, cells)) = self.compared(shadow, step) else { return };
         let Survey { trail, positions, comparisons, .. } = &mut self.survey;
         let upload = positions.uploads() as u32;
@@ -243,46 +162,5 @@ impl Surveyor {
         let mut stretches = HashSet::new();
         moments.retain(|moment| stretches.insert((moment.frame / 8, moment.first.cells)));
         moments.truncate(MOMENTS);
-    }
-}
-
-impl Survey {
-    pub fn of(replay: &Replay, reach: Reach, progress: &Progress) -> Result<Self> {
-        let mut console = replay.console();
-        let (positions, lookups, trail) = (Positions::new(), Lookups::default(), Trail::new(&console));
-        let survey = Self {
-            reach,
-            candidates: Vec::new(),
-            comparisons: Vec::new(),
-            positions,
-            lookups,
-            leaders: HashMap::new(),
-            trail,
-        };
-        let mut surveyor = Surveyor {
-            survey,
-            taint: Taint::new(),
-            followers: Followers::default(),
-            openings: [None; 2],
-            found: BTreeMap::new(),
-        };
-        for _ in replay.frames() {
-            replay.begin_frame(&mut console);
-            while !Step::run(&mut console, |console, step| surveyor.see(console, step)) {}
-            progress.tick()?;
-        }
-        let mut all: Vec<Candidate> = surveyor.found.into_values().collect();
-        let known_cells = |candidate: &Candidate| candidate.moments[0].first.cells.iter().flatten().count();
-        all.sort_by_key(|candidate| std::cmp::Reverse((known_cells(candidate), candidate.seen)));
-        let (both, one): (Vec<_>, Vec<_>) = all.into_iter().partition(|candidate| candidate.both_axes);
-        let candidates = [both, one].into_iter().flat_map(|sort| sort.into_iter().take(MOST_CANDIDATES)).collect();
-        Ok(Self { candidates, ..surveyor.survey })
-    }
-
-    /// Where a moment's test could be hooked, each with whether it is the last point before the comparison.
-    pub fn entries(&self, moment: &Moment) -> Vec<(Past, bool)> {
-        let marked =
-            |approach: &Vec<Past>| self.trail.entries(approach, moment.loops).into_iter().zip([true, false, false]);
-        moment.approaches.iter().flat_map(marked).collect()
     }
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use hitscope_core::{Console, Mode};
 
+use super::positions::Positions;
 use crate::machine::{A, CELLS, Flow, Step, cell_of};
-use crate::positions::Positions;
 
 const MOST_TERMS: usize = 6;
 

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use hitscope_core::Console;
 
+use super::taint::{Shadow, Taint};
 use crate::machine::CELLS;
-use crate::taint::{Shadow, Taint};
 
 const FIRST_HIDDEN_LINE: u8 = 0xEF;
 /// Sprites that spread further than this have only a camera or a counter in common.
