@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use hitscope_collide::Test;
-use hitscope_runtime::{Dialect, Progress, Replay, ScriptSource};
+use hitscope_runtime::{Progress, Replay, ScriptSource};
 
 use crate::Routine;
 
@@ -46,8 +46,7 @@ impl Tally {
 /// `code` names each routine by its index.
 fn tally(replay: &Replay, code: String, routines: &[Routine], progress: &Progress) -> Result<Vec<Tally>> {
     let mut replay = replay.clone();
-    let (name, dialect) = ("discovered.lua".into(), Some(Dialect::Native));
-    replay.scripts = vec![ScriptSource { name, code: code.into(), path: None, dialect, trusted: false }];
+    replay.scripts = vec![ScriptSource::native("discovered.lua", code)];
     let mut tallies = vec![Tally { shared: vec![0; routines.len()], ..Tally::default() }; routines.len()];
     let mut count = |tests: Vec<Test>| {
         let tests: Vec<(usize, Test)> =

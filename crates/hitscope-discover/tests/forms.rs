@@ -2,7 +2,7 @@
 
 use hitscope_collide::{Geometry, Test};
 use hitscope_discover::discover;
-use hitscope_runtime::{Dialect, Game, Movie, Progress, Replay, ScriptSource};
+use hitscope_runtime::{Game, Movie, Progress, Replay, ScriptSource};
 
 /// Each form's name, its shape, and by foe the width and height of the places that hit.
 const FORMS: [(&str, &str, [[i32; 2]; 2]); 12] = [
@@ -32,8 +32,7 @@ fn every_form_is_found_once_with_its_sizes_and_all_its_hits() {
     let movie = Movie::new(Default::default(), vec![Default::default(); 1200]);
     let found = discover(&Replay::of_movie(&game, &movie, Vec::new()), &Progress::default()).unwrap();
     assert!(found.routines.iter().all(|routine| routine.on_sprites > 0.95));
-    let (name, code) = ("found.lua".into(), found.script().unwrap().into());
-    let script = ScriptSource { name, code, path: None, dialect: Some(Dialect::Native), trusted: false };
+    let script = ScriptSource::native("found.lua", found.script().unwrap());
     let replay = Replay::of_movie(&game, &movie, vec![script]);
     let mut session = replay.session().unwrap();
     let mut records: Vec<_> = replay.frames().filter_map(|_| replay.run_frame(&mut session).unwrap()).collect();

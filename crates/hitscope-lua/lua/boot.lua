@@ -67,7 +67,7 @@ end
 
 ---@param text string
 function controls.load_variables(text)
-  local saved = assert(load("return " .. text, "=savestate", "t", {}))()
+  local saved = use("serialize").read(text)
   local state = use("native.init").state
   for key in pairs(state) do
     state[key] = nil

@@ -1,4 +1,4 @@
--- Spells plain data as Lua source.
+-- Plain data as Lua source.
 local serialize = {}
 
 ---@param value any
@@ -20,6 +20,17 @@ function serialize.spell(value, lenient, open)
   open[value] = nil
   table.sort(fields)
   return "{" .. table.concat(fields, ", ") .. "}"
+end
+
+--- The reverse. The text comes from a file, so anything that could make a call is refused.
+---@param text string
+---@return any
+function serialize.read(text)
+  local code = text:gsub("\\.", "_"):gsub('"[^"]*"', "_"):gsub("%(0/0%)", "_")
+  if code:find("[^%w_%s%[%]{}=,.+-]") or code:find("%[=*%[") or code:find("%-%-") then
+    error("the script's variables in the savestate are not plain data", 0)
+  end
+  return assert(load("return " .. text, "=savestate", "t", {}))()
 end
 
 return serialize

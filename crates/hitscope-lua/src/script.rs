@@ -26,6 +26,13 @@ pub struct ScriptSource {
     pub trusted: bool,
 }
 
+impl ScriptSource {
+    /// An untrusted script in hitscope's own dialect that comes from no file.
+    pub fn native(name: &str, code: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), code: code.into(), path: None, dialect: Some(Dialect::Native), trusted: false }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct ScriptError {

@@ -12,6 +12,8 @@ use sha1::Sha1;
 use crate::files::{self, ROM_LIMIT, TEXT_LIMIT, has_extension, named};
 use crate::{Movie, apply_patch};
 
+const LAB: &[u8] = include_bytes!("../../../roms-test/lab/lab.nes");
+
 #[derive(Clone, Debug)]
 pub struct Game {
     pub rom: Rom,
@@ -22,7 +24,7 @@ pub struct Game {
 impl Game {
     /// The collision lab, which is built in.
     pub fn lab() -> Self {
-        Self::from_bytes("lab", include_bytes!("../../../roms-test/lab/lab.nes")).expect("the lab is a valid ROM")
+        Self::from_bytes("lab", LAB).expect("the lab is a valid ROM")
     }
 
     pub fn lab_movie() -> Movie {
@@ -34,7 +36,7 @@ impl Game {
         let md5 = Md5::new().chain_update(&rom.prg).chain_update(&rom.chr).finalize().into();
         let sha1 = Sha1::new().chain_update(&rom.prg).chain_update(&rom.chr).finalize().into();
         let mut symbols = Symbols::default();
-        if bytes == include_bytes!("../../../roms-test/lab/lab.nes") {
+        if bytes == LAB {
             symbols.read(include_str!("../../../roms-test/lab/lab.lbl"), None);
         }
         Ok(Self { rom, info: GameInfo { name: name.to_owned(), path: None, md5, sha1 }, symbols })

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use hitscope_core::{Cheat, Input, PowerOn};
-use hitscope_lua::{Dialect, Message, ScriptError, ScriptSource, Severity};
+use hitscope_lua::{Message, ScriptError, ScriptSource, Severity};
 
 use crate::debugger::{Breakpoint, Step};
 use crate::microscope::Microscope;
@@ -57,13 +57,7 @@ impl Player {
             .map(|rom| rom.with_file_name(format!("{}.sav", game.info.name)));
         let battery = save_file.map(|path| Battery::attach(path, &mut session)).transpose()?;
         session.keep_history();
-        let prompt = session.engine.load(ScriptSource {
-            name: "prompt".into(),
-            code: Vec::new(),
-            path: None,
-            dialect: Some(Dialect::Native),
-            trusted: false,
-        })?;
+        let prompt = session.engine.load(ScriptSource::native("prompt", ""))?;
         Ok(Self {
             session,
             timeline: Timeline::default(),

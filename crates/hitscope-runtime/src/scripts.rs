@@ -15,14 +15,7 @@ static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../scripts");
 pub fn bundled_script(game: &Game) -> Option<ScriptSource> {
     let line = format!("-- crc32: {:08X}", game.rom.crc32);
     let file = BUNDLED.files().find(|file| file.contents_utf8().is_some_and(|code| code.contains(&line)))?;
-    let name = file.path().display().to_string();
-    Some(ScriptSource {
-        name,
-        code: file.contents().to_vec(),
-        path: None,
-        dialect: Some(Dialect::Native),
-        trusted: false,
-    })
+    Some(ScriptSource::native(&file.path().display().to_string(), file.contents()))
 }
 
 pub fn read_script(path: &Path, dialect: Option<Dialect>, trusted: bool) -> Result<ScriptSource> {

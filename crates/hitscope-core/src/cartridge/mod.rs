@@ -1,10 +1,12 @@
-//! The cartridge: its memories, the page tables into them, and the board that rewrites those.
+//! The cartridge: its memories, the page tables into them, and the board that rewrites those. This is the CPU's side.
 
 mod banks;
 mod boards;
 mod cheat;
+mod memories;
 mod rom;
 mod sound;
+mod video;
 
 pub use boards::{BOARDS, BoardInfo};
 pub(crate) use boards::{Fetch, PpuWait};
@@ -16,7 +18,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::apu::Mixer;
-use crate::inspect::Memory;
 use banks::{Banks, CHR_RAM_START, PRG_PAGE, Page, VIDEO_PAGE};
 use boards::{AnyBoard, Board, Senses};
 
@@ -85,10 +86,6 @@ pub(crate) struct Cartridge {
     a12: Option<bool>,
     #[serde(skip)]
     cheats: Vec<Cheat>,
-}
-
-fn video_slot(address: u16) -> usize {
-    usize::from(if address & 0x2000 == 0 { address >> 10 & 7 } else { 8 + (address >> 10 & 3) })
 }
 
 impl Cartridge {
@@ -231,138 +228,5 @@ impl Cartridge {
 
     pub fn cycles_to_irq(&self) -> Option<u32> {
         self.board.cycles_to_irq()
-    }
-
-    pub fn ppu_irq_wait(&self) -> Option<PpuWait> {
-        self.board.ppu_irq_wait()
-    }
-
-    pub fn video_is_stale(&self) -> bool {
-        self.video != self.chips.map.video
-    }
-
-    pub fn commit_video(&mut self) {
-        self.video = self.chips.map.video;
-    }
-
-    #[inline]
-    pub fn watches_ppu(&self) -> bool {
-        self.senses.addresses || self.senses.fetches
-    }
-
-    #[inline]
-    pub fn sees_fetches(&self) -> bool {
-        self.senses.fetches
-    }
-
-    /// The PPU has put `address` on its bus at dot `time`.
-    #[inline]
-    pub fn see_address(&mut self, address: u16, time: u64) {
-        // A board that does not see fetches watches only A12.
-        let level = Some(address & 0x1000 != 0);
-        if self.senses.addresses && (std::mem::replace(&mut self.a12, level) != level || self.senses.fetches) {
-            self.show_address(address, time);
-        }
-    }
-
-    pub fn sees_a12_high(&self) -> bool {
-        self.a12 == Some(true)
-    }
-
-    fn show_address(&mut self, address: u16, time: u64) {
-        self.board.see_address(&mut self.chips, address, time);
-        if self.senses.fetches {
-            self.commit_video();
-        }
-    }
-
-    /// The PPU begins to render a line, or stops rendering.
-    #[inline]
-    pub fn see_line(&mut self, line: Option<u16>) {
-        if self.senses.fetches {
-            self.board.see_line(&mut self.chips, line);
-        }
-    }
-
-    pub fn see_control(&mut self, value: u8) {
-        self.board.see_control(value);
-    }
-
-    #[inline]
-    pub fn video_page(&self, address: u16) -> &[u8; VIDEO_PAGE as usize] {
-        self.chips.video_page(self.video[video_slot(address)])
-    }
-
-    #[inline]
-    pub fn peek_video(&self, address: u16) -> u8 {
-        self.video_page(address)[usize::from(address & 0x3FF)]
-    }
-
-    #[inline]
-    pub fn fetch(&mut self, address: u16, kind: Fetch) -> u8 {
-        let mapped = self.peek_video(address);
-        if self.senses.fetches { self.fetch_through_board(address, kind, mapped) } else { mapped }
-    }
-
-    #[inline(never)]
-    fn fetch_through_board(&mut self, address: u16, kind: Fetch, mapped: u8) -> u8 {
-        let value = self.board.fetch(&mut self.chips, address & 0x3FFF, kind, mapped);
-        self.commit_video();
-        value
-    }
-
-    pub fn write_video(&mut self, address: u16, value: u8) {
-        if let Page::Ram(offset) = self.video[video_slot(address)]
-            && let Some(cell) = self.chips.video_ram.get_mut(offset as usize + usize::from(address & 0x3FF))
-        {
-            *cell = value;
-        }
-    }
-
-    pub fn chip(&self, memory: Memory) -> &[u8] {
-        let (nametables, chr_ram) = self.chips.video_ram.split_at(CHR_RAM_START as usize);
-        match memory {
-            Memory::PrgRom => &self.chips.prg,
-            Memory::PrgRam => &self.chips.ram,
-            Memory::ChrRom => &self.chips.chr,
-            Memory::ChrRam => chr_ram,
-            Memory::Nametables if self.chips.map.wiring.four_screen => nametables,
-            Memory::Nametables => &nametables[..0x800],
-            _ => &[],
-        }
-    }
-
-    pub fn write_chip(&mut self, memory: Memory, address: usize, value: u8) {
-        let chips = &mut self.chips;
-        match memory {
-            Memory::PrgRom => Arc::make_mut(&mut chips.prg)[address] = value,
-            Memory::ChrRom => Arc::make_mut(&mut chips.chr)[address] = value,
-            Memory::PrgRam => chips.ram[address] = value,
-            Memory::ChrRam => chips.video_ram[CHR_RAM_START as usize + address] = value,
-            _ => chips.video_ram[address] = value,
-        }
-    }
-
-    pub fn battery(&self) -> Option<Vec<u8>> {
-        let chips = &self.chips;
-        let save = match &chips.flashed {
-            Some(flash) => flash.to_vec(),
-            None if self.senses.flash => return None,
-            None if chips.map.wiring.battery => [&chips.ram, self.board.saved()].concat(),
-            None => self.board.saved().to_vec(),
-        };
-        Some(save).filter(|save| !save.is_empty() && (chips.map.wiring.battery || self.senses.saves_without_battery))
-    }
-
-    /// Takes as much of `save` as fits.
-    pub fn load_battery(&mut self, save: &[u8]) {
-        let chips = &mut self.chips;
-        if self.senses.flash && save.len() == chips.prg.len() {
-            chips.prg = save.into();
-            chips.flashed = Some(chips.prg.clone());
-        }
-        for (cell, &byte) in chips.ram.iter_mut().chain(self.board.saved_mut()).zip(save) {
-            *cell = byte;
-        }
     }
 }
