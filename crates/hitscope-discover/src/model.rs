@@ -99,6 +99,10 @@ impl Model {
         }
         let spans = [0, 1].map(|axis| self.spans(axis, experiment.console));
         let limits = spans.map(|[[a, a_size], [b, b_size]]| [b - a - a_size + 1, b + b_size - a - 1]);
+        // An object that is parked off screen may have an edge that has wrapped, and then nothing can hit it.
+        if limits.iter().any(|[least, most]| least > most) {
+            return;
+        }
         let middle = limits.map(|[least, most]| (least + most).div_euclid(2));
         // Moving changes low bytes only, so an edge that lies across a carry cannot be tried.
         let (mover, sign) = (experiment.mover, experiment.sign());

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use hitscope_collide::Test;
+use hitscope_core::HEIGHT;
 use hitscope_runtime::{Progress, Replay, ScriptSource};
 
 use crate::Routine;
@@ -57,8 +58,11 @@ fn tally(replay: &Replay, code: String, routines: &[Routine], progress: &Progres
         for (at, (index, test)) in tests.iter().enumerate() {
             let tally = &mut tallies[*index];
             tally.tests += 1;
-            tally.contacts += u64::from(test.hit || test.disagrees());
-            tally.disagreements += u64::from(test.disagrees());
+            // Sums wrap for objects that are parked below the screen.
+            if test.shapes().iter().any(|shape| shape.geometry.bounds().y < HEIGHT as i32) {
+                tally.contacts += u64::from(test.hit || test.disagrees());
+                tally.disagreements += u64::from(test.disagrees());
+            }
             if !compares {
                 continue;
             }

@@ -107,6 +107,14 @@ impl Gauge<'_, '_> {
         }
         let mut sizes =
             [0, 1].map(|object| overlaps[1 - object].clone().plus(&starts[1 - object], 1).plus(&starts[object], -1));
+        // A box that reaches from its object to a fixed place has only met the point where a byte wraps.
+        let is_open = |object: usize| {
+            let terms = &sizes[object].terms;
+            terms.values().all(|&times| times < 0) && terms.keys().any(|atom| starts[object].terms.contains_key(atom))
+        };
+        if is_open(0) || is_open(1) {
+            return None;
+        }
         if let Some(radius) = radius {
             starts[1].constant += (sizes[1].constant - sizes[0].constant) / 2;
             sizes = [0, 1].map(|_| Sum { constant: radius.constant + 1, ..radius.clone() });
