@@ -25,7 +25,7 @@ const UNUSED_RAM_MIRROR: RangeInclusive<u16> = 0x1800..=0x18FF;
 type Runner = Box<dyn FnMut(&MovieFrame)>;
 
 /// The seconds that each runner spends on the `timed` frames. They take short turns, so that all meet the same load,
-/// and each turn counts with its median over the rounds.
+/// and each turn counts with its median over the rounds. The order alternates, as one runner warms the caches for the next.
 fn race<const N: usize>(
     movie: &Movie,
     timed: Range<usize>,
@@ -36,11 +36,11 @@ fn race<const N: usize>(
     for round in 0..ROUNDS {
         let mut runners = start()?;
         runners.iter_mut().for_each(|run| movie.frames[..timed.start].iter().for_each(run));
-        for (frames, times) in turns.iter().zip(&mut times) {
-            for (run, times) in runners.iter_mut().zip(times) {
+        for (turn, (frames, times)) in turns.iter().zip(&mut times).enumerate() {
+            for runner in (0..N).map(|runner| (runner + turn) % N) {
                 let began = Instant::now();
-                frames.iter().for_each(run);
-                times[round] = began.elapsed().as_secs_f64();
+                frames.iter().for_each(&mut runners[runner]);
+                times[runner][round] = began.elapsed().as_secs_f64();
             }
         }
     }
@@ -81,22 +81,19 @@ fn snapshots(game: &Game) -> Runner {
 
 fn compare(name: &str, rom: &[u8], movie: &Movie) -> Result<()> {
     let (game, frames) = (Game::from_bytes(name, rom)?, FRAMES.min(movie.frames.len()));
-    let [peer, ours, blind, hooked, watched, snapshot] = race(movie, 0..frames, || {
-        Ok([
-            nestopia(rom)?,
-            hitscope(&game, |_| {}),
-            hitscope(&game, |console| console.set_outputs(Outputs::NONE)),
-            hitscope(&game, |console| console.watch(UNUSED_RAM_MIRROR, Watch::EXEC)),
-            hitscope(&game, |console| console.watch(UNUSED_RAM_MIRROR, Watch::all())),
-            snapshots(&game),
-        ])
-    })?;
-    let [peer_again, other] = race(movie, 0..frames / 6, || Ok([nestopia(rom)?, tetanes(rom)?]))?;
-    let [hooks, watches, snapshot] = [hooked - ours, watched - ours, snapshot].map(|time| time / ours * 100.0);
-    let [rate, speed, other, gain] = [frames as f64 / ours, peer / ours, peer_again / other, ours / blind];
-    println!(
-        "| {name} | {rate:.0} | {speed:.2} | {other:.2} | {gain:.2} | {hooks:+.1}% | {watches:+.1}% | {snapshot:.1}% |"
-    );
+    // How many times as long as plain hitscope another runner takes.
+    let against = |other: &dyn Fn() -> Result<Runner>| {
+        race(movie, 0..frames, || Ok([hitscope(&game, |_| {}), other()?])).map(|[ours, other]| other / ours)
+    };
+    let prepared = |prepare: fn(&mut Console)| against(&|| Ok(hitscope(&game, prepare)));
+    let speed = against(&|| nestopia(rom))?;
+    let gain = 1.0 / prepared(|console| console.set_outputs(Outputs::NONE))?;
+    let hooks = 100.0 * (prepared(|console| console.watch(UNUSED_RAM_MIRROR, Watch::EXEC))? - 1.0);
+    let watches = 100.0 * (prepared(|console| console.watch(UNUSED_RAM_MIRROR, Watch::all()))? - 1.0);
+    let snapshot = 100.0 * against(&|| Ok(snapshots(&game)))?;
+    let [peer, other] = race(movie, 0..frames / 6, || Ok([nestopia(rom)?, tetanes(rom)?]))?;
+    let other = peer / other;
+    println!("| {name} | {speed:.2} | {other:.2} | {gain:.2} | {hooks:+.1}% | {watches:+.1}% | {snapshot:.1}% |");
     Ok(())
 }
 
@@ -134,9 +131,9 @@ fn rewind_memory() -> Result<()> {
 fn main() -> Result<()> {
     rewind_memory()?;
     println!(
-        "| game | frames a second | × Nestopia | tetanes-core × Nestopia | gain without outputs | idle code hooks | idle data hooks | snapshot and restore, of a frame |"
+        "| game | × Nestopia | tetanes-core × Nestopia | gain without outputs | idle code hooks | idle data hooks | snapshot and restore, of a frame |"
     );
-    println!("|---|---|---|---|---|---|---|---|");
+    println!("|---|---|---|---|---|---|---|");
     compare("lab", LAB, &Game::lab_movie())?;
     for [rom, movie] in std::env::args_os().skip(1).map(std::path::PathBuf::from).collect::<Vec<_>>().as_chunks().0 {
         compare(&movie.file_stem().unwrap_or_default().to_string_lossy(), &std::fs::read(rom)?, &Movie::open(movie)?)?;

@@ -65,7 +65,7 @@ impl Nestopia {
         unsafe {
             let core = Library::new(path).context("install Debian's libretro-nestopia")?;
             let set = |name: &str, callback: *const ()| {
-                anyhow::Ok(core.get::<extern "C" fn(*const ())>(format!("retro_set_{name}").as_bytes())?(callback))
+                core.get::<extern "C" fn(*const ())>(format!("retro_set_{name}").as_bytes()).map(|set| set(callback))
             };
             set("environment", environment as _)?;
             set("input_state", input as _)?;

@@ -171,23 +171,21 @@ impl Console {
         self.bus.hooks.accesses.clear();
         self.bus.disturb();
         if self.bus.hooks.any.intersects(Watch::READ | Watch::WRITE) {
-            self.run_until_stopped::<true>(false);
+            self.run_until_stopped::<true>();
         } else {
-            self.run_until_stopped::<false>(false);
+            self.run_until_stopped::<false>();
         }
         self.take_stop()
     }
 
     /// Runs one instruction, or one entry into an interrupt handler. A watch on the instruction stops it first.
     pub fn step(&mut self) -> Stop {
-        self.bus.hooks.accesses.clear();
-        self.bus.disturb();
-        self.run_until_stopped::<true>(true);
-        self.take_stop()
+        self.bus.stop |= Stop::STEPPED;
+        self.run().difference(Stop::STEPPED)
     }
 
     #[inline(never)]
-    fn run_until_stopped<const WATCHED: bool>(&mut self, once: bool) {
+    fn run_until_stopped<const WATCHED: bool>(&mut self) {
         let start = self.cpu;
         self.cpu = Pins::<WATCHED>::with(
             &mut self.bus,
@@ -210,7 +208,7 @@ impl Console {
                     } else {
                         cpu.step(pins);
                     }
-                    if !pins.bus.stop.is_empty() || WATCHED && once {
+                    if !pins.bus.stop.is_empty() {
                         return cpu;
                     }
                 }

@@ -30,6 +30,11 @@ bitflags! {
     }
 }
 
+impl Stop {
+    /// Set beforehand, to end a run after one instruction.
+    pub(crate) const STEPPED: Self = Self::from_bits_retain(128);
+}
+
 /// A watched read or write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Access {
@@ -55,6 +60,13 @@ pub(crate) struct Hooks {
     pub instruction: u16,
     /// The cycle and address of the last `EXEC` stop, which must not stop again when the run goes on.
     pub reported: (u64, u16),
+}
+
+impl Hooks {
+    #[inline(always)]
+    pub fn watches(&self, kind: Watch, address: u16) -> bool {
+        self.watched[usize::from(address)].intersects(kind)
+    }
 }
 
 impl Default for Hooks {

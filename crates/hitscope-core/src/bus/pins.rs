@@ -28,18 +28,18 @@ impl<'a, const WATCHED: bool> Pins<'a, WATCHED> {
         result
     }
 
+    /// Begins a cycle, and tells whether nothing else has to know of it.
     #[inline(always)]
-    fn watch(&mut self, kind: Watch, address: u16, value: u8) {
-        if WATCHED && self.bus.hooks.watched[usize::from(address)].contains(kind) {
-            self.bus.note(kind, address, value, self.cycle);
-        }
+    fn is_quiet(&mut self, kind: Watch, address: u16) -> bool {
+        self.cycle += 1;
+        self.cycle < self.bus.next_event && !(WATCHED && self.bus.hooks.watches(kind, address))
     }
 
+    /// `kind` is empty for the reads that hooks do not see.
     #[inline(always)]
-    fn read_cycle(&mut self, address: u16, likely_rom: bool) -> u8 {
-        self.cycle += 1;
-        let machine = &mut self.bus.machine;
-        if self.cycle < self.bus.next_event {
+    fn read_cycle(&mut self, kind: Watch, address: u16, likely_rom: bool) -> u8 {
+        if self.is_quiet(kind, address) {
+            let machine = &mut self.bus.machine;
             let plain = match address {
                 0..0x2000 if !likely_rom => Some(machine.ram[usize::from(address & 0x7FF)]),
                 _ => machine.cartridge.plain_rom(address),
@@ -49,46 +49,62 @@ impl<'a, const WATCHED: bool> Pins<'a, WATCHED> {
                 return value;
             }
         }
-        self.slowly(|bus| bus.read_slowly(address))
+        let watched = WATCHED && !kind.is_empty();
+        self.slowly(|bus| if watched { bus.read_watched(address) } else { bus.read_slowly(address) })
     }
 }
 
 impl Bus {
     #[cold]
-    fn note(&mut self, kind: Watch, address: u16, value: u8, cycle: u64) {
-        let previous = if kind == Watch::WRITE { self.machine.peek(address) } else { value };
-        self.hooks.accesses.push(Access { kind, address, value, previous, pc: self.hooks.instruction, cycle });
-        self.stop |= Stop::ACCESS;
+    #[inline(never)]
+    fn read_watched(&mut self, address: u16) -> u8 {
+        let value = self.read_slowly(address);
+        self.note(Watch::READ, address, value);
+        value
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn write_watched(&mut self, address: u16, value: u8) {
+        self.note(Watch::WRITE, address, value);
+        self.write_slowly(address, value);
+    }
+
+    fn note(&mut self, kind: Watch, address: u16, value: u8) {
+        if self.hooks.watches(kind, address) {
+            let previous = if kind == Watch::WRITE { self.machine.peek(address) } else { value };
+            let (pc, cycle) = (self.hooks.instruction, self.machine.cycle);
+            self.hooks.accesses.push(Access { kind, address, value, previous, pc, cycle });
+            self.stop |= Stop::ACCESS;
+        }
     }
 }
 
 impl<const WATCHED: bool> CpuBus for Pins<'_, WATCHED> {
     #[inline(always)]
     fn fetch(&mut self, address: u16) -> u8 {
-        self.read_cycle(address, true)
+        self.read_cycle(Watch::empty(), address, true)
     }
 
     #[inline(always)]
     fn read(&mut self, address: u16) -> u8 {
-        let value = self.read_cycle(address, false);
-        self.watch(Watch::READ, address, value);
-        value
+        self.read_cycle(Watch::READ, address, false)
     }
 
     #[inline(always)]
     fn dummy_read(&mut self, address: u16) {
-        self.read_cycle(address, false);
+        self.read_cycle(Watch::empty(), address, false);
     }
 
     #[inline(always)]
     fn write(&mut self, address: u16, value: u8) {
-        self.cycle += 1;
-        self.watch(Watch::WRITE, address, value);
-        if self.cycle < self.bus.next_event && address < 0x2000 {
+        if self.is_quiet(Watch::WRITE, address) && address < 0x2000 {
             self.bus.machine.open_bus = value;
             self.bus.write_ram(address, value);
         } else {
-            self.slowly(|bus| bus.write_slowly(address, value));
+            self.slowly(
+                |bus| if WATCHED { bus.write_watched(address, value) } else { bus.write_slowly(address, value) },
+            );
         }
     }
 
