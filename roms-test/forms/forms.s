@@ -1,17 +1,7 @@
-; Ways in which games write a test. Form N begins at $C000 + N * $100, takes a foe's slot in X, and counts its hits.
+; Ways in which games write a test.
 
-.macro form
-  .segment "FORMS"
-  .align $100
-.endmacro
-
-.macro count_hit number
-  .local counted
-  inc hits_low + number
-  bne counted
-  inc hits_high + number
-counted:
-.endmacro
+FORMS = 12
+.include "world.s"
 
 ; A = |A - other|.
 .macro distance other
@@ -23,9 +13,6 @@ counted:
   adc #1
 positive:
 .endmacro
-
-hero_x = pos_x + HERO
-hero_y = pos_y + HERO
 
 ; 0. Both are on the same pixel.
 form

@@ -1,7 +1,7 @@
 ; A test of discovery: a hero and some foes, all 16x16, bounce about by themselves. Each pair of foes is tested against the
-; hero in another way, by forms.s. It has no patterns, so there is nothing to see.
+; hero in another way. It has no patterns, so there is nothing to see.
+; The file that includes this gives FORMS, and the subroutines start_forms, follow and own_position.
 
-FORMS = 12
 FOES = FORMS * 2
 HERO = FOES ; The last slot.
 SPRITES = $0200
@@ -25,7 +25,22 @@ pos_y: .res FOES + 1
 speed_x: .res FOES + 1
 speed_y: .res FOES + 1
 
-.include "forms.s"
+hero_x = pos_x + HERO
+hero_y = pos_y + HERO
+
+; Form N begins at $C000 + N * $100, takes a foe's slot in X, and counts its hits.
+.macro form
+  .segment "FORMS"
+  .align $100
+.endmacro
+
+.macro count_hit number
+  .local counted
+  inc hits_low + number
+  bne counted
+  inc hits_high + number
+counted:
+.endmacro
 
 .code
 reset:

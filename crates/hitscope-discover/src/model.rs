@@ -6,9 +6,10 @@ use hitscope_runtime::Replay;
 use crate::capture::{Entry, Sample};
 use crate::experiment::{Experiment, Path, Verdict};
 use crate::machine::Site;
+use crate::measure::measure;
+use crate::region::{self, OpenSide, Sides};
 use crate::survey::Comparison;
 use crate::symbolic::{Atoms, Sum};
-use crate::{measure::measure, region};
 
 const LEAST_AGREEMENT: f64 = 0.8;
 const ENOUGH_AGREEMENT: f64 = 0.95;
@@ -63,6 +64,7 @@ pub struct Model {
     pub atoms: Atoms,
     pub axes: [Spans; 2],
     pub outline: Outline,
+    pub open: Option<OpenSide>,
     pub edges: Edges,
 }
 
@@ -118,18 +120,18 @@ impl Model {
             let (mut inside, mut outside, outwards) = (middle, middle, [-1, 1][end]);
             (inside[axis], outside[axis]) =
                 (limits[axis][end] - outwards * doubt, limits[axis][end] + outwards * (1 + doubt));
+            let is_open = self.open == Some(OpenSide { axis, direction: outwards });
             if reachable(inside) && reachable(outside) {
+                let mut hits = |moved| experiment.hits(self.verdict, moved, None);
                 self.edges.tried += 1;
-                self.edges.right += u32::from(
-                    experiment.hits(self.verdict, inside, None) && !experiment.hits(self.verdict, outside, None),
-                );
+                self.edges.right += u32::from(hits(inside) && hits(outside) == is_open);
             }
         }
     }
 }
 
 /// The best model from one entry's samples, or why there is none. The objects take turns to be the one that is moved.
-fn best_model(console: &mut Console, samples: &[Sample], attempts: usize) -> Result<Model, &'static str> {
+fn best_model(console: &mut Console, samples: &[Sample], attempts: usize, sides: Sides) -> Result<Model, &'static str> {
     let can_move = |sample: &Sample, mover: usize| sample.holders[mover].iter().all(|holders| !holders.is_empty());
     let mut best = Err(NO_VERDICT);
     let turns = samples.iter().cycle().take(attempts.min(2 * samples.len())).enumerate();
@@ -137,7 +139,7 @@ fn best_model(console: &mut Console, samples: &[Sample], attempts: usize) -> Res
         let turn = (attempt + attempt / samples.len() * (samples.len() + 1)) % 2;
         let Some(mover) = [turn, 1 - turn].into_iter().find(|&mover| can_move(sample, mover)) else { continue };
         let mut experiment = Experiment::new(console, sample, mover);
-        let regions = region::find(&mut experiment);
+        let regions = region::find(&mut experiment, sides);
         if !regions.is_empty() {
             best = best.or(Err(NO_SUMS));
         }
@@ -158,7 +160,7 @@ fn best_model(console: &mut Console, samples: &[Sample], attempts: usize) -> Res
 }
 
 /// A model for each of a candidate's entries that has one. Most that were seen on one axis are no test, and get less time.
-pub fn models(replay: &Replay, entries: &[Entry], both_axes: bool) -> Result<Vec<Model>, &'static str> {
+pub fn models(replay: &Replay, entries: &[Entry], both_axes: bool, sides: Sides) -> Result<Vec<Model>, &'static str> {
     let (console, mut models, mut reason) = (&mut replay.console(), Vec::new(), NO_VERDICT);
     for entry in entries {
         let is_promising = !models.is_empty() || reason == NO_SUMS;
@@ -170,7 +172,7 @@ pub fn models(replay: &Replay, entries: &[Entry], both_axes: bool) -> Result<Vec
             (true, false) | (false, true) => 3,
             (false, false) => 0,
         };
-        match best_model(console, &entry.samples, attempts) {
+        match best_model(console, &entry.samples, attempts, sides) {
             Ok(model) => models.push(model),
             Err(why) if why == NO_SUMS => reason = why,
             Err(_) => {}

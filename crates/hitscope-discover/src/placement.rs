@@ -34,6 +34,8 @@ pub struct Placement {
     pub ids: [Option<Place>; 2],
     pub kinds: [&'static str; 2],
     pub on_sprites: f64,
+    /// The object with the wider sprites, which is drawn out through a side that the test leaves open.
+    pub wider: usize,
 }
 
 fn median(values: impl Iterator<Item = i32>) -> Option<i32> {
@@ -42,11 +44,14 @@ fn median(values: impl Iterator<Item = i32>) -> Option<i32> {
     values.get(values.len() / 2).copied()
 }
 
+/// The usual size of an object's sprites.
+fn drawn(calls: &[Call], object: usize, axis: usize) -> Option<i32> {
+    median(calls.iter().filter_map(|call| call.sprites[object]).map(|extent| extent[axis + 2] - extent[axis]))
+}
+
 impl Split {
     fn choose(model: &Model, calls: &[Call], axis: usize) -> Self {
-        let drawn = |object: usize, axis: usize| {
-            median(calls.iter().filter_map(|call| call.sprites[object]).map(|extent| extent[axis + 2] - extent[axis]))
-        };
+        let drawn = |object: usize, axis: usize| drawn(calls, object, axis);
         let [a, b] = [0, 1].map(|object| drawn(object, axis).or(drawn(1 - object, axis)).unwrap_or(8));
         let usual = [0, 1].map(|object| median(calls.iter().map(|call| call.spans[axis][object][1])).unwrap_or(1));
         let [first, second] = &model.axes[axis].sizes;
@@ -181,5 +186,7 @@ pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering
     let is_one = indices[ours].is_none() && (ids[ours].is_none() || commonest(calls, ours) * 10 >= calls.len() * 7);
     let mut kinds = [if is_one { "player" } else { "friend" }, if has_sprites[1 - ours] { "enemy" } else { "zone" }];
     kinds.rotate_left(ours);
-    Some(Placement { splits, fits, anchor: ours, ids, kinds, on_sprites })
+    let across = model.open.map_or(0, |open| 1 - open.axis);
+    let wider = usize::from(drawn(calls, 1, across) >= drawn(calls, 0, across));
+    Some(Placement { splits, fits, anchor: ours, ids, kinds, on_sprites, wider })
 }

@@ -15,9 +15,34 @@ const REACH_IF_UNKNOWN: i32 = 168;
 const WIDEST: i32 = 150;
 /// How soon after each other the branches of one verdict come together.
 const JOINING_STEPS: usize = 12;
+const OPEN_PART: i32 = 8;
 const MOST_TRIED: usize = 3;
 
 type Visit = (Site, Depth);
+
+/// The regions that are looked for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sides {
+    Four,
+    /// One side may be open, as when a ball hits anywhere behind a bat.
+    Three,
+}
+
+/// The side that a test leaves open: the first object can go as far as it likes in this direction.
+#[derive(Clone, Copy, PartialEq)]
+pub struct OpenSide {
+    pub axis: usize,
+    pub direction: i32,
+}
+
+/// The one range of a slide in which a visit is made. Of an open one, only the part next to its end.
+#[derive(Clone, Copy)]
+struct Range {
+    ends: [i32; 2],
+    /// How early in the run it is made.
+    earliest: usize,
+    open: Option<OpenSide>,
+}
 
 /// A stretch of a slide over which the code takes one path.
 struct Stretch {
@@ -29,8 +54,7 @@ struct Stretch {
 
 struct Slide {
     stretches: Vec<Stretch>,
-    /// The ends of the one short range in which each visit is made, and how early it is.
-    bounded: BTreeMap<Visit, ([i32; 2], usize)>,
+    bounded: BTreeMap<Visit, Range>,
 }
 
 pub struct Region {
@@ -39,6 +63,7 @@ pub struct Region {
     pub miss: Option<Site>,
     pub verdict: Verdict,
     pub middle: [i32; 2],
+    pub open: Option<OpenSide>,
     /// The verdict is reached only after the return, so it may hold for one caller alone.
     pub is_callers: bool,
     /// It is in another subroutine of the caller's, which may be another test altogether.
@@ -51,6 +76,7 @@ struct Cross {
     earliest: usize,
     /// Its corners are cut off.
     round: bool,
+    open: Option<OpenSide>,
     slides: [Rc<Slide>; 2],
 }
 
@@ -70,7 +96,7 @@ fn run_at(experiment: &mut Experiment, moved: [i32; 2]) -> (Vec<Visit>, Option<R
     (path, returned)
 }
 
-fn slide(experiment: &mut Experiment, through: [i32; 2], axis: usize) -> Slide {
+fn slide(experiment: &mut Experiment, through: [i32; 2], axis: usize, sides: Sides) -> Slide {
     let known = experiment.sample.differences[axis];
     let (centre, reach) = known.map_or((0, REACH_IF_UNKNOWN), |difference| (-i32::from(difference), REACH_IF_KNOWN));
     let mut stretches: Vec<Stretch> = Vec::new();
@@ -96,28 +122,40 @@ fn slide(experiment: &mut Experiment, through: [i32; 2], axis: usize) -> Slide {
     // A half-plane looks bounded where a byte wraps.
     let wraps = experiment.wraps(axis);
     let wraps_after = |at: i32| wraps.iter().any(|wrap| (wrap - at - 1).rem_euclid(256) < STRIDE);
-    let only_short = |(visit, ranges): (Visit, Vec<([i32; 2], usize)>)| {
-        let is_short = |&&([low, high], _): &&([i32; 2], usize)| {
-            low > centre - reach
-                && high < centre + reach
-                && high - low <= WIDEST
-                && !wraps_after(low - STRIDE)
-                && !wraps_after(high)
+    let range = |&([low, high], earliest): &([i32; 2], usize)| {
+        let is_edge = [low > centre - reach && !wraps_after(low - STRIDE), high < centre + reach && !wraps_after(high)];
+        let open = |ends, direction| {
+            (sides == Sides::Three).then_some(Range { ends, earliest, open: Some(OpenSide { axis, direction }) })
         };
-        let nearest = *ranges.iter().filter(is_short).min_by_key(|(ends, _)| (middle(*ends) - centre).abs())?;
+        match is_edge {
+            [true, true] => (high - low <= WIDEST).then_some(Range { ends: [low, high], earliest, open: None }),
+            [true, false] => open([low, high.min(low + OPEN_PART)], 1),
+            [false, true] => open([low.max(high - OPEN_PART), high], -1),
+            [false, false] => None,
+        }
+    };
+    let only_one = |(visit, ranges): (Visit, Vec<([i32; 2], usize)>)| {
+        let usable = ranges.iter().filter_map(|whole| Some((whole.0, range(whole)?)));
+        let (whole, nearest) =
+            usable.min_by_key(|(_, range)| (range.open.is_some(), (middle(range.ends) - centre).abs()))?;
         // A byte wraps, so a long slide can meet the same range again.
-        let is_again = |ends: &[i32; 2]| (0..2).any(|end| (ends[end] - nearest.0[end]) % 256 == 0);
+        let is_again = |ends: &[i32; 2]| (0..2).any(|end| (ends[end] - whole[end]) % 256 == 0);
         ranges.iter().all(|(ends, _)| is_again(ends)).then_some((visit, nearest))
     };
-    Slide { bounded: ranges.into_iter().filter_map(only_short).collect(), stretches }
+    Slide { bounded: ranges.into_iter().filter_map(only_one).collect(), stretches }
 }
 
 impl Slide {
     /// The middles of the narrowest ranges, and of the earliest, as the others may be those of the tests that follow.
     fn middles(&self) -> BTreeSet<i32> {
-        let ranges: BTreeSet<_> = self.bounded.values().map(|&(ends, _)| (ends[1] - ends[0], middle(ends))).collect();
-        let earliest = self.bounded.values().min_by_key(|(_, earliest)| earliest).map(|&(ends, _)| middle(ends));
-        ranges.into_iter().take(MOST_TRIED).map(|(_, middle)| middle).chain(earliest).collect()
+        let mut middles = BTreeSet::new();
+        for is_open in [false, true] {
+            let ranges = || self.bounded.values().filter(|range| range.open.is_some() == is_open);
+            let by_width: BTreeSet<_> = ranges().map(|&Range { ends, .. }| (ends[1] - ends[0], middle(ends))).collect();
+            middles.extend(by_width.into_iter().take(MOST_TRIED).map(|(_, middle)| middle));
+            middles.extend(ranges().min_by_key(|range| range.earliest).map(|range| middle(range.ends)));
+        }
+        middles
     }
 }
 
@@ -162,19 +200,22 @@ impl Cross {
             miss: a_miss.and_then(|stretch| stretch.path.iter().find(ends_a_miss)).map(|visit| visit.0),
             verdict: flag.map_or(Verdict::Reaches(hit), |(name, _)| Verdict::Returns(name)),
             middle: self.ends.map(middle),
+            open: self.open,
             is_callers: (depth.calls < 0 || !depth.is_own) && flag.is_none(),
             is_in_sibling: !depth.is_own,
         }
     }
 }
 
-/// The regions that are bounded on both axes, the earliest reached first.
-pub fn find(experiment: &mut Experiment) -> Vec<Region> {
+/// The regions that are bounded on both axes, the earliest reached first, and then any with an open side.
+pub fn find(experiment: &mut Experiment, sides: Sides) -> Vec<Region> {
     let axis = experiment.sample.first.axis;
     let mut point = experiment.sample.differences.map(|difference| -i32::from(difference.unwrap_or(0)));
     let mut slides = HashMap::new();
     let mut slide_through = |point: [i32; 2], axis: usize| {
-        Rc::clone(slides.entry((axis, point[1 - axis])).or_insert_with(|| Rc::new(slide(experiment, point, axis))))
+        Rc::clone(
+            slides.entry((axis, point[1 - axis])).or_insert_with(|| Rc::new(slide(experiment, point, axis, sides))),
+        )
     };
     let mut crosses = Vec::new();
     for along in slide_through(point, axis).middles() {
@@ -182,15 +223,16 @@ pub fn find(experiment: &mut Experiment) -> Vec<Region> {
         for across in slide_through(point, 1 - axis).middles() {
             point[1 - axis] = across;
             let slides = [0, 1].map(|axis| slide_through(point, axis));
-            for (&visit, &(x_ends, earliest)) in &slides[0].bounded {
-                let cross = |&(y_ends, _): &_| Cross {
+            for (&visit, x) in &slides[0].bounded {
+                let cross = |y: &Range| Cross {
                     visit,
-                    ends: [x_ends, y_ends],
-                    earliest,
+                    ends: [x.ends, y.ends],
+                    earliest: x.earliest,
                     round: false,
+                    open: x.open.or(y.open),
                     slides: slides.clone(),
                 };
-                crosses.extend(slides[1].bounded.get(&visit).map(cross));
+                crosses.extend(slides[1].bounded.get(&visit).filter(|y| x.open.and(y.open).is_none()).map(cross));
             }
         }
     }
@@ -198,6 +240,11 @@ pub fn find(experiment: &mut Experiment) -> Vec<Region> {
     crosses.sort_by_key(|cross| (cross.earliest, cross.visit, -area(cross)));
     let (mut visits, mut shapes, mut corners) = (BTreeSet::new(), BTreeSet::new(), HashMap::new());
     crosses.retain(|cross| visits.insert(cross.visit));
+    // Both sides of the one edge of an open region can have code of their own, and a hit has more to do than a miss.
+    let length = |cross: &Cross| crosses.iter().filter(|other| other.ends == cross.ends).count();
+    let open =
+        crosses.iter().filter(|cross| cross.open.is_some()).rev().max_by_key(|cross| length(cross)).map(Cross::region);
+    crosses.retain(|cross| cross.open.is_none());
     for cross in &mut crosses {
         let [xs, ys] = cross.ends;
         let paths = corners
@@ -210,5 +257,5 @@ pub fn find(experiment: &mut Experiment) -> Vec<Region> {
     let mut whole: Vec<&Cross> = crosses.iter().filter(is_whole).collect();
     let finer = whole.clone();
     whole.sort_by_key(|coarse| finer.iter().any(|finer| coarse.only_prepares(finer)));
-    whole.into_iter().take(MOST_TRIED).map(Cross::region).collect()
+    whole.into_iter().take(MOST_TRIED).map(Cross::region).chain(open).collect()
 }

@@ -121,6 +121,14 @@ fn axis_lines(model: &Model, placement: &Placement, axis: usize) -> Vec<String> 
         let bits = if spans.sixteen_bits { 16 } else { 8 };
         lines.push(format!("{anchor}, {other} = on_screen({anchor}{}, {other} - {anchor}, {bits})", shift_text(fit)));
     }
+    if let Some(open) = model.open.filter(|open| open.axis == axis) {
+        let [at, size] = [at, size].map(|field| format!("{}{field}", OBJECTS[placement.wider]));
+        let longer = match (open.direction > 0) == (placement.wider == 1) {
+            true => format!("{size} = 256 - {at}"),
+            false => format!("{at}, {size} = 0, {at} + {size}"),
+        };
+        lines.push(longer + " -- The game does not test this side.");
+    }
     lines
 }
 

@@ -7,12 +7,14 @@ use hitscope_collide::Test;
 use hitscope_core::HEIGHT;
 use hitscope_runtime::{Progress, Replay, ScriptSource};
 
-use crate::Routine;
+use crate::{Discovery, Routine};
 
 /// Two records of one test begin within this many cycles of each other.
 const SAME_TEST_CYCLES: u64 = 1500;
 /// Pairs of tests to compare in an average frame.
 const MOST_PAIRS: usize = 8000;
+/// Objects are parked from here on.
+const LAST_PLACES: i32 = 240;
 const SURE: f64 = 0.9;
 pub const WRONG: &str = "a box test, as measured, that the game's verdicts did not bear out";
 
@@ -44,8 +46,18 @@ impl Tally {
     }
 }
 
-/// `code` names each routine by its index.
-fn tally(replay: &Replay, code: String, routines: &[Routine], progress: &Progress) -> Result<Vec<Tally>> {
+/// The game's sums wrap for an object that is parked below the screen, or at its right edge.
+fn may_have_wrapped(test: &Test) -> bool {
+    let bounds = test.shapes().map(|shape| shape.geometry.bounds());
+    let wraps = |start: i32, size: i32| start >= LAST_PLACES && !(0..256 - start).contains(&size);
+    bounds.iter().all(|bounds| bounds.y >= HEIGHT as i32)
+        || bounds.iter().any(|bounds| wraps(bounds.x, bounds.w) || wraps(bounds.y, bounds.h))
+}
+
+fn tally(replay: &Replay, routines: &[Routine], progress: &Progress) -> Result<Vec<Tally>> {
+    let numbered =
+        routines.iter().zip(0..).map(|(routine, index)| Routine { name: format!("{index}"), ..routine.clone() });
+    let code = Discovery { routines: numbered.collect(), ..Discovery::empty(replay) }.script()?;
     let mut replay = replay.clone();
     replay.scripts = vec![ScriptSource::native("discovered.lua", code)];
     let mut tallies = vec![Tally { shared: vec![0; routines.len()], ..Tally::default() }; routines.len()];
@@ -58,8 +70,7 @@ fn tally(replay: &Replay, code: String, routines: &[Routine], progress: &Progres
         for (at, (index, test)) in tests.iter().enumerate() {
             let tally = &mut tallies[*index];
             tally.tests += 1;
-            // Sums wrap for objects that are parked below the screen.
-            if test.shapes().iter().any(|shape| shape.geometry.bounds().y < HEIGHT as i32) {
+            if !may_have_wrapped(test) {
                 tally.contacts += u64::from(test.hit || test.disagrees());
                 tally.disagreements += u64::from(test.disagrees());
             }
@@ -90,13 +101,8 @@ fn tally(replay: &Replay, code: String, routines: &[Routine], progress: &Progres
 }
 
 /// The routines to keep, the most called first, and those that are wrong.
-pub fn sift(
-    replay: &Replay,
-    code: String,
-    routines: Vec<Routine>,
-    progress: &Progress,
-) -> Result<(Vec<Routine>, Vec<Routine>)> {
-    let tallies = tally(replay, code, &routines, progress)?;
+pub fn sift(replay: &Replay, routines: Vec<Routine>, progress: &Progress) -> Result<(Vec<Routine>, Vec<Routine>)> {
+    let tallies = tally(replay, &routines, progress)?;
     let borne_out = || routines.iter().zip(&tallies).filter(|(_, tally)| !tally.is_wrong());
     let wraps: Vec<bool> = routines.iter().map(|outer| borne_out().any(|(inner, _)| outer.calls_on(inner))).collect();
     let mut tried: Vec<_> = routines.into_iter().zip(tallies).enumerate().collect();

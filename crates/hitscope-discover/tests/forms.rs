@@ -26,9 +26,9 @@ fn reach(test: &Test) -> [i32; 2] {
     [a.w + b.w - 1, a.h + b.h - 1]
 }
 
-#[test]
-fn every_form_is_found_once_with_its_sizes_and_all_its_hits() {
-    let game = Game::from_bytes("forms", include_bytes!("../../../roms-test/forms/forms.nes")).unwrap();
+/// By form, the tests that the discovered script records: each of the game's once, with all its hits.
+fn tests_by_form(rom: &[u8], forms: u16) -> Vec<Vec<Test>> {
+    let game = Game::from_bytes("forms", rom).unwrap();
     let movie = Movie::new(Default::default(), vec![Default::default(); 1200]);
     let found = discover(&Replay::of_movie(&game, &movie, Vec::new()), &Progress::default()).unwrap();
     assert!(found.routines.iter().all(|routine| routine.on_sprites > 0.95));
@@ -37,16 +37,34 @@ fn every_form_is_found_once_with_its_sizes_and_all_its_hits() {
     let mut session = replay.session().unwrap();
     let mut records: Vec<_> = replay.frames().filter_map(|_| replay.run_frame(&mut session).unwrap()).collect();
     records.extend(session.finish());
+    let of_form = |number: u16| {
+        let all = records.iter().flat_map(|record| &record.tests);
+        let tests: Vec<_> = all.filter(|test| test.pc >> 8 == 0xC0 + number).cloned().collect();
+        assert_eq!(tests.len(), 2 * 1199, "form {number}");
+        let counted = u16::from_le_bytes([0, 16].map(|high| session.host().console.peek(HIT_COUNTS + high + number)));
+        assert!(counted > 0, "form {number}");
+        assert_eq!(tests.iter().filter(|test| test.hit).count(), usize::from(counted), "form {number}");
+        tests
+    };
+    (0..forms).map(of_form).collect()
+}
 
-    for ((name, shape, reaches), number) in FORMS.into_iter().zip(0..) {
-        let tests: Vec<_> =
-            records.iter().flat_map(|record| &record.tests).filter(|test| test.pc >> 8 == 0xC0 + number).collect();
-        assert_eq!(tests.len(), 2 * 1199, "{name}");
-        let counted = [0, 16].map(|high| session.host().console.peek(HIT_COUNTS + high + number));
-        assert_eq!(tests.iter().filter(|test| test.hit).count(), usize::from(u16::from_le_bytes(counted)), "{name}");
+#[test]
+fn a_box_with_an_open_side_reaches_the_edge_of_the_screen() {
+    let forms = tests_by_form(include_bytes!("../../../roms-test/forms/open.nes"), 2);
+    assert_eq!(forms.iter().flatten().find(|test| test.disagrees()), None);
+    let bounds = |test: &Test| test.shapes().map(|shape| shape.geometry.bounds());
+    assert!(forms[0].iter().all(|test| bounds(test).iter().any(|shape| shape.y == 0 || shape.y + shape.h == 256)));
+    assert!(forms[1].iter().all(|test| bounds(test).iter().any(|bat| bat.x == 0) && reach(test)[1] == 31));
+}
+
+#[test]
+fn every_form_is_found_with_its_shape_and_sizes() {
+    let forms = tests_by_form(include_bytes!("../../../roms-test/forms/forms.nes"), FORMS.len() as u16);
+    for ((name, shape, reaches), tests) in FORMS.into_iter().zip(forms) {
         assert!(tests[0].shapes().iter().any(|found| found.geometry.name() == shape), "{name}");
         let rounding = i32::from(name == "fixed point");
-        for (found, wanted) in [reach(tests[0]), reach(tests[1])].as_flattened().iter().zip(reaches.as_flattened()) {
+        for (found, wanted) in [reach(&tests[0]), reach(&tests[1])].as_flattened().iter().zip(reaches.as_flattened()) {
             assert!((found - wanted).abs() <= rounding, "{name}: {found} for {wanted}");
         }
         // A circle's radius is whole, so its rim can be off by less than a pixel.

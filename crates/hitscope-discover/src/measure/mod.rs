@@ -7,7 +7,7 @@ use crate::capture::Sample;
 use crate::experiment::{Change, Experiment, Path, THIN, Verdict};
 use crate::machine::Site;
 use crate::model::{Model, Outline, Spans};
-use crate::region::Region;
+use crate::region::{OpenSide, Region};
 use crate::symbolic::{Atoms, Place, Source, Sum};
 
 const LONGEST_ROOM: i32 = 100;
@@ -19,11 +19,12 @@ struct Gauge<'a, 'b> {
     atoms: Atoms,
     verdict: Verdict,
     middle: [i32; 2],
+    open: Option<OpenSide>,
 }
 
 pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
-    let &Region { hit, miss, verdict, middle, is_callers, is_in_sibling } = region;
-    let mut gauge = Gauge { experiment, atoms: Atoms::default(), verdict, middle };
+    let &Region { hit, miss, verdict, middle, open, is_callers, is_in_sibling } = region;
+    let mut gauge = Gauge { experiment, atoms: Atoms::default(), verdict, middle, open };
     let rooms = gauge.rooms()?;
     let outline = gauge.outline(rooms)?;
     if outline != Outline::Box {
@@ -40,7 +41,7 @@ pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
         return None;
     }
     let (axes, atoms, edges) = ([x, y], gauge.atoms, Default::default());
-    Some(Model { entry, hit, miss, verdict, is_callers, path, first, atoms, axes, outline, edges })
+    Some(Model { entry, hit, miss, verdict, is_callers, path, first, atoms, axes, outline, open, edges })
 }
 
 impl Gauge<'_, '_> {
@@ -50,6 +51,9 @@ impl Gauge<'_, '_> {
     }
 
     fn room(&mut self, axis: usize, sign: i32, change: Option<Change>) -> Option<i32> {
+        if self.open == Some(OpenSide { axis, direction: sign }) {
+            return Some(0);
+        }
         self.room_near(axis, sign, change, (0, LONGEST_ROOM))
     }
 

@@ -5,6 +5,8 @@ use crate::model::Spans;
 use crate::symbolic::{Place, Source, Sum};
 
 const LARGEST_OFFSET: u8 = 48;
+/// Of two objects together.
+const USUAL_SIZES: i32 = 16;
 
 impl Gauge<'_, '_> {
     /// Pairs of low and high byte. A high byte follows its low byte in memory, or is in the same slot of another table.
@@ -70,12 +72,20 @@ impl Gauge<'_, '_> {
         }
     }
 
+    /// Going forwards the first object has room until its start passes the second's end, and backwards the reverse.
+    /// An open side is closed for now, so that the shapes can be fitted to their sprites.
+    fn overlaps(&mut self, axis: usize, round: bool, touchy: &mut Vec<usize>) -> Option<[Sum; 2]> {
+        let Some(open) = self.open.filter(|open| open.axis == axis) else {
+            return Some([self.overlap(axis, 1, round, touchy)?, self.overlap(axis, -1, round, touchy)?]);
+        };
+        let real = self.overlap(axis, -open.direction, round, touchy)?;
+        let closed = Sum { constant: USUAL_SIZES, ..Sum::default() }.plus(&real, -1);
+        Some(if open.direction > 0 { [closed, real] } else { [real, closed] })
+    }
+
     pub(super) fn spans(&mut self, axis: usize, radius: Option<&Sum>, other_axis: Option<&Spans>) -> Option<Spans> {
-        // Going forwards the first object has room until its start passes the second's end, and backwards the reverse.
         let mut touchy = Vec::new();
-        let [forwards, backwards] =
-            [1, -1].map(|direction| self.overlap(axis, direction, radius.is_some(), &mut touchy));
-        let mut overlaps = [forwards?, backwards?];
+        let mut overlaps = self.overlaps(axis, radius.is_some(), &mut touchy)?;
         // What is subtracted from an overlap is where an object starts: its position, and any offset that moves both its ends.
         let mut starts = [0, 1].map(|object| {
             let is_part = |&(atom, &times): &(&usize, &i32)| {

@@ -6,12 +6,13 @@ use hitscope_core::Console;
 
 use super::taint::Shadow;
 use super::trail::Past;
-use super::{Candidate, Comparison, Moment, Survey, Surveyor};
+use super::{Candidate, Comparison, Moment, Seen, Survey, Surveyor};
 use crate::machine::{Flow, Site, Step};
 
 /// The most instructions between two of a test's comparisons, and in all of one axis. Unoptimised C needs this many.
 const BETWEEN_AXES: u64 = 300;
 const LONGEST_AXIS: u64 = 600;
+const AFTER_LIMIT: u64 = 100;
 const MOMENTS: usize = 10;
 const MOST_COMPARISONS: usize = 1 << 20;
 
@@ -27,7 +28,27 @@ pub struct Opening {
     difference: i8,
 }
 
+/// A position compared with a number, or with two in a row.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    site: Site,
+    axis: usize,
+    cell: usize,
+    count: u64,
+    latest: u64,
+}
+
 impl Surveyor {
+    pub(super) fn see_limit(&mut self, now: Past, shadow: Shadow) {
+        let Survey { trail, positions, .. } = &self.survey;
+        let Some((axis, cell)) = (0..2).find_map(|axis| Some((axis, positions.find(shadow, axis, true)?))) else {
+            return;
+        };
+        let run = self.limit.filter(|last| last.cell == cell && trail.count - last.latest <= 2);
+        let count = run.map_or(trail.count, |first| first.count);
+        self.limit = Some(Limit { site: now.site, axis, cell, count, latest: trail.count });
+    }
+
     pub(super) fn see_comparison(&mut self, console: &Console, step: &Step, now: Past, shadow: Shadow, value: u8) {
         let Some((axis, cells)) = self.compared(shadow, step) else { return };
         let Survey { trail, positions, comparisons, .. } = &mut self.survey;
@@ -66,6 +87,7 @@ impl Surveyor {
         }
         *last = Some(opening);
         self.note_one_axis(console, opening);
+        self.note_after_limit(console, opening);
         // One of the four positions may have lost its shadow on the way.
         for first in [recent, of_other_sort].into_iter().flatten().filter(|first| first.comparison.axis != axis) {
             self.note_both_axes(console, first, opening);
@@ -91,12 +113,29 @@ impl Surveyor {
         let levels = [level, level - 1, callers];
         self.note(
             console,
-            (first.comparison.site, first.caller, false),
+            (first.comparison.site, first.caller, Seen::OneAxis),
             first,
             None,
             differences,
             &levels[..if callers < level - 1 { 3 } else { 2 }],
         );
+    }
+
+    fn note_after_limit(&mut self, console: &Console, opening: Opening) {
+        let Comparison { site, axis, cells: [Some(a), Some(b)], .. } = opening.comparison else { return };
+        let leads_here = |limit: &Limit| {
+            let is_its_object = |cell: u16| {
+                let pair = [cell.into(), limit.cell];
+                self.survey.positions.are_one_object([pair[axis], pair[1 - axis]])
+            };
+            limit.axis != axis && opening.count - limit.latest < AFTER_LIMIT && (is_its_object(a) || is_its_object(b))
+        };
+        let Some(limit) = self.limit.filter(leads_here) else { return };
+        self.limit = None;
+        let mut differences = [None; 2];
+        differences[axis] = Some(opening.difference);
+        let (key, level) = ((site, Some(limit.site), Seen::AfterLimit), self.survey.trail.level_since(limit.count));
+        self.note(console, key, Opening { count: limit.count, ..opening }, None, differences, &[level]);
     }
 
     fn note_both_axes(&mut self, console: &Console, first: Opening, second: Opening) {
@@ -119,7 +158,7 @@ impl Surveyor {
         if let Some(late) = trail.approach(first.count, level).first() {
             self.note(
                 console,
-                (late.site, None, true),
+                (late.site, None, Seen::BothAxes),
                 first,
                 Some(Comparison { cells: second_cells(swapped), ..second.comparison }),
                 differences,
@@ -132,13 +171,13 @@ impl Surveyor {
     fn note(
         &mut self,
         console: &Console,
-        key @ (site, caller, both_axes): (Site, Option<Site>, bool),
+        key @ (site, caller, sort): (Site, Option<Site>, Seen),
         first: Opening,
         second: Option<Comparison>,
         differences: [Option<i8>; 2],
         levels: &[i32],
     ) {
-        let fresh = || Candidate { site, caller, both_axes, seen: 0, moments: Vec::new() };
+        let fresh = || Candidate { site, caller, sort, seen: 0, moments: Vec::new() };
         let Candidate { seen, moments, .. } = self.found.entry(key).or_insert_with(fresh);
         *seen += 1;
         let Comparison { axis, cells, upload, .. } = first.comparison;

@@ -9,7 +9,7 @@ pub mod trail;
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
-use comparisons::Opening;
+use comparisons::{Limit, Opening};
 use followers::Followers;
 use hitscope_core::Console;
 use hitscope_runtime::{Progress, Replay};
@@ -17,11 +17,11 @@ use positions::Positions;
 use taint::{Reach, Taint};
 use trail::{Past, Trail};
 
-use crate::machine::{Site, Step};
+use crate::machine::{Flow, Site, Step};
 use crate::tiles::lookups::Lookups;
 
 const UPLOADS_BETWEEN_LINKS: usize = 128;
-/// Of those seen on both axes, and of the rest.
+/// Of each sort.
 const MOST_CANDIDATES: usize = 64;
 
 /// One object's position less another's. An object whose bytes never reach a sprite has no cell.
@@ -52,13 +52,28 @@ pub struct Moment {
     loops: bool,
 }
 
+/// What a candidate was seen to compare.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Seen {
+    BothAxes,
+    OneAxis,
+    /// One axis, just after the other was compared with a number, as a ball is with the wall behind a bat.
+    AfterLimit,
+}
+
 pub struct Candidate {
     pub site: Site,
     pub caller: Option<Site>,
-    pub both_axes: bool,
+    pub sort: Seen,
     pub seen: u64,
     /// The nearest encounters first.
     pub moments: Vec<Moment>,
+}
+
+impl Candidate {
+    pub fn known_cells(&self) -> usize {
+        self.moments[0].first.cells.iter().flatten().count()
+    }
 }
 
 pub struct Survey {
@@ -78,7 +93,8 @@ struct Surveyor {
     followers: Followers,
     /// For comparisons with one known position, and with two.
     openings: [Option<Opening>; 2],
-    found: BTreeMap<(Site, Option<Site>, bool), Candidate>,
+    limit: Option<Limit>,
+    found: BTreeMap<(Site, Option<Site>, Seen), Candidate>,
 }
 
 impl Surveyor {
@@ -99,8 +115,11 @@ impl Surveyor {
         if *reach == Reach::OneFrame {
             lookups.see(console, step, now, &self.taint, positions, trail);
         }
-        let Some((shadow, value)) = self.taint.follow(step, console) else { return };
-        self.see_comparison(console, step, now, shadow, value);
+        if let Some((shadow, value)) = self.taint.follow(step, console) {
+            self.see_comparison(console, step, now, shadow, value);
+        } else if let Flow::Compare(register) = step.flow {
+            self.see_limit(now, self.taint.registers[register]);
+        }
     }
 }
 
@@ -122,6 +141,7 @@ impl Survey {
             taint: Taint::new(),
             followers: Followers::default(),
             openings: [None; 2],
+            limit: None,
             found: BTreeMap::new(),
         };
         for _ in replay.frames() {
@@ -130,11 +150,13 @@ impl Survey {
             progress.tick()?;
         }
         let mut all: Vec<Candidate> = surveyor.found.into_values().collect();
-        let known_cells = |candidate: &Candidate| candidate.moments[0].first.cells.iter().flatten().count();
-        all.sort_by_key(|candidate| std::cmp::Reverse((known_cells(candidate), candidate.seen)));
-        let (both, one): (Vec<_>, Vec<_>) = all.into_iter().partition(|candidate| candidate.both_axes);
-        let candidates = [both, one].into_iter().flat_map(|sort| sort.into_iter().take(MOST_CANDIDATES)).collect();
-        Ok(Self { candidates, ..surveyor.survey })
+        all.sort_by_key(|candidate| (candidate.sort, std::cmp::Reverse((candidate.known_cells(), candidate.seen))));
+        let mut of_sort = [0; 3];
+        all.retain(|candidate| {
+            of_sort[candidate.sort as usize] += 1;
+            of_sort[candidate.sort as usize] <= MOST_CANDIDATES
+        });
+        Ok(Self { candidates: all, ..surveyor.survey })
     }
 
     /// Where a moment's test could be hooked, each with whether it is the last point before the comparison.
