@@ -38,16 +38,15 @@ use survey::Survey;
 use survey::taint::Reach;
 
 const LEAST_CONFIDENCE: f64 = 0.75;
-const PASSES: u64 = 2 + objects::PASSES + tiles::PASSES;
 
 pub fn discover(replay: &Replay, progress: &Progress) -> Result<Discovery> {
     let frames = replay.frames().count() as u64;
-    progress.add_work(frames * PASSES);
+    progress.add_work(frames * (2 + objects::PASSES));
     // The longer reach finds games that test last frame's boxes, but confuses positions in others.
     let surveys = [Reach::OneFrame, Reach::AcrossFrames].par_iter().map(|&reach| Survey::of(replay, reach, progress));
     let surveys: Vec<Survey> = surveys.collect::<Result<_>>()?;
     let (objects, tiles) =
-        rayon::join(|| objects::find(replay, &surveys, progress), || tiles::find(replay, &surveys[0], progress));
+        rayon::join(|| objects::find(replay, &surveys, progress), || tiles::find(replay, &surveys, progress));
     let mut found = objects?;
     for (site, calls, outcome) in tiles? {
         match outcome {

@@ -20,6 +20,8 @@ pub struct Call {
     pub cells: [Option<u16>; 2],
     pub sprites: [Option<Extent>; 2],
     pub upload: usize,
+    /// The calls before it.
+    pub number: usize,
     /// A, X, Y, then every RAM cell.
     pub bytes: Vec<u8>,
 }
@@ -34,6 +36,7 @@ impl Call {
             cells: own.cells,
             sprites: own.cells.map(|cell| positions.extent(upload, own.axis, cell?.into())),
             upload,
+            number: 0,
             bytes: [cpu.a, cpu.x, cpu.y]
                 .into_iter()
                 .chain((0..CELLS).map(|cell| console.peek(address_of(cell))))
@@ -59,7 +62,7 @@ impl Observations {
         self.calls += 1;
         // Scattered, so that no slot of a loop is always skipped.
         let chosen = (self.calls.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32).trailing_zeros() >= self.thinning;
-        self.kept.extend(own.filter(|_| chosen).map(call));
+        self.kept.extend(own.filter(|_| chosen).map(|own| Call { number: self.calls as usize - 1, ..call(own) }));
         if self.kept.len() == MOST_CALLS_KEPT {
             self.kept = std::mem::take(&mut self.kept).into_iter().step_by(2).collect();
             self.thinning += 1;

@@ -11,7 +11,7 @@ use crate::machine::Site;
 use crate::model::{Model, Outline};
 use crate::placement::{Placement, Split};
 use crate::symbolic::{Atoms, Place, Source, Sum};
-use crate::tiles::PlacedTileTest;
+use crate::tiles::{PlacedTileTest, PointSource};
 
 const REGISTERS: [&str; 3] = ["cpu.a", "cpu.x", "cpu.y"];
 const HELPERS: [&str; 5] = ["word", "signed", "share", "on_screen", "diamond"];
@@ -177,11 +177,13 @@ pub fn objects_text(model: &Model, placement: &Placement) -> RoutineText {
 }
 
 pub fn tiles_text(PlacedTileTest { test, axes, solid, .. }: &PlacedTileTest) -> RoutineText {
-    let place = |&(site, address): &(Site, Option<u16>)| {
+    let place = |&PointSource { site, address, is_second, .. }: &PointSource| {
         let at = site.prg.map_or_else(|| format!("0x{:04X}", site.pc), |prg| format!("prg = 0x{prg:X}"));
-        format!("{{ {at}{} }}", address.map_or(String::new(), |address| format!(", ram = 0x{address:02X}")))
+        let ram = address.map_or(String::new(), |address| format!(", ram = 0x{address:02X}"));
+        format!("{{ {at}{ram}{} }}", if is_second { ", second = true" } else { "" })
     };
-    let [xs, ys] = [0, 1].map(|axis| test.cuts[axis].iter().map(place).collect::<Vec<_>>().join(", "));
+    let places = |axis| test.sources.iter().filter(|source| source.axis == axis).map(place).collect::<Vec<_>>();
+    let [xs, ys] = [0, 1].map(|axis| places(axis).join(", "));
     let ranges = solid.chunk_by(|&a, &b| b - a == 1).map(|run| format!("{{ {}, {} }}", run[0], run[run.len() - 1]));
     let [x, y] = [("x", &axes[0]), ("y", &axes[1])].map(|(name, fit)| match shift_text(fit) {
         shift if shift.is_empty() => name.to_owned(),

@@ -27,7 +27,7 @@ fn reach(test: &Test) -> [i32; 2] {
 }
 
 /// By form, the tests that the discovered script records: each of the game's once, with all its hits.
-fn tests_by_form(rom: &[u8], forms: u16) -> Vec<Vec<Test>> {
+fn tests_by_form(rom: &[u8], forms: u16, tests_a_frame: usize) -> Vec<Vec<Test>> {
     let game = Game::from_bytes("forms", rom).unwrap();
     let movie = Movie::new(Default::default(), vec![Default::default(); 1200]);
     let found = discover(&Replay::of_movie(&game, &movie, Vec::new()), &Progress::default()).unwrap();
@@ -40,7 +40,7 @@ fn tests_by_form(rom: &[u8], forms: u16) -> Vec<Vec<Test>> {
     let of_form = |number: u16| {
         let all = records.iter().flat_map(|record| &record.tests);
         let tests: Vec<_> = all.filter(|test| test.pc >> 8 == 0xC0 + number).cloned().collect();
-        assert_eq!(tests.len(), 2 * 1199, "form {number}");
+        assert_eq!(tests.len(), tests_a_frame * 1199, "form {number}");
         let counted = u16::from_le_bytes([0, 16].map(|high| session.host().console.peek(HIT_COUNTS + high + number)));
         assert!(counted > 0, "form {number}");
         assert_eq!(tests.iter().filter(|test| test.hit).count(), usize::from(counted), "form {number}");
@@ -51,7 +51,7 @@ fn tests_by_form(rom: &[u8], forms: u16) -> Vec<Vec<Test>> {
 
 #[test]
 fn a_box_with_an_open_side_reaches_the_edge_of_the_screen() {
-    let forms = tests_by_form(include_bytes!("../../../roms-test/forms/open.nes"), 2);
+    let forms = tests_by_form(include_bytes!("../../../roms-test/forms/open.nes"), 2, 2);
     assert_eq!(forms.iter().flatten().find(|test| test.disagrees()), None);
     let bounds = |test: &Test| test.shapes().map(|shape| shape.geometry.bounds());
     assert!(forms[0].iter().all(|test| bounds(test).iter().any(|shape| shape.y == 0 || shape.y + shape.h == 256)));
@@ -59,8 +59,21 @@ fn a_box_with_an_open_side_reaches_the_edge_of_the_screen() {
 }
 
 #[test]
+fn two_feet_that_share_a_lookup_each_get_their_own_point_and_tile() {
+    let tests = &tests_by_form(include_bytes!("../../../roms-test/forms/feet.nes"), 1, 4)[0];
+    for feet in tests.chunks(2) {
+        let [left, right] = [0, 1].map(|foot| feet[foot].a.geometry.bounds());
+        assert_eq!((right.x - left.x, right.y), (11, left.y));
+    }
+    for test in tests {
+        let tile = test.b.geometry.bounds();
+        assert_eq!(test.hit, (tile.x / 16 + tile.y / 16) % 3 == 0);
+    }
+}
+
+#[test]
 fn every_form_is_found_with_its_shape_and_sizes() {
-    let forms = tests_by_form(include_bytes!("../../../roms-test/forms/forms.nes"), FORMS.len() as u16);
+    let forms = tests_by_form(include_bytes!("../../../roms-test/forms/forms.nes"), FORMS.len() as u16, 2);
     for ((name, shape, reaches), tests) in FORMS.into_iter().zip(forms) {
         assert!(tests[0].shapes().iter().any(|found| found.geometry.name() == shape), "{name}");
         let rounding = i32::from(name == "fixed point");

@@ -112,9 +112,7 @@ impl Surveyor {
                 self.taint.link(leaders);
             }
         }
-        if *reach == Reach::OneFrame {
-            lookups.see(console, step, now, &self.taint, positions, trail);
-        }
+        lookups.see(console, step, now, &self.taint, positions, trail);
         if let Some((shadow, value)) = self.taint.follow(step, console) {
             self.see_comparison(console, step, now, shadow, value);
         } else if let Flow::Compare(register) = step.flow {

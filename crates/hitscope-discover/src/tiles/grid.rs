@@ -1,13 +1,13 @@
 //! Which cuts give a lookup its column and row, and how large a tile is, found by flipping their bits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use hitscope_core::{Console, Memory, Snapshot};
 use hitscope_runtime::{Progress, Replay};
 
-use super::TileTest;
 use super::lookups::{Cut, Lookup, Moment, REACH};
+use super::{PointSource, TileTest};
 use crate::machine::{Flow, Site, Step};
 use crate::model::Edges;
 
@@ -82,11 +82,17 @@ pub fn understand(console: &mut Console, site: Site, states: &[(&Moment, Snapsho
     let edges = Edges { tried: 2 * found.len() as u32, right: 0 };
     found.retain(|cuts| bits(cuts) == usual);
     console.restore(after.first()?);
+    let sources = found.iter().flatten().map(|&(_, Cut { at, axis, address })| PointSource {
+        axis,
+        site: at.site,
+        address,
+        is_second: false,
+    });
     Some(TileTest {
         lookup: site,
         after: Site::at(console, console.registers().pc),
         register,
-        cuts: [0, 1].map(|axis| found.iter().map(|cuts| (cuts[axis].1.at.site, cuts[axis].1.address)).collect()),
+        sources: sources.collect::<BTreeSet<_>>().into_iter().collect(),
         size: usual.map(|bit| 1 << bit),
         edges: Edges { right: 2 * found.len() as u32, ..edges },
         states: after,

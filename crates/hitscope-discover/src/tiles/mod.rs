@@ -3,15 +3,14 @@
 mod grid;
 pub mod lookups;
 mod placement;
+mod points;
 mod watch;
-
-use std::collections::BTreeSet;
 
 use anyhow::Result;
 use grid::{capture, understand};
 use hitscope_core::Snapshot;
 use hitscope_runtime::{Progress, Replay};
-use placement::place;
+use placement::{POINT_UNKNOWN, place};
 use watch::{Watched, watch};
 
 use crate::camera::Fit;
@@ -21,13 +20,23 @@ use crate::survey::Survey;
 
 const MOST_LOOKUPS: usize = 24;
 
+/// A cut at which one coordinate of the point can be caught.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PointSource {
+    pub axis: usize,
+    pub site: Site,
+    /// Where it is, if not in A.
+    pub address: Option<u16>,
+    /// It is the second of two points, which the lookups then take in turns.
+    pub is_second: bool,
+}
+
 pub struct TileTest {
     pub lookup: Site,
     /// The next instruction, and the register in which it finds the tile.
     pub after: Site,
     pub register: usize,
-    /// By axis: where the point is in A or at an address.
-    pub cuts: [BTreeSet<(Site, Option<u16>)>; 2],
+    pub sources: Vec<PointSource>,
     pub size: [i32; 2],
     pub edges: Edges,
     /// The console just after some lookups.
@@ -44,12 +53,34 @@ pub struct PlacedTileTest {
 /// For each of the commonest lookups: where it is, how often it ran, and its test or why there is none.
 pub type Outcome = (Site, u64, Result<PlacedTileTest, &'static str>);
 
-pub const PASSES: u64 = 2;
+/// One to capture and one to watch.
+const PASSES: u64 = 2;
 
-pub fn find(replay: &Replay, survey: &Survey, progress: &Progress) -> Result<Vec<Outcome>> {
-    let mut lookups: Vec<_> = survey.lookups.found.iter().collect();
+/// A lookup may take its point from the last frame, which only the second survey follows.
+pub fn find(replay: &Replay, surveys: &[Survey], progress: &Progress) -> Result<Vec<Outcome>> {
+    let mut outcomes = understand_some(replay, &surveys[0], |_| true, progress)?;
+    let is_open = |site: &Site| {
+        !surveys[0].lookups.found.contains_key(site)
+            || outcomes.iter().any(|(tried, _, test)| tried == site && matches!(test, Err(POINT_UNKNOWN)))
+    };
+    let again = understand_some(replay, &surveys[1], is_open, progress)?;
+    outcomes.extend(again.into_iter().filter(|(_, _, test)| test.is_ok()));
+    Ok(outcomes)
+}
+
+fn understand_some(
+    replay: &Replay,
+    survey: &Survey,
+    is_wanted: impl Fn(&Site) -> bool,
+    progress: &Progress,
+) -> Result<Vec<Outcome>> {
+    let mut lookups: Vec<_> = survey.lookups.found.iter().filter(|(site, _)| is_wanted(site)).collect();
     lookups.sort_by_key(|(_, lookup)| std::cmp::Reverse(lookup.seen));
     lookups.truncate(MOST_LOOKUPS);
+    if lookups.is_empty() {
+        return Ok(Vec::new());
+    }
+    progress.add_work(replay.frames().count() as u64 * PASSES);
     let (console, mut tests, mut outcomes) = (&mut replay.console(), Vec::new(), Vec::new());
     for (&(&site, lookup), states) in lookups.iter().zip(capture(replay, &lookups, progress)?) {
         match understand(console, site, &states) {

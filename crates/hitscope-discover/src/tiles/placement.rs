@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hitscope_core::{Console, Snapshot, Status};
 
 use super::watch::Watched;
-use super::{PlacedTileTest, TileTest};
+use super::{PlacedTileTest, TileTest, points};
 use crate::camera;
 use crate::observe::Call;
 
@@ -13,6 +13,9 @@ use crate::observe::Call;
 const FEELER_REACH: i32 = 20;
 const LEAST_AT_SPRITES: f64 = 0.7;
 const LEAST_SHARE: f64 = 0.9;
+
+pub const POINT_UNKNOWN: &str =
+    "reads a map at an object's position, but the point that it reads at is not always known";
 
 /// The values after which the game takes another path than after `empty`.
 fn solid_values(console: &mut Console, test: &TileTest, empty: u8, values: impl Iterator<Item = u8>) -> Vec<u8> {
@@ -34,11 +37,15 @@ fn solid_values(console: &mut Console, test: &TileTest, empty: u8, values: impl 
     values.filter(differs).collect()
 }
 
-pub fn place(console: &mut Console, test: TileTest, watched: Watched) -> Result<PlacedTileTest, &'static str> {
-    let Watched { seen, conflicts, values, .. } = watched;
+pub fn place(console: &mut Console, mut test: TileTest, watched: Watched) -> Result<PlacedTileTest, &'static str> {
+    let Watched { events, mut seen, tiles } = watched;
+    let (sources, conflicts) = points::choose(&events, &test.sources, test.size);
     if conflicts as f64 > (1.0 - LEAST_SHARE) * seen.calls as f64 {
-        return Err("reads a map at an object's position, but the point that it reads at is not always known");
+        return Err(POINT_UNKNOWN);
     }
+    let lookups = points::lookups(&events, &sources);
+    seen.kept.iter_mut().for_each(|call| call.spans = lookups[call.number].0.map(|at| [[at.into(), 1]; 2]));
+    test.sources = sources.into_iter().flatten().collect();
     let error = |call: &Call, axis: usize| {
         call.sprites[0].map(|extent| (extent[axis] + extent[axis + 2]) / 2 - call.spans[axis][0][0])
     };
@@ -59,11 +66,11 @@ pub fn place(console: &mut Console, test: TileTest, watched: Watched) -> Result<
     let mut above_feet = BTreeMap::<u8, u32>::new();
     for call in seen.kept.iter().filter(|call| error(call, 1).is_some_and(|error| axes[1].left_over(error, call) > -4))
     {
-        *above_feet.entry(call.spans[0][1][0] as u8).or_default() += 1;
+        *above_feet.entry(tiles[call.number]).or_default() += 1;
     }
     let commonest = above_feet.iter().max_by_key(|(_, count)| **count).map(|(value, _)| *value);
-    let empty = commonest.filter(|_| !values.contains(&0)).unwrap_or(0);
-    let highest = values.last().map_or(0, |value| u16::from(*value) + 1).next_power_of_two().max(16);
+    let empty = commonest.filter(|_| !tiles.contains(&0)).unwrap_or(0);
+    let highest = tiles.iter().max().map_or(0, |value| u16::from(*value) + 1).next_power_of_two().max(16);
     let solid = solid_values(console, &test, empty, (0..highest).map(|value| value as u8));
     if solid.is_empty() {
         return Err("reads a map at an object's position, but no branch soon depends on the tile");
