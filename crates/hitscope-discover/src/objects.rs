@@ -14,6 +14,8 @@ use crate::survey::{Candidate, Seen, Survey};
 use crate::{Discovery, Routine, Unexplained, observe, placement, trial};
 
 const MOST_CALLS_A_FRAME: u64 = 300;
+/// Of each sort and survey.
+const MOST_TRIED_OPEN: usize = 8;
 /// One to observe and one to try.
 const PASSES_OF_A_ROUND: u64 = 2;
 /// Two captures, one to steer, and the first round.
@@ -86,8 +88,8 @@ impl<'a> Search<'a> {
                         && !is_explained(candidate, &models)
                         && tried.insert((*site, *caller, moments[0].first.cycle, moments[0].first.cells))
                 };
-                let due: Vec<_> =
-                    survey.candidates.iter().zip(entries).filter(|(candidate, _)| is_due(candidate)).collect();
+                let due = survey.candidates.iter().zip(entries).filter(|(candidate, _)| is_due(candidate));
+                let due: Vec<_> = due.take(if sides == Sides::Four { usize::MAX } else { MOST_TRIED_OPEN }).collect();
                 self.progress.add_work(due.len() as u64);
                 let measured = due.par_iter().with_max_len(1).map(|&(candidate, entries)| {
                     self.progress.tick()?;

@@ -28,6 +28,8 @@ pub struct Routine {
     #[serde(skip)]
     pub(crate) is_callers: bool,
     #[serde(skip)]
+    pub(crate) is_open: bool,
+    #[serde(skip)]
     pub(crate) path: Path,
     #[serde(skip)]
     pub(crate) lua: RoutineText,
@@ -68,6 +70,7 @@ impl Routine {
             disagreements: 0,
             hit: model.hit,
             is_callers: model.is_callers,
+            is_open: model.open.is_some(),
             path: model.path.clone(),
             lua: script::objects_text(model, placement),
         }
@@ -103,6 +106,7 @@ impl Routine {
             disagreements: 0,
             hit: test.after,
             is_callers: false,
+            is_open: false,
             path: Path::default(),
             lua: script::tiles_text(placed),
         }

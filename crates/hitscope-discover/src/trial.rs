@@ -24,6 +24,8 @@ struct Tally {
     /// Tests that hit, or whose shapes overlap.
     contacts: u64,
     disagreements: u64,
+    /// Those of them that a wrapped sum may explain.
+    wrapped: u64,
     /// The tests that were compared with their neighbours, and by routine, those of them that it recorded too.
     compared: u64,
     shared: Vec<u64>,
@@ -42,16 +44,15 @@ impl Tally {
     }
 
     fn is_wrong(&self) -> bool {
-        self.tests == 0 || self.disagreements > 3 && self.disagreements * 3 > self.contacts * 2
+        let is_excused = self.wrapped == self.disagreements && self.contacts > self.disagreements + 2;
+        self.tests == 0 || self.disagreements > 3 && self.disagreements * 3 > self.contacts * 2 && !is_excused
     }
 }
 
-/// The game's sums wrap for an object that is parked below the screen, or at its right edge.
+/// The game's sums wrap for an object that is parked across the right or the bottom edge.
 fn may_have_wrapped(test: &Test) -> bool {
-    let bounds = test.shapes().map(|shape| shape.geometry.bounds());
     let wraps = |start: i32, size: i32| start >= LAST_PLACES && !(0..256 - start).contains(&size);
-    bounds.iter().all(|bounds| bounds.y >= HEIGHT as i32)
-        || bounds.iter().any(|bounds| wraps(bounds.x, bounds.w) || wraps(bounds.y, bounds.h))
+    test.shapes().map(|shape| shape.geometry.bounds()).iter().any(|it| wraps(it.x, it.w) || wraps(it.y, it.h))
 }
 
 fn tally(replay: &Replay, routines: &[Routine], progress: &Progress) -> Result<Vec<Tally>> {
@@ -70,7 +71,8 @@ fn tally(replay: &Replay, routines: &[Routine], progress: &Progress) -> Result<V
         for (at, (index, test)) in tests.iter().enumerate() {
             let tally = &mut tallies[*index];
             tally.tests += 1;
-            if !may_have_wrapped(test) {
+            if test.shapes().iter().any(|shape| shape.geometry.bounds().y < HEIGHT as i32) {
+                tally.wrapped += u64::from(test.disagrees() && may_have_wrapped(test));
                 tally.contacts += u64::from(test.hit || test.disagrees());
                 tally.disagreements += u64::from(test.disagrees());
             }
@@ -127,8 +129,10 @@ pub fn sift(replay: &Replay, routines: Vec<Routine>, progress: &Progress) -> Res
             continue;
         }
         // With no sprite and no hit to show for it, a zone may be any range check, such as a limit on speed.
+        // So may an open box that is mostly hit.
         if tally.is_wrong()
-            || routine.is_callers && tally.disagreements * 4 > tally.contacts
+            || (routine.is_callers || routine.is_open) && tally.disagreements * 4 > tally.contacts
+            || routine.is_open && tally.contacts * 2 > tally.tests
             || tally.contacts == 0 && routine.lua.has_zone()
         {
             wrong.push(routine);
