@@ -167,6 +167,7 @@ impl Console {
     }
 
     /// Runs until the frame ends or a watch is met.
+    #[inline]
     pub fn run(&mut self) -> Stop {
         self.bus.hooks.accesses.clear();
         self.bus.disturb();
@@ -179,6 +180,7 @@ impl Console {
     }
 
     /// Runs one instruction, or one entry into an interrupt handler. A watch on the instruction stops it first.
+    #[inline]
     pub fn step(&mut self) -> Stop {
         self.bus.stop |= Stop::STEPPED;
         self.run().difference(Stop::STEPPED)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use hitscope_core::{Console, Memory, Registers, Status};
 
 use crate::capture::Sample;
-use crate::machine::{Site, Step};
+use crate::machine::{Site, Step, depth_change};
 use crate::symbolic::{Atoms, Place, Tracer};
 
 /// In instructions. A slow test gets as many as one axis took cycles, which is about three times its length.
@@ -114,17 +114,17 @@ impl<'a> Experiment<'a> {
     }
 
     /// Runs until `stop` is true, which it returns, or until the next test or an interrupt begins.
-    pub fn run(&mut self, mut stop: impl FnMut(&Console, &Step, Depth) -> bool) -> bool {
+    pub fn run(&mut self, mut stop: impl FnMut(&Console, Registers, Depth) -> bool) -> bool {
         let (entry, mut depth, mut lowest) = (self.console.registers().pc, 0, 0);
         for count in 0..self.sample.axis_cycles.clamp(USUAL_RUN, 2 * USUAL_RUN) {
-            let step = Step::next(self.console);
-            if self.console.interrupt_pending() || count > 0 && step.registers.pc == entry {
+            let cpu = self.console.registers();
+            if self.console.interrupt_pending() || count > 0 && cpu.pc == entry {
                 break;
             }
-            if stop(self.console, &step, Depth { calls: depth, is_own: depth == lowest }) {
+            if stop(self.console, cpu, Depth { calls: depth, is_own: depth == lowest }) {
                 return true;
             }
-            depth += step.depth_change();
+            depth += depth_change(self.console.peek(cpu.pc));
             lowest = lowest.min(depth);
             self.console.step();
         }
@@ -132,14 +132,14 @@ impl<'a> Experiment<'a> {
     }
 
     /// `each` sees every instruction up to the verdict.
-    fn judge(&mut self, verdict: Verdict, mut each: impl FnMut(&Console, &Step, Depth)) -> bool {
-        let decided = self.run(|console, step, depth| {
+    fn judge(&mut self, verdict: Verdict, mut each: impl FnMut(&Console, Depth)) -> bool {
+        let decided = self.run(|console, cpu, depth| {
             let decided = match verdict {
-                Verdict::Reaches(site) => site.pc == step.registers.pc && site == Site::at(console, site.pc),
+                Verdict::Reaches(site) => site.pc == cpu.pc && site == Site::at(console, site.pc),
                 Verdict::Returns(_) => depth.calls < 0,
             };
             if !decided {
-                each(console, step, depth);
+                each(console, depth);
             }
             decided
         });
@@ -151,16 +151,17 @@ impl<'a> Experiment<'a> {
 
     pub fn hits(&mut self, verdict: Verdict, moved: [i32; 2], change: Option<Change>) -> bool {
         self.set_up(moved, change);
-        self.judge(verdict, |_, _, _| {})
+        self.judge(verdict, |_, _| {})
     }
 
     /// Adds the bytes that the test reads, and the code that it runs, on its way to a hit.
     pub fn trace(&mut self, verdict: Verdict, moved: [i32; 2], atoms: &mut Atoms, path: &mut Path) {
         self.set_up(moved, None);
         let mut tracer = Tracer::new(self.console, atoms);
-        self.judge(verdict, |console, step, depth| {
+        self.judge(verdict, |console, depth| {
+            let step = Step::next(console);
             if depth.is_own { &mut path.own } else { &mut path.called }.insert(Site::at(console, step.registers.pc));
-            tracer.follow(step, console);
+            tracer.follow(&step, console);
         });
     }
 

@@ -135,8 +135,9 @@ impl Step {
     pub fn operand(&self, console: &Console) -> u8 {
         self.address.map_or(self.instruction.operand as u8, |address| console.peek(address))
     }
+}
 
-    pub fn depth_change(&self) -> i32 {
-        i32::from(self.instruction.mnemonic == Mnemonic::Jsr) - i32::from(self.instruction.mnemonic == Mnemonic::Rts)
-    }
+/// One for a JSR and minus one for an RTS.
+pub fn depth_change(opcode: u8) -> i32 {
+    i32::from(opcode == 0x20) - i32::from(opcode == 0x60)
 }

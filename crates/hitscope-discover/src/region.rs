@@ -88,9 +88,9 @@ fn middle([low, high]: [i32; 2]) -> i32 {
 fn run_at(experiment: &mut Experiment, moved: [i32; 2]) -> (Vec<Visit>, Option<Registers>) {
     let (mut path, mut returned) = (Vec::new(), None);
     experiment.set_up(moved, None);
-    experiment.run(|console, step, depth| {
-        returned = returned.or((depth.calls < 0).then_some(step.registers));
-        path.extend((depth.calls <= 0).then(|| (Site::at(console, step.registers.pc), depth)));
+    experiment.run(|console, cpu, depth| {
+        returned = returned.or((depth.calls < 0).then_some(cpu));
+        path.extend((depth.calls <= 0).then(|| (Site::at(console, cpu.pc), depth)));
         false
     });
     (path, returned)

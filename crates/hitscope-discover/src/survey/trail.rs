@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use hitscope_core::Console;
 
-use crate::machine::{Site, Step};
+use crate::machine::{Site, Step, depth_change};
 
 const LENGTH: usize = 1024;
 /// How many of a subroutine's own instructions before a comparison may belong to its test.
@@ -48,10 +48,11 @@ impl Trail {
         self.past.push_back(now);
         self.count += 1;
         self.runs.get_mut(slot(site)).into_iter().for_each(|runs| *runs = runs.saturating_add(1));
-        if step.depth_change() > 0 {
+        let change = depth_change(console.peek(site.pc));
+        if change > 0 {
             self.calls[self.depth as usize % 64] = Some((self.count, now));
         }
-        self.depth += step.depth_change();
+        self.depth += change;
         now
     }
 
