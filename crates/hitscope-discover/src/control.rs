@@ -10,7 +10,7 @@ const HELD_FRAMES: usize = 6;
 const TRIALS: u64 = 24;
 
 /// Looks at the console after holding left and then up, and after right and then down; then puts it back.
-pub fn after_steering<T>(console: &mut Console, look: impl Fn(&Console) -> T) -> [T; 2] {
+fn after_steering<T>(console: &mut Console, look: impl Fn(&Console) -> T) -> [T; 2] {
     let start = console.snapshot();
     [[Buttons::LEFT, Buttons::UP], [Buttons::RIGHT, Buttons::DOWN]].map(|directions| {
         for held in directions.into_iter().flat_map(|held| [held; HELD_FRAMES]) {

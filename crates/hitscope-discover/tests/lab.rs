@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use hitscope_collide::Test;
-use hitscope_discover::discover;
+use hitscope_discover::{discover, exploring_movie};
 use hitscope_runtime::{Game, Progress, Replay, ScriptSource, bundled_script};
 
 fn tests(script: ScriptSource) -> Vec<Test> {
@@ -33,8 +33,12 @@ fn the_discovered_script_gives_the_labs_true_boxes_tiles_and_verdicts() {
 }
 
 #[test]
-fn exploring_plays_once_the_game_answers_the_controller() {
-    let movie = hitscope_discover::exploring_movie(&Game::lab(), Default::default(), 900);
-    let pressed = |button| movie.frames[720..].iter().any(|frame| frame.input.pads[0].contains(button));
-    assert!(pressed(hitscope_core::Buttons::B) && !pressed(hitscope_core::Buttons::START));
+fn exploring_repeats_itself_and_plays_well_enough_to_find_the_labs_routine() {
+    let game = Game { symbols: Default::default(), ..Game::lab() };
+    let [movie, again] = [(); 2].map(|()| exploring_movie(&game, Default::default(), 900));
+    assert_eq!(movie.frames.len(), 900);
+    assert_eq!(movie.frames, again.frames);
+    let found = discover(&Replay::of_movie(&game, &movie, Vec::new()), &Progress::default()).unwrap();
+    let ours = tests(ScriptSource { code: found.script().unwrap().into(), ..bundled_script(&game).unwrap() });
+    assert!(ours.iter().any(|test| test.hit && !test.involves_tile()));
 }

@@ -106,7 +106,8 @@ impl Gauge<'_, '_> {
         }
         self.sign_offsets(axis, &mut starts, &mut overlaps);
         let is_free = |atom: &usize| {
-            other_axis.iter().flat_map(|spans| &spans.starts).all(|start| !start.terms.contains_key(atom))
+            !self.holds(1 - axis, *atom)
+                && other_axis.iter().flat_map(|spans| &spans.starts).all(|start| !start.terms.contains_key(atom))
         };
         touchy.retain(|atom| self.experiment.sample.fraction_bits == 0 && is_free(atom));
         let highs = self.high_bytes(axis, &overlaps, &touchy);
