@@ -21,7 +21,7 @@ fn score(game: &Game, movie: &Movie) -> Result<()> {
     let found = hitscope_discover::discover(&Replay::of_movie(game, movie, Vec::new()), &Progress::default())?;
     print!("| {} | {:.0} | {} |", game.info.name, start.elapsed().as_secs_f64(), found.routines.len());
     let Some(script) = bundled_script(game) else {
-        println!(" | | |");
+        println!(" | | | |");
         return Ok(());
     };
     let truth = tests(game, movie, script.clone())?;
@@ -42,14 +42,14 @@ fn score(game: &Game, movie: &Movie) -> Result<()> {
     let judged = by_routine.values().filter(|[matched, reported]| matched * 10 >= *reported);
     let [matched, reported] = judged.fold([0, 0], |sum, one| [sum[0] + one[0], sum[1] + one[1]]);
     let hits = truth.iter().filter(|test| test.hit).count();
-    println!(" {matched} of {} | {hits_found} of {hits} | {matched} of {reported} |", truth.len());
+    let unjudged = by_routine.values().map(|[_, reported]| reported).sum::<usize>() - reported;
+    println!(" {matched} of {} | {hits_found} of {hits} | {matched} of {reported} | {unjudged} |", truth.len());
     Ok(())
 }
 
 fn main() -> Result<()> {
-    println!(
-        "| game | seconds | routines | tests found | hits found | true among reported |\n|---|---|---|---|---|---|"
-    );
+    println!("| game | seconds | routines | tests found | hits found | true among reported | from other routines |");
+    println!("|---|---|---|---|---|---|---|");
     score(&Game::lab(), &Game::lab_movie())?;
     for [rom, movie] in std::env::args_os().skip(1).map(PathBuf::from).collect::<Vec<_>>().as_chunks().0 {
         let name = movie.file_stem().unwrap_or_default().to_string_lossy();

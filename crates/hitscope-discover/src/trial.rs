@@ -26,6 +26,8 @@ struct Tally {
     disagreements: u64,
     /// Those of them that a wrapped sum may explain.
     wrapped: u64,
+    /// Tests with a box of negative size. A game's own sums give one now and then; a misread high byte gives it always.
+    inside_out: u64,
     /// The tests that were compared with their neighbours, and by routine, those of them that it recorded too.
     compared: u64,
     shared: Vec<u64>,
@@ -34,6 +36,17 @@ struct Tally {
 }
 
 impl Tally {
+    fn add(&mut self, test: &Test) {
+        let bounds = test.shapes().map(|shape| shape.geometry.bounds());
+        self.tests += 1;
+        self.inside_out += u64::from(bounds.iter().any(|it| it.w < 0 || it.h < 0));
+        if bounds.iter().any(|it| it.y < HEIGHT as i32) {
+            self.wrapped += u64::from(test.disagrees() && may_have_wrapped(test));
+            self.contacts += u64::from(test.hit || test.disagrees());
+            self.disagreements += u64::from(test.disagrees());
+        }
+    }
+
     /// Code that handles a hit may look at the same two objects again.
     fn only_repeats_hits(&self) -> bool {
         self.compared > 3 && self.repeated_hits == self.compared
@@ -45,7 +58,9 @@ impl Tally {
 
     fn is_wrong(&self) -> bool {
         let is_excused = self.wrapped == self.disagreements && self.contacts > self.disagreements + 2;
-        self.tests == 0 || self.disagreements > 3 && self.disagreements * 3 > self.contacts * 2 && !is_excused
+        self.tests == 0
+            || self.inside_out * 2 > self.tests
+            || self.disagreements > 3 && self.disagreements * 3 > self.contacts * 2 && !is_excused
     }
 }
 
@@ -70,12 +85,7 @@ fn tally(replay: &Replay, routines: &[Routine], progress: &Progress) -> Result<V
         let compares = dice.is_multiple_of(1 + tests.len().pow(2) / MOST_PAIRS);
         for (at, (index, test)) in tests.iter().enumerate() {
             let tally = &mut tallies[*index];
-            tally.tests += 1;
-            if test.shapes().iter().any(|shape| shape.geometry.bounds().y < HEIGHT as i32) {
-                tally.wrapped += u64::from(test.disagrees() && may_have_wrapped(test));
-                tally.contacts += u64::from(test.hit || test.disagrees());
-                tally.disagreements += u64::from(test.disagrees());
-            }
+            tally.add(test);
             if !compares {
                 continue;
             }
@@ -144,4 +154,25 @@ pub fn sift(replay: &Replay, routines: Vec<Routine>, progress: &Progress) -> Res
         }
     }
     Ok((kept.into_iter().map(|(_, routine)| routine).collect(), wrong))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn misses_with_widths(widths: &[i32]) -> Tally {
+        let shape = |x, w| serde_json::json!({ "shape": "box", "kind": "any", "x": x, "y": 0, "w": w, "h": 8 });
+        let mut tally = Tally::default();
+        for &width in widths {
+            let test = serde_json::json!({ "frame": 0, "routine": "0", "hit": false, "a": shape(0, width), "b": shape(99, 8) });
+            tally.add(&serde_json::from_value(test).unwrap());
+        }
+        tally
+    }
+
+    #[test]
+    fn a_box_may_be_inside_out_now_and_then_but_not_as_a_rule() {
+        assert!(!misses_with_widths(&[14, 14, -242]).is_wrong());
+        assert!(misses_with_widths(&[-229, -229, 27]).is_wrong());
+    }
 }
