@@ -1,4 +1,4 @@
-//! The input as a movie file, and as the two members of a BK2, parted by a zero byte.
+//! The input as a movie file, and as the members of a BK2, parted by zero bytes.
 #![no_main]
 
 use std::io::{Cursor, Write};
@@ -9,7 +9,9 @@ use zip::write::SimpleFileOptions;
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let _ = Movie::parse("movie", data);
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in ["Header.txt", "Input Log.txt"].into_iter().zip(data.splitn(2, |&byte| byte == 0)) {
+    for (name, text) in
+        ["Header.txt", "Input Log.txt", "SyncSettings.json"].into_iter().zip(data.splitn(3, |&byte| byte == 0))
+    {
         archive
             .start_file(name, SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored))
             .unwrap();

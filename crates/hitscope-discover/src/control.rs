@@ -9,8 +9,8 @@ use crate::machine::{CELLS, address_of};
 const HELD_FRAMES: usize = 6;
 const TRIALS: u64 = 24;
 
-/// Looks at the console after holding left and then up, and after right and then down; then puts it back.
-fn after_steering<T>(console: &mut Console, look: impl Fn(&Console) -> T) -> [T; 2] {
+/// The cells after holding left and then up, and after right and then down. The console is put back.
+fn after_steering(console: &mut Console) -> [Vec<u8>; 2] {
     let start = console.snapshot();
     [[Buttons::LEFT, Buttons::UP], [Buttons::RIGHT, Buttons::DOWN]].map(|directions| {
         for held in directions.into_iter().flat_map(|held| [held; HELD_FRAMES]) {
@@ -20,7 +20,7 @@ fn after_steering<T>(console: &mut Console, look: impl Fn(&Console) -> T) -> [T;
             });
             console.run_frame();
         }
-        let seen = look(console);
+        let seen = (0..CELLS).map(|cell| console.peek(address_of(cell))).collect();
         console.restore(&start);
         seen
     })
@@ -35,8 +35,7 @@ impl Steering {
         let period = (replay.frames().count() as u64).div_ceil(TRIALS).max(1);
         for frame in replay.frames() {
             if frame % period == period - 1 {
-                let ram = |console: &Console| (0..CELLS).map(|cell| console.peek(address_of(cell))).collect::<Vec<_>>();
-                let [one, other] = after_steering(&mut console, ram);
+                let [one, other] = after_steering(&mut console);
                 (0..CELLS).for_each(|cell| changes[cell] += u64::from(one[cell] != other[cell]));
             }
             replay.begin_frame(&mut console);

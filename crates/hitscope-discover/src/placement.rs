@@ -180,7 +180,7 @@ pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering
     let has_sprites = [0, 1].map(|object| {
         visible[object] > 0 || calls.iter().filter(|call| covers_a_sprite(object, call)).count() * 3 > calls.len()
     });
-    // The same pixel as something unseen is the end of a journey.
+    // Being on the very pixel of something with no sprite is arrival at a target, not a collision.
     let is_exact = |call: &Call| call.spans.iter().all(|[[_, a], [_, b]]| a + b <= 2);
     if has_sprites.contains(&false) && calls.iter().all(is_exact) {
         return None;
