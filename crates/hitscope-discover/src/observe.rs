@@ -3,6 +3,7 @@
 use anyhow::Result;
 use hitscope_core::{Console, Stop, Watch};
 use hitscope_runtime::{Progress, Replay};
+use rustc_hash::FxHashMap;
 
 use crate::machine::{CELLS, Site, address_of};
 use crate::model::Model;
@@ -55,14 +56,33 @@ pub struct Observations {
     pub kept: Vec<Call>,
     /// One call in two to this power is kept.
     thinning: u32,
+    /// The kept calls that another followed in the same picture, and by byte, how often it had changed by then.
+    followed: u32,
+    changes: FxHashMap<usize, u32>,
 }
 
 impl Observations {
+    /// A camera has one value for a picture, and a scratch byte one for each object.
+    pub fn holds_still(&self, byte: usize) -> bool {
+        self.changes.get(&byte).is_none_or(|changes| changes * 4 <= self.followed)
+    }
+
     pub fn see(&mut self, own: Option<&Comparison>, call: impl FnOnce(&Comparison) -> Call) {
         self.calls += 1;
         // Scattered, so that no slot of a loop is always skipped.
         let chosen = (self.calls.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32).trailing_zeros() >= self.thinning;
-        self.kept.extend(own.filter(|_| chosen).map(|own| Call { number: self.calls as usize - 1, ..call(own) }));
+        let (Some(own), number) = (own, self.calls as usize - 1) else { return };
+        let before = self.kept.last().filter(|last| last.number + 1 == number && last.upload == own.upload as usize);
+        if !chosen && before.is_none() {
+            return;
+        }
+        let call = Call { number, ..call(own) };
+        if let Some(before) = before {
+            self.followed += 1;
+            let changed = (0..call.bytes.len()).filter(|&byte| before.bytes[byte] != call.bytes[byte]);
+            changed.for_each(|byte| *self.changes.entry(byte).or_default() += 1);
+        }
+        self.kept.extend(chosen.then_some(call));
         if self.kept.len() == MOST_CALLS_KEPT {
             self.kept = std::mem::take(&mut self.kept).into_iter().step_by(2).collect();
             self.thinning += 1;
@@ -90,4 +110,27 @@ pub fn observe(replay: &Replay, models: &[(Model, &Survey)], progress: &Progress
         progress.tick()?;
     }
     Ok(all)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_byte_that_changes_between_the_calls_of_one_picture_is_no_camera() {
+        let (mut seen, site) = (Observations::default(), Site { prg: None, pc: 0 });
+        for (upload, slot) in (0..3000).flat_map(|upload| (0..3).map(move |slot| (upload, slot))) {
+            let own = Comparison { cycle: 0, site, axis: 0, cells: [None; 2], upload };
+            let (spans, bytes) = (Default::default(), vec![upload as u8, slot]);
+            seen.see(Some(&own), |_| Call {
+                spans,
+                cells: own.cells,
+                sprites: [None; 2],
+                upload: upload as usize,
+                number: 0,
+                bytes,
+            });
+        }
+        assert_eq!([0, 1].map(|byte| seen.holds_still(byte)), [true, false]);
+    }
 }

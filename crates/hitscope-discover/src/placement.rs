@@ -81,7 +81,8 @@ impl Split {
     }
 }
 
-fn fit_axis(split: Split, calls: &[Call], axis: usize) -> Fit {
+fn fit_axis(split: Split, seen: &Observations, axis: usize) -> Fit {
+    let calls = &seen.kept;
     let error = |object: usize, call: &Call| {
         let ([start, size], extent) = (split.apply(call.spans[axis])[object], call.sprites[object]?);
         Some((extent[axis] + extent[axis + 2]) / 2 - start - size / 2)
@@ -101,7 +102,7 @@ fn fit_axis(split: Split, calls: &[Call], axis: usize) -> Fit {
     let errors = calls
         .iter()
         .flat_map(|call| (0..2).filter_map(move |object| Some((error(object, call)? + shares[object], call))));
-    let fit = camera::fit(&errors.collect::<Vec<_>>(), TOLERANCE.max(slack[0].max(slack[1]).min(2 * TOLERANCE)));
+    let fit = camera::fit(&errors.collect::<Vec<_>>(), TOLERANCE.max(slack[0].max(slack[1]).min(2 * TOLERANCE)), seen);
     // Boxes of their own that already sit on their sprites are where the game means them.
     if matches!(split, Split::Own | Split::Round(_)) && fit.share_unmoved >= fit.share * 0.8 {
         fit.with_offset(0)
@@ -156,7 +157,7 @@ fn our_side(calls: &[Call], steering: &Steering, has_sprites: [bool; 2], indices
 pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering: &Steering) -> Option<Placement> {
     let calls = &seen.kept;
     let splits = [0, 1].map(|axis| Split::choose(model, calls, axis));
-    let fits = [0, 1].map(|axis| fit_axis(splits[axis], calls, axis));
+    let fits = [0, 1].map(|axis| fit_axis(splits[axis], seen, axis));
     let shapes = |call: &Call| [0, 1].map(|axis| splits[axis].apply(call.spans[axis]));
     // The far edge of an object that is parked off screen may have wrapped.
     let is_sane = |call: &&Call| {

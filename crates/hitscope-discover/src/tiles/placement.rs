@@ -52,7 +52,7 @@ pub fn place(console: &mut Console, mut test: TileTest, watched: Watched) -> Res
     let axes = [0, 1].map(|axis| {
         let errors: Vec<_> = seen.kept.iter().filter_map(|call| Some((error(call, axis)?, call))).collect();
         // A slow camera hides within the feelers' reach, so a close fit wins if it explains as many points.
-        let [close, loose] = [2, FEELER_REACH].map(|tolerance| camera::fit(&errors, tolerance));
+        let [close, loose] = [2, FEELER_REACH].map(|tolerance| camera::fit(&errors, tolerance, &seen));
         let fit = if close.share >= loose.share.max(LEAST_SHARE) - 0.02 { close } else { loose };
         // Tiles lie on the background's grid, and feet reach further than heads.
         let grid = if (fit.offset + 6).rem_euclid(16) <= 12 { 16 } else { 8 };
