@@ -35,7 +35,9 @@ fn race<const N: usize>(
     let mut times = vec![[[0.0; ROUNDS]; N]; turns.len()];
     for round in 0..ROUNDS {
         let mut runners = start()?;
-        runners.iter_mut().for_each(|run| movie.frames[..timed.start].iter().for_each(run));
+        runners
+            .iter_mut()
+            .for_each(|run| movie.frames[..timed.start].iter().for_each(run));
         for (turn, (frames, times)) in turns.iter().zip(&mut times).enumerate() {
             for runner in (0..N).map(|runner| (runner + turn) % N) {
                 let began = Instant::now();
@@ -45,7 +47,9 @@ fn race<const N: usize>(
         }
     }
     let median = |mut rounds: [f64; ROUNDS]| *rounds.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1;
-    Ok(std::array::from_fn(|runner| times.iter().map(|turn| median(turn[runner])).sum()))
+    Ok(std::array::from_fn(|runner| {
+        times.iter().map(|turn| median(turn[runner])).sum()
+    }))
 }
 
 fn hitscope(game: &Game, prepare: impl Fn(&mut Console)) -> Runner {
@@ -101,13 +105,21 @@ fn scripted_crowd() -> Result<()> {
     let (game, movie) = (Game::lab(), Game::lab_movie());
     let [ours, peer] = race(&movie, CROWD, || {
         let mut session = Session::playing(&game, &movie);
-        bundled_script(&game).map(|script| session.add_script(script)).transpose()?;
+        bundled_script(&game)
+            .map(|script| session.add_script(script))
+            .transpose()?;
         let ours = move |&frame: &MovieFrame| {
-            drop(black_box((session.run_frame(frame), session.render(Some(&Default::default()), 1))))
+            drop(black_box((
+                session.run_frame(frame),
+                session.render(Some(&Default::default()), 1),
+            )))
         };
         Ok([Box::new(ours), nestopia(LAB)?])
     })?;
-    println!("\nThe lab's crowd with its script and overlay, against Nestopia with neither: {:.2}x", peer / ours);
+    println!(
+        "\nThe lab's crowd with its script and overlay, against Nestopia with neither: {:.2}x",
+        peer / ours
+    );
     Ok(())
 }
 
@@ -121,10 +133,20 @@ fn rewind_memory() -> Result<()> {
     };
     let (game, movie, before) = (Game::lab(), Game::lab_movie(), resident_kib()?);
     let mut session = Session::new(&game, Default::default());
-    bundled_script(&game).map(|script| session.add_script(script)).transpose()?;
+    bundled_script(&game)
+        .map(|script| session.add_script(script))
+        .transpose()?;
     session.keep_history();
-    movie.frames.iter().cycle().take(36_000).for_each(|&frame| drop(session.run_frame(frame)));
-    println!("Ten minutes of rewind with the lab's script: {:.0} MiB\n", (resident_kib()? - before) / 1024.0);
+    movie
+        .frames
+        .iter()
+        .cycle()
+        .take(36_000)
+        .for_each(|&frame| drop(session.run_frame(frame)));
+    println!(
+        "Ten minutes of rewind with the lab's script: {:.0} MiB\n",
+        (resident_kib()? - before) / 1024.0
+    );
     Ok(())
 }
 
@@ -135,8 +157,18 @@ fn main() -> Result<()> {
     );
     println!("|---|---|---|---|---|---|---|");
     compare("lab", LAB, &Game::lab_movie())?;
-    for [rom, movie] in std::env::args_os().skip(1).map(std::path::PathBuf::from).collect::<Vec<_>>().as_chunks().0 {
-        compare(&movie.file_stem().unwrap_or_default().to_string_lossy(), &std::fs::read(rom)?, &Movie::open(movie)?)?;
+    for [rom, movie] in std::env::args_os()
+        .skip(1)
+        .map(std::path::PathBuf::from)
+        .collect::<Vec<_>>()
+        .as_chunks()
+        .0
+    {
+        compare(
+            &movie.file_stem().unwrap_or_default().to_string_lossy(),
+            &std::fs::read(rom)?,
+            &Movie::open(movie)?,
+        )?;
     }
     scripted_crowd()
 }

@@ -60,12 +60,16 @@ impl Nestopia {
     }
 
     pub fn load(rom: &[u8]) -> Result<Self> {
-        let path = format!("/usr/lib/{}-linux-gnu/libretro/nestopia_libretro.so", std::env::consts::ARCH);
+        let path = format!(
+            "/usr/lib/{}-linux-gnu/libretro/nestopia_libretro.so",
+            std::env::consts::ARCH
+        );
         // SAFETY: each symbol is called with the signature that libretro.h gives it.
         unsafe {
             let core = Library::new(path).context("install Debian's libretro-nestopia")?;
             let set = |name: &str, callback: *const ()| {
-                core.get::<extern "C" fn(*const ())>(format!("retro_set_{name}").as_bytes()).map(|set| set(callback))
+                core.get::<extern "C" fn(*const ())>(format!("retro_set_{name}").as_bytes())
+                    .map(|set| set(callback))
             };
             set("environment", environment as _)?;
             set("input_state", input as _)?;
@@ -73,17 +77,27 @@ impl Nestopia {
                 .into_iter()
                 .try_for_each(|name| set(name, ignore as _))?;
             core.get::<extern "C" fn()>(b"retro_init")?();
-            let game =
-                GameInfo { path: c"game.nes".as_ptr(), data: rom.as_ptr(), size: rom.len(), meta: std::ptr::null() };
+            let game = GameInfo {
+                path: c"game.nes".as_ptr(),
+                data: rom.as_ptr(),
+                size: rom.len(),
+                meta: std::ptr::null(),
+            };
             ensure!(
                 core.get::<extern "C" fn(&GameInfo) -> bool>(b"retro_load_game")?(&game),
                 "Nestopia refused the ROM"
             );
             core.get::<extern "C" fn(c_uint, c_uint)>(b"retro_set_controller_port_device")?(0, 257);
             let function = |name: &[u8]| core.get::<extern "C" fn()>(name).map(|symbol| *symbol);
-            let (run, closers) =
-                (function(b"retro_run")?, [function(b"retro_unload_game")?, function(b"retro_deinit")?]);
-            Ok(Self { run, closers, _core: core })
+            let (run, closers) = (
+                function(b"retro_run")?,
+                [function(b"retro_unload_game")?, function(b"retro_deinit")?],
+            );
+            Ok(Self {
+                run,
+                closers,
+                _core: core,
+            })
         }
     }
 }

@@ -32,7 +32,11 @@ pub struct Analyser {
 impl Analyser {
     pub fn new(header: Header) -> Self {
         Self {
-            report: Report { rom: header.rom.clone(), crc32: header.crc32.clone(), ..Report::default() },
+            report: Report {
+                rom: header.rom.clone(),
+                crc32: header.crc32.clone(),
+                ..Report::default()
+            },
             header,
             kinds: Kinds::default(),
             waiting: Vec::new(),
@@ -61,10 +65,18 @@ impl Analyser {
 
     /// A trace need not have frame lines.
     fn flush_unless(&mut self, frame: u64) {
-        if let Some(waiting) =
-            self.waiting.first().filter(|test| test.frame != frame || self.waiting.len() >= MOST_TESTS_PER_FRAME)
+        if let Some(waiting) = self
+            .waiting
+            .first()
+            .filter(|test| test.frame != frame || self.waiting.len() >= MOST_TESTS_PER_FRAME)
         {
-            self.study(&FrameNote { frame: waiting.frame, ..FrameNote::default() }, false);
+            self.study(
+                &FrameNote {
+                    frame: waiting.frame,
+                    ..FrameNote::default()
+                },
+                false,
+            );
         }
     }
 
@@ -72,7 +84,11 @@ impl Analyser {
         let mut tests = std::mem::take(&mut self.waiting);
         tests.retain(|test| self.kinds.meet(&test.a.object.kind, &test.b.object.kind));
         let tick = self.clock.advance(note, noted);
-        let frame = Frame { note, tests: &tests, tick };
+        let frame = Frame {
+            note,
+            tests: &tests,
+            tick,
+        };
         self.rates.add(&frame);
         self.attacks.add(&frame);
         self.encounters.add(&frame, &self.kinds);
@@ -115,9 +131,15 @@ pub fn analyse_replay(replay: &Replay, progress: &Progress) -> Result<Report> {
     let mut session = replay.session()?;
     session.measure_sprites();
     let mut analyser = Analyser::new(trace_header(&session));
-    analyser.push(Record::Kinds { kinds: session.host().kinds.clone() });
+    analyser.push(Record::Kinds {
+        kinds: session.host().kinds.clone(),
+    });
     let mut push = |FrameRecord { tests, note }| {
-        tests.into_iter().map(Record::Test).chain([Record::Frame(note)]).for_each(|record| analyser.push(record))
+        tests
+            .into_iter()
+            .map(Record::Test)
+            .chain([Record::Frame(note)])
+            .for_each(|record| analyser.push(record))
     };
     progress.add_work(replay.frames().count() as u64);
     for _ in replay.frames() {

@@ -25,14 +25,30 @@ pub(crate) fn as_text(cell: &str) -> String {
 
 impl Report {
     pub fn summary(&self) -> String {
-        let Self { frames, lag_frames, tests, hits, near_misses, .. } = self;
-        let mut lines =
-            vec![format!("{frames} frames ({lag_frames} lag), {tests} tests, {hits} hits, {near_misses} near misses")];
+        let Self {
+            frames,
+            lag_frames,
+            tests,
+            hits,
+            near_misses,
+            ..
+        } = self;
+        let mut lines = vec![format!(
+            "{frames} frames ({lag_frames} lag), {tests} tests, {hits} hits, {near_misses} near misses"
+        )];
         lines.extend(self.findings.iter().map(|finding| {
-            format!("- {}: {} [frames {}]", finding.routine, finding.text, listed(finding.frames.iter().take(3)))
+            format!(
+                "- {}: {} [frames {}]",
+                finding.routine,
+                finding.text,
+                listed(finding.frames.iter().take(3))
+            )
         }));
         lines.extend(self.findings.is_empty().then(|| "No findings.".to_owned()));
-        lines.iter().map(|line| line.replace(char::is_control, " ") + "\n").collect()
+        lines
+            .iter()
+            .map(|line| line.replace(char::is_control, " ") + "\n")
+            .collect()
     }
 
     pub fn to_csv(&self) -> Result<Vec<u8>> {
@@ -41,8 +57,13 @@ impl Report {
         for finding in &self.findings {
             let category = json!(finding.category);
             writer.write_record(
-                [category.as_str().unwrap_or(""), &finding.routine, &finding.text, &listed(&finding.frames)]
-                    .map(as_text),
+                [
+                    category.as_str().unwrap_or(""),
+                    &finding.routine,
+                    &finding.text,
+                    &listed(&finding.frames),
+                ]
+                .map(as_text),
             )?;
         }
         Ok(writer.into_inner()?)
@@ -74,13 +95,23 @@ pub fn illustrate(report: &mut Report, replay: &Replay, progress: &Progress) -> 
     for (frame, finding) in findings {
         // The picture trails the logic, by a frame or more.
         let shows = |session: &hitscope_runtime::Session| {
-            session.host().recorder.scene.tests.iter().any(|test| test.frame >= frame)
+            session
+                .host()
+                .recorder
+                .scene
+                .tests
+                .iter()
+                .any(|test| test.frame >= frame)
         };
         for _ in session.frame()..frame + 4 {
             if session.frame() > frame && shows(&session) {
                 break;
             }
-            session.set_outputs(if session.frame() >= frame { Outputs::PICTURE } else { Outputs::NONE });
+            session.set_outputs(if session.frame() >= frame {
+                Outputs::PICTURE
+            } else {
+                Outputs::NONE
+            });
             replay.run_frame(&mut session)?;
             progress.tick()?;
         }

@@ -110,14 +110,23 @@ impl Report {
         rows: impl IntoIterator<Item = Value>,
     ) {
         let rows: Vec<Value> = rows.into_iter().collect();
-        self.tables.extend((!rows.is_empty()).then_some(Table { title, columns, rows }));
+        self.tables
+            .extend((!rows.is_empty()).then_some(Table { title, columns, rows }));
     }
 }
 
 pub(crate) fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+    items
+        .into_iter()
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 pub(crate) fn times(count: u64) -> String {
-    if count == 1 { "once".into() } else { format!("{count} times") }
+    if count == 1 {
+        "once".into()
+    } else {
+        format!("{count} times")
+    }
 }

@@ -8,7 +8,11 @@ use hitscope_runtime::{Game, Progress, Replay, bundled_script};
 use serde_json::{Value, json};
 
 fn demo() -> Replay {
-    Replay::of_movie(&Game::lab(), &Game::lab_movie(), bundled_script(&Game::lab()).into_iter().collect())
+    Replay::of_movie(
+        &Game::lab(),
+        &Game::lab_movie(),
+        bundled_script(&Game::lab()).into_iter().collect(),
+    )
 }
 
 static LAB: LazyLock<Report> = LazyLock::new(|| analyse_replay(&demo(), &Progress::default()).unwrap());
@@ -18,11 +22,26 @@ fn each_planted_phenomenon_is_reported_with_its_value() {
     for (category, routine, key, value) in [
         (Category::Fit, "tiny_box_damage", "box", json!([4, 4])),
         (Category::Attack, "whip_attack", "first_frame", json!(17)),
-        (Category::Attack, "sequence_attack", "boxes", json!([[12, 10], [14, 12], [18, 12], [14, 10]])),
-        (Category::Attack, "sequence_attack", "boxes", json!([[8, 8], [16, 16], [32, 32]])),
+        (
+            Category::Attack,
+            "sequence_attack",
+            "boxes",
+            json!([[12, 10], [14, 12], [18, 12], [14, 10]]),
+        ),
+        (
+            Category::Attack,
+            "sequence_attack",
+            "boxes",
+            json!([[8, 8], [16, 16], [32, 32]]),
+        ),
         (Category::Interleaving, "interleaved_attack", "hz", json!(30.0)),
         (Category::Rate, "pools_damage", "hz", json!(15.0)),
-        (Category::Rate, "pools_damage", "pools", json!([[0, 1, 2, 3], [4, 5, 6, 7]])),
+        (
+            Category::Rate,
+            "pools_damage",
+            "pools",
+            json!([[0, 1, 2, 3], [4, 5, 6, 7]]),
+        ),
         (Category::Rate, "tunnel_attack", "hz", json!(20.0)),
         (Category::Tunnelling, "tunnel_attack", "count", json!(6)),
         (Category::Outlier, "wrong_box_damage", "box", json!([57, 33])),
@@ -41,13 +60,19 @@ fn each_planted_phenomenon_is_reported_with_its_value() {
 
 #[test]
 fn the_control_room_yields_no_finding() {
-    assert_eq!(LAB.findings.iter().find(|finding| finding.routine.starts_with("fair")), None);
+    assert_eq!(
+        LAB.findings.iter().find(|finding| finding.routine.starts_with("fair")),
+        None
+    );
 }
 
 fn analysed(name: &str, tests: impl Iterator<Item = (u64, i64)>) -> Report {
     let shape = |kind: &str, id, x| Shape {
         geometry: Geometry::Box(Rect { x, y: 0, w: 8, h: 8 }),
-        object: Object { kind: kind.into(), id: Some(id) },
+        object: Object {
+            kind: kind.into(),
+            id: Some(id),
+        },
     };
     let mut analyser = Analyser::new(Header::new(name, 0, 60.0, 29_780.0));
     for (frame, id) in tests {
@@ -68,9 +93,16 @@ fn analysed(name: &str, tests: impl Iterator<Item = (u64, i64)>) -> Report {
 
 #[test]
 fn lag_that_a_trace_does_not_mark_does_not_blur_the_pools() {
-    let report = analysed("r", (0..900).flat_map(|tick| [0, 3].map(|id| (tick + tick / 37, id + tick as i64 % 3))));
+    let report = analysed(
+        "r",
+        (0..900).flat_map(|tick| [0, 3].map(|id| (tick + tick / 37, id + tick as i64 % 3))),
+    );
     assert_eq!(
-        report.findings.iter().map(|finding| (&finding.values["hz"], &finding.values["pools"])).collect::<Vec<_>>(),
+        report
+            .findings
+            .iter()
+            .map(|finding| (&finding.values["hz"], &finding.values["pools"]))
+            .collect::<Vec<_>>(),
         [(&json!(20.0), &json!([[0, 3], [1, 4], [2, 5]]))]
     );
 }
@@ -79,11 +111,25 @@ fn lag_that_a_trace_does_not_mark_does_not_blur_the_pools() {
 fn names_from_scripts_stay_text() {
     let report = analysed("=<script>alert(1)</script>", (0..40).map(|tick| (tick * 2, 0)));
     assert!(!report.to_html().unwrap().contains("<script>") && report.to_html().unwrap().contains("&lt;script&gt;"));
-    assert!(String::from_utf8(report.to_csv().unwrap()).unwrap().contains("rate,'=<script>"));
+    assert!(
+        String::from_utf8(report.to_csv().unwrap())
+            .unwrap()
+            .contains("rate,'=<script>")
+    );
 }
 
 fn sweep(start: u64, frames: u64, axes: Vec<Axis>, goal: Goal) -> Sweep {
-    Sweep { replay: demo(), state: None, start, frames, axes, goal, hold: 1, pin: false, shard: (0, 1) }
+    Sweep {
+        replay: demo(),
+        state: None,
+        start,
+        frames,
+        axes,
+        goal,
+        hold: 1,
+        pin: false,
+        shard: (0, 1),
+    }
 }
 
 #[test]
@@ -91,7 +137,11 @@ fn the_laser_hurts_one_time_in_eight_on_any_number_of_threads_or_shards() {
     let mut sweep = sweep(
         2162,
         44,
-        vec![Axis { name: "shift".into(), knob: Knob::Shift, values: 0..=7 }],
+        vec![Axis {
+            name: "shift".into(),
+            knob: Knob::Shift,
+            values: 0..=7,
+        }],
         Goal::Hit(vec!["laser".into(), "player".into()]),
     );
     let on = |threads, sweep: &Sweep| {
@@ -122,18 +172,32 @@ fn sweeping_a_position_maps_the_true_hit_region() {
         Goal::Predicate("ram.hurt > 0".into()),
     );
     let summary = sweep.run(&Progress::default()).unwrap().summary();
-    assert!(summary.contains("player_x: true at 110..128\nplayer_y: true at 115..133"), "{summary}");
+    assert!(
+        summary.contains("player_x: true at 110..128\nplayer_y: true at 115..133"),
+        "{summary}"
+    );
 }
 
 #[test]
 fn a_size_that_every_object_grows_through_is_no_outlier() {
     let mut analyser = Analyser::new(Header::new("blasts", 0, 60.0, 29_780.0));
     let shape = |kind: &str, id, x, size| Shape {
-        geometry: Geometry::Box(Rect { x, y: 0, w: size, h: size }),
-        object: Object { kind: kind.into(), id: Some(id) },
+        geometry: Geometry::Box(Rect {
+            x,
+            y: 0,
+            w: size,
+            h: size,
+        }),
+        object: Object {
+            kind: kind.into(),
+            id: Some(id),
+        },
     };
     for (frame, id) in (0..400).flat_map(|frame| (0..4).map(move |id| (frame, id))) {
-        let (a, b) = (shape("player", 0, 0, 8), shape("blast", id, 100, [6, 19, 21, 23][frame as usize / 100]));
+        let (a, b) = (
+            shape("player", 0, 0, 8),
+            shape("blast", id, 100, [6, 19, 21, 23][frame as usize / 100]),
+        );
         let routine = "blasts".into();
         analyser.push(Record::Test(Test {
             frame,
@@ -147,6 +211,11 @@ fn a_size_that_every_object_grows_through_is_no_outlier() {
             cycles: None,
         }));
     }
-    let categories: Vec<_> = analyser.finish().findings.iter().map(|finding| finding.category).collect();
+    let categories: Vec<_> = analyser
+        .finish()
+        .findings
+        .iter()
+        .map(|finding| finding.category)
+        .collect();
     assert_eq!(categories, [Category::BoxSet]);
 }

@@ -41,10 +41,15 @@ impl Contacts {
                 }
             };
             if changed {
-                changes.push(ContactChange { began: test.hit, test: test.clone() });
+                changes.push(ContactChange {
+                    began: test.hit,
+                    test: test.clone(),
+                });
             }
         }
-        let stale = self.touching.extract_if(.., |_, last| frame.abs_diff(last.frame) > UNTESTED_FRAMES);
+        let stale = self
+            .touching
+            .extract_if(.., |_, last| frame.abs_diff(last.frame) > UNTESTED_FRAMES);
         changes.extend(stale.map(|(_, test)| ContactChange { began: false, test }));
         changes
     }

@@ -14,16 +14,29 @@ pub struct Rect {
 impl Rect {
     /// The smallest that holds these pixels.
     pub fn around(pixels: impl IntoIterator<Item = [i32; 2]>) -> Option<Self> {
-        pixels.into_iter().map(|[x, y]| Self { x, y, w: 1, h: 1 }).reduce(Self::union)
+        pixels
+            .into_iter()
+            .map(|[x, y]| Self { x, y, w: 1, h: 1 })
+            .reduce(Self::union)
     }
 
     pub fn union(self, other: Self) -> Self {
         let (x, y) = (self.x.min(other.x), self.y.min(other.y));
-        Self { x, y, w: (self.x + self.w).max(other.x + other.w) - x, h: (self.y + self.h).max(other.y + other.h) - y }
+        Self {
+            x,
+            y,
+            w: (self.x + self.w).max(other.x + other.w) - x,
+            h: (self.y + self.h).max(other.y + other.h) - y,
+        }
     }
 
     pub fn grown(self, by: i32) -> Self {
-        Self { x: self.x - by, y: self.y - by, w: self.w + 2 * by, h: self.h + 2 * by }
+        Self {
+            x: self.x - by,
+            y: self.y - by,
+            w: self.w + 2 * by,
+            h: self.h + 2 * by,
+        }
     }
 
     pub fn contains(self, [x, y]: [i32; 2]) -> bool {
@@ -36,7 +49,12 @@ impl Rect {
 
     /// How far `other` lies to the right, to the left, below and above. All negative: they overlap.
     pub fn gaps(self, other: Self) -> [i32; 4] {
-        [other.x - self.x - self.w, self.x - other.x - other.w, other.y - self.y - self.h, self.y - other.y - other.h]
+        [
+            other.x - self.x - self.w,
+            self.x - other.x - other.w,
+            other.y - self.y - self.h,
+            self.y - other.y - other.h,
+        ]
     }
 
     pub fn overlaps(self, other: Self) -> bool {
@@ -114,16 +132,23 @@ impl Geometry {
         let mut axes = vec![[1, 0], [0, 1]];
         for hull in [&ours, &theirs] {
             axes.extend(
-                hull.iter().zip(hull.iter().cycle().skip(1)).map(|(from, to)| [from[1] - to[1], to[0] - from[0]]),
+                hull.iter()
+                    .zip(hull.iter().cycle().skip(1))
+                    .map(|(from, to)| [from[1] - to[1], to[0] - from[0]]),
             );
         }
         if our_reach + their_reach > 0 {
-            axes.extend(ours.iter().flat_map(|from| theirs.iter().map(move |to| [to[0] - from[0], to[1] - from[1]])));
+            axes.extend(
+                ours.iter()
+                    .flat_map(|from| theirs.iter().map(move |to| [to[0] - from[0], to[1] - from[1]])),
+            );
         }
         let separations = axes.into_iter().filter(|&axis| axis != [0, 0]).map(|axis| {
             let [dx, dy] = axis.map(f64::from);
             let span = |hull: &[[i32; 2]]| {
-                let along = hull.iter().map(|&[x, y]| (f64::from(x) * dx + f64::from(y) * dy) / dx.hypot(dy));
+                let along = hull
+                    .iter()
+                    .map(|&[x, y]| (f64::from(x) * dx + f64::from(y) * dy) / dx.hypot(dy));
                 along.fold((f64::MAX, f64::MIN), |(least, most), at| (least.min(at), most.max(at)))
             };
             let ((our_least, our_most), (their_least, their_most)) = (span(&ours), span(&theirs));

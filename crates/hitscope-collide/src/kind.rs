@@ -20,7 +20,11 @@ pub struct Filter {
 
 impl Default for Filter {
     fn default() -> Self {
-        Self { category: 1, mask: 0xFFFF, group: 0 }
+        Self {
+            category: 1,
+            mask: 0xFFFF,
+            group: 0,
+        }
     }
 }
 
@@ -43,7 +47,11 @@ pub struct Kind {
 
 impl Default for Kind {
     fn default() -> Self {
-        Self { color: [255, 208, 64, 255], layer: 0, filter: Filter::default() }
+        Self {
+            color: [255, 208, 64, 255],
+            layer: 0,
+            filter: Filter::default(),
+        }
     }
 }
 
@@ -57,7 +65,10 @@ impl Kind {
             _ if has(&["player"]) => [64, 160, 255, 255],
             _ => return Self::default(),
         };
-        Self { color, ..Self::default() }
+        Self {
+            color,
+            ..Self::default()
+        }
     }
 }
 

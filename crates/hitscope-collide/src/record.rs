@@ -69,13 +69,18 @@ impl Test {
     pub fn has_gaps_of(&self, other: &Self) -> bool {
         let gaps = |a: &Shape, b: &Shape| a.geometry.bounds().gaps(b.geometry.bounds());
         let alike = |theirs: [i32; 4]| {
-            gaps(&self.a, &self.b).iter().zip(theirs).all(|(ours, theirs)| ((ours - theirs) as i8).unsigned_abs() <= 1)
+            gaps(&self.a, &self.b)
+                .iter()
+                .zip(theirs)
+                .all(|(ours, theirs)| ((ours - theirs) as i8).unsigned_abs() <= 1)
         };
         alike(gaps(&other.a, &other.b)) || alike(gaps(&other.b, &other.a))
     }
 
     pub fn involves_tile(&self) -> bool {
-        self.shapes().iter().any(|shape| matches!(shape.geometry, Geometry::Tile(_)))
+        self.shapes()
+            .iter()
+            .any(|shape| matches!(shape.geometry, Geometry::Tile(_)))
     }
 }
 
@@ -107,8 +112,11 @@ impl Serialize for Shape {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("shape", self.geometry.name())?;
-        let mut numbers =
-            |fields: &[(&str, i32)]| fields.iter().try_for_each(|(key, value)| map.serialize_entry(key, value));
+        let mut numbers = |fields: &[(&str, i32)]| {
+            fields
+                .iter()
+                .try_for_each(|(key, value)| map.serialize_entry(key, value))
+        };
         match self.geometry {
             Geometry::Box(Rect { x, y, w, h }) | Geometry::Tile(Rect { x, y, w, h }) => {
                 numbers(&[("x", x), ("y", y), ("w", w), ("h", h)])?
@@ -157,16 +165,30 @@ impl TryFrom<ShapeFields> for Shape {
 
     fn try_from(fields: ShapeFields) -> Result<Self, String> {
         let need = |value: Option<f64>, name: &str| {
-            value.map(Geometry::coordinate).ok_or_else(|| format!("a shape lacks `{name}`"))
+            value
+                .map(Geometry::coordinate)
+                .ok_or_else(|| format!("a shape lacks `{name}`"))
         };
         let at = || Ok::<_, String>([need(fields.x, "x")?, need(fields.y, "y")?]);
-        let rect = || at().and_then(|[x, y]| Ok(Rect { x, y, w: need(fields.w, "w")?, h: need(fields.h, "h")? }));
+        let rect = || {
+            at().and_then(|[x, y]| {
+                Ok(Rect {
+                    x,
+                    y,
+                    w: need(fields.w, "w")?,
+                    h: need(fields.h, "h")?,
+                })
+            })
+        };
         let geometry = match fields.shape {
             Form::Box => Geometry::Box(rect()?),
             Form::Tile => Geometry::Tile(rect()?),
             Form::Point => Geometry::Point(at()?),
             Form::Line => Geometry::Line([at()?, [need(fields.x2, "x2")?, need(fields.y2, "y2")?]]),
-            Form::Circle => Geometry::Circle { centre: at()?, radius: need(fields.r, "r")? },
+            Form::Circle => Geometry::Circle {
+                centre: at()?,
+                radius: need(fields.r, "r")?,
+            },
             Form::Polygon => match &fields.points {
                 Some(points) if (1..=Geometry::MOST_CORNERS).contains(&points.len()) => {
                     Geometry::Polygon(points.iter().map(|point| point.map(Geometry::coordinate)).collect())
@@ -174,6 +196,12 @@ impl TryFrom<ShapeFields> for Shape {
                 _ => return Err(format!("a polygon needs 1 to {} `points`", Geometry::MOST_CORNERS)),
             },
         };
-        Ok(Self { geometry, object: Object { kind: fields.kind.unwrap_or_else(|| "object".into()), id: fields.id } })
+        Ok(Self {
+            geometry,
+            object: Object {
+                kind: fields.kind.unwrap_or_else(|| "object".into()),
+                id: fields.id,
+            },
+        })
     }
 }

@@ -133,9 +133,17 @@ pub struct Reader<R> {
 
 impl<R: BufRead> Reader<R> {
     pub fn new(source: R) -> Result<(Header, Self), TraceError> {
-        let mut reader = Self { source, line: Vec::new(), number: 0 };
-        let first = reader.next_line()?.and_then(|line| serde_json::from_slice::<serde_json::Value>(line).ok());
-        let first = first.filter(|first| first["format"] == FORMAT).ok_or(TraceError::NoHeader)?;
+        let mut reader = Self {
+            source,
+            line: Vec::new(),
+            number: 0,
+        };
+        let first = reader
+            .next_line()?
+            .and_then(|line| serde_json::from_slice::<serde_json::Value>(line).ok());
+        let first = first
+            .filter(|first| first["format"] == FORMAT)
+            .ok_or(TraceError::NoHeader)?;
         match Header::deserialize(first).map_err(|error| TraceError::Line(reader.number, error.to_string()))? {
             Header { version, .. } if version > VERSION => Err(TraceError::Newer(version)),
             header => Ok((header, reader)),
@@ -146,7 +154,10 @@ impl<R: BufRead> Reader<R> {
         loop {
             self.line.clear();
             self.number += 1;
-            match (&mut self.source).take(LONGEST_LINE).read_until(b'\n', &mut self.line)? as u64 {
+            match (&mut self.source)
+                .take(LONGEST_LINE)
+                .read_until(b'\n', &mut self.line)? as u64
+            {
                 0 => return Ok(None),
                 LONGEST_LINE => {
                     return Err(TraceError::Line(
@@ -155,7 +166,11 @@ impl<R: BufRead> Reader<R> {
                     ));
                 }
                 _ if self.line.trim_ascii().is_empty() => {}
-                _ => return Ok(Some(self.line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&self.line))),
+                _ => {
+                    return Ok(Some(
+                        self.line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&self.line),
+                    ));
+                }
             }
         }
     }
@@ -164,8 +179,9 @@ impl<R: BufRead> Reader<R> {
         while let Some(line) = self.next_line()? {
             let fields = serde_json::from_slice::<Fields>(line)
                 .map_err(|error| error.to_string().replace("at line 1 column", "at column"));
-            if let Some(record) =
-                fields.and_then(Fields::record).map_err(|reason| TraceError::Line(self.number, reason))?
+            if let Some(record) = fields
+                .and_then(Fields::record)
+                .map_err(|reason| TraceError::Line(self.number, reason))?
             {
                 return Ok(Some(record));
             }

@@ -33,14 +33,31 @@ proptest! {
 
 #[test]
 fn circles_and_lines_are_not_their_bounds() {
-    let circle = Geometry::Circle { centre: [0, 0], radius: 10 };
-    assert_eq!([[10, 0], [11, 0], [9, 12]].map(|at| circle.gap(&Geometry::Point(at))), [-1, 0, 4]);
-    assert!(!Geometry::Line([[0, 0], [20, 20]]).overlaps(&Geometry::Box(Rect { x: 14, y: 0, w: 6, h: 6 })));
+    let circle = Geometry::Circle {
+        centre: [0, 0],
+        radius: 10,
+    };
+    assert_eq!(
+        [[10, 0], [11, 0], [9, 12]].map(|at| circle.gap(&Geometry::Point(at))),
+        [-1, 0, 4]
+    );
+    assert!(!Geometry::Line([[0, 0], [20, 20]]).overlaps(&Geometry::Box(Rect {
+        x: 14,
+        y: 0,
+        w: 6,
+        h: 6
+    })));
 }
 
 #[test]
 fn a_group_overrides_the_masks() {
-    let (plain, blind) = (Filter::default(), Filter { mask: 2, ..Filter::default() });
+    let (plain, blind) = (
+        Filter::default(),
+        Filter {
+            mask: 2,
+            ..Filter::default()
+        },
+    );
     assert!(plain.meets(plain) && !plain.meets(blind));
     assert!(Filter { group: 1, ..blind }.meets(Filter { group: 1, ..plain }));
     assert!(!Filter { group: -1, ..plain }.meets(Filter { group: -1, ..plain }));
@@ -48,11 +65,20 @@ fn a_group_overrides_the_masks() {
 
 #[test]
 fn a_contact_begins_once_and_ends_on_a_miss() {
-    let [Record::Test(hit)] = &read(format!("{HEADER}{TEST}").as_bytes()).unwrap()[..] else { panic!("one test") };
+    let [Record::Test(hit)] = &read(format!("{HEADER}{TEST}").as_bytes()).unwrap()[..] else {
+        panic!("one test")
+    };
     let mut contacts = Contacts::default();
     let changes = [(4, true), (5, true), (6, false)].map(|(frame, touches)| {
         contacts
-            .update(frame, [&Test { frame, hit: touches, ..hit.clone() }])
+            .update(
+                frame,
+                [&Test {
+                    frame,
+                    hit: touches,
+                    ..hit.clone()
+                }],
+            )
             .iter()
             .map(|change| change.began)
             .collect::<Vec<_>>()
@@ -67,13 +93,24 @@ fn traces_as_editors_save_them_read_the_same() {
         read(format!("\u{FEFF}{}", clean.replace('\n', "\r\n\r\n")).as_bytes()).unwrap(),
         read(clean.as_bytes()).unwrap()
     );
-    assert!(matches!(read(HEADER.replace('1', "2").as_bytes()), Err(TraceError::Newer(2))));
-    assert!(read(&[HEADER.as_bytes(), &vec![b'['; 5 << 20]].concat()).unwrap_err().to_string().contains("limit"));
+    assert!(matches!(
+        read(HEADER.replace('1', "2").as_bytes()),
+        Err(TraceError::Newer(2))
+    ));
+    assert!(
+        read(&[HEADER.as_bytes(), &vec![b'['; 5 << 20]].concat())
+            .unwrap_err()
+            .to_string()
+            .contains("limit")
+    );
 }
 
 #[test]
 fn a_bad_value_in_the_header_is_named_by_its_line() {
     let header = br#"{"format":"hitscope-trace","version":"one"}"#;
-    let error = hitscope_collide::trace::Reader::new(&header[..]).err().unwrap().to_string();
+    let error = hitscope_collide::trace::Reader::new(&header[..])
+        .err()
+        .unwrap()
+        .to_string();
     assert!(error.starts_with("line 1: ") && error.contains("one"), "{error}");
 }

@@ -38,9 +38,18 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    pub const ALL: Self = Self { picture: true, sound: true };
-    pub const NONE: Self = Self { picture: false, sound: false };
-    pub const PICTURE: Self = Self { picture: true, sound: false };
+    pub const ALL: Self = Self {
+        picture: true,
+        sound: true,
+    };
+    pub const NONE: Self = Self {
+        picture: false,
+        sound: false,
+    };
+    pub const PICTURE: Self = Self {
+        picture: true,
+        sound: false,
+    };
 }
 
 /// The whole machine at one moment. It shares the ROM, and holds no picture, sound or hooks.
@@ -72,7 +81,12 @@ impl Console {
     pub fn new(rom: &Rom, power_on: PowerOn) -> Self {
         let mut bus = Box::new(Bus::new(Self::cold_machine(rom, power_on)));
         let cpu = Pins::<false>::with(&mut bus, Cpu::power_on);
-        Self { cpu, bus, rom: rom.clone(), power_on }
+        Self {
+            cpu,
+            bus,
+            rom: rom.clone(),
+            power_on,
+        }
     }
 
     fn cold_machine(rom: &Rom, power_on: PowerOn) -> Machine {
@@ -245,8 +259,14 @@ impl Console {
     /// Shows a picture that was kept with a state, until the next frame replaces it.
     pub fn set_picture(&mut self, picture: &Picture) {
         let ours = &mut self.bus.picture;
-        ours.indices.iter_mut().zip(&picture.indices).for_each(|(ours, theirs)| *ours = *theirs);
-        ours.emphasis.iter_mut().zip(&picture.emphasis).for_each(|(ours, theirs)| *ours = *theirs);
+        ours.indices
+            .iter_mut()
+            .zip(&picture.indices)
+            .for_each(|(ours, theirs)| *ours = *theirs);
+        ours.emphasis
+            .iter_mut()
+            .zip(&picture.emphasis)
+            .for_each(|(ours, theirs)| *ours = *theirs);
     }
 
     /// The sound of the last finished frame.
@@ -282,7 +302,10 @@ impl Console {
 
     pub fn snapshot(&mut self) -> Snapshot {
         self.bus.sync();
-        Snapshot { cpu: self.cpu, machine: self.bus.machine.clone() }
+        Snapshot {
+            cpu: self.cpu,
+            machine: self.bus.machine.clone(),
+        }
     }
 
     /// Goes back to a snapshot of this game.

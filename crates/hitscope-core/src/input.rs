@@ -51,10 +51,12 @@ impl Zapper {
         let near = |centre: u8, limit: usize| usize::from(centre).saturating_sub(2)..limit.min(usize::from(centre) + 3);
         let beam = usize::from(line) * WIDTH + usize::from(dot).min(WIDTH);
         usize::from(self.y) < HEIGHT
-            && near(self.y, HEIGHT).flat_map(|y| near(self.x, WIDTH).map(move |x| y * WIDTH + x)).any(|pixel| {
-                let colour = picture.indices[pixel];
-                pixel < beam && beam - pixel < 20 * WIDTH && colour >= 0x20 && colour & 0x0F < 0x0D
-            })
+            && near(self.y, HEIGHT)
+                .flat_map(|y| near(self.x, WIDTH).map(move |x| y * WIDTH + x))
+                .any(|pixel| {
+                    let colour = picture.indices[pixel];
+                    pixel < beam && beam - pixel < 20 * WIDTH && colour >= 0x20 && colour & 0x0F < 0x0D
+                })
     }
 }
 

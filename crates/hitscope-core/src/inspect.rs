@@ -219,6 +219,13 @@ impl Console {
                 *planes = planes.map(u8::reverse_bits);
             }
         }
-        Sprite { x, y: u16::from(y) + 1, height: height as u8, tile, attributes, rows }
+        Sprite {
+            x,
+            y: u16::from(y) + 1,
+            height: height as u8,
+            tile,
+            attributes,
+            rows,
+        }
     }
 }

@@ -55,6 +55,10 @@ impl Region {
 
     /// The CPU cycle during which the PPU's count of dots reaches `dots`.
     pub(crate) fn cycle_of(self, dots: u64) -> u64 {
-        if self == Self::Pal { (dots * 5).div_ceil(16) } else { dots.div_ceil(3) }
+        if self == Self::Pal {
+            (dots * 5).div_ceil(16)
+        } else {
+            dots.div_ceil(3)
+        }
     }
 }

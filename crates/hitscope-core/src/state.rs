@@ -29,6 +29,10 @@ impl Console {
             && machine.ppu.is_plausible(machine.region, machine.cycle)
             && machine.apu.is_plausible(machine.region, machine.cycle)
             && machine.cartridge.reattach(&self.bus.machine.cartridge, machine.cycle);
-        if plausible { Ok(snapshot) } else { Err(StateError::Impossible) }
+        if plausible {
+            Ok(snapshot)
+        } else {
+            Err(StateError::Impossible)
+        }
     }
 }

@@ -110,8 +110,10 @@ const IRQS: &str = "
 /// `ADDRESS=VALUE`, or `ADDRESS*VALUE` for the MMC1's five writes.
 fn writes(text: &str) -> Vec<(u16, u8)> {
     let write = |word: &str| {
-        let (address, value) =
-            (u16::from_str_radix(&word[..4], 16).unwrap(), u8::from_str_radix(&word[5..], 16).unwrap());
+        let (address, value) = (
+            u16::from_str_radix(&word[..4], 16).unwrap(),
+            u8::from_str_radix(&word[5..], 16).unwrap(),
+        );
         if word.contains('*') {
             (0..5).map(|bit| (address, value >> bit & 1)).collect()
         } else {
@@ -122,12 +124,17 @@ fn writes(text: &str) -> Vec<(u16, u8)> {
 }
 
 fn rows(table: &str) -> impl Iterator<Item = Vec<&str>> {
-    table.trim().lines().map(|line| line.split('|').map(str::trim).collect())
+    table
+        .trim()
+        .lines()
+        .map(|line| line.split('|').map(str::trim).collect())
 }
 
 /// Which nametables are the same memory, numbered as they first appear; for one screen, which of the two it is.
 fn screens(console: &mut Console) -> String {
-    (0..4).rev().for_each(|index| console.write(Memory::Ppu, 0x2005 + index * 0x400, 10 + index as u8));
+    (0..4)
+        .rev()
+        .for_each(|index| console.write(Memory::Ppu, 0x2005 + index * 0x400, 10 + index as u8));
     let mut seen = Vec::new();
     let numbers = (0..4).map(|index| {
         let mark = console.read(Memory::Ppu, 0x2005 + index * 0x400);
@@ -145,11 +152,28 @@ fn every_board_switches_its_banks_and_screens() {
     let mut wrong = Vec::new();
     for row in rows(BANKING) {
         let (mapper, submapper) = row[0].split_once('.').unwrap();
-        let mut console = after(mapper.parse().unwrap(), submapper.parse().unwrap(), true, &writes(row[1]));
-        let prg = [0x8001, 0xA001, 0xC001, 0xE001].map(|address| (console.peek(address) / 2).to_string()).join(" ");
-        let chr = [0, 0x1000].map(|address| console.read(Memory::Ppu, address).unwrap().to_string()).join(" ");
+        let mut console = after(
+            mapper.parse().unwrap(),
+            submapper.parse().unwrap(),
+            true,
+            &writes(row[1]),
+        );
+        let prg = [0x8001, 0xA001, 0xC001, 0xE001]
+            .map(|address| (console.peek(address) / 2).to_string())
+            .join(" ");
+        let chr = [0, 0x1000]
+            .map(|address| console.read(Memory::Ppu, address).unwrap().to_string())
+            .join(" ");
         // GTROM keeps its four screens in CHR RAM, which this cartridge lacks.
-        let found = [prg, chr, if mapper == "111" { "0123".into() } else { screens(&mut console) }];
+        let found = [
+            prg,
+            chr,
+            if mapper == "111" {
+                "0123".into()
+            } else {
+                screens(&mut console)
+            },
+        ];
         if found != row[2..] {
             wrong.push(format!("{}: {found:?}, not {:?}", row[0], &row[2..]));
         }
@@ -170,7 +194,11 @@ fn irq_counters_fire_on_time() {
         let writes = writes(row[1]);
         let mut console = console(&image(row[0].parse().unwrap(), 0, true, &program(&writes)));
         console.watch_interrupts(Stop::IRQ);
-        assert!((0..3).any(|_| console.run().contains(Stop::IRQ)), "mapper {} raised no IRQ", row[0]);
+        assert!(
+            (0..3).any(|_| console.run().contains(Stop::IRQ)),
+            "mapper {} raised no IRQ",
+            row[0]
+        );
         let (unit, wanted) = row[2].split_once(' ').unwrap();
         let wanted: u64 = wanted.parse().unwrap();
         if unit == "line" {
@@ -178,7 +206,11 @@ fn irq_counters_fire_on_time() {
         } else {
             // Reset and the writes come first; a JMP may have to finish, and entering the handler takes 7 cycles.
             let waited = console.cycle() - 7 - 6 * (writes.len() as u64 + 1) - 7;
-            assert!((wanted..wanted + 6).contains(&waited), "mapper {}: {waited} cycles", row[0]);
+            assert!(
+                (wanted..wanted + 6).contains(&waited),
+                "mapper {}: {waited} cycles",
+                row[0]
+            );
         }
     }
 }
@@ -219,10 +251,17 @@ fn bandai_eeprom_keeps_a_byte_written_over_its_two_wires() {
     let mut wires = vec![0x60, 0x20, 0x00];
     for byte in [0xA0_u8, 0x07, 0x5A] {
         wires.extend(
-            (0..8).rev().map(|bit| (byte >> bit & 1) << 6).chain([0x40]).flat_map(|data| [data, data | 0x20, data]),
+            (0..8)
+                .rev()
+                .map(|bit| (byte >> bit & 1) << 6)
+                .chain([0x40])
+                .flat_map(|data| [data, data | 0x20, data]),
         );
     }
-    wires.into_iter().chain([0x00, 0x20, 0x60]).for_each(|value| console.write_bus(0x800D, value));
+    wires
+        .into_iter()
+        .chain([0x00, 0x20, 0x60])
+        .for_each(|value| console.write_bus(0x800D, value));
     assert_eq!(console.battery().unwrap()[7], 0x5A);
 }
 

@@ -24,9 +24,14 @@ fn random_program(dice: &mut Dice) -> Vec<u8> {
             8 => code.extend(store(0x4014, 2)),
             9 => code.extend([0xA9, 0xE0, 0x2C, 0x02, 0x20, 0xF0, 0xFB]), // Until any flag of $2002 is set.
             // Sets an MMC3's line counter going.
-            10 => {
-                code.extend([store(0xC000, dice.byte() >> dice.below(6)), store(0xC001, 0), store(0xE001, 0)].concat())
-            }
+            10 => code.extend(
+                [
+                    store(0xC000, dice.byte() >> dice.below(6)),
+                    store(0xC001, 0),
+                    store(0xE001, 0),
+                ]
+                .concat(),
+            ),
             _ => code.extend([
                 0xA0,
                 1 + dice.below(if calm { 6 } else { 1 }) as u8,
@@ -50,9 +55,18 @@ fn random_console(mapper: u16, seed: u64) -> Console {
     let dice = &mut Dice::new(seed << 16 | u64::from(mapper));
     let mut file = image(mapper, 0, true, &random_program(dice));
     let patterns: Vec<u8> = (0..4001).map(|_| dice.byte() & dice.byte()).collect();
-    file[16 + 0x80000..].iter_mut().zip(patterns.iter().cycle()).for_each(|(byte, pattern)| *byte = *pattern);
+    file[16 + 0x80000..]
+        .iter_mut()
+        .zip(patterns.iter().cycle())
+        .for_each(|(byte, pattern)| *byte = *pattern);
     let region = [Region::Ntsc, Region::Ntsc, Region::Pal, Region::Dendy][dice.below(4)];
-    let mut console = Console::new(&Rom::parse(&file).unwrap(), PowerOn { region: Some(region), ..PowerOn::default() });
+    let mut console = Console::new(
+        &Rom::parse(&file).unwrap(),
+        PowerOn {
+            region: Some(region),
+            ..PowerOn::default()
+        },
+    );
     (0x2000..0x3000)
         .chain(0x3F00..0x3F20)
         .for_each(|address| console.write(hitscope_core::Memory::Ppu, address, dice.byte()));
@@ -68,24 +82,44 @@ fn state(console: &mut Console) -> serde_json::Value {
 fn difference(path: String, ours: &serde_json::Value, theirs: &serde_json::Value) -> Option<String> {
     match ours.as_object() {
         _ if ours == theirs => None,
-        Some(fields) => fields.iter().find_map(|(key, value)| difference(format!("{path}.{key}"), value, &theirs[key])),
-        None => Some(format!("{path}: {:.200} against {:.200}", ours.to_string(), theirs.to_string())),
+        Some(fields) => fields
+            .iter()
+            .find_map(|(key, value)| difference(format!("{path}.{key}"), value, &theirs[key])),
+        None => Some(format!(
+            "{path}: {:.200} against {:.200}",
+            ours.to_string(),
+            theirs.to_string()
+        )),
     }
 }
 
 fn assert_same(ours: &mut Console, theirs: &mut Console, what: &str) {
     if ours.snapshot().to_bytes() != theirs.snapshot().to_bytes() {
-        panic!("{what}, frame {}: {:?}", ours.frame(), difference(String::new(), &state(ours), &state(theirs)));
+        panic!(
+            "{what}, frame {}: {:?}",
+            ours.frame(),
+            difference(String::new(), &state(ours), &state(theirs))
+        );
     }
 }
 
 /// `HITSCOPE_SEEDS=100` makes a long run of it, and `HITSCOPE_MAPPER=4` keeps to one board.
 fn cases() -> impl Iterator<Item = (u16, u64)> {
     let seeds: u64 = std::env::var("HITSCOPE_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
-    let only: Option<u16> = std::env::var("HITSCOPE_MAPPER").ok().map(|mapper| mapper.parse().unwrap());
-    BOARDS.iter().filter(move |board| only.is_none_or(|only| board.mapper == only)).flat_map(move |board| {
-        (0..if matches!(board.mapper, 0 | 4 | 5 | 9) { seeds * 10 } else { seeds }).map(|seed| (board.mapper, seed))
-    })
+    let only: Option<u16> = std::env::var("HITSCOPE_MAPPER")
+        .ok()
+        .map(|mapper| mapper.parse().unwrap());
+    BOARDS
+        .iter()
+        .filter(move |board| only.is_none_or(|only| board.mapper == only))
+        .flat_map(move |board| {
+            (0..if matches!(board.mapper, 0 | 4 | 5 | 9) {
+                seeds * 10
+            } else {
+                seeds
+            })
+                .map(|seed| (board.mapper, seed))
+        })
 }
 
 #[test]
@@ -95,9 +129,15 @@ fn shortcuts_change_no_pixel_flag_or_bus_access() {
         blind.set_outputs(Outputs::NONE);
         reference.use_reference_path();
         for _ in 0..10 {
-            [&mut fast, &mut blind, &mut reference].into_iter().for_each(Console::run_frame);
+            [&mut fast, &mut blind, &mut reference]
+                .into_iter()
+                .for_each(Console::run_frame);
             assert_same(&mut fast, &mut reference, &format!("mapper {mapper}, seed {seed}"));
-            assert_same(&mut blind, &mut reference, &format!("without outputs, mapper {mapper}, seed {seed}"));
+            assert_same(
+                &mut blind,
+                &mut reference,
+                &format!("without outputs, mapper {mapper}, seed {seed}"),
+            );
             let (ours, theirs) = (fast.picture(), reference.picture());
             let wrong = (0..ours.indices.len())
                 .find(|&at| (ours.indices[at], ours.emphasis[at]) != (theirs.indices[at], theirs.emphasis[at]));
@@ -114,8 +154,11 @@ fn shortcuts_change_no_pixel_flag_or_bus_access() {
 #[test]
 fn saving_at_any_instruction_and_going_on_equals_an_unbroken_run() {
     for (mapper, seed) in cases() {
-        let (mut unbroken, mut first, mut second) =
-            (random_console(mapper, seed), random_console(mapper, seed), random_console(mapper, seed));
+        let (mut unbroken, mut first, mut second) = (
+            random_console(mapper, seed),
+            random_console(mapper, seed),
+            random_console(mapper, seed),
+        );
         (0..Dice::new(seed + u64::from(mapper)).below(30_000)).for_each(|_| _ = first.step());
         second.restore(&second.parse_snapshot(&first.snapshot().to_bytes()).unwrap());
         // Hooks must not disturb the machine either.
@@ -167,11 +210,19 @@ fn random_bytes_run_as_code_on_every_board() {
     for (mapper, seed) in cases() {
         let dice = &mut Dice::new(seed << 16 | u64::from(mapper));
         let mut file = image(mapper, dice.below(6) as u8, false, &[])[..16].to_vec();
-        (file[4], file[5], file[10], file[11]) =
-            (1 + dice.below(3) as u8, dice.below(2) as u8, dice.byte() & 0x77, dice.byte() & 7);
+        (file[4], file[5], file[10], file[11]) = (
+            1 + dice.below(3) as u8,
+            dice.below(2) as u8,
+            dice.byte() & 0x77,
+            dice.byte() & 7,
+        );
         file[6] |= dice.byte() & 15;
         // Without the opcodes that jam the CPU.
-        file.extend((0..0xF000).map(|_| dice.byte()).map(|byte| if byte & 15 == 2 { 0x8D } else { byte }));
+        file.extend(
+            (0..0xF000)
+                .map(|_| dice.byte())
+                .map(|byte| if byte & 15 == 2 { 0x8D } else { byte }),
+        );
         let mut console = console(&file);
         (0..3).for_each(|_| console.run_frame());
         (0..500).for_each(|_| console.write_bus(0x4020 + dice.below(0xBFE0) as u16, dice.byte()));

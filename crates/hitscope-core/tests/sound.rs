@@ -8,7 +8,13 @@ use hitscope_core::{Console, PowerOn, Region, Rom};
 /// Half a second, once the high-pass filter has settled.
 fn record(mapper: u16, region: Region, writes: &[(u16, u8)]) -> Vec<f64> {
     let rom = Rom::parse(&image(mapper, 0, true, &program(writes))).unwrap();
-    let mut console = Console::new(&rom, PowerOn { region: Some(region), ..PowerOn::default() });
+    let mut console = Console::new(
+        &rom,
+        PowerOn {
+            region: Some(region),
+            ..PowerOn::default()
+        },
+    );
     let frames = (0..45).flat_map(|_| {
         console.run_frame();
         console.samples().to_vec()
@@ -32,7 +38,10 @@ fn level(samples: &[f64], hertz: f64) -> f64 {
 
 fn assert_pitch(samples: &[f64], hertz: f64, what: &str) {
     let [flat, right, sharp] = [0.985, 1.0, 1.015].map(|ratio| level(samples, hertz * ratio));
-    assert!(right > 300.0 && right > 10.0 * flat.max(sharp), "{what}: {flat:.0} {right:.0} {sharp:.0}");
+    assert!(
+        right > 300.0 && right > 10.0 * flat.max(sharp),
+        "{what}: {flat:.0} {right:.0} {sharp:.0}"
+    );
 }
 
 #[test]
@@ -53,7 +62,11 @@ fn pulse_and_triangle_have_each_regions_pitch() {
 
 #[test]
 fn a_high_tone_does_not_alias() {
-    let samples = record(0, Region::Ntsc, &[(0x4015, 1), (0x4000, 0xBF), (0x4002, 12), (0x4003, 0)]);
+    let samples = record(
+        0,
+        Region::Ntsc,
+        &[(0x4015, 1), (0x4000, 0xBF), (0x4002, 12), (0x4003, 0)],
+    );
     let hertz = Region::Ntsc.cpu_hz() / 16.0 / 13.0;
     for harmonic in [5.0, 7.0] {
         let alias = level(&samples, (48_000.0 - hertz * harmonic).abs()) / level(&samples, hertz);
@@ -64,17 +77,47 @@ fn a_high_tone_does_not_alias() {
 #[test]
 fn cartridge_sound_chips_play_in_tune() {
     let clock = Region::Ntsc.cpu_hz();
-    let fm = [(0x00, 0x21), (0x01, 0x21), (0x02, 0x3F), (0x05, 0xF0), (0x10, 0x22), (0x30, 0x00), (0x20, 0x19)];
+    let fm = [
+        (0x00, 0x21),
+        (0x01, 0x21),
+        (0x02, 0x3F),
+        (0x05, 0xF0),
+        (0x10, 0x22),
+        (0x30, 0x00),
+        (0x20, 0x19),
+    ];
     let wavetable = [0xFF, 0xFF, 0, 0].map(|byte| (0x4800, byte));
     let channel = [0x00, 0, 0x08, 0, 0xF8, 0, 0, 0x0F].map(|byte| (0x4800, byte));
     let chips = [
-        ("MMC5", 5, vec![(0x5015, 1), (0x5000, 0xBF), (0x5002, 253), (0x5003, 0)], clock / 16.0 / 254.0),
-        ("VRC6 pulse", 24, vec![(0x9000, 0x7F), (0x9001, 253), (0x9002, 0x80)], clock / 16.0 / 254.0),
-        ("VRC6 saw", 24, vec![(0xB000, 0x2A), (0xB001, 253), (0xB002, 0x80)], clock / 14.0 / 254.0),
+        (
+            "MMC5",
+            5,
+            vec![(0x5015, 1), (0x5000, 0xBF), (0x5002, 253), (0x5003, 0)],
+            clock / 16.0 / 254.0,
+        ),
+        (
+            "VRC6 pulse",
+            24,
+            vec![(0x9000, 0x7F), (0x9001, 253), (0x9002, 0x80)],
+            clock / 16.0 / 254.0,
+        ),
+        (
+            "VRC6 saw",
+            24,
+            vec![(0xB000, 0x2A), (0xB001, 253), (0xB002, 0x80)],
+            clock / 14.0 / 254.0,
+        ),
         (
             "5B",
             69,
-            vec![(0xC000, 0), (0xE000, 127), (0xC000, 7), (0xE000, 0x3E), (0xC000, 8), (0xE000, 15)],
+            vec![
+                (0xC000, 0),
+                (0xE000, 127),
+                (0xC000, 7),
+                (0xE000, 0x3E),
+                (0xC000, 8),
+                (0xE000, 15),
+            ],
             clock / 32.0 / 127.0,
         ),
         (
@@ -86,7 +129,9 @@ fn cartridge_sound_chips_play_in_tune() {
         (
             "VRC7",
             85,
-            fm.iter().flat_map(|&(register, value)| [(0x9010, register), (0x9030, value)]).collect(),
+            fm.iter()
+                .flat_map(|&(register, value)| [(0x9010, register), (0x9030, value)])
+                .collect(),
             clock / 36.0 * 290.0 / 32768.0,
         ),
     ];

@@ -11,39 +11,64 @@ use hitscope_runtime::{Game, Movie, Progress, Replay, ScriptSource, bundled_scri
 fn tests(game: &Game, movie: &Movie, script: ScriptSource) -> Result<Vec<Test>> {
     let replay = Replay::of_movie(game, movie, vec![script]);
     let mut session = replay.session()?;
-    let records = replay.frames().map(|_| replay.run_frame(&mut session)).collect::<Result<Vec<_>>>()?;
+    let records = replay
+        .frames()
+        .map(|_| replay.run_frame(&mut session))
+        .collect::<Result<Vec<_>>>()?;
     let tests = records.into_iter().flatten().flat_map(|record| record.tests);
-    Ok(tests.filter(|test| !test.involves_tile() && &*test.routine != "sprite_zero").collect())
+    Ok(tests
+        .filter(|test| !test.involves_tile() && &*test.routine != "sprite_zero")
+        .collect())
 }
 
 fn score(game: &Game, movie: &Movie) -> Result<()> {
     let start = Instant::now();
     let found = hitscope_discover::discover(&Replay::of_movie(game, movie, Vec::new()), &Progress::default())?;
-    print!("| {} | {:.0} | {} |", game.info.name, start.elapsed().as_secs_f64(), found.routines.len());
+    print!(
+        "| {} | {:.0} | {} |",
+        game.info.name,
+        start.elapsed().as_secs_f64(),
+        found.routines.len()
+    );
     let Some(script) = bundled_script(game) else {
         println!(" | | | |");
         return Ok(());
     };
     let truth = tests(game, movie, script.clone())?;
     let (mut unmatched, mut by_routine) = (HashMap::<u64, Vec<Test>>::new(), BTreeMap::<Name, [usize; 2]>::new());
-    for test in tests(game, movie, ScriptSource { code: found.script()?.into(), ..script })? {
+    for test in tests(
+        game,
+        movie,
+        ScriptSource {
+            code: found.script()?.into(),
+            ..script
+        },
+    )? {
         by_routine.entry(test.routine.clone()).or_default()[1] += 1;
         unmatched.entry(test.frame).or_default().push(test);
     }
     let mut hits_found = 0;
     for true_test in &truth {
         let ours = unmatched.entry(true_test.frame).or_default();
-        if let Some(at) = ours.iter().position(|test| test.hit == true_test.hit && test.has_gaps_of(true_test)) {
+        if let Some(at) = ours
+            .iter()
+            .position(|test| test.hit == true_test.hit && test.has_gaps_of(true_test))
+        {
             by_routine.entry(ours.remove(at).routine).or_default()[0] += 1;
             hits_found += usize::from(true_test.hit);
         }
     }
     // A bundled script need not know every routine, so only those that it speaks of are held to it.
-    let judged = by_routine.values().filter(|[matched, reported]| matched * 10 >= *reported);
+    let judged = by_routine
+        .values()
+        .filter(|[matched, reported]| matched * 10 >= *reported);
     let [matched, reported] = judged.fold([0, 0], |sum, one| [sum[0] + one[0], sum[1] + one[1]]);
     let hits = truth.iter().filter(|test| test.hit).count();
     let unjudged = by_routine.values().map(|[_, reported]| reported).sum::<usize>() - reported;
-    println!(" {matched} of {} | {hits_found} of {hits} | {matched} of {reported} | {unjudged} |", truth.len());
+    println!(
+        " {matched} of {} | {hits_found} of {hits} | {matched} of {reported} | {unjudged} |",
+        truth.len()
+    );
     Ok(())
 }
 
@@ -51,7 +76,13 @@ fn main() -> Result<()> {
     println!("| game | seconds | routines | tests found | hits found | true among reported | from other routines |");
     println!("|---|---|---|---|---|---|---|");
     score(&Game::lab(), &Game::lab_movie())?;
-    for [rom, movie] in std::env::args_os().skip(1).map(PathBuf::from).collect::<Vec<_>>().as_chunks().0 {
+    for [rom, movie] in std::env::args_os()
+        .skip(1)
+        .map(PathBuf::from)
+        .collect::<Vec<_>>()
+        .as_chunks()
+        .0
+    {
         let name = movie.file_stem().unwrap_or_default().to_string_lossy();
         score(&Game::from_bytes(&name, &std::fs::read(rom)?)?, &Movie::open(movie)?)?;
     }

@@ -36,9 +36,17 @@ pub struct Entry {
 
 /// The moment with its positions taken as bytes and, if they may be, as fixed-point words.
 fn samples(console: &mut Console, taint: &Taint, survey: &Survey, moment: &Moment) -> Vec<Sample> {
-    let Moment { first, second_cells, differences, axis_cycles, .. } = *moment;
+    let Moment {
+        first,
+        second_cells,
+        differences,
+        axis_cycles,
+        ..
+    } = *moment;
     let cells = [0, 1].map(|object| {
-        let Some(own) = first.cells[object].map(usize::from) else { return Default::default() };
+        let Some(own) = first.cells[object].map(usize::from) else {
+            return Default::default();
+        };
         let others =
             second_cells[object].map_or_else(|| survey.positions.partners(first.axis, own), |cell| vec![cell.into()]);
         let mut cells = [vec![own], others];
@@ -53,12 +61,36 @@ fn samples(console: &mut Console, taint: &Taint, survey: &Survey, moment: &Momen
             .collect()
     };
     let holders = cells.each_ref().map(|object| object.each_ref().map(holders_of));
-    let bytes = Sample { state: console.snapshot(), first, holders, differences, axis_cycles, fraction_bits: 0 };
-    let fraction_bits = first.cells.iter().flatten().find_map(|&cell| survey.positions.fraction_bits(cell.into()));
+    let bytes = Sample {
+        state: console.snapshot(),
+        first,
+        holders,
+        differences,
+        axis_cycles,
+        fraction_bits: 0,
+    };
+    let fraction_bits = first
+        .cells
+        .iter()
+        .flatten()
+        .find_map(|&cell| survey.positions.fraction_bits(cell.into()));
     let words = fraction_bits.map(|fraction_bits| {
-        let word = |cells: &Vec<usize>| cells.iter().take(1).map(|&cell| (Place::Ram(address_of(cell)), 1)).collect();
+        let word = |cells: &Vec<usize>| {
+            cells
+                .iter()
+                .take(1)
+                .map(|&cell| (Place::Ram(address_of(cell)), 1))
+                .collect()
+        };
         let holders = cells.each_ref().map(|object| object.each_ref().map(word));
-        Sample { state: bytes.state.clone(), first, holders, differences: [None; 2], axis_cycles, fraction_bits }
+        Sample {
+            state: bytes.state.clone(),
+            first,
+            holders,
+            differences: [None; 2],
+            axis_cycles,
+            fraction_bits,
+        }
     });
     [bytes].into_iter().chain(words).collect()
 }
@@ -70,7 +102,10 @@ pub fn capture(replay: &Replay, survey: &Survey, progress: &Progress) -> Result<
         for (rank, moment) in candidate.moments.iter().enumerate() {
             frames.extend(moment.frame.saturating_sub(RUN_UP)..=moment.frame);
             for (past, is_late) in survey.entries(moment) {
-                wanted.entry(past.cycle).or_default().push((index, rank, past.site, is_late, moment));
+                wanted
+                    .entry(past.cycle)
+                    .or_default()
+                    .push((index, rank, past.site, is_late, moment));
             }
         }
     }
@@ -109,7 +144,11 @@ pub fn capture(replay: &Replay, survey: &Survey, progress: &Progress) -> Result<
             .find(|entry| entry.site == site && entry.samples[0].fraction_bits == sample.fraction_bits)
         {
             Some(entry) => entry.samples.push(sample),
-            None => all[index].push(Entry { site, is_late, samples: vec![sample] }),
+            None => all[index].push(Entry {
+                site,
+                is_late,
+                samples: vec![sample],
+            }),
         }
     }
     Ok(all)

@@ -66,7 +66,9 @@ impl Change {
             Place::Register(register) => {
                 let mut cpu = console.registers();
                 let value = [&mut cpu.a, &mut cpu.x, &mut cpu.y].into_iter().nth(register);
-                value.into_iter().for_each(|value| *value = value.wrapping_add(self.by as u8));
+                value
+                    .into_iter()
+                    .for_each(|value| *value = value.wrapping_add(self.by as u8));
                 return console.set_registers(cpu);
             }
         };
@@ -90,7 +92,12 @@ pub struct Experiment<'a> {
 
 impl<'a> Experiment<'a> {
     pub fn new(console: &'a mut Console, sample: &'a Sample, mover: usize) -> Self {
-        Self { console, sample, mover, holders: sample.holders[mover].clone() }
+        Self {
+            console,
+            sample,
+            mover,
+            holders: sample.holders[mover].clone(),
+        }
     }
 
     pub fn sign(&self) -> i32 {
@@ -107,7 +114,11 @@ impl<'a> Experiment<'a> {
             .zip(moved)
             .flat_map(|(holders, by)| holders.iter().map(move |&(place, sign)| (place, sign * by)));
         let bits = self.sample.fraction_bits;
-        let moves = moves.map(|(place, by)| Change { place, by: by << bits, carries: bits > 0 });
+        let moves = moves.map(|(place, by)| Change {
+            place,
+            by: by << bits,
+            carries: bits > 0,
+        });
         for change in moves.chain(change) {
             change.apply(self.console);
         }
@@ -121,7 +132,14 @@ impl<'a> Experiment<'a> {
             if self.console.interrupt_pending() || count > 0 && cpu.pc == entry {
                 break;
             }
-            if stop(self.console, cpu, Depth { calls: depth, is_own: depth == lowest }) {
+            if stop(
+                self.console,
+                cpu,
+                Depth {
+                    calls: depth,
+                    is_own: depth == lowest,
+                },
+            ) {
                 return true;
             }
             depth += depth_change(self.console.peek(cpu.pc));
@@ -198,6 +216,10 @@ impl<'a> Experiment<'a> {
             });
             if sign * own_sign > 0 { -value } else { value + 1 }
         };
-        self.holders[axis].iter().filter(|_| self.sample.fraction_bits == 0).map(wrap).collect()
+        self.holders[axis]
+            .iter()
+            .filter(|_| self.sample.fraction_bits == 0)
+            .map(wrap)
+            .collect()
     }
 }

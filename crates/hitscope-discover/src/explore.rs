@@ -35,16 +35,31 @@ struct Outcome {
 impl Known {
     /// A byte that takes few values is a mode or a flag, and says more than a counter.
     fn interest(&self, outcome: &Outcome) -> f64 {
-        let sights = outcome.sights.iter().map(|sight| f64::from(self.sights.get(sight).unwrap_or(&0) + 1).powi(-2));
-        let new = self.values.iter().zip(&outcome.ram).filter(|(known, value)| !known.contains(value));
-        sights.chain(new.map(|(known, _)| NEW_STATE / known.len().max(1).pow(2) as f64)).sum()
+        let sights = outcome
+            .sights
+            .iter()
+            .map(|sight| f64::from(self.sights.get(sight).unwrap_or(&0) + 1).powi(-2));
+        let new = self
+            .values
+            .iter()
+            .zip(&outcome.ram)
+            .filter(|(known, value)| !known.contains(value));
+        sights
+            .chain(new.map(|(known, _)| NEW_STATE / known.len().max(1).pow(2) as f64))
+            .sum()
     }
 
     /// Returns whether a sprite was somewhere new.
     fn add(&mut self, outcome: &Outcome) -> bool {
         let before = self.sights.len();
-        outcome.sights.iter().for_each(|&sight| *self.sights.entry(sight).or_default() += 1);
-        self.values.iter_mut().zip(&outcome.ram).for_each(|(known, &value)| _ = known.insert(value));
+        outcome
+            .sights
+            .iter()
+            .for_each(|&sight| *self.sights.entry(sight).or_default() += 1);
+        self.values
+            .iter_mut()
+            .zip(&outcome.ram)
+            .for_each(|(known, &value)| _ = known.insert(value));
         self.sights.len() > before
     }
 }
@@ -85,18 +100,31 @@ fn play(console: &mut Console, frames: Vec<MovieFrame>) -> Outcome {
             step.press_buttons(console);
             console.run_frame();
         }
-        let sprites =
-            console.chip(Memory::Oam).as_chunks::<4>().0.iter().filter(|[y, ..]| usize::from(*y) < HEIGHT - 1);
+        let sprites = console
+            .chip(Memory::Oam)
+            .as_chunks::<4>()
+            .0
+            .iter()
+            .filter(|[y, ..]| usize::from(*y) < HEIGHT - 1);
         sights.extend(sprites.map(|&[y, tile, _, x]| [tile, x / 16, y / 16]));
     }
-    Outcome { frames, sights, ram: console.chip(Memory::Ram).to_vec() }
+    Outcome {
+        frames,
+        sights,
+        ram: console.chip(Memory::Ram).to_vec(),
+    }
 }
 
 /// The same every time.
 pub fn exploring_movie(game: &Game, power_on: PowerOn, frames: u64) -> Movie {
     let mut consoles: Vec<_> = (0..MOVES_TRIED).map(|_| Console::new(&game.rom, power_on)).collect();
-    consoles.iter_mut().for_each(|console| console.set_outputs(Outputs::NONE));
-    let mut known = Known { sights: FxHashMap::default(), values: vec![BTreeSet::new(); 0x800] };
+    consoles
+        .iter_mut()
+        .for_each(|console| console.set_outputs(Outputs::NONE));
+    let mut known = Known {
+        sights: FxHashMap::default(),
+        values: vec![BTreeSet::new(); 0x800],
+    };
     let (mut state, mut played, mut dull) = (consoles[0].snapshot(), Vec::new(), 0);
     for round in 0..frames.div_ceil(MOVE_FRAMES) {
         let tried = consoles.par_iter_mut().enumerate().map(|(nth, console)| {
@@ -106,8 +134,14 @@ pub fn exploring_movie(game: &Game, power_on: PowerOn, frames: u64) -> Movie {
             let outcome = play(console, frames);
             (known.interest(&outcome), nth, outcome)
         });
-        let Some((_, best, outcome)) = tried.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))) else { break };
-        dull = if known.add(&outcome) || dull == DULL_MOVES || known.sights.is_empty() { 0 } else { dull + 1 };
+        let Some((_, best, outcome)) = tried.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))) else {
+            break;
+        };
+        dull = if known.add(&outcome) || dull == DULL_MOVES || known.sights.is_empty() {
+            0
+        } else {
+            dull + 1
+        };
         state = consoles[best].snapshot();
         played.extend(outcome.frames);
     }

@@ -43,10 +43,14 @@ pub fn discover(replay: &Replay, progress: &Progress) -> Result<Discovery> {
     let frames = replay.frames().count() as u64;
     progress.add_work(frames * (2 + objects::PASSES));
     // The longer reach finds games that test last frame's boxes, but confuses positions in others.
-    let surveys = [Reach::OneFrame, Reach::AcrossFrames].par_iter().map(|&reach| Survey::of(replay, reach, progress));
+    let surveys = [Reach::OneFrame, Reach::AcrossFrames]
+        .par_iter()
+        .map(|&reach| Survey::of(replay, reach, progress));
     let surveys: Vec<Survey> = surveys.collect::<Result<_>>()?;
-    let (objects, tiles) =
-        rayon::join(|| objects::find(replay, &surveys, progress), || tiles::find(replay, &surveys, progress));
+    let (objects, tiles) = rayon::join(
+        || objects::find(replay, &surveys, progress),
+        || tiles::find(replay, &surveys, progress),
+    );
     let mut found = objects?;
     for (site, calls, outcome) in tiles? {
         match outcome {
@@ -54,12 +58,18 @@ pub fn discover(replay: &Replay, progress: &Progress) -> Result<Discovery> {
             Err(reason) => found.not_understood.push(Unexplained::at(site, calls, reason)),
         }
     }
-    let doubtful = found.routines.extract_if(.., |routine| routine.confidence < LEAST_CONFIDENCE);
+    let doubtful = found
+        .routines
+        .extract_if(.., |routine| routine.confidence < LEAST_CONFIDENCE);
     found
         .not_understood
         .extend(doubtful.map(|routine| routine.unexplained("a test that too few experiments confirmed")));
-    found.not_understood.sort_by_key(|place| (std::cmp::Reverse(place.calls), place.prg, place.pc));
+    found
+        .not_understood
+        .sort_by_key(|place| (std::cmp::Reverse(place.calls), place.prg, place.pc));
     let mut listed: HashSet<_> = found.routines.iter().map(|routine| (routine.prg, routine.pc)).collect();
-    found.not_understood.retain(|place| listed.insert((place.prg, place.pc)));
+    found
+        .not_understood
+        .retain(|place| listed.insert((place.prg, place.pc)));
     Ok(found)
 }

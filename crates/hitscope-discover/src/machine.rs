@@ -11,7 +11,10 @@ pub struct Site {
 
 impl Site {
     pub fn at(console: &Console, pc: u16) -> Self {
-        Self { pc, prg: console.prg_offset(pc).map(|offset| offset.0) }
+        Self {
+            pc,
+            prg: console.prg_offset(pc).map(|offset| offset.0),
+        }
     }
 }
 
@@ -108,7 +111,14 @@ impl Step {
             Mode::IndirectY => (Some(word(operand).wrapping_add(y)), Some(Y), Some(operand)),
             _ => (None, None, None),
         };
-        Self { instruction, registers, flow, address, index, pointer }
+        Self {
+            instruction,
+            registers,
+            flow,
+            address,
+            index,
+            pointer,
+        }
     }
 
     /// Runs one instruction, shown first to `before` unless an interrupt comes instead. Returns whether the frame ended.
@@ -133,7 +143,8 @@ impl Step {
     }
 
     pub fn operand(&self, console: &Console) -> u8 {
-        self.address.map_or(self.instruction.operand as u8, |address| console.peek(address))
+        self.address
+            .map_or(self.instruction.operand as u8, |address| console.peek(address))
     }
 }
 

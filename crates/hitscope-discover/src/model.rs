@@ -72,7 +72,12 @@ impl Model {
     /// Each object's start and size along an axis, with the console at the entry.
     pub fn spans(&self, axis: usize, console: &Console) -> [[i32; 2]; 2] {
         let Spans { starts, sizes, .. } = &self.axes[axis];
-        [0, 1].map(|object| [self.atoms.value(&starts[object], console), self.atoms.value(&sizes[object], console)])
+        [0, 1].map(|object| {
+            [
+                self.atoms.value(&starts[object], console),
+                self.atoms.value(&sizes[object], console),
+            ]
+        })
     }
 
     /// An edge that is a byte of its own need not have been seen to come from the position, and must move with it.
@@ -81,8 +86,9 @@ impl Model {
             let start = &starts[experiment.mover];
             for edge in [start.clone(), start.clone().plus(&sizes[experiment.mover], 1)] {
                 let added = edge.terms.iter().filter(|(_, times)| **times == 1);
-                let places: Vec<_> =
-                    added.filter_map(|(&atom, _)| self.atoms.place(atom, experiment.console)).collect();
+                let places: Vec<_> = added
+                    .filter_map(|(&atom, _)| self.atoms.place(atom, experiment.console))
+                    .collect();
                 if let [place] = places[..]
                     && edge.terms.len() == 1
                     && holders.iter().all(|held| held.0 != place)
@@ -108,19 +114,30 @@ impl Model {
         let middle = limits.map(|[least, most]| (least + most).div_euclid(2));
         // Moving changes low bytes only, so an edge that lies across a carry cannot be tried.
         let (mover, sign) = (experiment.mover, experiment.sign());
-        let held = spans.map(|objects| objects[mover]).map(|[start, size]| [start, start + size.clamp(1, 128) - 1]);
+        let held = spans
+            .map(|objects| objects[mover])
+            .map(|[start, size]| [start, start + size.clamp(1, 128) - 1]);
         // Fractions of a pixel leave an edge uncertain by one.
         let doubt = i32::from(experiment.sample.fraction_bits > 0);
         let reachable = |moved: [i32; 2]| {
             doubt > 0
-                || (0..2)
-                    .all(|axis| held[axis].iter().all(|end| (0..256).contains(&((end & 0xFF) + sign * moved[axis]))))
+                || (0..2).all(|axis| {
+                    held[axis]
+                        .iter()
+                        .all(|end| (0..256).contains(&((end & 0xFF) + sign * moved[axis])))
+                })
         };
         for (axis, end) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
             let (mut inside, mut outside, outwards) = (middle, middle, [-1, 1][end]);
-            (inside[axis], outside[axis]) =
-                (limits[axis][end] - outwards * doubt, limits[axis][end] + outwards * (1 + doubt));
-            let is_open = self.open == Some(OpenSide { axis, direction: outwards });
+            (inside[axis], outside[axis]) = (
+                limits[axis][end] - outwards * doubt,
+                limits[axis][end] + outwards * (1 + doubt),
+            );
+            let is_open = self.open
+                == Some(OpenSide {
+                    axis,
+                    direction: outwards,
+                });
             if reachable(inside) && reachable(outside) {
                 let mut hits = |moved| experiment.hits(self.verdict, moved, None);
                 self.edges.tried += 1;
@@ -137,13 +154,17 @@ fn best_model(console: &mut Console, samples: &[Sample], attempts: usize, sides:
     let turns = samples.iter().cycle().take(attempts.min(2 * samples.len())).enumerate();
     for (attempt, sample) in turns {
         let turn = (attempt + attempt / samples.len() * (samples.len() + 1)) % 2;
-        let Some(mover) = [turn, 1 - turn].into_iter().find(|&mover| can_move(sample, mover)) else { continue };
+        let Some(mover) = [turn, 1 - turn].into_iter().find(|&mover| can_move(sample, mover)) else {
+            continue;
+        };
         let mut experiment = Experiment::new(console, sample, mover);
         let regions = region::find(&mut experiment, sides);
         if !regions.is_empty() {
             best = best.or(Err(NO_SUMS));
         }
-        let Some(mut model) = regions.iter().find_map(|region| measure(&mut experiment, region)) else { continue };
+        let Some(mut model) = regions.iter().find_map(|region| measure(&mut experiment, region)) else {
+            continue;
+        };
         for sample in samples.iter().filter(|sample| can_move(sample, mover)) {
             model.check(&mut Experiment::new(console, sample, mover));
         }
@@ -151,7 +172,10 @@ fn best_model(console: &mut Console, samples: &[Sample], attempts: usize, sides:
         if agreement >= ENOUGH_AGREEMENT {
             return Ok(model);
         }
-        if agreement >= LEAST_AGREEMENT && best.as_ref().map_or(true, |best: &Model| best.edges.agreement() < agreement)
+        if agreement >= LEAST_AGREEMENT
+            && best
+                .as_ref()
+                .map_or(true, |best: &Model| best.edges.agreement() < agreement)
         {
             best = Ok(model);
         }

@@ -32,47 +32,79 @@ struct Search<'a> {
 }
 
 pub fn find(replay: &Replay, surveys: &[Survey], progress: &Progress) -> Result<Discovery> {
-    let captures = surveys.par_iter().map(|survey| Ok((survey, capture::capture(replay, survey, progress)?)));
+    let captures = surveys
+        .par_iter()
+        .map(|survey| Ok((survey, capture::capture(replay, survey, progress)?)));
     let (captured, steering) = rayon::join(|| captures.collect::<Result<_>>(), || Steering::of(replay, progress));
-    let search = Search { replay, progress, captured: captured?, steering: steering? };
+    let search = Search {
+        replay,
+        progress,
+        captured: captured?,
+        steering: steering?,
+    };
     let found = search.round(Sides::Four)?;
     if !found.routines.is_empty() {
         return Ok(found);
     }
     // An enemy that looks along a lane makes a test with an open side too, so these count only in a game with no others.
     progress.add_work(found.frames * PASSES_OF_A_ROUND);
-    Ok(Some(search.round(Sides::Three)?).filter(|open| !open.routines.is_empty()).unwrap_or(found))
+    Ok(Some(search.round(Sides::Three)?)
+        .filter(|open| !open.routines.is_empty())
+        .unwrap_or(found))
 }
 
 impl<'a> Search<'a> {
     fn round(&self, sides: Sides) -> Result<Discovery> {
         let (models, unmeasured) = self.measure(sides)?;
-        let mut found = Discovery { not_understood: unmeasured, ..Discovery::empty(self.replay) };
+        let mut found = Discovery {
+            not_understood: unmeasured,
+            ..Discovery::empty(self.replay)
+        };
         let observations = observe::observe(self.replay, &models, self.progress)?;
         // An entry in a wait loop is none.
         let most_calls = found.frames * MOST_CALLS_A_FRAME;
-        let placed = models.par_iter().zip(&observations).filter(|(_, seen)| seen.calls <= most_calls).map(
-            |((model, survey), seen)| {
+        let placed = models
+            .par_iter()
+            .zip(&observations)
+            .filter(|(_, seen)| seen.calls <= most_calls)
+            .map(|((model, survey), seen)| {
                 let placement = placement::place(model, seen, &survey.positions, &self.steering);
-                placement.map(|placement| Routine::of_objects(model, &placement, seen.calls)).ok_or((model, seen.calls))
-            },
-        );
+                placement
+                    .map(|placement| Routine::of_objects(model, &placement, seen.calls))
+                    .ok_or((model, seen.calls))
+            });
         let (placed, adrift): (Vec<_>, Vec<_>) = placed.collect::<Vec<_>>().into_iter().partition(Result::is_ok);
         let (kept, wrong) = trial::sift(self.replay, placed.into_iter().flatten().collect(), self.progress)?;
         let adrift = adrift.into_iter().filter_map(Result::err).map(|(model, calls)| {
-            (model.hit, Unexplained::at(model.entry, calls, "a box test whose shapes do not follow any sprites"))
+            (
+                model.hit,
+                Unexplained::at(model.entry, calls, "a box test whose shapes do not follow any sprites"),
+            )
         });
-        let wrong = wrong.into_iter().map(|routine| (routine.hit, routine.unexplained(trial::WRONG)));
+        let wrong = wrong
+            .into_iter()
+            .map(|routine| (routine.hit, routine.unexplained(trial::WRONG)));
         let mut hits: HashSet<_> = kept.iter().map(|routine| routine.hit).collect();
-        found.not_understood.extend(wrong.chain(adrift).filter(|(hit, _)| hits.insert(*hit)).map(|(_, place)| place));
-        Ok(Discovery { routines: kept, ..found })
+        found.not_understood.extend(
+            wrong
+                .chain(adrift)
+                .filter(|(hit, _)| hits.insert(*hit))
+                .map(|(_, place)| place),
+        );
+        Ok(Discovery {
+            routines: kept,
+            ..found
+        })
     }
 
     /// Takes the candidates in order of promise, and passes over those that lie within a test already understood.
     fn measure(&self, sides: Sides) -> Result<(Models<'a>, Vec<Unexplained>)> {
         let (mut models, mut failed, mut tried) = (Models::new(), Vec::new(), HashSet::new());
         let is_explained = |candidate: &Candidate, models: &Models| {
-            let mut paths = models.iter().filter(|(model, _)| !model.is_callers).flat_map(|(model, _)| &model.path.own);
+            let mut paths = models
+                .iter()
+                .filter(|(model, _)| !model.is_callers)
+                .flat_map(|(model, _)| &model.path.own);
             paths.any(|&site| site == candidate.site || Some(site) == candidate.caller)
         };
         let sorts: &[Seen] = match sides {
@@ -82,18 +114,33 @@ impl<'a> Search<'a> {
         for &sort in sorts {
             for (survey, entries) in &self.captured {
                 let mut is_due = |candidate: &Candidate| {
-                    let Candidate { site, caller, moments, .. } = candidate;
+                    let Candidate {
+                        site, caller, moments, ..
+                    } = candidate;
                     candidate.sort == sort
                         && (sides == Sides::Four || candidate.known_cells() == 2)
                         && !is_explained(candidate, &models)
                         && tried.insert((*site, *caller, moments[0].first.cycle, moments[0].first.cells))
                 };
-                let due = survey.candidates.iter().zip(entries).filter(|(candidate, _)| is_due(candidate));
-                let due: Vec<_> = due.take(if sides == Sides::Four { usize::MAX } else { MOST_TRIED_OPEN }).collect();
+                let due = survey
+                    .candidates
+                    .iter()
+                    .zip(entries)
+                    .filter(|(candidate, _)| is_due(candidate));
+                let due: Vec<_> = due
+                    .take(if sides == Sides::Four {
+                        usize::MAX
+                    } else {
+                        MOST_TRIED_OPEN
+                    })
+                    .collect();
                 self.progress.add_work(due.len() as u64);
                 let measured = due.par_iter().with_max_len(1).map(|&(candidate, entries)| {
                     self.progress.tick()?;
-                    Ok((candidate, model::models(self.replay, entries, sort != Seen::OneAxis, sides)))
+                    Ok((
+                        candidate,
+                        model::models(self.replay, entries, sort != Seen::OneAxis, sides),
+                    ))
                 });
                 for (candidate, outcome) in measured.collect::<Result<Vec<_>>>()? {
                     match outcome {
@@ -105,9 +152,12 @@ impl<'a> Search<'a> {
                 }
             }
         }
-        let failed = failed.into_iter().filter(|(candidate, _)| !is_explained(candidate, &models));
-        let failed =
-            failed.map(|(candidate, reason)| Unexplained::at(candidate.site, candidate.seen, reason)).collect();
+        let failed = failed
+            .into_iter()
+            .filter(|(candidate, _)| !is_explained(candidate, &models));
+        let failed = failed
+            .map(|(candidate, reason)| Unexplained::at(candidate.site, candidate.seen, reason))
+            .collect();
         models.sort_by_key(|(model, _)| (model.entry, model.hit, std::cmp::Reverse(model.edges.right)));
         models.dedup_by_key(|(model, _)| (model.entry, model.hit));
         // The first three comparisons of a whole test look like a test with an open side.

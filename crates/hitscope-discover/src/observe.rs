@@ -46,7 +46,8 @@ impl Call {
     }
 
     pub fn place_of(byte: usize) -> Place {
-        byte.checked_sub(Self::FIRST_CELL).map_or(Place::Register(byte), |cell| Place::Ram(address_of(cell)))
+        byte.checked_sub(Self::FIRST_CELL)
+            .map_or(Place::Register(byte), |cell| Place::Ram(address_of(cell)))
     }
 }
 
@@ -64,15 +65,22 @@ pub struct Observations {
 impl Observations {
     /// A camera has one value for a picture, and a scratch byte one for each object.
     pub fn holds_still(&self, byte: usize) -> bool {
-        self.changes.get(&byte).is_none_or(|changes| changes * 4 <= self.followed)
+        self.changes
+            .get(&byte)
+            .is_none_or(|changes| changes * 4 <= self.followed)
     }
 
     pub fn see(&mut self, own: Option<&Comparison>, call: impl FnOnce(&Comparison) -> Call) {
         self.calls += 1;
         // Scattered, so that no slot of a loop is always skipped.
         let chosen = (self.calls.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32).trailing_zeros() >= self.thinning;
-        let (Some(own), number) = (own, self.calls as usize - 1) else { return };
-        let before = self.kept.last().filter(|last| last.number + 1 == number && last.upload == own.upload as usize);
+        let (Some(own), number) = (own, self.calls as usize - 1) else {
+            return;
+        };
+        let before = self
+            .kept
+            .last()
+            .filter(|last| last.number + 1 == number && last.upload == own.upload as usize);
         if !chosen && before.is_none() {
             return;
         }
@@ -93,17 +101,30 @@ impl Observations {
 pub fn observe(replay: &Replay, models: &[(Model, &Survey)], progress: &Progress) -> Result<Vec<Observations>> {
     let mut all: Vec<Observations> = models.iter().map(|_| Observations::default()).collect();
     let mut console = replay.console();
-    models.iter().for_each(|(model, _)| console.watch(model.entry.pc..=model.entry.pc, Watch::EXEC));
+    models
+        .iter()
+        .for_each(|(model, _)| console.watch(model.entry.pc..=model.entry.pc, Watch::EXEC));
     for _ in replay.frames() {
         replay.begin_frame(&mut console);
         while !console.run().contains(Stop::FRAME) {
             let (site, cycle) = (Site::at(&console, console.registers().pc), console.cycle());
-            for ((model, survey), seen) in models.iter().zip(&mut all).filter(|((model, _), _)| model.entry == site) {
+            for ((model, survey), seen) in models
+                .iter()
+                .zip(&mut all)
+                .filter(|((model, _), _)| model.entry == site)
+            {
                 let following = &survey.comparisons[survey.comparisons.partition_point(|past| past.cycle < cycle)..];
-                let mut soon = following.iter().take_while(|comparison| comparison.cycle < cycle + LONGEST_APPROACH);
+                let mut soon = following
+                    .iter()
+                    .take_while(|comparison| comparison.cycle < cycle + LONGEST_APPROACH);
                 let own = soon.find(|comparison| comparison.site == model.first.site);
                 seen.see(own, |own| {
-                    Call::new(&console, &survey.positions, own, [0, 1].map(|axis| model.spans(axis, &console)))
+                    Call::new(
+                        &console,
+                        &survey.positions,
+                        own,
+                        [0, 1].map(|axis| model.spans(axis, &console)),
+                    )
                 });
             }
         }
@@ -120,7 +141,13 @@ mod tests {
     fn a_byte_that_changes_between_the_calls_of_one_picture_is_no_camera() {
         let (mut seen, site) = (Observations::default(), Site { prg: None, pc: 0 });
         for (upload, slot) in (0..3000).flat_map(|upload| (0..3).map(move |slot| (upload, slot))) {
-            let own = Comparison { cycle: 0, site, axis: 0, cells: [None; 2], upload };
+            let own = Comparison {
+                cycle: 0,
+                site,
+                axis: 0,
+                cells: [None; 2],
+                upload,
+            };
             let (spans, bytes) = (Default::default(), vec![upload as u8, slot]);
             seen.see(Some(&own), |_| Call {
                 spans,

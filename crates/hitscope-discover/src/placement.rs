@@ -46,7 +46,12 @@ fn median(values: impl Iterator<Item = i32>) -> Option<i32> {
 
 /// The usual size of an object's sprites.
 fn drawn(calls: &[Call], object: usize, axis: usize) -> Option<i32> {
-    median(calls.iter().filter_map(|call| call.sprites[object]).map(|extent| extent[axis + 2] - extent[axis]))
+    median(
+        calls
+            .iter()
+            .filter_map(|call| call.sprites[object])
+            .map(|extent| extent[axis + 2] - extent[axis]),
+    )
 }
 
 impl Split {
@@ -57,7 +62,11 @@ impl Split {
         let [first, second] = &model.axes[axis].sizes;
         if model.outline != Outline::Box {
             Self::Round(usize::from(drawn(1, 0) > drawn(0, 0)))
-        } else if first.terms.keys().any(|atom| second.terms.get(atom) == first.terms.get(atom)) {
+        } else if first
+            .terms
+            .keys()
+            .any(|atom| second.terms.get(atom) == first.terms.get(atom))
+        {
             Self::Centred((16 * a / (a + b)).clamp(1, 15))
         } else if first.terms.is_empty() && second.terms.is_empty() || usual.iter().any(|&size| size < 0) {
             Self::Moved(((usual[0] + usual[1]) * a / (a + b)).clamp(1, 2 * a) - usual[0])
@@ -96,13 +105,23 @@ fn fit_axis(split: Split, seen: &Observations, axis: usize) -> Fit {
         median(calls.iter().filter_map(spare)).unwrap_or(0).abs() / 2 + 1
     });
     // A test of feet against a floor is off centre for both, so each takes its share of that.
-    let apart = median(calls.iter().filter_map(|call| Some(i32::from((error(1, call)? - error(0, call)?) as i8))));
-    let apart = apart.filter(|apart| apart.abs() <= slack[0] + slack[1] + TOLERANCE).unwrap_or(0);
+    let apart = median(
+        calls
+            .iter()
+            .filter_map(|call| Some(i32::from((error(1, call)? - error(0, call)?) as i8))),
+    );
+    let apart = apart
+        .filter(|apart| apart.abs() <= slack[0] + slack[1] + TOLERANCE)
+        .unwrap_or(0);
     let shares = [apart * slack[0], -apart * slack[1]].map(|share| share / (slack[0] + slack[1]));
     let errors = calls
         .iter()
         .flat_map(|call| (0..2).filter_map(move |object| Some((error(object, call)? + shares[object], call))));
-    let fit = camera::fit(&errors.collect::<Vec<_>>(), TOLERANCE.max(slack[0].max(slack[1]).min(2 * TOLERANCE)), seen);
+    let fit = camera::fit(
+        &errors.collect::<Vec<_>>(),
+        TOLERANCE.max(slack[0].max(slack[1]).min(2 * TOLERANCE)),
+        seen,
+    );
     // Boxes of their own that already sit on their sprites are where the game means them.
     if matches!(split, Split::Own | Split::Round(_)) && fit.share_unmoved >= fit.share * 0.8 {
         fit.with_offset(0)
@@ -114,13 +133,21 @@ fn fit_axis(split: Split, seen: &Observations, axis: usize) -> Fit {
 /// The index with which the test reads an object's position from a table.
 fn table_index(model: &Model, object: usize) -> Option<Place> {
     let atoms = &model.atoms.0;
-    model.axes.iter().flat_map(|spans| spans.starts[object].terms.keys()).find_map(|&atom| {
-        let atom = model.atoms.low_byte(atom);
-        let Source::Byte(address) = &atom.source else { return None };
-        let index = &atoms[*address.terms.keys().next().filter(|_| address.terms.len() == 1)?];
-        let is_in_one_place = !matches!(&index.source, Source::Byte(address) if !address.terms.is_empty());
-        index.place.filter(|_| is_in_one_place && matches!(atom.place, Some(Place::Ram(_))))
-    })
+    model
+        .axes
+        .iter()
+        .flat_map(|spans| spans.starts[object].terms.keys())
+        .find_map(|&atom| {
+            let atom = model.atoms.low_byte(atom);
+            let Source::Byte(address) = &atom.source else {
+                return None;
+            };
+            let index = &atoms[*address.terms.keys().next().filter(|_| address.terms.len() == 1)?];
+            let is_in_one_place = !matches!(&index.source, Source::Byte(address) if !address.terms.is_empty());
+            index
+                .place
+                .filter(|_| is_in_one_place && matches!(atom.place, Some(Place::Ram(_))))
+        })
 }
 
 /// The register or RAM byte that best tells an object's slots apart.
@@ -135,21 +162,38 @@ fn identity(calls: &[Call], object: usize) -> Option<Place> {
     };
     let mut cells = calls.iter().filter_map(|call| call.cells[object]);
     cells.next().filter(|&first| cells.any(|cell| cell != first))?;
-    let best = (0..Call::FIRST_CELL + 0x800).rev().map(|byte| (consistent(byte), byte)).max_by_key(|(count, _)| *count);
-    best.filter(|(count, _)| count * 10 >= calls.len() * 6).map(|(_, byte)| Call::place_of(byte))
+    let best = (0..Call::FIRST_CELL + 0x800)
+        .rev()
+        .map(|byte| (consistent(byte), byte))
+        .max_by_key(|(count, _)| *count);
+    best.filter(|(count, _)| count * 10 >= calls.len() * 6)
+        .map(|(_, byte)| Call::place_of(byte))
 }
 
 /// The most calls in which a side is one and the same object.
 fn commonest(calls: &[Call], object: usize) -> usize {
-    let like = |call: &Call| calls.iter().filter(|other| other.cells[object] == call.cells[object]).count();
+    let like = |call: &Call| {
+        calls
+            .iter()
+            .filter(|other| other.cells[object] == call.cells[object])
+            .count()
+    };
     calls.iter().map(like).max().unwrap_or(0)
 }
 
 /// The player's side is in no table of objects, is moved by the controller, and is the same object in most calls.
 fn our_side(calls: &[Call], steering: &Steering, has_sprites: [bool; 2], indices: [Option<Place>; 2]) -> usize {
     let rank = |object: usize| {
-        let steered = calls.iter().filter_map(|call| call.cells[object]).filter(|&cell| steering.moves(cell.into()));
-        (has_sprites[object], indices[object].is_none(), steered.count() * 2 > calls.len(), commonest(calls, object))
+        let steered = calls
+            .iter()
+            .filter_map(|call| call.cells[object])
+            .filter(|&cell| steering.moves(cell.into()));
+        (
+            has_sprites[object],
+            indices[object].is_none(),
+            steered.count() * 2 > calls.len(),
+            commonest(calls, object),
+        )
     };
     usize::from(rank(1) > rank(0))
 }
@@ -161,7 +205,10 @@ pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering
     let shapes = |call: &Call| [0, 1].map(|axis| splits[axis].apply(call.spans[axis]));
     // The far edge of an object that is parked off screen may have wrapped.
     let is_sane = |call: &&Call| {
-        shapes(call).as_flattened().iter().all(|[_, size]| (0..=2 * LARGEST_OBJECT).contains(&(size & 0xFF)))
+        shapes(call)
+            .as_flattened()
+            .iter()
+            .all(|[_, size]| (0..=2 * LARGEST_OBJECT).contains(&(size & 0xFF)))
     };
     let on_sprites = fits[0].share.min(fits[1].share);
     if on_sprites < LEAST_ON_SPRITES || calls.iter().filter(is_sane).count() * 2 < calls.len() {
@@ -173,7 +220,9 @@ pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering
         positions.extents(call.upload).any(|extent| {
             (0..2).all(|axis| {
                 let [start, size] = shapes(call)[axis][object];
-                fits[axis].left_over((extent[axis] + extent[axis + 2]) / 2 - start - size / 2, call).abs()
+                fits[axis]
+                    .left_over((extent[axis] + extent[axis + 2]) / 2 - start - size / 2, call)
+                    .abs()
                     <= 2 * TOLERANCE
             })
         })
@@ -190,9 +239,20 @@ pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering
     let ours = our_side(calls, steering, has_sprites, indices);
     let ids = [0, 1].map(|object| indices[object].or_else(|| identity(calls, object)));
     let is_one = indices[ours].is_none() && (ids[ours].is_none() || commonest(calls, ours) * 10 >= calls.len() * 7);
-    let mut kinds = [if is_one { "player" } else { "friend" }, if has_sprites[1 - ours] { "enemy" } else { "zone" }];
+    let mut kinds = [
+        if is_one { "player" } else { "friend" },
+        if has_sprites[1 - ours] { "enemy" } else { "zone" },
+    ];
     kinds.rotate_left(ours);
     let across = model.open.map_or(0, |open| 1 - open.axis);
     let wider = usize::from(drawn(calls, 1, across) >= drawn(calls, 0, across));
-    Some(Placement { splits, fits, anchor: ours, ids, kinds, on_sprites, wider })
+    Some(Placement {
+        splits,
+        fits,
+        anchor: ours,
+        ids,
+        kinds,
+        on_sprites,
+        wider,
+    })
 }

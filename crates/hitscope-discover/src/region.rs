@@ -98,7 +98,9 @@ fn run_at(experiment: &mut Experiment, moved: [i32; 2]) -> (Vec<Visit>, Option<R
 
 fn slide(experiment: &mut Experiment, through: [i32; 2], axis: usize, sides: Sides) -> Slide {
     let known = experiment.sample.differences[axis];
-    let (centre, reach) = known.map_or((0, REACH_IF_UNKNOWN), |difference| (-i32::from(difference), REACH_IF_KNOWN));
+    let (centre, reach) = known.map_or((0, REACH_IF_UNKNOWN), |difference| {
+        (-i32::from(difference), REACH_IF_KNOWN)
+    });
     let mut stretches: Vec<Stretch> = Vec::new();
     for at in (centre - reach..=centre + reach).step_by(STRIDE as usize) {
         let mut moved = through;
@@ -106,7 +108,11 @@ fn slide(experiment: &mut Experiment, through: [i32; 2], axis: usize, sides: Sid
         let (path, returned) = run_at(experiment, moved);
         match stretches.last_mut().filter(|last| last.path == path) {
             Some(last) => (last.ends[1], _) = (at, last.returns.push(returned)),
-            None => stretches.push(Stretch { ends: [at, at], path, returns: vec![returned] }),
+            None => stretches.push(Stretch {
+                ends: [at, at],
+                path,
+                returns: vec![returned],
+            }),
         }
     }
     let mut ranges = HashMap::<Visit, Vec<([i32; 2], usize)>>::new();
@@ -123,12 +129,23 @@ fn slide(experiment: &mut Experiment, through: [i32; 2], axis: usize, sides: Sid
     let wraps = experiment.wraps(axis);
     let wraps_after = |at: i32| wraps.iter().any(|wrap| (wrap - at - 1).rem_euclid(256) < STRIDE);
     let range = |&([low, high], earliest): &([i32; 2], usize)| {
-        let is_edge = [low > centre - reach && !wraps_after(low - STRIDE), high < centre + reach && !wraps_after(high)];
+        let is_edge = [
+            low > centre - reach && !wraps_after(low - STRIDE),
+            high < centre + reach && !wraps_after(high),
+        ];
         let open = |ends, direction| {
-            (sides == Sides::Three).then_some(Range { ends, earliest, open: Some(OpenSide { axis, direction }) })
+            (sides == Sides::Three).then_some(Range {
+                ends,
+                earliest,
+                open: Some(OpenSide { axis, direction }),
+            })
         };
         match is_edge {
-            [true, true] => (high - low <= WIDEST).then_some(Range { ends: [low, high], earliest, open: None }),
+            [true, true] => (high - low <= WIDEST).then_some(Range {
+                ends: [low, high],
+                earliest,
+                open: None,
+            }),
             [true, false] => open([low, high.min(low + OPEN_PART)], 1),
             [false, true] => open([low.max(high - OPEN_PART), high], -1),
             [false, false] => None,
@@ -140,9 +157,15 @@ fn slide(experiment: &mut Experiment, through: [i32; 2], axis: usize, sides: Sid
             usable.min_by_key(|(_, range)| (range.open.is_some(), (middle(range.ends) - centre).abs()))?;
         // A byte wraps, so a long slide can meet the same range again.
         let is_again = |ends: &[i32; 2]| (0..2).any(|end| (ends[end] - whole[end]) % 256 == 0);
-        ranges.iter().all(|(ends, _)| is_again(ends)).then_some((visit, nearest))
+        ranges
+            .iter()
+            .all(|(ends, _)| is_again(ends))
+            .then_some((visit, nearest))
     };
-    Slide { bounded: ranges.into_iter().filter_map(only_one).collect(), stretches }
+    Slide {
+        bounded: ranges.into_iter().filter_map(only_one).collect(),
+        stretches,
+    }
 }
 
 impl Slide {
@@ -151,9 +174,15 @@ impl Slide {
         let mut middles = BTreeSet::new();
         for is_open in [false, true] {
             let ranges = || self.bounded.values().filter(|range| range.open.is_some() == is_open);
-            let by_width: BTreeSet<_> = ranges().map(|&Range { ends, .. }| (ends[1] - ends[0], middle(ends))).collect();
+            let by_width: BTreeSet<_> = ranges()
+                .map(|&Range { ends, .. }| (ends[1] - ends[0], middle(ends)))
+                .collect();
             middles.extend(by_width.into_iter().take(MOST_TRIED).map(|(_, middle)| middle));
-            middles.extend(ranges().min_by_key(|range| range.earliest).map(|range| middle(range.ends)));
+            middles.extend(
+                ranges()
+                    .min_by_key(|range| range.earliest)
+                    .map(|range| middle(range.ends)),
+            );
         }
         middles
     }
@@ -184,10 +213,17 @@ impl Cross {
         let stretches = || self.slides.iter().flat_map(|slide| &slide.stretches);
         let hits_at = |stretch: &Stretch| stretch.path.iter().position(|visit| *visit == self.visit);
         // Code after the return belongs to one caller, and a flag serves all.
-        let flag = READINGS.iter().filter(|_| depth.calls < 0 && depth.is_own).find(|(_, reading)| {
-            stretches()
-                .all(|stretch| stretch.returns.iter().all(|cpu| cpu.map(reading) == Some(hits_at(stretch).is_some())))
-        });
+        let flag = READINGS
+            .iter()
+            .filter(|_| depth.calls < 0 && depth.is_own)
+            .find(|(_, reading)| {
+                stretches().all(|stretch| {
+                    stretch
+                        .returns
+                        .iter()
+                        .all(|cpu| cpu.map(reading) == Some(hits_at(stretch).is_some()))
+                })
+            });
         let ends_a_miss = |visit: &&Visit| {
             stretches().all(|stretch| match hits_at(stretch) {
                 Some(at) => stretch.path[..=at].iter().all(|before| before.0 != visit.0),
@@ -197,7 +233,9 @@ impl Cross {
         let a_miss = stretches().find(|stretch| hits_at(stretch).is_none());
         Region {
             hit,
-            miss: a_miss.and_then(|stretch| stretch.path.iter().find(ends_a_miss)).map(|visit| visit.0),
+            miss: a_miss
+                .and_then(|stretch| stretch.path.iter().find(ends_a_miss))
+                .map(|visit| visit.0),
             verdict: flag.map_or(Verdict::Reaches(hit), |(name, _)| Verdict::Returns(name)),
             middle: self.ends.map(middle),
             open: self.open,
@@ -210,11 +248,16 @@ impl Cross {
 /// The regions that are bounded on both axes, the earliest reached first, and then any with an open side.
 pub fn find(experiment: &mut Experiment, sides: Sides) -> Vec<Region> {
     let axis = experiment.sample.first.axis;
-    let mut point = experiment.sample.differences.map(|difference| -i32::from(difference.unwrap_or(0)));
+    let mut point = experiment
+        .sample
+        .differences
+        .map(|difference| -i32::from(difference.unwrap_or(0)));
     let mut slides = HashMap::new();
     let mut slide_through = |point: [i32; 2], axis: usize| {
         Rc::clone(
-            slides.entry((axis, point[1 - axis])).or_insert_with(|| Rc::new(slide(experiment, point, axis, sides))),
+            slides
+                .entry((axis, point[1 - axis]))
+                .or_insert_with(|| Rc::new(slide(experiment, point, axis, sides))),
         )
     };
     let mut crosses = Vec::new();
@@ -232,7 +275,13 @@ pub fn find(experiment: &mut Experiment, sides: Sides) -> Vec<Region> {
                     open: x.open.or(y.open),
                     slides: slides.clone(),
                 };
-                crosses.extend(slides[1].bounded.get(&visit).filter(|y| x.open.and(y.open).is_none()).map(cross));
+                crosses.extend(
+                    slides[1]
+                        .bounded
+                        .get(&visit)
+                        .filter(|y| x.open.and(y.open).is_none())
+                        .map(cross),
+                );
             }
         }
     }
@@ -242,8 +291,12 @@ pub fn find(experiment: &mut Experiment, sides: Sides) -> Vec<Region> {
     crosses.retain(|cross| visits.insert(cross.visit));
     // Both sides of the one edge of an open region can have code of their own, and a hit has more to do than a miss.
     let length = |cross: &Cross| crosses.iter().filter(|other| other.ends == cross.ends).count();
-    let open =
-        crosses.iter().filter(|cross| cross.open.is_some()).rev().max_by_key(|cross| length(cross)).map(Cross::region);
+    let open = crosses
+        .iter()
+        .filter(|cross| cross.open.is_some())
+        .rev()
+        .max_by_key(|cross| length(cross))
+        .map(Cross::region);
     crosses.retain(|cross| cross.open.is_none());
     for cross in &mut crosses {
         let [xs, ys] = cross.ends;
@@ -257,5 +310,10 @@ pub fn find(experiment: &mut Experiment, sides: Sides) -> Vec<Region> {
     let mut whole: Vec<&Cross> = crosses.iter().filter(is_whole).collect();
     let finer = whole.clone();
     whole.sort_by_key(|coarse| finer.iter().any(|finer| coarse.only_prepares(finer)));
-    whole.into_iter().take(MOST_TRIED).map(Cross::region).chain(open).collect()
+    whole
+        .into_iter()
+        .take(MOST_TRIED)
+        .map(Cross::region)
+        .chain(open)
+        .collect()
 }

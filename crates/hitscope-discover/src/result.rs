@@ -60,7 +60,10 @@ fn rounded(share: f64) -> f64 {
 impl Routine {
     pub(crate) fn of_objects(model: &Model, placement: &Placement, calls: u64) -> Self {
         Self {
-            name: format!("{}_vs_{}_{:04X}", placement.kinds[0], placement.kinds[1], model.entry.pc),
+            name: format!(
+                "{}_vs_{}_{:04X}",
+                placement.kinds[0], placement.kinds[1], model.entry.pc
+            ),
             pc: model.entry.pc,
             prg: model.entry.prg,
             calls,
@@ -77,7 +80,10 @@ impl Routine {
     }
 
     fn entry(&self) -> Site {
-        Site { pc: self.pc, prg: self.prg }
+        Site {
+            pc: self.pc,
+            prg: self.prg,
+        }
     }
 
     pub(crate) fn calls_on(&self, inner: &Self) -> bool {
@@ -90,7 +96,12 @@ impl Routine {
     }
 
     pub(crate) fn unexplained(&self, reason: &'static str) -> Unexplained {
-        Unexplained { pc: self.pc, prg: self.prg, calls: self.calls, reason }
+        Unexplained {
+            pc: self.pc,
+            prg: self.prg,
+            calls: self.calls,
+            reason,
+        }
     }
 
     pub(crate) fn of_tiles(placed: &PlacedTileTest) -> Self {
@@ -115,7 +126,12 @@ impl Routine {
 
 impl Unexplained {
     pub(crate) fn at(site: Site, calls: u64, reason: &'static str) -> Self {
-        Self { pc: site.pc, prg: site.prg, calls, reason }
+        Self {
+            pc: site.pc,
+            prg: site.prg,
+            calls,
+            reason,
+        }
     }
 }
 

@@ -35,24 +35,41 @@ impl RoutineText {
 
     /// How hard it is to read. A value that happens to be in A says less than its address.
     pub fn length(&self) -> usize {
-        self.lines.iter().map(|line| line.len() + 24 * line.matches("cpu.a").count()).sum()
+        self.lines
+            .iter()
+            .map(|line| line.len() + 24 * line.matches("cpu.a").count())
+            .sum()
     }
 }
 
 fn site_text(site: Site) -> String {
-    site.prg.map_or_else(|| format!("0x{:04X}", site.pc), |prg| format!("{{ prg = 0x{prg:X} }}"))
+    site.prg
+        .map_or_else(|| format!("0x{:04X}", site.pc), |prg| format!("{{ prg = 0x{prg:X} }}"))
 }
 
 fn sum_text(atoms: &Atoms, sum: &Sum, is_address: bool) -> String {
-    let byte_at = |atom: &usize| if let Source::Byte(address) = &atoms.0[*atom].source { Some(address) } else { None };
+    let byte_at = |atom: &usize| {
+        if let Source::Byte(address) = &atoms.0[*atom].source {
+            Some(address)
+        } else {
+            None
+        }
+    };
     let high_of = |low: &usize, times: i32| {
-        let above = byte_at(low).map(|address| Sum { constant: address.constant + 1, ..address.clone() })?;
+        let above = byte_at(low).map(|address| Sum {
+            constant: address.constant + 1,
+            ..address.clone()
+        })?;
         sum.terms
             .iter()
             .find(|(high, factor)| **factor == times * 256 && byte_at(high) == Some(&above))
             .map(|(high, _)| *high)
     };
-    let highs: Vec<usize> = sum.terms.iter().filter_map(|(low, &times)| high_of(low, times)).collect();
+    let highs: Vec<usize> = sum
+        .terms
+        .iter()
+        .filter_map(|(low, &times)| high_of(low, times))
+        .collect();
     let mut parts: Vec<(i32, String)> = Vec::new();
     for (index, &times) in sum.terms.iter().filter(|(index, _)| !highs.contains(index)) {
         let text = match &atoms.0[*index].source {
@@ -66,12 +83,23 @@ fn sum_text(atoms: &Atoms, sum: &Sum, is_address: bool) -> String {
                 let number = sum_text(atoms, inner, false);
                 let is_word = inner.terms.values().eq(&[1, 256]) && number.starts_with("word(");
                 let is_one_number = inner.constant == 0 && (is_word || inner.terms.values().eq(&[1]));
-                format!("{} // {}", if is_one_number { number } else { format!("({number})") }, 1 << bits)
+                format!(
+                    "{} // {}",
+                    if is_one_number { number } else { format!("({number})") },
+                    1 << bits
+                )
             }
             Source::Signed(byte) => format!("signed({})", sum_text(atoms, &Sum::of(*byte), false)),
             Source::Root(inner) => format!("math.floor(math.sqrt(math.abs({})))", sum_text(atoms, inner, false)),
         };
-        parts.push((times, if times.abs() == 1 { text } else { format!("{text} * {}", times.abs()) }));
+        parts.push((
+            times,
+            if times.abs() == 1 {
+                text
+            } else {
+                format!("{text} * {}", times.abs())
+            },
+        ));
     }
     let size = sum.constant.unsigned_abs();
     if is_address && (size > 15 || parts.is_empty()) {
@@ -80,18 +108,25 @@ fn sum_text(atoms: &Atoms, sum: &Sum, is_address: bool) -> String {
         parts.push((sum.constant, size.to_string()));
     }
     parts.sort_by_key(|(sign, _)| *sign < 0);
-    let joined: String =
-        parts.iter().map(|(sign, text)| format!(" {} {text}", if *sign < 0 { '-' } else { '+' })).collect();
+    let joined: String = parts
+        .iter()
+        .map(|(sign, text)| format!(" {} {text}", if *sign < 0 { '-' } else { '+' }))
+        .collect();
     joined.trim_start_matches(" + ").trim_start().to_owned()
 }
 
 fn signed(number: i32) -> String {
-    if number == 0 { String::new() } else { format!(" {} {}", if number < 0 { '-' } else { '+' }, number.abs()) }
+    if number == 0 {
+        String::new()
+    } else {
+        format!(" {} {}", if number < 0 { '-' } else { '+' }, number.abs())
+    }
 }
 
 fn shift_text(fit: &Fit) -> String {
-    let camera =
-        fit.camera().map(|(address, sign)| format!(" {} ram[0x{address:02X}]", if sign < 0 { '-' } else { '+' }));
+    let camera = fit
+        .camera()
+        .map(|(address, sign)| format!(" {} ram[0x{address:02X}]", if sign < 0 { '-' } else { '+' }));
     camera.unwrap_or_default() + &signed(fit.offset)
 }
 
@@ -106,7 +141,10 @@ fn axis_lines(model: &Model, placement: &Placement, axis: usize) -> Vec<String> 
         starts[1].constant += given;
     }
     let scrolls = fit.camera().is_some() || spans.sixteen_bits || fit.offset.abs() > 32;
-    starts.iter_mut().filter(|_| !scrolls).for_each(|start| start.constant += fit.offset);
+    starts
+        .iter_mut()
+        .filter(|_| !scrolls)
+        .for_each(|start| start.constant += fit.offset);
     let pair = |name: &str, sums: &[Sum; 2]| {
         let [a, b] = [0, 1].map(|object| sum_text(&model.atoms, &sums[object], false));
         format!("local a{name}, b{name} = {a}, {b}")
@@ -114,12 +152,17 @@ fn axis_lines(model: &Model, placement: &Placement, axis: usize) -> Vec<String> 
     let mut lines = vec![pair(at, &starts)];
     lines.extend((model.outline == Outline::Box).then(|| pair(size, &sizes)));
     if let Split::Centred(share) = split {
-        lines.push(format!("a{at}, a{size}, b{at}, b{size} = share(a{at}, a{size}, b{at}, b{size}, {share})"));
+        lines.push(format!(
+            "a{at}, a{size}, b{at}, b{size} = share(a{at}, a{size}, b{at}, b{size}, {share})"
+        ));
     }
     if scrolls {
         let [anchor, other] = [placement.anchor, 1 - placement.anchor].map(|object| format!("{}{at}", OBJECTS[object]));
         let bits = if spans.sixteen_bits { 16 } else { 8 };
-        lines.push(format!("{anchor}, {other} = on_screen({anchor}{}, {other} - {anchor}, {bits})", shift_text(fit)));
+        lines.push(format!(
+            "{anchor}, {other} = on_screen({anchor}{}, {other} - {anchor}, {bits})",
+            shift_text(fit)
+        ));
     }
     if let Some(open) = model.open.filter(|open| open.axis == axis) {
         let [at, size] = [at, size].map(|field| format!("{}{field}", OBJECTS[placement.wider]));
@@ -141,7 +184,10 @@ fn shape_text(model: &Model, placement: &Placement, object: usize) -> String {
     let (name, reach) = (OBJECTS[object], &model.axes[0].sizes[0]);
     let (form, size) = match placement.splits[0] {
         Split::Round(circle) if circle == object => {
-            let radius = Sum { constant: reach.constant - 1, ..reach.clone() };
+            let radius = Sum {
+                constant: reach.constant - 1,
+                ..reach.clone()
+            };
             let (kind, radius) = (placement.kinds[object], sum_text(&model.atoms, &radius, false));
             if model.outline == Outline::Diamond {
                 return format!("{kind}:polygon {{ id = {id}, points = diamond({name}x, {name}y, {radius}) }}");
@@ -151,7 +197,10 @@ fn shape_text(model: &Model, placement: &Placement, object: usize) -> String {
         Split::Round(_) => ("point", String::new()),
         _ => ("box", format!(", w = {name}w, h = {name}h")),
     };
-    format!("{}:{form} {{ id = {id}, x = {name}x, y = {name}y{size} }}", placement.kinds[object])
+    format!(
+        "{}:{form} {{ id = {id}, x = {name}x, y = {name}y{size} }}",
+        placement.kinds[object]
+    )
 }
 
 pub fn objects_text(model: &Model, placement: &Placement) -> RoutineText {
@@ -177,14 +226,29 @@ pub fn objects_text(model: &Model, placement: &Placement) -> RoutineText {
 }
 
 pub fn tiles_text(PlacedTileTest { test, axes, solid, .. }: &PlacedTileTest) -> RoutineText {
-    let place = |&PointSource { site, address, is_second, .. }: &PointSource| {
-        let at = site.prg.map_or_else(|| format!("0x{:04X}", site.pc), |prg| format!("prg = 0x{prg:X}"));
+    let place = |&PointSource {
+                     site,
+                     address,
+                     is_second,
+                     ..
+                 }: &PointSource| {
+        let at = site
+            .prg
+            .map_or_else(|| format!("0x{:04X}", site.pc), |prg| format!("prg = 0x{prg:X}"));
         let ram = address.map_or(String::new(), |address| format!(", ram = 0x{address:02X}"));
         format!("{{ {at}{ram}{} }}", if is_second { ", second = true" } else { "" })
     };
-    let places = |axis| test.sources.iter().filter(|source| source.axis == axis).map(place).collect::<Vec<_>>();
+    let places = |axis| {
+        test.sources
+            .iter()
+            .filter(|source| source.axis == axis)
+            .map(place)
+            .collect::<Vec<_>>()
+    };
     let [xs, ys] = [0, 1].map(|axis| places(axis).join(", "));
-    let ranges = solid.chunk_by(|&a, &b| b - a == 1).map(|run| format!("{{ {}, {} }}", run[0], run[run.len() - 1]));
+    let ranges = solid
+        .chunk_by(|&a, &b| b - a == 1)
+        .map(|run| format!("{{ {}, {} }}", run[0], run[run.len() - 1]));
     let [x, y] = [("x", &axes[0]), ("y", &axes[1])].map(|(name, fit)| match shift_text(fit) {
         shift if shift.is_empty() => name.to_owned(),
         shift => format!("({name}{shift}) % 256"),
@@ -199,20 +263,32 @@ pub fn tiles_text(PlacedTileTest { test, axes, solid, .. }: &PlacedTileTest) -> 
         format!("solid = {{ {} }}", ranges.collect::<Vec<_>>().join(", ")),
         format!("on_screen = function(x, y) return {x}, {y} end"),
     ];
-    RoutineText { lines, kinds: ["feeler", "tile"], ..RoutineText::default() }
+    RoutineText {
+        lines,
+        kinds: ["feeler", "tile"],
+        ..RoutineText::default()
+    }
 }
 
 impl Discovery {
     pub fn script(&self) -> Result<String> {
         let texts: Vec<_> = self.routines.iter().map(|routine| &routine.lua).collect();
-        let uses = |helper: &str| texts.iter().flat_map(|text| &text.lines).any(|line| line.contains(helper));
+        let uses = |helper: &str| {
+            texts
+                .iter()
+                .flat_map(|text| &text.lines)
+                .any(|line| line.contains(helper))
+        };
         let mut environment = Environment::new();
         environment.set_trim_blocks(true);
         environment.add_filter("hex", |number: u32| format!("${number:04X}"));
         // A line break in the file's name would end the comment that it is written into.
         let rom = self.rom.replace(char::is_control, " ");
         let kinds: Vec<_> = texts.iter().flat_map(|text| text.kinds).collect();
-        let helpers: Vec<_> = HELPERS.into_iter().filter(|helper| uses(&format!("{helper}("))).collect();
+        let helpers: Vec<_> = HELPERS
+            .into_iter()
+            .filter(|helper| uses(&format!("{helper}(")))
+            .collect();
         let values = context! { found => self, kinds, texts, rom, helpers };
         Ok(environment.render_str(include_str!("../templates/script.lua.jinja"), values)?)
     }

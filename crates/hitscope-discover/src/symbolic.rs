@@ -46,7 +46,10 @@ pub struct Atoms(pub Vec<Atom>);
 
 impl Sum {
     pub fn of(atom: usize) -> Self {
-        Self { constant: 0, terms: [(atom, 1)].into() }
+        Self {
+            constant: 0,
+            terms: [(atom, 1)].into(),
+        }
     }
 
     pub fn plus(mut self, other: &Self, factor: i32) -> Self {
@@ -60,26 +63,38 @@ impl Sum {
     }
 
     fn evaluate(&self, atom: impl Fn(usize) -> i32) -> i32 {
-        self.terms
-            .iter()
-            .fold(self.constant, |total, (&index, times)| total.wrapping_add(times.wrapping_mul(atom(index))))
+        self.terms.iter().fold(self.constant, |total, (&index, times)| {
+            total.wrapping_add(times.wrapping_mul(atom(index)))
+        })
     }
 }
 
 impl Atoms {
     pub fn add(&mut self, source: Source, place: Option<Place>, value: i32) -> usize {
-        self.0.iter().position(|atom| place.is_some() && atom.place == place || atom.source == source).unwrap_or_else(
-            || {
-                self.0.push(Atom { source, place, value, selects: false });
+        self.0
+            .iter()
+            .position(|atom| place.is_some() && atom.place == place || atom.source == source)
+            .unwrap_or_else(|| {
+                self.0.push(Atom {
+                    source,
+                    place,
+                    value,
+                    selects: false,
+                });
                 self.0.len() - 1
-            },
-        )
+            })
     }
 
     /// The atom itself or, for a fixed-point number, its low byte.
     pub fn low_byte(&self, atom: usize) -> &Atom {
-        let Source::Shifted(number, 2..) = &self.0[atom].source else { return &self.0[atom] };
-        &self.0[number.terms.iter().find(|(_, times)| **times == 1).map_or(atom, |(low, _)| *low)]
+        let Source::Shifted(number, 2..) = &self.0[atom].source else {
+            return &self.0[atom];
+        };
+        &self.0[number
+            .terms
+            .iter()
+            .find(|(_, times)| **times == 1)
+            .map_or(atom, |(low, _)| *low)]
     }
 
     pub fn in_sample(&self, sum: &Sum) -> i32 {
@@ -88,7 +103,10 @@ impl Atoms {
 
     /// Sets the constant so that the sum has this value in the sample, which accounts for carries.
     pub fn fitted(&self, sum: Sum, value: i32) -> Sum {
-        Sum { constant: sum.constant.wrapping_add(value.wrapping_sub(self.in_sample(&sum))), ..sum }
+        Sum {
+            constant: sum.constant.wrapping_add(value.wrapping_sub(self.in_sample(&sum))),
+            ..sum
+        }
     }
 
     /// The value of a sum with the console at the test's entry.
@@ -126,9 +144,10 @@ impl Atoms {
 
     fn mark_selector(&mut self, sum: &Sum) {
         for &atom in sum.terms.keys() {
-            if let (false, Source::Masked(inner, _) | Source::Shifted(inner, _)) =
-                (std::mem::replace(&mut self.0[atom].selects, true), self.0[atom].source.clone())
-            {
+            if let (false, Source::Masked(inner, _) | Source::Shifted(inner, _)) = (
+                std::mem::replace(&mut self.0[atom].selects, true),
+                self.0[atom].source.clone(),
+            ) {
                 self.mark_selector(&inner);
             }
         }
@@ -174,13 +193,22 @@ impl<'a> Tracer<'a> {
         };
         self.atoms.mark_selector(&formula);
         let formula = self.atoms.fitted(formula, address.into());
-        Sum::of(self.atoms.add(Source::Byte(formula), Some(place), console.peek(address).into()))
+        Sum::of(
+            self.atoms
+                .add(Source::Byte(formula), Some(place), console.peek(address).into()),
+        )
     }
 
     fn operand(&mut self, step: &Step, console: &Console) -> Sum {
-        let Some(address) = step.address else { return Sum::default() };
+        let Some(address) = step.address else {
+            return Sum::default();
+        };
         let mut formula = step.index.map(|register| self.register(register)).unwrap_or_default();
-        for (at, factor) in step.pointer.into_iter().flat_map(|low| [(low, 1), ((low + 1) & 0xFF, 256)]) {
+        for (at, factor) in step
+            .pointer
+            .into_iter()
+            .flat_map(|low| [(low, 1), ((low + 1) & 0xFF, 256)])
+        {
             let half = self.byte(console, at, Sum::default());
             formula = formula.plus(&half, factor);
         }
@@ -213,7 +241,11 @@ impl<'a> Tracer<'a> {
             Flow::Pull => self.registers[A] = Some(self.operand(step, console)),
             Flow::Copy { from, to } => self.registers[to] = Some(self.register(from)),
             Flow::Store(_) | Flow::Push => {
-                let stored = self.register(if let Flow::Store(register) = step.flow { register } else { A });
+                let stored = self.register(if let Flow::Store(register) = step.flow {
+                    register
+                } else {
+                    A
+                });
                 self.store(step, stored);
             }
             Flow::Add(sign) => {
@@ -229,8 +261,11 @@ impl<'a> Tracer<'a> {
                 self.registers[A] = Some(self.opaque(inner, a, |inner| Source::Masked(inner, value), a & value));
             }
             Flow::ShiftLeft | Flow::ShiftRight => {
-                let (inner, old) =
-                    if step.address.is_some() { (self.operand(step, console), value) } else { (self.register(A), a) };
+                let (inner, old) = if step.address.is_some() {
+                    (self.operand(step, console), value)
+                } else {
+                    (self.register(A), a)
+                };
                 let shifted = if step.flow == Flow::ShiftLeft {
                     Sum::default().plus(&inner, 2)
                 } else {

@@ -67,21 +67,40 @@ impl Tally {
 /// The game's sums wrap for an object that is parked across the right or the bottom edge.
 fn may_have_wrapped(test: &Test) -> bool {
     let wraps = |start: i32, size: i32| start >= LAST_PLACES && !(0..256 - start).contains(&size);
-    test.shapes().map(|shape| shape.geometry.bounds()).iter().any(|it| wraps(it.x, it.w) || wraps(it.y, it.h))
+    test.shapes()
+        .map(|shape| shape.geometry.bounds())
+        .iter()
+        .any(|it| wraps(it.x, it.w) || wraps(it.y, it.h))
 }
 
 fn tally(replay: &Replay, routines: &[Routine], progress: &Progress) -> Result<Vec<Tally>> {
-    let numbered =
-        routines.iter().zip(0..).map(|(routine, index)| Routine { name: format!("{index}"), ..routine.clone() });
-    let code = Discovery { routines: numbered.collect(), ..Discovery::empty(replay) }.script()?;
+    let numbered = routines.iter().zip(0..).map(|(routine, index)| Routine {
+        name: format!("{index}"),
+        ..routine.clone()
+    });
+    let code = Discovery {
+        routines: numbered.collect(),
+        ..Discovery::empty(replay)
+    }
+    .script()?;
     let mut replay = replay.clone();
     replay.scripts = vec![ScriptSource::native("discovered.lua", code)];
-    let mut tallies = vec![Tally { shared: vec![0; routines.len()], ..Tally::default() }; routines.len()];
+    let mut tallies = vec![
+        Tally {
+            shared: vec![0; routines.len()],
+            ..Tally::default()
+        };
+        routines.len()
+    ];
     let mut count = |tests: Vec<Test>| {
-        let tests: Vec<(usize, Test)> =
-            tests.into_iter().filter_map(|test| Some((test.routine.parse().ok()?, test))).collect();
+        let tests: Vec<(usize, Test)> = tests
+            .into_iter()
+            .filter_map(|test| Some((test.routine.parse().ok()?, test)))
+            .collect();
         // Comparing is quadratic, so of crowded frames only a scattered few are.
-        let dice = tests.first().map_or(0, |(_, test)| test.frame.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as usize;
+        let dice = tests
+            .first()
+            .map_or(0, |(_, test)| test.frame.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as usize;
         let compares = dice.is_multiple_of(1 + tests.len().pow(2) / MOST_PAIRS);
         for (at, (index, test)) in tests.iter().enumerate() {
             let tally = &mut tallies[*index];
@@ -91,7 +110,11 @@ fn tally(replay: &Replay, routines: &[Routine], progress: &Progress) -> Result<V
             }
             tally.compared += 1;
             let is_near = |(_, other): &&(usize, Test)| other.cycle.abs_diff(test.cycle) <= SAME_TEST_CYCLES;
-            let near = tests[..at].iter().rev().take_while(is_near).chain(tests[at + 1..].iter().take_while(is_near));
+            let near = tests[..at]
+                .iter()
+                .rev()
+                .take_while(is_near)
+                .chain(tests[at + 1..].iter().take_while(is_near));
             let is_same = |(other, theirs): &&(usize, Test)| {
                 let (routine, other) = (&routines[*index], &routines[*other]);
                 test.has_gaps_of(theirs) || routine.shares_code_with(other) || routine.calls_on(other)
@@ -105,7 +128,10 @@ fn tally(replay: &Replay, routines: &[Routine], progress: &Progress) -> Result<V
     };
     let mut session = replay.session()?;
     for _ in replay.frames() {
-        replay.run_frame(&mut session)?.into_iter().for_each(|record| count(record.tests));
+        replay
+            .run_frame(&mut session)?
+            .into_iter()
+            .for_each(|record| count(record.tests));
         progress.tick()?;
     }
     session.finish().into_iter().for_each(|record| count(record.tests));
@@ -116,11 +142,18 @@ fn tally(replay: &Replay, routines: &[Routine], progress: &Progress) -> Result<V
 pub fn sift(replay: &Replay, routines: Vec<Routine>, progress: &Progress) -> Result<(Vec<Routine>, Vec<Routine>)> {
     let tallies = tally(replay, &routines, progress)?;
     let borne_out = || routines.iter().zip(&tallies).filter(|(_, tally)| !tally.is_wrong());
-    let wraps: Vec<bool> = routines.iter().map(|outer| borne_out().any(|(inner, _)| outer.calls_on(inner))).collect();
+    let wraps: Vec<bool> = routines
+        .iter()
+        .map(|outer| borne_out().any(|(inner, _)| outer.calls_on(inner)))
+        .collect();
     let mut tried: Vec<_> = routines.into_iter().zip(tallies).enumerate().collect();
     tried.sort_by_key(|(index, (routine, tally))| {
         let right = tally.tests.saturating_sub(tally.disagreements * 4);
-        let doubts = (tally.disagreements, routine.confidence < SURE, std::cmp::Reverse(routine.lua.wide_axes));
+        let doubts = (
+            tally.disagreements,
+            routine.confidence < SURE,
+            std::cmp::Reverse(routine.lua.wide_axes),
+        );
         (
             routine.is_callers,
             wraps[*index],
@@ -148,9 +181,23 @@ pub fn sift(replay: &Replay, routines: Vec<Routine>, progress: &Progress) -> Res
             wrong.push(routine);
         } else {
             // Inlined tests can share their entry.
-            let twins = kept.iter().filter(|(_, other)| other.name.starts_with(&routine.name)).count();
-            let name = if twins == 0 { routine.name.clone() } else { format!("{}_{}", routine.name, twins + 1) };
-            kept.push((index, Routine { name, disagreements: tally.disagreements, ..routine }));
+            let twins = kept
+                .iter()
+                .filter(|(_, other)| other.name.starts_with(&routine.name))
+                .count();
+            let name = if twins == 0 {
+                routine.name.clone()
+            } else {
+                format!("{}_{}", routine.name, twins + 1)
+            };
+            kept.push((
+                index,
+                Routine {
+                    name,
+                    disagreements: tally.disagreements,
+                    ..routine
+                },
+            ));
         }
     }
     Ok((kept.into_iter().map(|(_, routine)| routine).collect(), wrong))

@@ -35,7 +35,10 @@ fn tests_by_form(rom: &[u8], forms: u16, tests_a_frame: usize) -> Vec<Vec<Test>>
     let script = ScriptSource::native("found.lua", found.script().unwrap());
     let replay = Replay::of_movie(&game, &movie, vec![script]);
     let mut session = replay.session().unwrap();
-    let mut records: Vec<_> = replay.frames().filter_map(|_| replay.run_frame(&mut session).unwrap()).collect();
+    let mut records: Vec<_> = replay
+        .frames()
+        .filter_map(|_| replay.run_frame(&mut session).unwrap())
+        .collect();
     records.extend(session.finish());
     let of_form = |number: u16| {
         let all = records.iter().flat_map(|record| &record.tests);
@@ -43,7 +46,11 @@ fn tests_by_form(rom: &[u8], forms: u16, tests_a_frame: usize) -> Vec<Vec<Test>>
         assert_eq!(tests.len(), tests_a_frame * 1199, "form {number}");
         let counted = u16::from_le_bytes([0, 16].map(|high| session.host().console.peek(HIT_COUNTS + high + number)));
         assert!(counted > 0, "form {number}");
-        assert_eq!(tests.iter().filter(|test| test.hit).count(), usize::from(counted), "form {number}");
+        assert_eq!(
+            tests.iter().filter(|test| test.hit).count(),
+            usize::from(counted),
+            "form {number}"
+        );
         tests
     };
     (0..forms).map(of_form).collect()
@@ -54,8 +61,16 @@ fn a_box_with_an_open_side_reaches_the_edge_of_the_screen() {
     let forms = tests_by_form(include_bytes!("../../../roms-test/forms/open.nes"), 2, 2);
     assert_eq!(forms.iter().flatten().find(|test| test.disagrees()), None);
     let bounds = |test: &Test| test.shapes().map(|shape| shape.geometry.bounds());
-    assert!(forms[0].iter().all(|test| bounds(test).iter().any(|shape| shape.y == 0 || shape.y + shape.h == 256)));
-    assert!(forms[1].iter().all(|test| bounds(test).iter().any(|bat| bat.x == 0) && reach(test)[1] == 31));
+    assert!(forms[0].iter().all(|test| {
+        bounds(test)
+            .iter()
+            .any(|shape| shape.y == 0 || shape.y + shape.h == 256)
+    }));
+    assert!(
+        forms[1]
+            .iter()
+            .all(|test| bounds(test).iter().any(|bat| bat.x == 0) && reach(test)[1] == 31)
+    );
 }
 
 #[test]
@@ -73,17 +88,35 @@ fn two_feet_that_share_a_lookup_each_get_their_own_point_and_tile() {
 
 #[test]
 fn every_form_is_found_with_its_shape_and_sizes() {
-    let forms = tests_by_form(include_bytes!("../../../roms-test/forms/forms.nes"), FORMS.len() as u16, 2);
+    let forms = tests_by_form(
+        include_bytes!("../../../roms-test/forms/forms.nes"),
+        FORMS.len() as u16,
+        2,
+    );
     for ((name, shape, reaches), tests) in FORMS.into_iter().zip(forms) {
-        assert!(tests[0].shapes().iter().any(|found| found.geometry.name() == shape), "{name}");
+        assert!(
+            tests[0].shapes().iter().any(|found| found.geometry.name() == shape),
+            "{name}"
+        );
         let rounding = i32::from(name == "fixed point");
-        for (found, wanted) in [reach(&tests[0]), reach(&tests[1])].as_flattened().iter().zip(reaches.as_flattened()) {
+        for (found, wanted) in [reach(&tests[0]), reach(&tests[1])]
+            .as_flattened()
+            .iter()
+            .zip(reaches.as_flattened())
+        {
             assert!((found - wanted).abs() <= rounding, "{name}: {found} for {wanted}");
         }
         // A circle's radius is whole, so its rim can be off by less than a pixel.
         let is_on_rim = |test: &Test| {
-            test.shapes().iter().any(|shape| matches!(shape.geometry, Geometry::Circle { .. })) && test.gap() == -1
+            test.shapes()
+                .iter()
+                .any(|shape| matches!(shape.geometry, Geometry::Circle { .. }))
+                && test.gap() == -1
         };
-        assert_eq!(tests.iter().find(|test| test.disagrees() && !is_on_rim(test)), None, "{name}");
+        assert_eq!(
+            tests.iter().find(|test| test.disagrees() && !is_on_rim(test)),
+            None,
+            "{name}"
+        );
     }
 }

@@ -17,11 +17,21 @@ fn tests(script: ScriptSource) -> Vec<Test> {
 
 #[test]
 fn the_discovered_script_gives_the_labs_true_boxes_tiles_and_verdicts() {
-    let game = Game { symbols: Default::default(), ..Game::lab() };
-    let found = discover(&Replay::of_movie(&game, &Game::lab_movie(), Vec::new()), &Progress::default()).unwrap();
+    let game = Game {
+        symbols: Default::default(),
+        ..Game::lab()
+    };
+    let found = discover(
+        &Replay::of_movie(&game, &Game::lab_movie(), Vec::new()),
+        &Progress::default(),
+    )
+    .unwrap();
     assert!(found.routines.iter().all(|routine| routine.confidence > 0.9));
     let truth = bundled_script(&game).unwrap();
-    let ours = tests(ScriptSource { code: found.script().unwrap().into(), ..truth.clone() });
+    let ours = tests(ScriptSource {
+        code: found.script().unwrap().into(),
+        ..truth.clone()
+    });
     let is_solid_tile = |test: &&Test| test.involves_tile() && test.hit;
     assert_eq!(ours.iter().filter(is_solid_tile).count(), 8);
     let key = |test: &Test| (test.frame, test.hit, test.shapes().map(|shape| shape.geometry.bounds()));
@@ -29,16 +39,27 @@ fn the_discovered_script_gives_the_labs_true_boxes_tiles_and_verdicts() {
     let [found, true_ones] = [&ours, &truth].map(|tests| tests.iter().map(key).collect::<HashSet<_>>());
     assert_eq!(ours.iter().find(|test| !true_ones.contains(&key(test))), None);
     // The lab looks a tile up only within the wall's columns.
-    assert_eq!(truth.iter().find(|test| !test.involves_tile() && !found.contains(&key(test))), None);
+    assert_eq!(
+        truth
+            .iter()
+            .find(|test| !test.involves_tile() && !found.contains(&key(test))),
+        None
+    );
 }
 
 #[test]
 fn exploring_repeats_itself_and_plays_well_enough_to_find_the_labs_routine() {
-    let game = Game { symbols: Default::default(), ..Game::lab() };
+    let game = Game {
+        symbols: Default::default(),
+        ..Game::lab()
+    };
     let [movie, again] = [(); 2].map(|()| exploring_movie(&game, Default::default(), 900));
     assert_eq!(movie.frames.len(), 900);
     assert_eq!(movie.frames, again.frames);
     let found = discover(&Replay::of_movie(&game, &movie, Vec::new()), &Progress::default()).unwrap();
-    let ours = tests(ScriptSource { code: found.script().unwrap().into(), ..bundled_script(&game).unwrap() });
+    let ours = tests(ScriptSource {
+        code: found.script().unwrap().into(),
+        ..bundled_script(&game).unwrap()
+    });
     assert!(ours.iter().any(|test| test.hit && !test.involves_tile()));
 }

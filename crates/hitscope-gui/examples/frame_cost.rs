@@ -27,9 +27,9 @@ fn main() -> anyhow::Result<()> {
         .build_ui_state(|ui, app: &mut App| app.update(ui), app);
     harness.key_press(egui::Key::F1);
     harness.run_steps(3);
-    for tab in
-        ["Inspect", "Tests", "Filters", "Findings", "Scripts", "Debugger", "Memory", "Video", "States", "Settings"]
-    {
+    for tab in [
+        "Inspect", "Tests", "Filters", "Findings", "Scripts", "Debugger", "Memory", "Video", "States", "Settings",
+    ] {
         harness.get_by_label(tab).click();
         harness.state_mut().player.seek(CROWD);
         let start = Instant::now();

@@ -125,8 +125,10 @@ impl App {
             Action::StepForward => (player.paused, self.steps_due) = (true, self.steps_due + 1),
             Action::StepBack => self.go_to(shown.saturating_sub(1)),
             Action::LastHit => {
-                let hit =
-                    player.timeline.last_hit_before(shown.saturating_sub(1)).context("there is no earlier hit")?;
+                let hit = player
+                    .timeline
+                    .last_hit_before(shown.saturating_sub(1))
+                    .context("there is no earlier hit")?;
                 self.show_tests_of(hit);
             }
             Action::SlowMotion => self.slow ^= true,
@@ -179,12 +181,16 @@ impl App {
         let name = |extension| self.folders.new_capture(&session.game().info.name, extension);
         if action == Action::ExportGif {
             let length = f64::from(self.settings.gif_seconds) * session.host().console.region().frames_per_second();
-            let (path, replay, palette) =
-                (name("gif")?, session.replay_of_last(length as u64 + 8), session.host().palette.clone());
+            let (path, replay, palette) = (
+                name("gif")?,
+                session.replay_of_last(length as u64 + 8),
+                session.host().palette.clone(),
+            );
             let frames = session.frame().saturating_sub(length as u64)..session.frame();
             let gif = Gif::create(&path, style, CAPTURE_SCALE)?;
             self.jobs.push(Job::start(WRITING_GIF, move |progress| {
-                gif.write_replay(&replay, frames, palette, progress).map(|()| Done::Saved(path))
+                gif.write_replay(&replay, frames, palette, progress)
+                    .map(|()| Done::Saved(path))
             }));
             return Ok(());
         }
@@ -202,7 +208,8 @@ impl App {
             Done::Report(report) => self.panels.report = Some(*report),
             Done::Script(path, headline) => {
                 self.player.load_script(read_script(&path, None, false)?);
-                self.player.report(Ok(()), &format!("{headline}; the script is {}", path.display()));
+                self.player
+                    .report(Ok(()), &format!("{headline}; the script is {}", path.display()));
             }
         }
         Ok(())
@@ -210,11 +217,14 @@ impl App {
 
     fn choose(&mut self, what: &str, extensions: &[&str]) -> Result<()> {
         // Filters are case-sensitive on Linux.
-        let patterns: Vec<String> =
-            extensions.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]).collect();
+        let patterns: Vec<String> = extensions
+            .iter()
+            .flat_map(|extension| [extension.to_string(), extension.to_uppercase()])
+            .collect();
         let Some(path) = rfd::FileDialog::new().add_filter(what, &patterns).pick_file() else {
             // A desktop with neither a portal nor zenity answers as a cancelled dialog does.
-            self.player.report(Ok(()), "No file was chosen. One can also be dropped on the window.");
+            self.player
+                .report(Ok(()), "No file was chosen. One can also be dropped on the window.");
             return Ok(());
         };
         self.open(&path)

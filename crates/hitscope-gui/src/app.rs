@@ -66,7 +66,11 @@ impl App {
         let loaded = Settings::load(&folders.settings_file);
         let saved_settings = loaded.as_ref().ok().cloned();
         let settings = saved_settings.clone().unwrap_or_default();
-        let power_on = PowerOn { region: launch.region, ports: settings.ports, ..PowerOn::default() };
+        let power_on = PowerOn {
+            region: launch.region,
+            ports: settings.ports,
+            ..PowerOn::default()
+        };
         let mut app = Self {
             player: Player::new(&launch.game, launch.movie.as_ref(), power_on, &folders)?,
             settings,
@@ -91,7 +95,12 @@ impl App {
             last_turn: None,
             last_housekeeping: 0.0,
         };
-        app.player.report(loaded.map(drop).context("the settings were not loaded, and will not be saved"), "");
+        app.player.report(
+            loaded
+                .map(drop)
+                .context("the settings were not loaded, and will not be saved"),
+            "",
+        );
         app.settle_in(launch.scripts);
         app.player.say(
             Severity::Notice,
@@ -106,7 +115,11 @@ impl App {
         self.player = Player::new(
             game,
             movie,
-            PowerOn { region: self.region, ports: self.settings.ports, ..PowerOn::default() },
+            PowerOn {
+                region: self.region,
+                ports: self.settings.ports,
+                ..PowerOn::default()
+            },
             &self.folders,
         )?;
         self.panels.forget_game();
@@ -120,12 +133,20 @@ impl App {
 
     /// Stops the jobs whose results belong to the game that was running. A GIF is still wanted.
     fn abandon_studies(&mut self) {
-        self.jobs.extract_if(.., |job| job.title != WRITING_GIF).for_each(|job| job.progress.cancel());
+        self.jobs
+            .extract_if(.., |job| job.title != WRITING_GIF)
+            .for_each(|job| job.progress.cancel());
     }
 
     fn settle_in(&mut self, scripts: Vec<ScriptSource>) {
         scripts.into_iter().for_each(|script| self.player.load_script(script));
-        self.player.session.game().info.path.iter().for_each(|path| self.settings.add_recent(path));
+        self.player
+            .session
+            .game()
+            .info
+            .path
+            .iter()
+            .for_each(|path| self.settings.add_recent(path));
         let result = self.use_palette(self.settings.palette.clone());
         self.player.report(result, "");
     }
@@ -168,9 +189,14 @@ impl App {
         if has_keyboard {
             self.take_shortcuts(context);
         }
-        for path in context
-            .input(|input| input.raw.dropped_files.iter().filter_map(|file| file.path.clone()).collect::<Vec<_>>())
-        {
+        for path in context.input(|input| {
+            input
+                .raw
+                .dropped_files
+                .iter()
+                .filter_map(|file| file.path.clone())
+                .collect::<Vec<_>>()
+        }) {
             let opened = self.open(&path);
             self.player.report(opened, "");
         }
@@ -178,7 +204,11 @@ impl App {
         self.tend(context, now);
 
         self.player.microscope.style.colour_blind = self.settings.colour_blind;
-        if self.player.microscope.ease(&self.player.session.host(), elapsed.min(0.05) as f32) {
+        if self
+            .player
+            .microscope
+            .ease(&self.player.session.host(), elapsed.min(0.05) as f32)
+        {
             context.request_repaint();
         }
         self.menu_bar(ui);
@@ -220,8 +250,11 @@ impl App {
     fn run_game(&mut self, context: &Context, elapsed: Duration, has_keyboard: bool) {
         let (pads, rewinds, hurries, focused) = context.input(|input| {
             let keyboard = has_keyboard.then_some(input);
-            self.player.session.host_mut().keys =
-                keyboard.iter().flat_map(|input| &input.keys_down).map(|key| key.name().to_owned()).collect();
+            self.player.session.host_mut().keys = keyboard
+                .iter()
+                .flat_map(|input| &input.keys_down)
+                .map(|key| key.name().to_owned())
+                .collect();
             let pads: [Buttons; 4] = std::array::from_fn(|index| {
                 input::buttons(
                     &self.settings.players[index % 2],
@@ -229,7 +262,12 @@ impl App {
                     self.gamepads.get(index).map_or(&[], Vec::as_slice),
                 )
             });
-            (pads, has_keyboard && input.key_down(REWIND_KEY), has_keyboard && input.key_down(FAST_KEY), input.focused)
+            (
+                pads,
+                has_keyboard && input.key_down(REWIND_KEY),
+                has_keyboard && input.key_down(FAST_KEY),
+                input.focused,
+            )
         });
         let running = rewinds || !self.player.paused && (focused || !self.settings.pause_when_unfocused);
         let speed = if hurries {
@@ -240,13 +278,21 @@ impl App {
             1.0
         };
         let rate = self.player.session.host().console.region().frames_per_second() * speed;
-        let due = if running { self.pacer.frames_due(elapsed, rate) } else { 0 };
+        let due = if running {
+            self.pacer.frames_due(elapsed, rate)
+        } else {
+            0
+        };
         self.tapped =
             std::array::from_fn(|index| pads[index] | if running { self.tapped[index] } else { Buttons::empty() });
-        self.player.session.set_outputs(Outputs { picture: true, sound: running && speed == 1.0 });
+        self.player.session.set_outputs(Outputs {
+            picture: true,
+            sound: running && speed == 1.0,
+        });
 
         if rewinds && due > 0 {
-            self.player.seek(self.player.shown_frame().saturating_sub(u64::from(due) * REWIND_SPEED));
+            self.player
+                .seek(self.player.shown_frame().saturating_sub(u64::from(due) * REWIND_SPEED));
         }
         let steps = std::mem::take(&mut self.steps_due);
         for index in 0..if rewinds { 0 } else { due + steps } {
@@ -254,12 +300,28 @@ impl App {
                 break;
             }
             let mouse = self.player.session.host().mouse;
-            let y =
-                u8::try_from(mouse.y).ok().filter(|_| !mouse.buttons[1] && (0..256).contains(&mouse.x)).unwrap_or(255);
-            let zapper = Zapper { x: mouse.x as u8, y, trigger: mouse.buttons[0] || mouse.buttons[1] };
-            let zapper = if self.settings.ports == hitscope_core::Ports::Zapper { zapper } else { Zapper::default() };
-            self.player
-                .advance(Input { pads: if index == 0 { std::mem::take(&mut self.tapped) } else { pads }, zapper });
+            let y = u8::try_from(mouse.y)
+                .ok()
+                .filter(|_| !mouse.buttons[1] && (0..256).contains(&mouse.x))
+                .unwrap_or(255);
+            let zapper = Zapper {
+                x: mouse.x as u8,
+                y,
+                trigger: mouse.buttons[0] || mouse.buttons[1],
+            };
+            let zapper = if self.settings.ports == hitscope_core::Ports::Zapper {
+                zapper
+            } else {
+                Zapper::default()
+            };
+            self.player.advance(Input {
+                pads: if index == 0 {
+                    std::mem::take(&mut self.tapped)
+                } else {
+                    pads
+                },
+                zapper,
+            });
             self.sound.extend(self.player.session.host().console.samples());
         }
         if running {
@@ -287,7 +349,11 @@ impl App {
         }
         for message in self.player.news.drain(..) {
             self.toasts.retain(|(shown, _)| *shown != message);
-            let seconds = if message.severity == Severity::Notice { 4.0 } else { 10.0 };
+            let seconds = if message.severity == Severity::Notice {
+                4.0
+            } else {
+                10.0
+            };
             self.toasts.push((message, now + seconds));
         }
         self.toasts.retain(|(_, until)| *until > now);

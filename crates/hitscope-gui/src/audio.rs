@@ -20,7 +20,9 @@ pub struct Audio {
 
 impl Audio {
     pub fn open() -> Result<Self> {
-        let device = cpal::default_host().default_output_device().context("there is no sound device")?;
+        let device = cpal::default_host()
+            .default_output_device()
+            .context("there is no sound device")?;
         let supported = device.default_output_config()?;
         let (config, lost) = (supported.config(), Arc::new(AtomicBool::new(false)));
         let rate = f64::from(config.sample_rate);
@@ -37,7 +39,12 @@ impl Audio {
         };
         let stream = build(&device, config, samples, lost.clone())?;
         stream.play()?;
-        Ok(Self { _stream: stream, queue, rate, lost })
+        Ok(Self {
+            _stream: stream,
+            queue,
+            rate,
+            lost,
+        })
     }
 
     pub fn is_lost(&self) -> bool {
@@ -47,7 +54,9 @@ impl Audio {
     /// Queues samples, and returns the rate at which to make the next ones.
     pub fn play(&mut self, samples: &[i16], volume: f32) -> f64 {
         let before = self.queued();
-        samples.iter().for_each(|&sample| _ = self.queue.push(f32::from(sample) / 32_768.0 * volume));
+        samples
+            .iter()
+            .for_each(|&sample| _ = self.queue.push(f32::from(sample) / 32_768.0 * volume));
         hitscope_runtime::pacing::sample_rate(
             self.rate,
             (before + self.queued()) as f64 / 2.0 / (self.rate * LATENCY_SECONDS),
@@ -77,7 +86,10 @@ fn stream<T: SizedSample + FromSample<f32>>(
         }
     };
     let fail = move |error: cpal::Error| {
-        if !matches!(error.kind(), ErrorKind::DeviceChanged | ErrorKind::Xrun | ErrorKind::RealtimeDenied) {
+        if !matches!(
+            error.kind(),
+            ErrorKind::DeviceChanged | ErrorKind::Xrun | ErrorKind::RealtimeDenied
+        ) {
             lost.store(true, Ordering::Relaxed);
         }
     };

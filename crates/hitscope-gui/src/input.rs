@@ -16,7 +16,12 @@ pub fn poll_gamepads(gilrs: &mut Gilrs) -> Vec<Vec<String>> {
     while gilrs.next_event().is_some() {} // Reading events is what notices a gamepad being plugged in.
     let held = |gamepad: gilrs::Gamepad| {
         let (x, y) = (gamepad.value(Axis::LeftStickX), gamepad.value(Axis::LeftStickY));
-        let stick = [(y, Button::DPadUp), (-y, Button::DPadDown), (-x, Button::DPadLeft), (x, Button::DPadRight)];
+        let stick = [
+            (y, Button::DPadUp),
+            (-y, Button::DPadDown),
+            (-x, Button::DPadLeft),
+            (x, Button::DPadRight),
+        ];
         let tilted = |button: Button| stick.iter().any(|&(tilt, direction)| direction == button && tilt > 0.5);
         GAMEPAD_BUTTONS
             .into_iter()
@@ -30,12 +35,23 @@ pub fn poll_gamepads(gilrs: &mut Gilrs) -> Vec<Vec<String>> {
 /// A key that went down and up again between two looks still counts.
 pub fn buttons(bindings: &Bindings, keyboard: Option<&InputState>, gamepad: &[String]) -> Buttons {
     let held = |name: &str| {
-        let key = bindings.keys.get(name).and_then(|key| Key::from_name(key)).zip(keyboard);
+        let key = bindings
+            .keys
+            .get(name)
+            .and_then(|key| Key::from_name(key))
+            .zip(keyboard);
         key.is_some_and(|(key, input)| input.key_down(key) || input.key_pressed(key))
-            || bindings.gamepad.get(name).is_some_and(|button| gamepad.contains(button))
+            || bindings
+                .gamepad
+                .get(name)
+                .is_some_and(|button| gamepad.contains(button))
     };
-    let mut buttons =
-        Buttons::from_bits_retain(BUTTON_NAMES.iter().rev().fold(0, |bits, name| bits << 1 | u8::from(held(name))));
+    let mut buttons = Buttons::from_bits_retain(
+        BUTTON_NAMES
+            .iter()
+            .rev()
+            .fold(0, |bits, name| bits << 1 | u8::from(held(name))),
+    );
     // A real pad cannot press opposite directions, and games misbehave when they get both.
     for opposites in [Buttons::UP | Buttons::DOWN, Buttons::LEFT | Buttons::RIGHT] {
         if buttons.contains(opposites) {

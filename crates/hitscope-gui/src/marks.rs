@@ -26,9 +26,19 @@ pub fn paint(painter: &Painter, view: RectTransform, mark: &Mark) {
         ]);
     };
     match *mark {
-        Mark::Shape { ref geometry, outline, fill } => match geometry {
+        Mark::Shape {
+            ref geometry,
+            outline,
+            fill,
+        } => match geometry {
             Geometry::Box(rect) | Geometry::Tile(rect) => {
-                _ = painter.rect(view.transform_rect(area(*rect)), 0.0, color(fill), pen(outline), StrokeKind::Inside)
+                _ = painter.rect(
+                    view.transform_rect(area(*rect)),
+                    0.0,
+                    color(fill),
+                    pen(outline),
+                    StrokeKind::Inside,
+                )
             }
             Geometry::Point(at) => {
                 if fill[3] > 0 {
@@ -42,8 +52,10 @@ pub fn paint(painter: &Painter, view: RectTransform, mark: &Mark) {
                 painter.rect_filled(view.transform_rect(area(geometry.bounds())), 0.0, color(outline));
             }
             Geometry::Line(ends) => {
-                _ = painter
-                    .line_segment(ends.map(|end| view * pixel_centre(end)), Stroke::new(pixel.max(1.0), color(outline)))
+                _ = painter.line_segment(
+                    ends.map(|end| view * pixel_centre(end)),
+                    Stroke::new(pixel.max(1.0), color(outline)),
+                )
             }
             Geometry::Circle { .. } => oval(geometry.bounds(), outline, fill),
             Geometry::Polygon(corners) => {
@@ -54,13 +66,20 @@ pub fn paint(painter: &Painter, view: RectTransform, mark: &Mark) {
                 ))
             }
         },
-        Mark::Ellipse { corners, outline, fill } => {
-            oval(hitscope_collide::Rect::around(corners).unwrap_or_default(), outline, fill)
-        }
+        Mark::Ellipse { corners, outline, fill } => oval(
+            hitscope_collide::Rect::around(corners).unwrap_or_default(),
+            outline,
+            fill,
+        ),
         Mark::Link { ends, color: link } => {
             _ = painter.line_segment(ends.map(|end| view * Pos2::from(end)), Stroke::new(1.2, color(link)))
         }
-        Mark::Text { at: [x, y], ref text, color: ink, background } => {
+        Mark::Text {
+            at: [x, y],
+            ref text,
+            color: ink,
+            background,
+        } => {
             // Whole sizes, so that a zoom does not fill the font's atlas.
             let galley = painter.layout_no_wrap(
                 text.clone(),
@@ -71,12 +90,21 @@ pub fn paint(painter: &Painter, view: RectTransform, mark: &Mark) {
             painter.rect_filled(Rect::from_min_size(corner, galley.size()), 0.0, color(background));
             painter.galley(corner, galley, color(ink));
         }
-        Mark::Image { at: [left, top], width, ref pixels } => {
+        Mark::Image {
+            at: [left, top],
+            width,
+            ref pixels,
+        } => {
             let mut mesh = Mesh::default();
             for (row, y) in pixels.chunks(width.max(1)).zip(top..240) {
                 row.chunk_by(|a, b| a == b).fold(left, |x, run| {
                     mesh.add_colored_rect(
-                        view.transform_rect(area(hitscope_collide::Rect { x, y, w: run.len() as i32, h: 1 })),
+                        view.transform_rect(area(hitscope_collide::Rect {
+                            x,
+                            y,
+                            w: run.len() as i32,
+                            h: 1,
+                        })),
                         color(run[0]),
                     );
                     x + run.len() as i32

@@ -51,7 +51,11 @@ impl App {
                     ui.menu_button("Recent", |ui| self.recent_files(ui));
                     self.items(
                         ui,
-                        &[&[OpenLab, OpenScript, OpenMovie], &[Screenshot, ExportGif, ExportMovie], &[Quit]],
+                        &[
+                            &[OpenLab, OpenScript, OpenMovie],
+                            &[Screenshot, ExportGif, ExportMovie],
+                            &[Quit],
+                        ],
                     );
                 });
                 ui.menu_button("Game", |ui| {
@@ -71,7 +75,14 @@ impl App {
                     ));
                 });
                 ui.menu_button("View", |ui| {
-                    self.items(ui, &[&[Overlay, Links], &[ZoomIn, ZoomOut], &[Action::Panels, Timeline, Fullscreen]])
+                    self.items(
+                        ui,
+                        &[
+                            &[Overlay, Links],
+                            &[ZoomIn, ZoomOut],
+                            &[Action::Panels, Timeline, Fullscreen],
+                        ],
+                    )
                 });
                 ui.menu_button("Tools", |ui| {
                     self.items(ui, &[&[FindHitboxes, Analyse]]);
@@ -92,7 +103,10 @@ impl App {
             ui.weak("None yet");
         }
         for path in self.settings.recent.clone() {
-            if ui.button(path.file_name().unwrap_or_default().to_string_lossy()).clicked() {
+            if ui
+                .button(path.file_name().unwrap_or_default().to_string_lossy())
+                .clicked()
+            {
                 let opened = self.open(&path);
                 self.player.report(opened, "");
             }
@@ -109,8 +123,15 @@ impl App {
             .collect();
         ui.label(RichText::new(pad).monospace().color(theme::ACCENT));
         let lag = RichText::new(format!("lag {}", host.console.lag_frames())).monospace();
-        ui.label(if host.console.lagged() { lag.color(theme::ERROR) } else { lag });
-        let length = host.movie.as_ref().map_or(String::new(), |(_, length)| format!("/{length}"));
+        ui.label(if host.console.lagged() {
+            lag.color(theme::ERROR)
+        } else {
+            lag
+        });
+        let length = host
+            .movie
+            .as_ref()
+            .map_or(String::new(), |(_, length)| format!("/{length}"));
         ui.monospace(format!("frame {}{length}", self.player.shown_frame()));
         drop(host);
         if self.player.paused {
@@ -120,11 +141,17 @@ impl App {
             if ui.button("Cancel").clicked() {
                 job.progress.cancel();
             }
-            ui.add(ProgressBar::new(job.progress.fraction()).desired_width(160.0).text(job.title));
+            ui.add(
+                ProgressBar::new(job.progress.fraction())
+                    .desired_width(160.0)
+                    .text(job.title),
+            );
         }
         if self.jobs.is_empty()
             && !self.player.session.has_scripts()
-            && ui.button(RichText::new("No script: find hitboxes").color(theme::ACCENT)).clicked()
+            && ui
+                .button(RichText::new("No script: find hitboxes").color(theme::ACCENT))
+                .clicked()
         {
             self.perform(FindHitboxes);
         }

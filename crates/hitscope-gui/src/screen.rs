@@ -25,53 +25,70 @@ impl App {
             scale = (scale * pixels_per_point).floor().max(1.0) / pixels_per_point;
         }
         let target = Rect::from_center_size(stage.center(), stretched * scale);
-        let target = Rect::from_min_size((target.min * pixels_per_point).round() / pixels_per_point, target.size());
-        RectTransform::from_to(Rect::from_center_size(camera.centre.into(), shown / camera.zoom), target)
+        let target = Rect::from_min_size(
+            (target.min * pixels_per_point).round() / pixels_per_point,
+            target.size(),
+        );
+        RectTransform::from_to(
+            Rect::from_center_size(camera.centre.into(), shown / camera.zoom),
+            target,
+        )
     }
 
     pub(crate) fn screen(&mut self, ui: &mut Ui) {
-        CentralPanel::no_frame().frame(Frame::NONE.fill(theme::STAGE)).show(ui, |ui| {
-            let stage = ui.max_rect();
-            let view = self.view(stage, ui.pixels_per_point());
-            let response = ui.interact(*view.to(), ui.id().with("picture"), Sense::CLICK | Sense::DRAG);
-            response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Image, true, "Game picture"));
-            self.take_mouse(ui, &response, view);
+        CentralPanel::no_frame()
+            .frame(Frame::NONE.fill(theme::STAGE))
+            .show(ui, |ui| {
+                let stage = ui.max_rect();
+                let view = self.view(stage, ui.pixels_per_point());
+                let response = ui.interact(*view.to(), ui.id().with("picture"), Sense::CLICK | Sense::DRAG);
+                response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Image, true, "Game picture"));
+                self.take_mouse(ui, &response, view);
 
-            let painter = ui.painter_at(*view.to());
-            let source = Rect::from_min_max(
-                (view.from().min.to_vec2() / SIZE).to_pos2(),
-                (view.from().max.to_vec2() / SIZE).to_pos2(),
-            );
-            painter.image(self.picture, *view.to(), source, Color32::WHITE);
-            let (host, microscope) = (self.player.session.host(), &self.player.microscope);
-            microscope.display_list(&host).iter().for_each(|mark| paint(&painter, view, mark));
-            if let Some(inspection) = microscope.inspect(&host).filter(|_| microscope.overlay) {
-                let ring = view.transform_rect(area(inspection.shape.geometry.bounds())).expand(4.0);
-                painter.rect_stroke(ring, 4.0, Stroke::new(1.5, theme::ACCENT), StrokeKind::Outside);
-                if let Some((test, gap)) = inspection.tests.first() {
-                    let text = if test.hit { "hit".to_owned() } else { format!("gap {gap} px") };
-                    label(
-                        &painter,
-                        ring.center_top() - vec2(0.0, 8.0),
-                        Align2::CENTER_BOTTOM,
-                        &text,
-                        theme::ACCENT,
-                        f32::INFINITY,
-                    );
+                let painter = ui.painter_at(*view.to());
+                let source = Rect::from_min_max(
+                    (view.from().min.to_vec2() / SIZE).to_pos2(),
+                    (view.from().max.to_vec2() / SIZE).to_pos2(),
+                );
+                painter.image(self.picture, *view.to(), source, Color32::WHITE);
+                let (host, microscope) = (self.player.session.host(), &self.player.microscope);
+                microscope
+                    .display_list(&host)
+                    .iter()
+                    .for_each(|mark| paint(&painter, view, mark));
+                if let Some(inspection) = microscope.inspect(&host).filter(|_| microscope.overlay) {
+                    let ring = view
+                        .transform_rect(area(inspection.shape.geometry.bounds()))
+                        .expand(4.0);
+                    painter.rect_stroke(ring, 4.0, Stroke::new(1.5, theme::ACCENT), StrokeKind::Outside);
+                    if let Some((test, gap)) = inspection.tests.first() {
+                        let text = if test.hit {
+                            "hit".to_owned()
+                        } else {
+                            format!("gap {gap} px")
+                        };
+                        label(
+                            &painter,
+                            ring.center_top() - vec2(0.0, 8.0),
+                            Align2::CENTER_BOTTOM,
+                            &text,
+                            theme::ACCENT,
+                            f32::INFINITY,
+                        );
+                    }
                 }
-            }
-            let mut corner = stage.left_bottom() + vec2(14.0, -12.0);
-            for (message, _) in self.toasts.iter().rev() {
-                corner.y -= label(
-                    ui.painter(),
-                    corner,
-                    Align2::LEFT_BOTTOM,
-                    &message.text,
-                    severity_color(message.severity),
-                    stage.width() - 28.0,
-                ) + 12.0;
-            }
-        });
+                let mut corner = stage.left_bottom() + vec2(14.0, -12.0);
+                for (message, _) in self.toasts.iter().rev() {
+                    corner.y -= label(
+                        ui.painter(),
+                        corner,
+                        Align2::LEFT_BOTTOM,
+                        &message.text,
+                        severity_color(message.severity),
+                        stage.width() - 28.0,
+                    ) + 12.0;
+                }
+            });
     }
 
     fn take_mouse(&mut self, ui: &Ui, response: &Response, view: RectTransform) {
@@ -81,7 +98,9 @@ impl App {
             .map(|button| response.hovered() && ui.input(|input| input.pointer.button_down(button)));
         self.player.session.host_mut().mouse = Mouse { x, y, buttons };
         if response.hovered() {
-            self.player.microscope.zoom_by((ui.input(|input| input.smooth_scroll_delta.y) / 200.0).exp());
+            self.player
+                .microscope
+                .zoom_by((ui.input(|input| input.smooth_scroll_delta.y) / 200.0).exp());
         }
         if self.settings.ports == Ports::Zapper && !self.player.paused {
             return;
@@ -121,7 +140,11 @@ pub(crate) fn severity_color(severity: Severity) -> Color32 {
 fn label(painter: &Painter, at: Pos2, anchor: Align2, text: &str, color: Color32, width: f32) -> f32 {
     let galley = painter.layout(text.to_owned(), FontId::proportional(14.0), color, width);
     let rect = anchor.anchor_size(at, galley.size());
-    painter.rect_filled(rect.expand2(vec2(7.0, 4.0)), 5.0, Color32::from_rgba_unmultiplied(22, 27, 36, 230));
+    painter.rect_filled(
+        rect.expand2(vec2(7.0, 4.0)),
+        5.0,
+        Color32::from_rgba_unmultiplied(22, 27, 36, 230),
+    );
     painter.galley(rect.min, galley, color);
     rect.height()
 }

@@ -22,11 +22,14 @@ const SOUND_RETRY: Duration = Duration::from_secs(3);
 
 /// Runs until the window is closed. Returns false at once if there is no display.
 pub fn open_window(launch: Launch) -> Result<bool> {
-    let Ok(event_loop) = EventLoop::new() else { return Ok(false) };
+    let Ok(event_loop) = EventLoop::new() else {
+        return Ok(false);
+    };
     let mut app = App::new(launch, Folders::of_user())?;
     let audio = Audio::open().inspect_err(|error| {
         eprintln!("hitscope: running without sound: {error}");
-        app.player.say(Severity::Notice, "No sound device was found, so the game runs silent.");
+        app.player
+            .say(Severity::Notice, "No sound device was found, so the game runs silent.");
     });
     let mut shell = Shell {
         app,
@@ -86,14 +89,22 @@ impl Surface {
         let mut renderer = egui_wgpu::Renderer::new(
             pixels.device(),
             pixels.surface_texture_format(),
-            egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
+            egui_wgpu::RendererOptions {
+                dithering: false,
+                ..Default::default()
+            },
         );
         app.picture = renderer.register_native_texture(
             pixels.device(),
             &pixels.texture().create_view(&Default::default()),
             wgpu::FilterMode::Nearest,
         );
-        Ok(Self { window, pixels, egui, renderer })
+        Ok(Self {
+            window,
+            pixels,
+            egui,
+            renderer,
+        })
     }
 
     /// One turn of the app. Returns how soon it wants the next.
@@ -103,7 +114,9 @@ impl Surface {
         let output = context.run_ui(raw, |ui| app.update(ui));
         self.egui.handle_platform_output(&self.window, output.platform_output);
         let viewport = output.viewport_output.into_values().next();
-        let delay = viewport.as_ref().map_or(Duration::ZERO, |viewport| viewport.repaint_delay);
+        let delay = viewport
+            .as_ref()
+            .map_or(Duration::ZERO, |viewport| viewport.repaint_delay);
         let commands = viewport.into_iter().flat_map(|viewport| viewport.commands);
         egui_winit::process_viewport_commands(
             &context,
@@ -121,17 +134,26 @@ impl Surface {
         }
 
         output.textures_delta.set.iter().for_each(|(id, delta)| {
-            self.renderer.update_texture(self.pixels.device(), self.pixels.queue(), *id, delta)
+            self.renderer
+                .update_texture(self.pixels.device(), self.pixels.queue(), *id, delta)
         });
         let size = self.window.inner_size();
         // A minimised window has no size, and nothing can be drawn to it.
         if size.width > 0 && size.height > 0 {
-            self.pixels.frame_mut().copy_from_slice(app.player.session.render(None, 1).pixels.as_flattened());
-            let screen =
-                egui_wgpu::ScreenDescriptor { size_in_pixels: size.into(), pixels_per_point: output.pixels_per_point };
+            self.pixels
+                .frame_mut()
+                .copy_from_slice(app.player.session.render(None, 1).pixels.as_flattened());
+            let screen = egui_wgpu::ScreenDescriptor {
+                size_in_pixels: size.into(),
+                pixels_per_point: output.pixels_per_point,
+            };
             self.draw(&context.tessellate(output.shapes, output.pixels_per_point), screen)?;
         }
-        output.textures_delta.free.iter().for_each(|id| self.renderer.free_texture(id));
+        output
+            .textures_delta
+            .free
+            .iter()
+            .for_each(|id| self.renderer.free_texture(id));
         Ok(delay)
     }
 
@@ -139,10 +161,18 @@ impl Surface {
         Ok(self.pixels.render_with(|encoder, target, context| {
             // The window may have been resized since the surface was.
             screen.size_in_pixels = [target.texture().width(), target.texture().height()];
-            self.renderer.update_buffers(&context.device, &context.queue, encoder, meshes, &screen);
-            let clear = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
-            let attachment =
-                wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops: clear };
+            self.renderer
+                .update_buffers(&context.device, &context.queue, encoder, meshes, &screen);
+            let clear = wgpu::Operations {
+                load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+                store: wgpu::StoreOp::Store,
+            };
+            let attachment = wgpu::RenderPassColorAttachment {
+                view: target,
+                depth_slice: None,
+                resolve_target: None,
+                ops: clear,
+            };
             let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 color_attachments: &[Some(attachment)],
                 ..Default::default()
@@ -156,7 +186,10 @@ impl Surface {
 impl Shell {
     fn play_sound(&mut self) {
         if self.audio.take_if(|audio| audio.is_lost()).is_some() {
-            self.app.player.say(Severity::Warning, "The sound device has gone; the game goes on without it.");
+            self.app.player.say(
+                Severity::Warning,
+                "The sound device has gone; the game goes on without it.",
+            );
             self.retry_sound_at = Some(Instant::now());
         }
         if self.retry_sound_at.is_some_and(|time| time <= Instant::now()) {
@@ -171,7 +204,9 @@ impl Shell {
     }
 
     fn handle(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
-        let Some(surface) = &mut self.surface else { return Ok(()) };
+        let Some(surface) = &mut self.surface else {
+            return Ok(());
+        };
         match event {
             WindowEvent::CloseRequested => event_loop.exit(),
             WindowEvent::RedrawRequested => {
@@ -179,7 +214,11 @@ impl Shell {
                 self.app.gamepads = self.gamepads.as_mut().map_or_else(Vec::new, input::poll_gamepads);
                 let delay = surface.turn(&mut self.app)?;
                 self.play_sound();
-                event_loop.set_control_flow(began.checked_add(delay).map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+                event_loop.set_control_flow(
+                    began
+                        .checked_add(delay)
+                        .map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
+                );
                 if self.app.wants_quit {
                     event_loop.exit();
                 }

@@ -18,8 +18,9 @@ fn paused_demo(frames: u32) -> (Harness<'static, App>, tempfile::TempDir) {
     let mut app = App::new(launch, Folders::within(folder.path())).unwrap();
     (0..frames).for_each(|_| app.player.advance(Default::default()));
     app.player.paused = true;
-    let mut harness =
-        Harness::builder().with_size([1280.0, 720.0]).build_ui_state(|ui, app: &mut App| app.update(ui), app);
+    let mut harness = Harness::builder()
+        .with_size([1280.0, 720.0])
+        .build_ui_state(|ui, app: &mut App| app.update(ui), app);
     press(&mut harness, Key::F1);
     (harness, folder)
 }
@@ -74,7 +75,9 @@ fn a_finding_leads_to_its_frame() {
     let (mut harness, _folder) = paused_demo(600);
     click(&mut harness, "Findings");
     click(&mut harness, "Analyse the play");
-    wait_for(&mut harness, |harness| harness.query_by_label_contains("the 17th").is_some());
+    wait_for(&mut harness, |harness| {
+        harness.query_by_label_contains("the 17th").is_some()
+    });
     click(&mut harness, "frame 516");
     assert_eq!(harness.state().player.session.host().recorder.scene.tests[0].frame, 516);
 }
@@ -85,7 +88,10 @@ fn another_game_ends_the_search_of_the_last() {
     click(&mut harness, "Scripts");
     click(&mut harness, "Find hitboxes");
     harness.get_by_label("Cancel");
-    harness.state_mut().open(concat!(env!("CARGO_MANIFEST_DIR"), "/../../roms-test/lab/lab.nes").as_ref()).unwrap();
+    harness
+        .state_mut()
+        .open(concat!(env!("CARGO_MANIFEST_DIR"), "/../../roms-test/lab/lab.nes").as_ref())
+        .unwrap();
     harness.run_steps(3);
     assert!(harness.query_by_label("Cancel").is_none());
 }
@@ -105,16 +111,23 @@ fn a_rebound_key_is_saved() {
     click(&mut harness, "Settings");
     click(&mut harness, "X / South");
     press(&mut harness, Key::Q);
-    assert!(std::fs::read_to_string(folder.path().join("settings.toml")).unwrap().contains("a = \"Q\""));
+    assert!(
+        std::fs::read_to_string(folder.path().join("settings.toml"))
+            .unwrap()
+            .contains("a = \"Q\"")
+    );
 }
 
 #[test]
 fn the_other_tabs_show_the_machine() {
     let (mut harness, _folder) = paused_demo(10);
     press(&mut harness, Key::F5);
-    for (tab, text) in
-        [("Scripts", "lab.lua"), ("Memory", "RAM search"), ("Video", "Nametables"), ("States", "1: frame 10")]
-    {
+    for (tab, text) in [
+        ("Scripts", "lab.lua"),
+        ("Memory", "RAM search"),
+        ("Video", "Nametables"),
+        ("States", "1: frame 10"),
+    ] {
         click(&mut harness, tab);
         harness.get_by_label(text);
     }

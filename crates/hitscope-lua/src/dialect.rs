@@ -31,8 +31,10 @@ impl Dialect {
     /// With no clue either way it is FCEUX's, whose oldest functions BizHawk took over.
     pub fn recognise(source: &[u8]) -> Self {
         let text = String::from_utf8_lossy(source);
-        let code: String =
-            text.lines().flat_map(|line| line.split("--").next().unwrap_or("").split_whitespace()).collect();
+        let code: String = text
+            .lines()
+            .flat_map(|line| line.split("--").next().unwrap_or("").split_whitespace())
+            .collect();
         let score = |dialect: Self| -> u32 {
             let rows = CLUES.iter().filter(|row| row.0 == dialect);
             rows.map(|(_, weight, words)| weight * words.split(' ').filter(|word| code.contains(word)).count() as u32)

@@ -58,9 +58,15 @@ impl Engine {
         let id = self.next_script;
         self.next_script += 1;
         let name = source.name.clone();
-        let script = Script::new(source, id, &self.host)
-            .map_err(|error| ScriptError { message: format!("{name}: {error}"), traceback: Vec::new() })?;
-        let ran = script.lua.create_string(&script.source.code).ok().map_or(Ok(()), |code| script.control("run", code));
+        let script = Script::new(source, id, &self.host).map_err(|error| ScriptError {
+            message: format!("{name}: {error}"),
+            traceback: Vec::new(),
+        })?;
+        let ran = script
+            .lua
+            .create_string(&script.source.code)
+            .ok()
+            .map_or(Ok(()), |code| script.control("run", code));
         self.scripts.insert(id, script);
         ran.map(|()| id).inspect_err(|_| self.unload(id))
     }
@@ -82,11 +88,15 @@ impl Engine {
 
     /// Evaluates an expression or statement among a script's globals, and spells the results.
     pub fn evaluate(&self, id: usize, code: &str) -> Result<String, ScriptError> {
-        self.scripts.get(&id).map_or(Ok(String::new()), |script| script.control("evaluate", code))
+        self.scripts
+            .get(&id)
+            .map_or(Ok(String::new()), |script| script.control("evaluate", code))
     }
 
     pub fn holds(&self, id: usize, condition: &str) -> Result<bool, ScriptError> {
-        self.scripts.get(&id).map_or(Ok(false), |script| script.control("holds", condition))
+        self.scripts
+            .get(&id)
+            .map_or(Ok(false), |script| script.control("holds", condition))
     }
 
     fn call<R: FromLuaMulti>(&mut self, id: usize, function: &Function, arguments: impl IntoLuaMulti) -> Option<R> {
@@ -151,11 +161,16 @@ impl Engine {
         let (stop, registers) = {
             let host = &mut *self.host.borrow_mut();
             host.hooks.install(&mut host.console, &host.debugger_watches);
-            let stop = if one_step { host.console.step() } else { host.console.run() };
+            let stop = if one_step {
+                host.console.step()
+            } else {
+                host.console.run()
+            };
             let registers = host.console.registers();
             let is_in = |verdict: &mut AwaitedVerdict| stop.contains(Stop::RETURN) && registers.s > verdict.level;
             for verdict in host.hooks.verdicts.extract_if(.., is_in) {
-                host.recorder.conclude(verdict.serial, Some(verdict.read(registers)), host.console.cycle());
+                host.recorder
+                    .conclude(verdict.serial, Some(verdict.read(registers)), host.console.cycle());
             }
             self.accesses.clear();
             self.accesses.extend(host.console.accesses());
@@ -164,18 +179,32 @@ impl Engine {
         for index in 0..self.accesses.len() {
             self.serve_access(self.accesses[index]);
         }
-        let arguments = (registers.pc, registers.a, registers.x, registers.y, registers.s, registers.p.bits());
+        let arguments = (
+            registers.pc,
+            registers.a,
+            registers.x,
+            registers.y,
+            registers.s,
+            registers.p.bits(),
+        );
         let mut call = |engine: &mut Self, id, function: &Function| _ = engine.call::<()>(id, function, arguments);
         if stop.contains(Stop::RETURN) {
-            self.for_hooks(|hook, _| matches!(hook.trigger, Trigger::Return(level) if registers.s > level), &mut call);
+            self.for_hooks(
+                |hook, _| matches!(hook.trigger, Trigger::Return(level) if registers.s > level),
+                &mut call,
+            );
         }
-        for (_, event) in
-            [(Stop::NMI, Event::Nmi), (Stop::IRQ, Event::Irq)].into_iter().filter(|&(reason, _)| stop.contains(reason))
+        for (_, event) in [(Stop::NMI, Event::Nmi), (Stop::IRQ, Event::Irq)]
+            .into_iter()
+            .filter(|&(reason, _)| stop.contains(reason))
         {
             self.emit(event);
         }
         if stop.contains(Stop::EXEC) {
-            self.for_hooks(|hook, host| hook.watches(Watch::EXEC, registers.pc, &host.console), &mut call);
+            self.for_hooks(
+                |hook, host| hook.watches(Watch::EXEC, registers.pc, &host.console),
+                &mut call,
+            );
         }
         stop
     }
@@ -187,7 +216,14 @@ impl Engine {
 
     /// A hook that returns a number replaces the byte written, or the byte that a load put in its register.
     fn serve_access(&mut self, access: Access) {
-        let Access { kind, address, value, previous, pc, .. } = access;
+        let Access {
+            kind,
+            address,
+            value,
+            previous,
+            pc,
+            ..
+        } = access;
         self.for_hooks(
             |hook, host| hook.watches(kind, address, &host.console),
             |engine, id, function| {
@@ -250,20 +286,29 @@ impl Engine {
         let warnings: Vec<String> = silent
             .filter_map(|hook| Some(format!("{}: {}", hook.origin.as_ref()?, hook.diagnose(&host.console))))
             .collect();
-        warnings.into_iter().for_each(|warning| host.say(Severity::Warning, warning));
+        warnings
+            .into_iter()
+            .for_each(|warning| host.say(Severity::Warning, warning));
     }
 
     /// The tests of the frame that has just ended.
     pub fn last_tests(&self) -> Vec<Test> {
         let host = self.host();
-        host.recorder.tests_of(host.console.frame().saturating_sub(1)).cloned().collect()
+        host.recorder
+            .tests_of(host.console.frame().saturating_sub(1))
+            .cloned()
+            .collect()
     }
 
     pub fn capture(&mut self) -> ScriptState {
         let hooks = self.host().hooks.clone();
         let capture = |(&id, script): (&usize, &Script)| {
-            let roots: Vec<Function> =
-                hooks.list.iter().filter(|hook| hook.script == id).map(|hook| hook.function.clone()).collect();
+            let roots: Vec<Function> = hooks
+                .list
+                .iter()
+                .filter(|hook| hook.script == id)
+                .map(|hook| hook.function.clone())
+                .collect();
             Some((id, script.control::<Option<Table>>("capture", roots).ok()??))
         };
         let heaps = self.scripts.iter().filter_map(capture).collect();
@@ -283,7 +328,9 @@ impl Engine {
             .heaps
             .iter()
             .filter(|(id, heap)| {
-                self.scripts.get(id).is_some_and(|script| script.control::<()>("restore", heap).is_ok())
+                self.scripts
+                    .get(id)
+                    .is_some_and(|script| script.control::<()>("restore", heap).is_ok())
             })
             .map(|(id, _)| *id)
             .collect();
@@ -291,12 +338,20 @@ impl Engine {
         host.console.restore(&state.console);
         (host.recorder, host.contacts, host.forced) =
             (state.recorder.clone(), state.contacts.clone(), Default::default());
-        let fired: Vec<u64> = host.hooks.list.iter().filter(|hook| hook.fired).map(|hook| hook.id).collect();
-        host.hooks.remove(|hook| restored.contains(&hook.script) || matches!(hook.trigger, Trigger::Return(_)));
-        let hooks = state.hooks.list.iter().filter(|hook| restored.contains(&hook.script));
-        host.hooks
+        let fired: Vec<u64> = host
+            .hooks
             .list
-            .extend(hooks.map(|hook| Hook { fired: hook.fired || fired.contains(&hook.id), ..hook.clone() }));
+            .iter()
+            .filter(|hook| hook.fired)
+            .map(|hook| hook.id)
+            .collect();
+        host.hooks
+            .remove(|hook| restored.contains(&hook.script) || matches!(hook.trigger, Trigger::Return(_)));
+        let hooks = state.hooks.list.iter().filter(|hook| restored.contains(&hook.script));
+        host.hooks.list.extend(hooks.map(|hook| Hook {
+            fired: hook.fired || fired.contains(&hook.id),
+            ..hook.clone()
+        }));
         host.hooks.verdicts.clone_from(&state.hooks.verdicts);
         host.hooks.list.sort_by_key(|hook| hook.id);
     }
@@ -311,8 +366,9 @@ impl Engine {
 
     pub fn load_variables(&mut self, saved: &BTreeMap<String, String>) {
         for script in self.scripts.values() {
-            if let Some(Err(error)) =
-                saved.get(&script.source.name).map(|text| script.control::<()>("load_variables", text.as_str()))
+            if let Some(Err(error)) = saved
+                .get(&script.source.name)
+                .map(|text| script.control::<()>("load_variables", text.as_str()))
             {
                 self.host.borrow_mut().say(Severity::Warning, error.message);
             }

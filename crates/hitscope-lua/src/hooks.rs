@@ -61,7 +61,10 @@ impl Hook {
         match &self.trigger {
             Trigger::Cpu(watch, range) => *watch == kind && range.contains(&address.into()),
             Trigger::Prg(watch, range) => {
-                *watch == kind && console.prg_offset(address).is_some_and(|offset| range.contains(&offset.0))
+                *watch == kind
+                    && console
+                        .prg_offset(address)
+                        .is_some_and(|offset| range.contains(&offset.0))
             }
             _ => false,
         }
@@ -72,8 +75,11 @@ impl Hook {
         let (place, address) = match &self.trigger {
             Trigger::Cpu(_, range) => (format!("${:04X}", range.start()), Some(*range.start() as u16)),
             Trigger::Prg(_, range) => {
-                let mapped = aliases(*range.start())
-                    .find(|&address| console.prg_offset(address).is_some_and(|offset| offset.0 == *range.start()));
+                let mapped = aliases(*range.start()).find(|&address| {
+                    console
+                        .prg_offset(address)
+                        .is_some_and(|offset| offset.0 == *range.start())
+                });
                 (format!("PRG offset ${:X}", range.start()), mapped)
             }
             _ => return String::new(),
@@ -109,7 +115,14 @@ impl Hooks {
     pub fn add(&mut self, script: usize, trigger: Trigger, function: Function, origin: Option<String>) -> u64 {
         self.last_id += 1;
         self.watches_are_stale |= !matches!(trigger, Trigger::Return(_));
-        self.list.push(Hook { id: self.last_id, script, trigger, function, origin, fired: false });
+        self.list.push(Hook {
+            id: self.last_id,
+            script,
+            trigger,
+            function,
+            origin,
+            fired: false,
+        });
         self.last_id
     }
 
@@ -119,10 +132,13 @@ impl Hooks {
     }
 
     pub fn install(&mut self, console: &mut Console, others: &[(Watch, RangeInclusive<u16>)]) {
-        let levels = self
-            .list
-            .iter()
-            .filter_map(|hook| if let Trigger::Return(level) = hook.trigger { Some(level) } else { None });
+        let levels = self.list.iter().filter_map(|hook| {
+            if let Trigger::Return(level) = hook.trigger {
+                Some(level)
+            } else {
+                None
+            }
+        });
         console.watch_return(levels.chain(self.verdicts.iter().map(|verdict| verdict.level)).min());
         if !std::mem::take(&mut self.watches_are_stale) {
             return;
@@ -134,15 +150,19 @@ impl Hooks {
                 Trigger::Cpu(watch, range) => {
                     console.watch(*range.start() as u16..=(*range.end()).min(0xFFFF) as u16, *watch)
                 }
-                Trigger::Prg(watch, range) => {
-                    range.clone().take(0x1000).flat_map(aliases).for_each(|at| console.watch(at..=at, *watch))
-                }
+                Trigger::Prg(watch, range) => range
+                    .clone()
+                    .take(0x1000)
+                    .flat_map(aliases)
+                    .for_each(|at| console.watch(at..=at, *watch)),
                 Trigger::Event(Event::Nmi) => interrupts |= Stop::NMI,
                 Trigger::Event(Event::Irq) => interrupts |= Stop::IRQ,
                 _ => {}
             }
         }
-        others.iter().for_each(|(watch, range)| console.watch(range.clone(), *watch));
+        others
+            .iter()
+            .for_each(|(watch, range)| console.watch(range.clone(), *watch));
         console.watch_interrupts(interrupts);
     }
 }

@@ -152,7 +152,10 @@ impl Host {
 
     pub fn say(&mut self, severity: Severity, text: impl Into<String>) {
         if self.messages.len() < MOST_MESSAGES {
-            self.messages.push(Message { severity, text: text.into() });
+            self.messages.push(Message {
+                severity,
+                text: text.into(),
+            });
         }
     }
 
@@ -173,7 +176,8 @@ impl Host {
         self.console.restore(snapshot);
         self.recorder.forget_tests();
         self.contacts = Contacts::default();
-        self.hooks.remove(|hook| matches!(hook.trigger, crate::hooks::Trigger::Return(_)));
+        self.hooks
+            .remove(|hook| matches!(hook.trigger, crate::hooks::Trigger::Return(_)));
         self.hooks.verdicts.clear();
         self.pending_events.push(Event::StateLoaded);
     }

@@ -18,7 +18,9 @@ pub fn translate(source: &[u8]) -> Vec<u8> {
     for token in &tokens {
         let spelling = token.to_string();
         match token.token_type() {
-            TokenType::Symbol { symbol: Symbol::TwoDots } => out += JOIN,
+            TokenType::Symbol {
+                symbol: Symbol::TwoDots,
+            } => out += JOIN,
             TokenType::Identifier { identifier } if identifier.as_str() == "goto" => out += "goto_",
             TokenType::StringLiteral { quote_type, .. } if *quote_type != StringLiteralQuoteType::Brackets => {
                 out += &drop_unknown_escapes(&spelling)

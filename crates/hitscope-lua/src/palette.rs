@@ -25,7 +25,11 @@ impl Palette {
     /// Decodes the signal that the PPU sends, as a television would.
     pub fn of(region: Region) -> Self {
         // Bright NTSC colours lag in phase. PAL's alternating lines cancel that, and its burst lies 15 degrees apart.
-        let (turn, lag) = if region == Region::Ntsc { (0.0, 0.12) } else { (-0.5, 0.0) };
+        let (turn, lag) = if region == Region::Ntsc {
+            (0.0, 0.12)
+        } else {
+            (-0.5, 0.0)
+        };
         Self(Box::new(std::array::from_fn(|index| {
             let (hue, row, emphasis) = (index & 15, index >> 4 & 3, index >> 6);
             let (mut y, mut u, mut v) = (0.0, 0.0, 0.0);
@@ -71,15 +75,36 @@ impl Palette {
 
     pub fn paint(&self, picture: &Picture) -> Canvas {
         let emphasis = picture.emphasis[0];
-        let pixels = if picture.emphasis.iter().fold(0, |differences, bits| differences | bits ^ emphasis) == 0 {
+        let pixels = if picture
+            .emphasis
+            .iter()
+            .fold(0, |differences, bits| differences | bits ^ emphasis)
+            == 0
+        {
             // Nearly every picture has one emphasis, and then one lookup gives two pixels.
             let colors: [Rgba; 64] = std::array::from_fn(|index| self.color(index as u8, emphasis));
             let pairs: [[[Rgba; 2]; 64]; 64] = std::array::from_fn(|right| colors.map(|left| [left, colors[right]]));
             let pair = |&[left, right]: &[u8; 2]| pairs[usize::from(right & 63)][usize::from(left & 63)];
-            picture.indices.as_chunks().0.iter().map(pair).collect::<Vec<_>>().into_flattened()
+            picture
+                .indices
+                .as_chunks()
+                .0
+                .iter()
+                .map(pair)
+                .collect::<Vec<_>>()
+                .into_flattened()
         } else {
-            picture.indices.iter().zip(&picture.emphasis).map(|(&index, &bits)| self.color(index, bits)).collect()
+            picture
+                .indices
+                .iter()
+                .zip(&picture.emphasis)
+                .map(|(&index, &bits)| self.color(index, bits))
+                .collect()
         };
-        Canvas { width: WIDTH, height: HEIGHT, pixels }
+        Canvas {
+            width: WIDTH,
+            height: HEIGHT,
+            pixels,
+        }
     }
 }

@@ -52,24 +52,37 @@ pub struct Recorder {
 }
 
 fn pixels_in(mark: &Mark) -> usize {
-    if let Mark::Image { pixels, .. } = mark { pixels.len() } else { 0 }
+    if let Mark::Image { pixels, .. } = mark {
+        pixels.len()
+    } else {
+        0
+    }
 }
 
 impl Recorder {
     pub(crate) fn is_full(&self) -> bool {
-        self.entries.len().max(self.shown.len()).max(self.drawings.len() + self.image_pixels / 200) >= MOST_PER_FRAME
+        self.entries
+            .len()
+            .max(self.shown.len())
+            .max(self.drawings.len() + self.image_pixels / 200)
+            >= MOST_PER_FRAME
     }
 
     /// Returns a serial number, by which the verdict can follow.
     pub(crate) fn record(&mut self, test: Test, due: Due) -> u64 {
-        self.entries.push_back(Entry { test, due, displayed: false });
+        self.entries.push_back(Entry {
+            test,
+            due,
+            displayed: false,
+        });
         self.first.wrapping_add(self.entries.len() as u64 - 1)
     }
 
     /// A test has ended at `cycle`, with the game's verdict if that is known.
     pub(crate) fn conclude(&mut self, serial: u64, hit: Option<bool>, cycle: u64) {
-        if let Some(Entry { test, .. }) =
-            serial.checked_sub(self.first).and_then(|at| self.entries.get_mut(at as usize))
+        if let Some(Entry { test, .. }) = serial
+            .checked_sub(self.first)
+            .and_then(|at| self.entries.get_mut(at as usize))
         {
             (test.hit, test.cycles) = (hit.unwrap_or(test.hit), Some(cycle.saturating_sub(test.cycle) as u32));
         }
@@ -90,15 +103,23 @@ impl Recorder {
 
     /// The tests that ran in `frame`, so far.
     pub fn tests_of(&self, frame: u64) -> impl Iterator<Item = &Test> {
-        self.entries.iter().map(|entry| &entry.test).filter(move |test| test.frame == frame)
+        self.entries
+            .iter()
+            .map(|entry| &entry.test)
+            .filter(move |test| test.frame == frame)
     }
 
     /// Hands on the last finished frame. It is held back until the next has run, as a routine can straddle the two.
     pub fn settle(&mut self) -> Option<FrameRecord> {
         let note = self.last_note.take()?;
-        let fresh = self.entries.iter().skip(self.settled.saturating_sub(self.first) as usize);
-        let tests: Vec<Test> =
-            fresh.take_while(|entry| entry.test.frame == note.frame).map(|entry| entry.test.clone()).collect();
+        let fresh = self
+            .entries
+            .iter()
+            .skip(self.settled.saturating_sub(self.first) as usize);
+        let tests: Vec<Test> = fresh
+            .take_while(|entry| entry.test.frame == note.frame)
+            .map(|entry| entry.test.clone())
+            .collect();
         self.settled = self.settled.saturating_add(tests.len() as u64);
         Some(FrameRecord { tests, note })
     }
@@ -117,18 +138,30 @@ impl Recorder {
     /// Builds the scene for the picture just finished, after `uploads` sprite uploads.
     pub(crate) fn end_frame(&mut self, mut note: FrameNote, uploads: u64) {
         let frame = note.frame;
-        note.shown = self.shown.iter().filter(|(_, due)| due.frame == frame).map(|(shape, _)| shape.clone()).collect();
+        note.shown = self
+            .shown
+            .iter()
+            .filter(|(_, due)| due.frame == frame)
+            .map(|(shape, _)| shape.clone())
+            .collect();
         self.last_note = Some(note);
 
         let is_due = |due: Due| due.uploads <= uploads || frame.abs_diff(due.frame) >= PATIENCE;
-        let due_tests = self.entries.iter_mut().filter(|entry| !entry.displayed && is_due(entry.due));
+        let due_tests = self
+            .entries
+            .iter_mut()
+            .filter(|entry| !entry.displayed && is_due(entry.due));
         let tests: Vec<Test> = due_tests
             .map(|entry| {
                 entry.displayed = true;
                 entry.test.clone()
             })
             .collect();
-        let shown: Vec<Shape> = self.shown.extract_if(.., |(_, due)| is_due(*due)).map(|(shape, _)| shape).collect();
+        let shown: Vec<Shape> = self
+            .shown
+            .extract_if(.., |(_, due)| is_due(*due))
+            .map(|(shape, _)| shape)
+            .collect();
         // Without an upload the sprites have not moved, and neither do the boxes.
         if uploads != self.scene_uploads
             || !tests.is_empty()
@@ -141,8 +174,12 @@ impl Recorder {
             self.first += 1;
         }
 
-        self.scene.drawings =
-            self.drawings.iter().filter(|(_, delay, _)| *delay == 0).map(|(mark, ..)| mark.clone()).collect();
+        self.scene.drawings = self
+            .drawings
+            .iter()
+            .filter(|(_, delay, _)| *delay == 0)
+            .map(|(mark, ..)| mark.clone())
+            .collect();
         self.drawings.retain_mut(|(_, delay, frames)| {
             let counter = if *delay > 0 { delay } else { &mut *frames };
             *counter = counter.saturating_sub(1);

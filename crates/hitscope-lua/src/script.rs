@@ -29,7 +29,13 @@ pub struct ScriptSource {
 impl ScriptSource {
     /// An untrusted script in hitscope's own dialect that comes from no file.
     pub fn native(name: &str, code: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), code: code.into(), path: None, dialect: Some(Dialect::Native), trusted: false }
+        Self {
+            name: name.into(),
+            code: code.into(),
+            path: None,
+            dialect: Some(Dialect::Native),
+            trusted: false,
+        }
     }
 }
 
@@ -71,7 +77,9 @@ impl Script {
             let file = LIBRARY
                 .get_file(format!("{}.lua", name.replace('.', "/")))
                 .ok_or_else(|| mlua::Error::runtime("no such module"))?;
-            lua.load(file.contents()).set_name(format!("=[hitscope] {name}")).into_function()
+            lua.load(file.contents())
+                .set_name(format!("=[hitscope] {name}"))
+                .into_function()
         })?;
         let is_native = primitives.get::<String>("dialect")? == Dialect::Native.name();
         let controls = library.call::<Function>("boot")?.call((primitives, library))?;
@@ -79,16 +87,26 @@ impl Script {
         if is_native {
             watchdog.sleep(&lua)?;
         }
-        Ok(Self { source, lua, controls, watchdog })
+        Ok(Self {
+            source,
+            lua,
+            controls,
+            watchdog,
+        })
     }
 
     pub fn control<R: FromLuaMulti>(&self, name: &str, arguments: impl IntoLuaMulti) -> Result<R, ScriptError> {
-        self.call(&self.controls.raw_get(name).map_err(|error| self.explain(&error))?, arguments)
+        self.call(
+            &self.controls.raw_get(name).map_err(|error| self.explain(&error))?,
+            arguments,
+        )
     }
 
     #[inline]
     pub fn call<R: FromLuaMulti>(&self, function: &Function, arguments: impl IntoLuaMulti) -> Result<R, ScriptError> {
-        self.watchdog.time(|| function.call(arguments)).map_err(|error| self.explain(&error))
+        self.watchdog
+            .time(|| function.call(arguments))
+            .map_err(|error| self.explain(&error))
     }
 
     /// Puts the script's own file and line first, wherever the error was raised.
@@ -107,14 +125,21 @@ impl Script {
         if message.starts_with("[hitscope]") {
             message = message.split_once(": ").map_or(message, |(_, rest)| rest);
         }
-        let located = message
-            .split_once(": ")
-            .is_some_and(|(place, _)| place.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok()));
-        let place =
-            traceback.first().and_then(|line| line.split_once(": in ")).map_or(&*self.source.name, |(place, _)| place);
+        let located = message.split_once(": ").is_some_and(|(place, _)| {
+            place
+                .rsplit_once(':')
+                .is_some_and(|(_, line)| line.parse::<u32>().is_ok())
+        });
+        let place = traceback
+            .first()
+            .and_then(|line| line.split_once(": in "))
+            .map_or(&*self.source.name, |(place, _)| place);
         let message = match message {
             _ if message.contains("not enough memory") => {
-                format!("{place}: the script needs more than its {} MiB of memory", MEMORY_LIMIT >> 20)
+                format!(
+                    "{place}: the script needs more than its {} MiB of memory",
+                    MEMORY_LIMIT >> 20
+                )
             }
             _ if located => message.to_owned(),
             _ => format!("{place}: {message}"),

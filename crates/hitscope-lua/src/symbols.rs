@@ -28,7 +28,11 @@ impl Symbols {
     }
 
     pub fn cpu_address(&self, name: &str) -> Option<u16> {
-        if let Location::Cpu(address) = self.find(name)? { Some(address) } else { None }
+        if let Location::Cpu(address) = self.find(name)? {
+            Some(address)
+        } else {
+            None
+        }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -37,8 +41,12 @@ impl Symbols {
 
     /// The label of what the CPU now sees at `address`.
     pub fn name_at(&self, console: &Console, address: u16) -> Option<&str> {
-        let in_rom = console.prg_offset(address).and_then(|offset| self.names.get(&Location::Prg(offset)));
-        in_rom.or_else(|| self.names.get(&Location::Cpu(address))).map(String::as_str)
+        let in_rom = console
+            .prg_offset(address)
+            .and_then(|offset| self.names.get(&Location::Prg(offset)));
+        in_rom
+            .or_else(|| self.names.get(&Location::Cpu(address)))
+            .map(String::as_str)
     }
 
     fn add(&mut self, name: &str, location: Location) {
@@ -72,7 +80,10 @@ impl Symbols {
     /// `al 00C000 .reset`, from `ld65 -Ln`.
     fn vice(rest: &str) -> Option<(&str, Location)> {
         let (address, name) = rest.trim().split_once(char::is_whitespace)?;
-        Some((name.trim().trim_start_matches('.'), Location::Cpu(hex(address.trim_start_matches("C:"))? as u16)))
+        Some((
+            name.trim().trim_start_matches('.'),
+            Location::Cpu(hex(address.trim_start_matches("C:"))? as u16),
+        ))
     }
 
     /// `$C000#reset#comment`, in a file for each 16 KiB bank.
@@ -100,11 +111,17 @@ impl Symbols {
 
     /// A debug file lists segments, with their places in the output file, before the symbols in them.
     fn ca65<'a>(sort: &str, rest: &'a str, segments: &mut HashMap<&'a str, (u32, u32)>) -> Option<(&'a str, Location)> {
-        let field = |key: &str| rest.split(',').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='));
+        let field = |key: &str| {
+            rest.split(',')
+                .find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='))
+        };
         if sort == "seg" {
             segments.insert(
                 field("id")?,
-                (hex(field("start")?)?, field("ooffs")?.parse::<u32>().ok()?.checked_sub(INES_HEADER)?),
+                (
+                    hex(field("start")?)?,
+                    field("ooffs")?.parse::<u32>().ok()?.checked_sub(INES_HEADER)?,
+                ),
             );
             return None;
         }
@@ -112,6 +129,9 @@ impl Symbols {
         let segment = field("seg").and_then(|id| segments.get(id)).filter(|_| value >= 0x8000);
         let in_rom =
             segment.map(|(start, offset)| Location::Prg(PrgOffset(offset.wrapping_add(value).wrapping_sub(*start))));
-        Some((field("name")?.trim_matches('"'), in_rom.unwrap_or(Location::Cpu(value as u16))))
+        Some((
+            field("name")?.trim_matches('"'),
+            in_rom.unwrap_or(Location::Cpu(value as u16)),
+        ))
     }
 }

@@ -45,9 +45,10 @@ impl Watchdog {
     pub fn new(lua: &Lua) -> mlua::Result<Rc<Self>> {
         let watchdog = Rc::new(Self::default());
         let watching = watchdog.clone();
-        lua.set_global_hook(HookTriggers::new().every_nth_instruction(INSTRUCTIONS_A_CHECK), move |_, _| {
-            watching.check()
-        })?;
+        lua.set_global_hook(
+            HookTriggers::new().every_nth_instruction(INSTRUCTIONS_A_CHECK),
+            move |_, _| watching.check(),
+        )?;
         Ok(watchdog)
     }
 

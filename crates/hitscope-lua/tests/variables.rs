@@ -3,8 +3,11 @@ use hitscope_lua::{Engine, Host, ScriptSource};
 
 fn engine(code: &str) -> Engine {
     let rom = Rom::parse(include_bytes!("../../../roms-test/lab/lab.nes")).unwrap();
-    let mut engine =
-        Engine::new(Host::new(Console::new(&rom, Default::default()), Default::default(), Default::default()));
+    let mut engine = Engine::new(Host::new(
+        Console::new(&rom, Default::default()),
+        Default::default(),
+        Default::default(),
+    ));
     engine.load(ScriptSource::native("s", code)).unwrap();
     engine
 }
@@ -20,7 +23,11 @@ fn odd_values_come_back_from_a_savestate() {
 
 #[test]
 fn a_savestate_cannot_run_code() {
-    for text in [r#"{n=("a"):len()}"#, r#"{[["]], n=("a"):len(), [["]]}"#, r#"{'"', n=("a"):len(), '"'}"#] {
+    for text in [
+        r#"{n=("a"):len()}"#,
+        r#"{[["]], n=("a"):len(), [["]]}"#,
+        r#"{'"', n=("a"):len(), '"'}"#,
+    ] {
         let mut engine = engine("hs.state.n = 7");
         engine.load_variables(&[("s".to_owned(), text.to_owned())].into());
         assert!(engine.host().messages[0].text.contains("not plain data"));

@@ -32,7 +32,10 @@ impl Paint {
 
     fn new(color: Rgba) -> Self {
         let alpha = u64::from(color[3]) + u64::from(color[3] >> 7);
-        Self { channels: Self::spread(color) * alpha, keeps: 256 - alpha }
+        Self {
+            channels: Self::spread(color) * alpha,
+            keeps: 256 - alpha,
+        }
     }
 
     #[inline(always)]
@@ -47,15 +50,29 @@ impl Canvas {
         if scale == 1 {
             return self;
         }
-        let rows = self.pixels.chunks(self.width).flat_map(|row| std::iter::repeat_n(row, scale));
-        let pixels = rows.flatten().flat_map(|&pixel| std::iter::repeat_n(pixel, scale)).collect();
-        Self { width: self.width * scale, height: self.height * scale, pixels }
+        let rows = self
+            .pixels
+            .chunks(self.width)
+            .flat_map(|row| std::iter::repeat_n(row, scale));
+        let pixels = rows
+            .flatten()
+            .flat_map(|&pixel| std::iter::repeat_n(pixel, scale))
+            .collect();
+        Self {
+            width: self.width * scale,
+            height: self.height * scale,
+            pixels,
+        }
     }
 
     /// Draws onto a picture that has been enlarged `scale` times.
     pub fn draw(&mut self, marks: &[Mark], scale: i32) {
-        let mut pen =
-            Pen { size: [self.width as i32 / scale, self.height as i32 / scale], canvas: self, scale, color: [0; 4] };
+        let mut pen = Pen {
+            size: [self.width as i32 / scale, self.height as i32 / scale],
+            canvas: self,
+            scale,
+            color: [0; 4],
+        };
         marks.iter().for_each(|mark| pen.draw(mark));
     }
 
@@ -73,7 +90,10 @@ impl Canvas {
             let Steps { long, count, slope } = Steps::between(ends);
             let [along, across] = [long, 1 - long]
                 .map(|axis| (ends[1][axis] - ends[0][axis]).signum() as isize * [1, width as isize][axis]);
-            let (mut start, mut side) = (ends[0][1] as isize * width as isize + ends[0][0] as isize, Steps::ROUNDING);
+            let (mut start, mut side) = (
+                ends[0][1] as isize * width as isize + ends[0][0] as isize,
+                Steps::ROUNDING,
+            );
             for _ in 0..=count {
                 paint.cover(&mut pixels[(start + (side >> 32) as isize * across) as usize]);
                 (start, side) = (start + along, side + slope);
@@ -114,7 +134,11 @@ impl Steps {
     fn between([from, to]: [[i32; 2]; 2]) -> Self {
         let lengths = [0, 1].map(|axis| i64::from(to[axis] - from[axis]).abs());
         let long = usize::from(lengths[1] > lengths[0]);
-        Self { long, count: lengths[long], slope: (lengths[1 - long] << 32) / lengths[long].max(1) }
+        Self {
+            long,
+            count: lengths[long],
+            slope: (lengths[1 - long] << 32) / lengths[long].max(1),
+        }
     }
 }
 
@@ -123,9 +147,16 @@ fn line(ends @ [from, to]: [[i32; 2]; 2], size: [i32; 2], mut plot: impl FnMut([
     let Steps { long, slope, .. } = Steps::between(ends);
     let (origin, side, sign) = (from[long], from[1 - long], (to[1 - long] - from[1 - long]).signum());
     let points = (origin.min(to[long]).max(0)..(origin.max(to[long]) + 1).min(size[long])).map(|along| {
-        (along, side + ((i64::from((along - origin).abs()) * slope + Steps::ROUNDING) >> 32) as i32 * sign)
+        (
+            along,
+            side + ((i64::from((along - origin).abs()) * slope + Steps::ROUNDING) >> 32) as i32 * sign,
+        )
     });
-    if long == 0 { points.for_each(|(x, y)| plot([x, y])) } else { points.for_each(|(y, x)| plot([x, y])) }
+    if long == 0 {
+        points.for_each(|(x, y)| plot([x, y]))
+    } else {
+        points.for_each(|(y, x)| plot([x, y]))
+    }
 }
 
 struct Pen<'a> {
@@ -139,16 +170,32 @@ struct Pen<'a> {
 impl Pen<'_> {
     fn fill(&mut self, Rect { x, y, w, h }: Rect, color: Rgba) {
         let scale = self.scale;
-        self.canvas.fill(Rect { x: x * scale, y: y * scale, w: w * scale, h: h * scale }, color);
+        self.canvas.fill(
+            Rect {
+                x: x * scale,
+                y: y * scale,
+                w: w * scale,
+                h: h * scale,
+            },
+            color,
+        );
     }
 
     fn dot(&mut self, [x, y]: [i32; 2], color: Rgba) {
-        if self.scale == 1 { self.canvas.dot([x, y], color) } else { self.fill(Rect { x, y, w: 1, h: 1 }, color) }
+        if self.scale == 1 {
+            self.canvas.dot([x, y], color)
+        } else {
+            self.fill(Rect { x, y, w: 1, h: 1 }, color)
+        }
     }
 
     fn draw(&mut self, mark: &Mark) {
         match *mark {
-            Mark::Shape { ref geometry, outline, fill } => self.shape(geometry, outline, fill),
+            Mark::Shape {
+                ref geometry,
+                outline,
+                fill,
+            } => self.shape(geometry, outline, fill),
             Mark::Ellipse { corners, outline, fill } => {
                 self.ellipse(Rect::around(corners).unwrap_or_default(), outline, fill)
             }
@@ -156,17 +203,36 @@ impl Pen<'_> {
                 let ends = ends.map(|end| end.map(|at| (at * self.scale as f32) as i32));
                 self.canvas.line(ends, color);
             }
-            Mark::Text { at: [x, top], ref text, color, background } => {
+            Mark::Text {
+                at: [x, top],
+                ref text,
+                color,
+                background,
+            } => {
                 self.color = color;
                 for (row, y) in text.lines().zip((top..self.size[1]).step_by(GLYPH[1] as usize)) {
-                    self.fill(Rect { x, y, w: row.chars().count() as i32 * GLYPH[0], h: GLYPH[1] }, background);
+                    self.fill(
+                        Rect {
+                            x,
+                            y,
+                            w: row.chars().count() as i32 * GLYPH[0],
+                            h: GLYPH[1],
+                        },
+                        background,
+                    );
                     let style = MonoTextStyle::new(&FONT_6X9, BinaryColor::On);
                     let Ok(_) = Text::with_baseline(row, Point::new(x, y), style, Baseline::Top).draw(self);
                 }
             }
-            Mark::Image { at: [left, top], width, ref pixels } => {
+            Mark::Image {
+                at: [left, top],
+                width,
+                ref pixels,
+            } => {
                 for (row, y) in pixels.chunks(width.max(1)).zip(top..self.size[1]) {
-                    row.iter().zip(left..self.size[0]).for_each(|(&color, x)| self.dot([x, y], color));
+                    row.iter()
+                        .zip(left..self.size[0])
+                        .for_each(|(&color, x)| self.dot([x, y], color));
                 }
             }
         }
@@ -177,15 +243,55 @@ impl Pen<'_> {
             Geometry::Box(rect @ Rect { x, y, w, h }) | Geometry::Tile(rect @ Rect { x, y, w, h }) => {
                 self.fill(rect.grown(-1), fill);
                 self.fill(Rect { x, y, w, h: h.min(1) }, outline);
-                self.fill(Rect { x, y: y + h - 1, w, h: (h - 1).min(1) }, outline);
-                self.fill(Rect { x, y: y + 1, w: w.min(1), h: h - 2 }, outline);
-                self.fill(Rect { x: x + w - 1, y: y + 1, w: (w - 1).min(1), h: h - 2 }, outline);
+                self.fill(
+                    Rect {
+                        x,
+                        y: y + h - 1,
+                        w,
+                        h: (h - 1).min(1),
+                    },
+                    outline,
+                );
+                self.fill(
+                    Rect {
+                        x,
+                        y: y + 1,
+                        w: w.min(1),
+                        h: h - 2,
+                    },
+                    outline,
+                );
+                self.fill(
+                    Rect {
+                        x: x + w - 1,
+                        y: y + 1,
+                        w: (w - 1).min(1),
+                        h: h - 2,
+                    },
+                    outline,
+                );
             }
             // One pixel is hard to find, so its fill is a small cross.
             Geometry::Point([x, y]) => {
                 let arms = [fill[0], fill[1], fill[2], fill[3].saturating_mul(3)];
-                self.fill(Rect { x: x - 2, y, w: 5, h: 1 }, arms);
-                self.fill(Rect { x, y: y - 2, w: 1, h: 5 }, arms);
+                self.fill(
+                    Rect {
+                        x: x - 2,
+                        y,
+                        w: 5,
+                        h: 1,
+                    },
+                    arms,
+                );
+                self.fill(
+                    Rect {
+                        x,
+                        y: y - 2,
+                        w: 1,
+                        h: 5,
+                    },
+                    arms,
+                );
                 self.dot([x, y], outline);
             }
             Geometry::Line(ends) => line(ends, self.size, |at| self.dot(at, outline)),
@@ -203,15 +309,36 @@ impl Pen<'_> {
         };
         for y in bounds.y.max(0)..(bounds.y + bounds.h).min(self.size[1]) {
             let (outer, inner) = (inset(y), inset(y - 1).max(inset(y + 1)).max(inset(y) + 1));
-            self.fill(Rect { x: bounds.x + inner, y, w: bounds.w - 2 * inner, h: 1 }, fill);
+            self.fill(
+                Rect {
+                    x: bounds.x + inner,
+                    y,
+                    w: bounds.w - 2 * inner,
+                    h: 1,
+                },
+                fill,
+            );
             for x in [outer, bounds.w - inner] {
-                self.fill(Rect { x: bounds.x + x, y, w: inner - outer, h: 1 }, outline);
+                self.fill(
+                    Rect {
+                        x: bounds.x + x,
+                        y,
+                        w: inner - outer,
+                        h: 1,
+                    },
+                    outline,
+                );
             }
         }
     }
 
     fn polygon(&mut self, corners: &[[i32; 2]], outline: Rgba, fill: Rgba) {
-        let edges = || corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&from, &to)| [from, to]);
+        let edges = || {
+            corners
+                .iter()
+                .zip(corners.iter().cycle().skip(1))
+                .map(|(&from, &to)| [from, to])
+        };
         for y in 0..self.size[1] {
             let crossing = edges().filter(|[from, to]| (from[1] <= y) != (to[1] <= y));
             let mut xs: Vec<i32> = crossing
@@ -220,7 +347,17 @@ impl Pen<'_> {
                 })
                 .collect();
             xs.sort_unstable();
-            xs.chunks_exact(2).for_each(|run| self.fill(Rect { x: run[0], y, w: run[1] - run[0], h: 1 }, fill));
+            xs.chunks_exact(2).for_each(|run| {
+                self.fill(
+                    Rect {
+                        x: run[0],
+                        y,
+                        w: run[1] - run[0],
+                        h: 1,
+                    },
+                    fill,
+                )
+            });
         }
         edges().for_each(|ends| line(ends, self.size, |at| self.dot(at, outline)));
     }
@@ -237,7 +374,9 @@ impl DrawTarget for Pen<'_> {
     type Error = Infallible;
 
     fn draw_iter<I: IntoIterator<Item = Pixel<BinaryColor>>>(&mut self, pixels: I) -> Result<(), Infallible> {
-        pixels.into_iter().for_each(|Pixel(at, _)| self.dot([at.x, at.y], self.color));
+        pixels
+            .into_iter()
+            .for_each(|Pixel(at, _)| self.dot([at.x, at.y], self.color));
         Ok(())
     }
 }
@@ -251,7 +390,11 @@ mod tests {
         let white = [255; 4];
         for end in (0..81).map(|at| [at % 9, at / 9]) {
             let ends = [[5, 3], end];
-            let blank = Canvas { width: 9, height: 9, pixels: vec![[0, 0, 0, 255]; 81] };
+            let blank = Canvas {
+                width: 9,
+                height: 9,
+                pixels: vec![[0, 0, 0, 255]; 81],
+            };
             let (mut fast, mut clipped) = (blank.clone(), blank);
             fast.line(ends, white);
             line(ends, [9, 9], |at| clipped.dot(at, white));

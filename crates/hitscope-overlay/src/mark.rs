@@ -20,10 +20,7 @@ pub enum Mark {
         fill: Rgba,
     },
     /// Joins the two shapes of a test.
-    Link {
-        ends: [[f32; 2]; 2],
-        color: Rgba,
-    },
+    Link { ends: [[f32; 2]; 2], color: Rgba },
     Text {
         at: [i32; 2],
         text: String,

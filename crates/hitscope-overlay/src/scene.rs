@@ -68,13 +68,20 @@ impl Style {
 
     pub fn shows(&self, kinds: &Kinds, test: &Test) -> bool {
         !self.hidden_routines.contains(&test.routine)
-            && test.shapes().iter().all(|shape| self.shows_kind(kinds, &shape.object.kind))
+            && test
+                .shapes()
+                .iter()
+                .all(|shape| self.shows_kind(kinds, &shape.object.kind))
             && kinds.meet(&test.a.object.kind, &test.b.object.kind)
     }
 
     pub fn mark(&self, kinds: &Kinds, shape: &Shape, opacity: f32) -> Mark {
         let color = faded(self.color(kinds, &shape.object.kind), opacity);
-        Mark::Shape { geometry: shape.geometry.clone(), outline: color, fill: faded(color, 0.2) }
+        Mark::Shape {
+            geometry: shape.geometry.clone(),
+            outline: color,
+            fill: faded(color, 0.2),
+        }
     }
 }
 
@@ -91,10 +98,15 @@ impl Scene {
 
     /// Each visible shape once, lowest layer first, with whether it was hit.
     pub fn shapes(&self, kinds: &Kinds, style: &Style) -> Vec<(&Shape, bool)> {
-        let tested =
-            self.visible_tests(kinds, style).flatten().flat_map(|test| test.shapes().map(|shape| (shape, test.hit)));
-        let shown =
-            self.shown.iter().filter(|shape| style.shows_kind(kinds, &shape.object.kind)).map(|shape| (shape, false));
+        let tested = self
+            .visible_tests(kinds, style)
+            .flatten()
+            .flat_map(|test| test.shapes().map(|shape| (shape, test.hit)));
+        let shown = self
+            .shown
+            .iter()
+            .filter(|shape| style.shows_kind(kinds, &shape.object.kind))
+            .map(|shape| (shape, false));
         let (mut shapes, mut places) = (Vec::<(&Shape, bool)>::new(), FxHashMap::default());
         for (shape, hit) in shown.chain(tested) {
             let place = *places.entry(shape).or_insert_with(|| {
@@ -122,10 +134,19 @@ impl Scene {
             marks.push(style.mark(kinds, shape, 1.0));
             if hit {
                 let halo = Geometry::Box(shape.geometry.bounds().grown(2));
-                marks.push(Mark::Shape { geometry: halo, outline: Style::HIT, fill: faded(Style::HIT, 0.35) });
+                marks.push(Mark::Shape {
+                    geometry: halo,
+                    outline: Style::HIT,
+                    fill: faded(Style::HIT, 0.35),
+                });
             }
         }
-        marks.extend(linked().flatten().filter(|test| test.hit).map(|test| link(test, Style::HIT)));
+        marks.extend(
+            linked()
+                .flatten()
+                .filter(|test| test.hit)
+                .map(|test| link(test, Style::HIT)),
+        );
         marks.extend(self.drawings.iter().cloned());
         marks
     }
@@ -133,17 +154,28 @@ impl Scene {
     /// The boxes that scripts drew by hand, as shapes numbered in drawing order.
     pub fn drawn_boxes(&self) -> impl Iterator<Item = Shape> {
         let boxes = self.drawings.iter().filter_map(|mark| match mark {
-            Mark::Shape { geometry: geometry @ Geometry::Box(_), .. } => Some(geometry.clone()),
+            Mark::Shape {
+                geometry: geometry @ Geometry::Box(_),
+                ..
+            } => Some(geometry.clone()),
             _ => None,
         });
-        boxes
-            .zip(0..)
-            .map(|(geometry, id)| Shape { geometry, object: Object { kind: DRAWN_KIND.into(), id: Some(id) } })
+        boxes.zip(0..).map(|(geometry, id)| Shape {
+            geometry,
+            object: Object {
+                kind: DRAWN_KIND.into(),
+                id: Some(id),
+            },
+        })
     }
 
     /// The top shape at a pixel. Thin shapes are given a little room, and win over what surrounds them.
     pub fn pick(&self, kinds: &Kinds, style: &Style, pixel: [i32; 2]) -> Option<Shape> {
-        let shapes = self.shapes(kinds, style).into_iter().map(|(shape, _)| shape.clone()).chain(self.drawn_boxes());
+        let shapes = self
+            .shapes(kinds, style)
+            .into_iter()
+            .map(|(shape, _)| shape.clone())
+            .chain(self.drawn_boxes());
         let near = shapes.filter(|shape| {
             shape.geometry.bounds().grown(2).contains(pixel) && shape.geometry.gap(&Geometry::Point(pixel)) < 2
         });

@@ -39,7 +39,10 @@ impl Breakpoint {
     pub(crate) fn is_met(&self, engine: &Engine, stop: Stop, prompt: usize) -> bool {
         let touched = match self.watch {
             Watch::EXEC => stop.contains(Stop::EXEC) && engine.host().console.registers().pc == self.address,
-            watch => engine.accesses().iter().any(|access| (access.kind, access.address) == (watch, self.address)),
+            watch => engine
+                .accesses()
+                .iter()
+                .any(|access| (access.kind, access.address) == (watch, self.address)),
         };
         touched && (self.condition.trim().is_empty() || engine.holds(prompt, &self.condition).unwrap_or(true))
     }
@@ -69,17 +72,24 @@ pub struct Line {
 pub fn listing(host: &Host, centre: u16, prg: Option<u32>) -> Vec<Line> {
     const BEFORE: u16 = 4;
     let in_bank = |address: u16| {
-        host.console
-            .read(Memory::PrgRom, prg?.checked_add_signed((address.wrapping_sub(centre) as i16).into())? as usize)
+        host.console.read(
+            Memory::PrgRom,
+            prg?.checked_add_signed((address.wrapping_sub(centre) as i16).into())? as usize,
+        )
     };
     let decode = |address| {
-        Instruction::decode(address, |address| in_bank(address).unwrap_or_else(|| host.console.peek(address)))
+        Instruction::decode(address, |address| {
+            in_bank(address).unwrap_or_else(|| host.console.peek(address))
+        })
     };
     let from = |start: u16| std::iter::successors(Some(decode(start)), |last| Some(decode(last.next_address())));
     // It starts where decoding falls into step with the centre.
     let mut starts = (0..=BEFORE * 3).rev().map(|back| centre.wrapping_sub(back));
-    let start = starts
-        .find(|&start| from(start).take(usize::from(BEFORE) + 1).any(|instruction| instruction.address == centre));
+    let start = starts.find(|&start| {
+        from(start)
+            .take(usize::from(BEFORE) + 1)
+            .any(|instruction| instruction.address == centre)
+    });
     let name = |address| host.symbols.name_at(&host.console, address);
     let line = |instruction: Instruction| Line {
         address: instruction.address,
@@ -104,7 +114,9 @@ pub fn call_stack(console: &Console) -> Vec<Instruction> {
 /// The instructions that last wrote a sprite's Y, tile, attributes and X before they were uploaded, by replaying.
 pub fn sprite_writers(replay: &Replay, console: &Console, sprite: u8) -> [Option<u16>; 4] {
     let likeness = |page: &u16| {
-        (0..256).filter(|&at| console.peek(page << 8 | at) == console.chip(Memory::Oam)[usize::from(at)]).count()
+        (0..256)
+            .filter(|&at| console.peek(page << 8 | at) == console.chip(Memory::Oam)[usize::from(at)])
+            .count()
     };
     let first = (0..8).chain(0x60..0x80).max_by_key(likeness).unwrap_or(2) << 8 | u16::from(sprite & 63) << 2;
     let (mut scratch, mut written, mut uploaded) = (replay.console(), [None; 4], [None; 4]);

@@ -19,7 +19,8 @@ pub fn named(path: &Path) -> impl FnOnce() -> String {
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+    path.extension()
+        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 /// `claimed` lets a file that is too large be refused unread.
@@ -73,7 +74,9 @@ pub fn check_outputs<'a>(
 }
 
 fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+    path.canonicalize()
+        .or_else(|_| std::path::absolute(path))
+        .unwrap_or_else(|_| path.to_owned())
 }
 
 /// A pipe, a device or a standard stream, which is written in place even if it leads to a file.
@@ -96,21 +99,29 @@ impl Output {
                 return Ok((File::options().append(true).open(path)?, None));
             }
             let folder = real_path(path).parent().map(Path::to_owned).unwrap_or_default();
-            let made = tempfile::Builder::new().prefix(".hitscope").make_in(folder, |name| File::create_new(name));
+            let made = tempfile::Builder::new()
+                .prefix(".hitscope")
+                .make_in(folder, |name| File::create_new(name));
             let (file, temporary) = made.map_err(|error| io::Error::from(error.kind()))?.into_parts();
             // Some file systems have no permissions to set.
             let _ = path.metadata().and_then(|old| file.set_permissions(old.permissions()));
             Ok((file, Some(temporary)))
         };
         let (file, temporary) = open().with_context(|| format!("{}: cannot be written", path.display()))?;
-        Ok(Self { path: path.to_owned(), writer: BufWriter::with_capacity(1 << 16, file), temporary })
+        Ok(Self {
+            path: path.to_owned(),
+            writer: BufWriter::with_capacity(1 << 16, file),
+            temporary,
+        })
     }
 
     pub fn commit(mut self) -> Result<()> {
         self.flush()?;
         if let Some(temporary) = self.temporary {
             self.writer.get_ref().sync_all().with_context(named(&self.path))?;
-            temporary.persist(real_path(&self.path)).with_context(named(&self.path))?;
+            temporary
+                .persist(real_path(&self.path))
+                .with_context(named(&self.path))?;
         }
         Ok(())
     }

@@ -11,7 +11,12 @@ const EVERY_FRAMES: u64 = 7;
 const LARGEST_OBJECT: i32 = 72;
 
 fn bounds(sprite: &Sprite) -> Rect {
-    Rect { x: sprite.x.into(), y: sprite.y.into(), w: 8, h: sprite.height.into() }
+    Rect {
+        x: sprite.x.into(),
+        y: sprite.y.into(),
+        w: 8,
+        h: sprite.height.into(),
+    }
 }
 
 /// The sprites that make up one figure lie edge to edge on a grid.
@@ -29,7 +34,12 @@ fn fit(shape: &Shape, sprites: &[Sprite]) -> Option<SpriteFit> {
             .map(|(ours, theirs)| (ours - theirs).abs() as u32)
             .sum::<u32>()
     };
-    let mut figure = vec![sprites.iter().filter(|sprite| bounds(sprite).overlaps(area)).min_by_key(distance)?];
+    let mut figure = vec![
+        sprites
+            .iter()
+            .filter(|sprite| bounds(sprite).overlaps(area))
+            .min_by_key(distance)?,
+    ];
     while let Some(next) = sprites
         .iter()
         .find(|sprite| !figure.contains(sprite) && figure.iter().any(|part| adjoin(bounds(part), bounds(sprite))))
@@ -39,20 +49,29 @@ fn fit(shape: &Shape, sprites: &[Sprite]) -> Option<SpriteFit> {
     let pixels = figure.iter().flat_map(|sprite| {
         let rows = sprite.rows.into_iter().zip(i32::from(sprite.y)..);
         rows.flat_map(move |([low, high], y)| {
-            (0..8).filter(move |bit| (low | high) << bit & 0x80 != 0).map(move |bit| [i32::from(sprite.x) + bit, y])
+            (0..8)
+                .filter(move |bit| (low | high) << bit & 0x80 != 0)
+                .map(move |bit| [i32::from(sprite.x) + bit, y])
         })
     });
     let sprite = Rect::around(pixels.clone()).filter(|sprite| sprite.w.max(sprite.h) <= LARGEST_OBJECT)?;
     let covered = pixels.clone().filter(|&pixel| area.contains(pixel)).count() as u32;
-    Some(SpriteFit { shape: shape.clone(), sprite, opaque: pixels.count() as u32, covered })
+    Some(SpriteFit {
+        shape: shape.clone(),
+        sprite,
+        opaque: pixels.count() as u32,
+        covered,
+    })
 }
 
 pub(crate) fn measure(host: &mut Host) {
     if !host.console.frame().is_multiple_of(EVERY_FRAMES) || host.recorder.scene.tests.is_empty() {
         return;
     }
-    let sprites: Vec<Sprite> =
-        (0..64).map(|index| host.console.sprite(index)).filter(|sprite| sprite.y < 240).collect();
+    let sprites: Vec<Sprite> = (0..64)
+        .map(|index| host.console.sprite(index))
+        .filter(|sprite| sprite.y < 240)
+        .collect();
     let shapes = host.recorder.scene.shapes(&host.kinds, &Style::default());
     let boxes = shapes
         .iter()
@@ -64,7 +83,11 @@ pub(crate) fn measure(host: &mut Host) {
             other.object == shape.object || !other.geometry.bounds().overlaps(shape.geometry.bounds().grown(4))
         })
     };
-    let fits = boxes.take(64).filter(alone).filter_map(|shape| fit(shape, &sprites)).collect();
+    let fits = boxes
+        .take(64)
+        .filter(alone)
+        .filter_map(|shape| fit(shape, &sprites))
+        .collect();
     if let Some(note) = host.recorder.note_mut() {
         note.fits = fits;
     }

@@ -33,13 +33,30 @@ impl Game {
 
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
         let rom = Rom::parse(bytes)?;
-        let md5 = Md5::new().chain_update(&rom.prg).chain_update(&rom.chr).finalize().into();
-        let sha1 = Sha1::new().chain_update(&rom.prg).chain_update(&rom.chr).finalize().into();
+        let md5 = Md5::new()
+            .chain_update(&rom.prg)
+            .chain_update(&rom.chr)
+            .finalize()
+            .into();
+        let sha1 = Sha1::new()
+            .chain_update(&rom.prg)
+            .chain_update(&rom.chr)
+            .finalize()
+            .into();
         let mut symbols = Symbols::default();
         if bytes == LAB {
             symbols.read(include_str!("../../../roms-test/lab/lab.lbl"), None);
         }
-        Ok(Self { rom, info: GameInfo { name: name.to_owned(), path: None, md5, sha1 }, symbols })
+        Ok(Self {
+            rom,
+            info: GameInfo {
+                name: name.to_owned(),
+                path: None,
+                md5,
+                sha1,
+            },
+            symbols,
+        })
     }
 
     pub fn open(path: &Path, patches: &[PathBuf]) -> Result<Self> {
@@ -51,7 +68,12 @@ impl Game {
             bytes = apply_patch(&bytes, &files::read(patch, ROM_LIMIT)?).with_context(named(patch))?;
         }
         // A patched game has saves of its own.
-        let name = patches.last().map_or(path, PathBuf::as_path).file_stem().unwrap_or_default().to_string_lossy();
+        let name = patches
+            .last()
+            .map_or(path, PathBuf::as_path)
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
         let mut game = Self::from_bytes(&name, &bytes).with_context(named(path))?;
         game.info.path = Some(path.to_owned());
         for (file, bank) in symbol_files(path) {
@@ -63,11 +85,20 @@ impl Game {
 
 fn unzip(bytes: &[u8]) -> Result<Vec<u8>> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
-    let names = archive.file_names().map(|name| Ok(name?.into_owned())).collect::<Result<Vec<String>>>()?;
-    let is_rom =
-        |name: &String| ["nes", "fds", "nsf", "unf"].iter().any(|extension| has_extension(Path::new(name), extension));
-    let roms: Vec<(usize, &String)> =
-        names.iter().enumerate().filter(|(_, name)| is_rom(name) && !name.starts_with("__MACOSX")).collect();
+    let names = archive
+        .file_names()
+        .map(|name| Ok(name?.into_owned()))
+        .collect::<Result<Vec<String>>>()?;
+    let is_rom = |name: &String| {
+        ["nes", "fds", "nsf", "unf"]
+            .iter()
+            .any(|extension| has_extension(Path::new(name), extension))
+    };
+    let roms: Vec<(usize, &String)> = names
+        .iter()
+        .enumerate()
+        .filter(|(_, name)| is_rom(name) && !name.starts_with("__MACOSX"))
+        .collect();
     match roms[..] {
         [] => bail!("the archive holds no .nes file"),
         [(index, name)] => {
@@ -85,20 +116,30 @@ fn unzip(bytes: &[u8]) -> Result<Vec<u8>> {
 fn symbol_files(rom: &Path) -> Vec<(PathBuf, Option<u32>)> {
     let lower = |name: Option<&std::ffi::OsStr>| name.unwrap_or_default().to_string_lossy().to_lowercase();
     let stem = lower(rom.file_stem()) + ".";
-    let folder = rom.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = rom
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     let mut found: Vec<_> = (folder.read_dir().into_iter().flatten().flatten())
         .filter_map(|entry| {
             let name = lower(Some(&entry.file_name()));
             let ending = name.strip_prefix(&stem)?;
             let ending = ending.strip_prefix("nes.").unwrap_or(ending);
-            let bank = ending.strip_suffix(".nl").map(|bank| u32::from_str_radix(bank, 16).ok());
+            let bank = ending
+                .strip_suffix(".nl")
+                .map(|bank| u32::from_str_radix(bank, 16).ok());
             let known = ["dbg", "mlb", "lbl", "labels", "labels.txt", "sym"].contains(&ending);
             (known || bank.is_some()).then(|| (entry.path(), bank.flatten()))
         })
         .collect();
     // Label lists know no banks, so the other sorts come first.
     found.sort_by_key(|(path, _)| {
-        (!["dbg", "mlb", "nl"].iter().any(|extension| has_extension(path, extension)), path.clone())
+        (
+            !["dbg", "mlb", "nl"]
+                .iter()
+                .any(|extension| has_extension(path, extension)),
+            path.clone(),
+        )
     });
     found
 }

@@ -35,11 +35,17 @@ impl History {
     }
 
     pub fn at_or_before(&self, frame: u64) -> Option<&Checkpoint> {
-        self.checkpoints.range(..=frame).next_back().map(|(_, (checkpoint, _))| checkpoint)
+        self.checkpoints
+            .range(..=frame)
+            .next_back()
+            .map(|(_, (checkpoint, _))| checkpoint)
     }
 
     pub fn edit_at(&self, frame: u64) -> Option<&Checkpoint> {
-        self.checkpoints.get(&frame).filter(|(_, edited)| *edited).map(|(checkpoint, _)| checkpoint)
+        self.checkpoints
+            .get(&frame)
+            .filter(|(_, edited)| *edited)
+            .map(|(checkpoint, _)| checkpoint)
     }
 
     /// Where replaying must start and, after that, take a state as given.

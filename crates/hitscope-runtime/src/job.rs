@@ -17,7 +17,11 @@ impl<T: Send + 'static> Job<T> {
     pub fn start(title: &'static str, work: impl FnOnce(&Progress) -> Result<T> + Send + 'static) -> Self {
         let progress = Arc::new(Progress::default());
         let shared = progress.clone();
-        Self { title, progress, thread: std::thread::spawn(move || work(&shared)) }
+        Self {
+            title,
+            progress,
+            thread: std::thread::spawn(move || work(&shared)),
+        }
     }
 
     pub fn is_finished(&self) -> bool {
@@ -25,6 +29,8 @@ impl<T: Send + 'static> Job<T> {
     }
 
     pub fn wait(self) -> Result<T> {
-        self.thread.join().unwrap_or_else(|_| Err(anyhow!("{} failed unexpectedly", self.title)))
+        self.thread
+            .join()
+            .unwrap_or_else(|_| Err(anyhow!("{} failed unexpectedly", self.title)))
     }
 }

@@ -29,7 +29,11 @@ impl PauseRule {
                 .zip(shapes)
                 .all(|(kind, shape)| kind.as_ref().is_none_or(|kind| *kind == shape.object.kind))
         };
-        let wanted = if test.hit { self.on_hit } else { self.near_miss.is_some_and(|pixels| test.gap() <= pixels) };
+        let wanted = if test.hit {
+            self.on_hit
+        } else {
+            self.near_miss.is_some_and(|pixels| test.gap() <= pixels)
+        };
         wanted && (fits([&test.a, &test.b]) || fits([&test.b, &test.a]))
     }
 }
@@ -70,7 +74,10 @@ impl Default for Microscope {
             pause_rule: PauseRule::default(),
             chosen: None,
             target_zoom: 1.0,
-            camera: Camera { zoom: 1.0, centre: [128.0, 120.0] },
+            camera: Camera {
+                zoom: 1.0,
+                centre: [128.0, 120.0],
+            },
             recent: BTreeMap::new(),
         }
     }
@@ -82,7 +89,12 @@ impl Microscope {
         let (frame, scene) = (host.console.frame(), &host.recorder.scene);
         self.recent.retain(|&at, _| at < frame && at + TRAIL_FRAMES > frame);
         let was_hit = |shape: &Shape| {
-            self.recent.values().rev().take(4).flatten().any(|(old, hit)| *hit && old.object == shape.object)
+            self.recent
+                .values()
+                .rev()
+                .take(4)
+                .flatten()
+                .any(|(old, hit)| *hit && old.object == shape.object)
         };
         let is_new = |test: &&Test| !(test.hit && was_hit(&test.a) && was_hit(&test.b));
         let cause = scene
@@ -93,7 +105,11 @@ impl Microscope {
             .cloned();
         self.recent.insert(
             frame,
-            scene.shapes(&host.kinds, &self.style).into_iter().map(|(shape, hit)| (shape.clone(), hit)).collect(),
+            scene
+                .shapes(&host.kinds, &self.style)
+                .into_iter()
+                .map(|(shape, hit)| (shape.clone(), hit))
+                .collect(),
         );
         cause
     }
@@ -128,17 +144,22 @@ impl Microscope {
             .cloned()
             .collect();
         // Boxes that a script only drew have no tests, so they are measured against each other.
-        tests.extend(drawn.iter().filter(|other| drawn.contains(&shape) && **other != shape).map(|other| Test {
-            frame: host.console.frame().saturating_sub(1),
-            routine: shape.object.kind.clone(),
-            pc: 0,
-            prg: None,
-            hit: shape.geometry.overlaps(&other.geometry),
-            a: shape.clone(),
-            b: other.clone(),
-            cycle: 0,
-            cycles: None,
-        }));
+        tests.extend(
+            drawn
+                .iter()
+                .filter(|other| drawn.contains(&shape) && **other != shape)
+                .map(|other| Test {
+                    frame: host.console.frame().saturating_sub(1),
+                    routine: shape.object.kind.clone(),
+                    pc: 0,
+                    prg: None,
+                    hit: shape.geometry.overlaps(&other.geometry),
+                    a: shape.clone(),
+                    b: other.clone(),
+                    cycle: 0,
+                    cycles: None,
+                }),
+        );
         let mut tests: Vec<(Test, i32)> = tests.into_iter().map(|test| (test.clone(), test.gap())).collect();
         tests.sort_by_key(|(test, gap)| (!test.hit, test.involves_tile(), *gap));
         Some(Inspection { shape, tests })
@@ -148,7 +169,11 @@ impl Microscope {
     fn lingering(&self, frame: u64) -> Vec<(&Shape, u64)> {
         let mut latest = BTreeMap::new();
         for (at, shapes) in self.recent.range(frame.saturating_sub(LINGER_FRAMES)..) {
-            latest.extend(shapes.iter().map(|(shape, _)| (&shape.object, (shape, frame.saturating_sub(*at)))));
+            latest.extend(
+                shapes
+                    .iter()
+                    .map(|(shape, _)| (&shape.object, (shape, frame.saturating_sub(*at)))),
+            );
         }
         latest.into_values().filter(|(_, age)| *age > 0).collect()
     }
@@ -183,7 +208,10 @@ impl Microscope {
             }
         }
         for (shape, age) in self.lingering(frame).into_iter().filter(|_| self.linger) {
-            marks.push(self.style.mark(&host.kinds, shape, 0.6 - 0.5 * age as f32 / LINGER_FRAMES as f32));
+            marks.push(
+                self.style
+                    .mark(&host.kinds, shape, 0.6 - 0.5 * age as f32 / LINGER_FRAMES as f32),
+            );
         }
         marks.extend(host.recorder.scene.display_list(&host.kinds, &self.style));
         marks
@@ -192,8 +220,9 @@ impl Microscope {
     /// Eases the camera toward the chosen object. Returns whether it is still moving.
     pub fn ease(&mut self, host: &Host, seconds: f32) -> bool {
         let share = 1.0 - EASING.powf(seconds);
-        let followed =
-            self.inspect(host).map_or(self.camera.centre, |inspection| inspection.shape.geometry.bounds().centre());
+        let followed = self.inspect(host).map_or(self.camera.centre, |inspection| {
+            inspection.shape.geometry.bounds().centre()
+        });
         let camera = &mut self.camera;
         let before = *camera;
         camera.zoom = if (self.target_zoom - camera.zoom).abs() < 0.005 {

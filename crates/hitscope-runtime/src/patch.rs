@@ -17,15 +17,24 @@ pub fn apply_patch(rom: &[u8], patch: &[u8]) -> Result<Vec<u8>> {
     ensure!(crc32fast::hash(&patch[..patch.len() - 4]) == patch_crc, CUT_SHORT);
     // Patches are made against the file with its header, or without.
     let splits = [0, INES_HEADER].into_iter().filter_map(|at| rom.split_at_checked(at));
-    let Some((header, source)) = splits.into_iter().find(|(_, source)| crc32fast::hash(source) == source_crc) else {
+    let Some((header, source)) = splits
+        .into_iter()
+        .find(|(_, source)| crc32fast::hash(source) == source_crc)
+    else {
         bail!("the patch is for another ROM, whose CRC-32 is {source_crc:08X}");
     };
-    let target = bps(source, body).filter(|target| crc32fast::hash(target) == target_crc).context(CUT_SHORT)?;
+    let target = bps(source, body)
+        .filter(|target| crc32fast::hash(target) == target_crc)
+        .context(CUT_SHORT)?;
     Ok([header, &target].concat())
 }
 
 fn big_endian(data: &mut &[u8], bytes: usize) -> Option<usize> {
-    Some(data.split_off(..bytes)?.iter().fold(0, |value, &byte| value << 8 | usize::from(byte)))
+    Some(
+        data.split_off(..bytes)?
+            .iter()
+            .fold(0, |value, &byte| value << 8 | usize::from(byte)),
+    )
 }
 
 fn ips(rom: &[u8], mut records: &[u8]) -> Option<Vec<u8>> {
@@ -62,19 +71,29 @@ fn number(data: &mut &[u8]) -> Option<usize> {
 }
 
 fn bps(source: &[u8], mut body: &[u8]) -> Option<Vec<u8>> {
-    let [_, size, metadata] =
-        [number(&mut body)?, number(&mut body).filter(|&size| size as u64 <= ROM_LIMIT)?, number(&mut body)?];
+    let [_, size, metadata] = [
+        number(&mut body)?,
+        number(&mut body).filter(|&size| size as u64 <= ROM_LIMIT)?,
+        number(&mut body)?,
+    ];
     body.split_off(..metadata)?;
     let (mut target, mut cursors) = (Vec::new(), [0_usize; 2]);
     while !body.is_empty() {
         let word = number(&mut body)?;
-        let (action, count) = (word & 3, Some((word >> 2) + 1).filter(|count| target.len() + count <= size)?);
+        let (action, count) = (
+            word & 3,
+            Some((word >> 2) + 1).filter(|count| target.len() + count <= size)?,
+        );
         match action {
             0 => target.extend(source.get(target.len()..target.len() + count)?),
             1 => target.extend(body.split_off(..count)?),
             _ => {
                 let (cursor, step) = (&mut cursors[action - 2], number(&mut body)?);
-                *cursor = if step & 1 == 0 { cursor.checked_add(step >> 1) } else { cursor.checked_sub(step >> 1) }?;
+                *cursor = if step & 1 == 0 {
+                    cursor.checked_add(step >> 1)
+                } else {
+                    cursor.checked_sub(step >> 1)
+                }?;
                 for at in *cursor..*cursor + count {
                     target.push(*if action == 2 { source.get(at) } else { target.get(at) }?);
                 }

@@ -75,7 +75,10 @@ impl Player {
     }
 
     pub fn say(&mut self, severity: Severity, text: impl Into<String>) {
-        let message = Message { severity, text: text.into() };
+        let message = Message {
+            severity,
+            text: text.into(),
+        };
         if severity != Severity::Output && self.news.len() < 8 {
             self.news.push(message.clone());
         }
@@ -94,33 +97,54 @@ impl Player {
 
     fn show_error(&mut self, error: ScriptError) {
         self.say(Severity::Error, error.message);
-        error.traceback.into_iter().for_each(|line| self.say(Severity::Output, format!("    {line}")));
+        error
+            .traceback
+            .into_iter()
+            .for_each(|line| self.say(Severity::Output, format!("    {line}")));
     }
 
     fn hear_scripts(&mut self) {
         let messages = std::mem::take(&mut self.session.host_mut().messages);
-        messages.into_iter().for_each(|message| self.say(message.severity, message.text));
-        self.session.take_errors().into_iter().for_each(|error| self.show_error(error));
+        messages
+            .into_iter()
+            .for_each(|message| self.say(message.severity, message.text));
+        self.session
+            .take_errors()
+            .into_iter()
+            .for_each(|error| self.show_error(error));
         let mut host = self.session.host_mut();
         self.paused = host.wants_pause.take().unwrap_or(self.paused) || std::mem::take(&mut host.wants_exit);
     }
 
     /// Each script, with whether it is running.
     pub fn scripts(&self) -> impl Iterator<Item = (&ScriptSource, bool)> {
-        self.scripts
-            .iter()
-            .map(|script| (&script.source, script.id.is_some_and(|id| self.session.engine.is_running(id))))
+        self.scripts.iter().map(|script| {
+            (
+                &script.source,
+                script.id.is_some_and(|id| self.session.engine.is_running(id)),
+            )
+        })
     }
 
     pub fn load_bundled_script(&mut self) -> bool {
-        bundled_script(self.session.game()).map(|script| self.load_script(script)).is_some()
+        bundled_script(self.session.game())
+            .map(|script| self.load_script(script))
+            .is_some()
     }
 
     /// Replaces the script of the same name, if there is one. The game goes on as it was.
     pub fn load_script(&mut self, source: ScriptSource) {
         self.unload_script(&source.name);
-        let id = self.session.add_script(source.clone()).map_err(|error| self.show_error(error)).ok();
-        self.scripts.push(LoadedScript { modified: modified(&source), source, id });
+        let id = self
+            .session
+            .add_script(source.clone())
+            .map_err(|error| self.show_error(error))
+            .ok();
+        self.scripts.push(LoadedScript {
+            modified: modified(&source),
+            source,
+            id,
+        });
         self.hear_scripts();
         if self.paused && !self.session.is_mid_frame() {
             // Going over the last frames again lets the new script draw on the paused picture.
@@ -131,8 +155,11 @@ impl Player {
     }
 
     pub fn unload_script(&mut self, name: &str) {
-        let ids: Vec<usize> =
-            self.scripts.extract_if(.., |script| script.source.name == name).filter_map(|script| script.id).collect();
+        let ids: Vec<usize> = self
+            .scripts
+            .extract_if(.., |script| script.source.name == name)
+            .filter_map(|script| script.id)
+            .collect();
         ids.into_iter().for_each(|id| self.session.remove_script(id));
     }
 
@@ -140,10 +167,18 @@ impl Player {
     pub fn housekeep(&mut self) {
         let is_stale =
             |script: &&LoadedScript| modified(&script.source).is_some_and(|time| Some(time) != script.modified);
-        let stale: Vec<ScriptSource> =
-            self.scripts.iter().filter(is_stale).map(|script| script.source.clone()).collect();
+        let stale: Vec<ScriptSource> = self
+            .scripts
+            .iter()
+            .filter(is_stale)
+            .map(|script| script.source.clone())
+            .collect();
         for old in &stale {
-            if let Some(Ok(source)) = old.path.as_ref().map(|path| read_script(path, old.dialect, old.trusted)) {
+            if let Some(Ok(source)) = old
+                .path
+                .as_ref()
+                .map(|path| read_script(path, old.dialect, old.trusted))
+            {
                 self.say(Severity::Notice, format!("Reloaded {}", source.name));
                 self.load_script(source);
             }
@@ -153,13 +188,19 @@ impl Player {
     }
 
     pub fn flush_battery(&mut self) -> Result<()> {
-        self.battery.as_mut().map_or(Ok(()), |battery| battery.flush(&self.session))
+        self.battery
+            .as_mut()
+            .map_or(Ok(()), |battery| battery.flush(&self.session))
     }
 
     /// Evaluates Lua among the globals of the last script that is running.
     pub fn evaluate(&mut self, code: &str) {
-        let script =
-            self.scripts.iter().rev().filter_map(|script| script.id).find(|&id| self.session.engine.is_running(id));
+        let script = self
+            .scripts
+            .iter()
+            .rev()
+            .filter_map(|script| script.id)
+            .find(|&id| self.session.engine.is_running(id));
         self.say(Severity::Output, format!("> {code}"));
         let result = self.session.engine.evaluate(script.unwrap_or(self.prompt), code);
         self.session.note_edit();
@@ -173,7 +214,11 @@ impl Player {
     }
 
     pub fn is_playing_movie(&self) -> bool {
-        self.session.host().movie.as_ref().is_some_and(|(_, length)| self.session.frame() < *length)
+        self.session
+            .host()
+            .movie
+            .as_ref()
+            .is_some_and(|(_, length)| self.session.frame() < *length)
     }
 
     pub fn take_over(&mut self) {
@@ -184,7 +229,11 @@ impl Player {
     /// Presses reset, or switches off and on, as the next frame begins.
     pub fn reset(&mut self, power: bool) {
         self.take_over();
-        self.pending = MovieFrame { reset: !power, power, ..MovieFrame::default() };
+        self.pending = MovieFrame {
+            reset: !power,
+            power,
+            ..MovieFrame::default()
+        };
     }
 
     pub fn set_cheats(&mut self, codes: &str) -> Result<()> {
@@ -204,10 +253,15 @@ impl Player {
         if hands_on && !self.is_playing_movie() && self.session.frame() < self.session.input_end() {
             self.take_over();
         }
-        let live = MovieFrame { input, ..std::mem::take(&mut self.pending) };
+        let live = MovieFrame {
+            input,
+            ..std::mem::take(&mut self.pending)
+        };
         let (breakpoints, prompt, mut broke) = (&self.breakpoints, self.prompt, false);
         let outcome = self.session.run_until(live, false, |engine, stop| {
-            broke = breakpoints.iter().any(|breakpoint| breakpoint.is_met(engine, stop, prompt));
+            broke = breakpoints
+                .iter()
+                .any(|breakpoint| breakpoint.is_met(engine, stop, prompt));
             broke
         });
         self.paused |= broke;
@@ -218,8 +272,15 @@ impl Player {
         if let Outcome::Frame(record) = outcome {
             record.inspect(|record| self.timeline.record(record.note.frame, record.note.lag, &record.tests));
             if let Some(test) = self.look().filter(|_| !self.paused) {
-                let what = if test.hit { "Hit".to_owned() } else { format!("Miss by {} px", test.gap()) };
-                self.say(Severity::Notice, format!("{what}: {} and {}", test.a.object, test.b.object));
+                let what = if test.hit {
+                    "Hit".to_owned()
+                } else {
+                    format!("Miss by {} px", test.gap())
+                };
+                self.say(
+                    Severity::Notice,
+                    format!("{what}: {} and {}", test.a.object, test.b.object),
+                );
                 (self.paused, self.microscope.chosen) = (true, Some(test.a.object));
             }
         }
@@ -227,12 +288,18 @@ impl Player {
     }
 
     fn look(&mut self) -> Option<hitscope_collide::Test> {
-        self.timeline.record(self.shown_frame(), self.session.host().console.lagged(), &self.session.last_tests());
+        self.timeline.record(
+            self.shown_frame(),
+            self.session.host().console.lagged(),
+            &self.session.last_tests(),
+        );
         self.microscope.observe(&self.session.host())
     }
 
     pub fn seek(&mut self, frame: u64) {
-        self.session.seek(frame, |record| self.timeline.record(record.note.frame, record.note.lag, &record.tests));
+        self.session.seek(frame, |record| {
+            self.timeline.record(record.note.frame, record.note.lag, &record.tests)
+        });
         self.look();
         self.hear_scripts();
     }
@@ -240,21 +307,40 @@ impl Player {
     /// Pauses on the picture that shows the tests of `frame`, and chooses what was hit in it.
     pub fn show_tests_of(&mut self, frame: u64) {
         self.paused = true;
-        let shows = |player: &Self| player.session.host().recorder.scene.tests.iter().any(|test| test.frame == frame);
+        let shows = |player: &Self| {
+            player
+                .session
+                .host()
+                .recorder
+                .scene
+                .tests
+                .iter()
+                .any(|test| test.frame == frame)
+        };
         let picture = (frame..frame + 4).find(|&picture| {
             self.seek(picture);
             shows(self)
         });
         self.seek(picture.unwrap_or(frame + 1));
-        let hit =
-            self.session.host().recorder.scene.tests.iter().find(|test| test.hit).map(|test| test.a.object.clone());
+        let hit = self
+            .session
+            .host()
+            .recorder
+            .scene
+            .tests
+            .iter()
+            .find(|test| test.hit)
+            .map(|test| test.a.object.clone());
         self.microscope.chosen = hit.or(self.microscope.chosen.take());
     }
 
     /// Moves the chosen object. When paused, the game then runs until it has tested the object where it now is.
     pub fn drag(&mut self, by: [i32; 2]) {
-        let Some(object) =
-            self.microscope.chosen.clone().filter(|object| self.session.host().movable.contains(&object.kind))
+        let Some(object) = self
+            .microscope
+            .chosen
+            .clone()
+            .filter(|object| self.session.host().movable.contains(&object.kind))
         else {
             return;
         };
@@ -286,7 +372,10 @@ impl Player {
     pub fn step(&mut self, step: Step) {
         self.paused = true;
         let next = |console: &hitscope_core::Console| console.instruction_at(console.registers().pc).mnemonic;
-        let (start, mut about_to_run) = (self.session.host().console.registers().s, next(&self.session.host().console));
+        let (start, mut about_to_run) = (
+            self.session.host().console.registers().s,
+            next(&self.session.host().console),
+        );
         let mut done = false;
         for _ in 0..LONGEST_STEP {
             let outcome = self.session.run_until(MovieFrame::default(), true, |engine, stop| {
@@ -309,8 +398,10 @@ impl Player {
     }
 
     pub fn export_movie(&self, path: &Path) -> Result<()> {
-        let movie =
-            self.session.movie().context("the input since power-on is not known, so there is no movie to save")?;
+        let movie = self
+            .session
+            .movie()
+            .context("the input since power-on is not known, so there is no movie to save")?;
         crate::files::write(path, movie.to_fm2(self.session.game()).as_bytes())
     }
 }

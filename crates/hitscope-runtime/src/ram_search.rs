@@ -24,7 +24,10 @@ pub struct RamSearch {
 impl RamSearch {
     pub fn restart(&mut self, console: &Console) {
         let cartridge = 0x6000..0x6000 + console.memory_size(Memory::PrgRam).min(0x2000) as u16;
-        self.candidates = (0..0x800).chain(cartridge).map(|address| (address, console.peek(address))).collect();
+        self.candidates = (0..0x800)
+            .chain(cartridge)
+            .map(|address| (address, console.peek(address)))
+            .collect();
     }
 
     pub fn keep(&mut self, console: &Console, change: Change) {

@@ -87,7 +87,8 @@ impl Replay {
 
     /// Readies a bare console for the frame that it is about to run.
     pub fn begin_frame(&self, console: &mut Console) {
-        self.given_state(console.frame()).inspect(|state| console.restore(state));
+        self.given_state(console.frame())
+            .inspect(|state| console.restore(state));
         let step = self.input(console.frame());
         console.set_input(step.input);
         step.press_buttons(console);
@@ -96,17 +97,27 @@ impl Replay {
     /// A session at the start, with the scripts loaded.
     pub fn session(&self) -> Result<Session> {
         let mut session = Session::new(&self.game, self.power_on);
-        self.states.iter().take(1).for_each(|start| session.host_mut().console.restore(start));
-        self.scripts.iter().try_for_each(|script| session.add_script(script.clone()).map(drop))?;
+        self.states
+            .iter()
+            .take(1)
+            .for_each(|start| session.host_mut().console.restore(start));
+        self.scripts
+            .iter()
+            .try_for_each(|script| session.add_script(script.clone()).map(drop))?;
         session.set_outputs(Outputs::NONE);
         Ok(session)
     }
 
     /// Runs one frame of the play in a session from `session`.
     pub fn run_frame(&self, session: &mut Session) -> Result<Option<FrameRecord>> {
-        self.given_state(session.frame()).inspect(|state| session.host_mut().console.restore(state));
+        self.given_state(session.frame())
+            .inspect(|state| session.host_mut().console.restore(state));
         let record = session.run_frame(self.input(session.frame()));
         session.host_mut().messages.clear();
-        session.take_errors().into_iter().next().map_or(Ok(record), |error| Err(error.into()))
+        session
+            .take_errors()
+            .into_iter()
+            .next()
+            .map_or(Ok(record), |error| Err(error.into()))
     }
 }

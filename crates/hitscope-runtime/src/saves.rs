@@ -34,7 +34,11 @@ impl Folders {
     }
 
     pub fn within(folder: &Path) -> Self {
-        Self { settings_file: folder.join("settings.toml"), data: folder.to_owned(), captures: folder.join("captures") }
+        Self {
+            settings_file: folder.join("settings.toml"),
+            data: folder.to_owned(),
+            captures: folder.join("captures"),
+        }
     }
 
     /// A name for a new file that replaces no other.
@@ -46,7 +50,9 @@ impl Folders {
 }
 
 pub(crate) fn write_in_folder(path: &Path, bytes: &[u8]) -> Result<()> {
-    path.parent().map_or(Ok(()), std::fs::create_dir_all).with_context(named(path))?;
+    path.parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .with_context(named(path))?;
     files::write(path, bytes)
 }
 
@@ -61,7 +67,10 @@ impl Battery {
         if path.exists() {
             session.host_mut().console.load_battery(&files::read(&path, ROM_LIMIT)?);
         }
-        Ok(Self { path, written: session.host().console.battery() })
+        Ok(Self {
+            path,
+            written: session.host().console.battery(),
+        })
     }
 
     pub fn flush(&mut self, session: &Session) -> Result<()> {
@@ -87,7 +96,10 @@ pub struct States {
 impl States {
     /// The folder is named by checksum, so that renaming a ROM loses nothing.
     pub fn new(folders: &Folders, game: &Game) -> Self {
-        Self { folder: folders.data.join(format!("{:08X}", game.rom.crc32)), undo: None }
+        Self {
+            folder: folders.data.join(format!("{:08X}", game.rom.crc32)),
+            undo: None,
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -99,13 +111,25 @@ impl States {
     }
 
     pub fn bookmark(&self, name: &str) -> Result<PathBuf> {
-        let plain = name.chars().all(|letter| letter.is_alphanumeric() || " -_,'()+#".contains(letter));
-        ensure!(plain && !name.trim().is_empty(), "a bookmark's name is letters, digits, spaces and - _ , ' ( ) + #");
+        let plain = name
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || " -_,'()+#".contains(letter));
+        ensure!(
+            plain && !name.trim().is_empty(),
+            "a bookmark's name is letters, digits, spaces and - _ , ' ( ) + #"
+        );
         Ok(self.folder.join("bookmarks").join(format!("{}.state", name.trim())))
     }
 
     pub fn bookmarks(&self) -> Vec<String> {
-        let paths = self.folder.join("bookmarks").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let paths = self
+            .folder
+            .join("bookmarks")
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
         let mut names: Vec<String> = paths
             .filter(|path| has_extension(path, "state"))
             .filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned()))

@@ -38,9 +38,15 @@ impl SaveState {
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let Some(mut rest) = bytes.strip_prefix(SIGNATURE) else { bail!("this is not a hitscope savestate") };
-        let mut word =
-            || rest.split_off(..4).and_then(|bytes| bytes.try_into().ok()).map(u32::from_le_bytes).context(DAMAGED);
+        let Some(mut rest) = bytes.strip_prefix(SIGNATURE) else {
+            bail!("this is not a hitscope savestate")
+        };
+        let mut word = || {
+            rest.split_off(..4)
+                .and_then(|bytes| bytes.try_into().ok())
+                .map(u32::from_le_bytes)
+                .context(DAMAGED)
+        };
         let version = word()?;
         ensure!(
             version <= VERSION,
@@ -56,7 +62,9 @@ impl SaveState {
         let packed = lz4_flex::compress(&plain);
         [
             SIGNATURE,
-            [VERSION, crc32fast::hash(&packed), plain.len() as u32].map(u32::to_le_bytes).as_flattened(),
+            [VERSION, crc32fast::hash(&packed), plain.len() as u32]
+                .map(u32::to_le_bytes)
+                .as_flattened(),
             &packed,
         ]
         .concat()

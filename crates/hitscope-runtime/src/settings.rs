@@ -76,7 +76,11 @@ impl Settings {
             return Ok(Self::default());
         }
         let settings: Self = toml::from_str(&files::text(&files::read(path, TEXT_LIMIT)?)).with_context(named(path))?;
-        ensure!(settings.version <= VERSION, "{}: the settings are from a newer hitscope", path.display());
+        ensure!(
+            settings.version <= VERSION,
+            "{}: the settings are from a newer hitscope",
+            path.display()
+        );
         Ok(settings)
     }
 
@@ -85,7 +89,9 @@ impl Settings {
     }
 
     pub fn add_recent(&mut self, path: &Path) {
-        let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) else { return };
+        let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) else {
+            return;
+        };
         self.recent.retain(|known| *known != path);
         self.recent.insert(0, path);
         self.recent.truncate(RECENT_FILES);

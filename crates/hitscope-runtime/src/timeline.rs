@@ -35,15 +35,26 @@ impl Timeline {
     pub fn record(&mut self, frame: u64, lag: bool, tests: &[Test]) {
         let mut entries = Vec::new();
         for test in tests {
-            let pair = Pair { routine: test.routine.clone(), objects: test.shapes().map(|shape| shape.object.clone()) };
+            let pair = Pair {
+                routine: test.routine.clone(),
+                objects: test.shapes().map(|shape| shape.object.clone()),
+            };
             if !self.numbers.contains_key(&pair) && self.pairs.len() < HIT.into() {
                 self.numbers.insert(pair.clone(), self.pairs.len() as u16);
                 self.pairs.push(pair.clone());
             }
-            entries.extend(self.numbers.get(&pair).map(|number| number | if test.hit { HIT } else { 0 }));
+            entries.extend(
+                self.numbers
+                    .get(&pair)
+                    .map(|number| number | if test.hit { HIT } else { 0 }),
+            );
         }
         self.frames.insert(frame, (entries.into(), lag));
-        while self.frames.first_key_value().is_some_and(|(&first, _)| first + REACH < frame) {
+        while self
+            .frames
+            .first_key_value()
+            .is_some_and(|(&first, _)| first + REACH < frame)
+        {
             self.frames.pop_first();
         }
     }
@@ -59,7 +70,9 @@ impl Timeline {
     fn entries(&self, frames: Range<u64>) -> impl Iterator<Item = (u64, &Pair, bool)> {
         let frames = self.frames.range(frames);
         frames.flat_map(move |(&frame, (entries, _))| {
-            entries.iter().map(move |entry| (frame, &self.pairs[usize::from(entry & !HIT)], entry & HIT != 0))
+            entries
+                .iter()
+                .map(move |entry| (frame, &self.pairs[usize::from(entry & !HIT)], entry & HIT != 0))
         })
     }
 
@@ -78,13 +91,22 @@ impl Timeline {
         for (Pair { routine, objects }, marks) in
             self.pairs.iter().zip(by_number).filter(|(_, marks)| !marks.is_empty())
         {
-            let label = if by_pair { format!("{} × {}", objects[0], objects[1]) } else { routine.to_string() };
-            let row = rows.entry((routine, by_pair.then_some(objects))).or_insert_with(|| Row {
-                label,
-                kind: objects[0].kind.clone(),
-                marks: marks.clone(),
-            });
-            row.marks.iter_mut().zip(marks).for_each(|(mark, other)| *mark = (*mark).max(other));
+            let label = if by_pair {
+                format!("{} × {}", objects[0], objects[1])
+            } else {
+                routine.to_string()
+            };
+            let row = rows
+                .entry((routine, by_pair.then_some(objects)))
+                .or_insert_with(|| Row {
+                    label,
+                    kind: objects[0].kind.clone(),
+                    marks: marks.clone(),
+                });
+            row.marks
+                .iter_mut()
+                .zip(marks)
+                .for_each(|(mark, other)| *mark = (*mark).max(other));
         }
         rows.into_values().collect()
     }

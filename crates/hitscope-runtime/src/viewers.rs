@@ -29,7 +29,11 @@ pub fn sprite_sheet(host: &Host) -> Canvas {
         colours[0] = [8, 10, 14, 255];
         let corner = (index / SHEET_COLUMNS * SHEET_CELL[1] + 1) * width + index % SHEET_COLUMNS * SHEET_CELL[0] + 1;
         for (row, planes) in sprite.rows.into_iter().enumerate() {
-            draw_row(&mut pixels[corner + row * width..], if sprite.y < 240 { planes } else { [0, 0] }, &colours);
+            draw_row(
+                &mut pixels[corner + row * width..],
+                if sprite.y < 240 { planes } else { [0, 0] },
+                &colours,
+            );
         }
     }
     Canvas { width, height, pixels }
@@ -58,5 +62,9 @@ pub fn nametables(host: &mut Host) -> Canvas {
             )
         });
     }
-    Canvas { width: 512, height: 480, pixels }
+    Canvas {
+        width: 512,
+        height: 480,
+        pixels,
+    }
 }

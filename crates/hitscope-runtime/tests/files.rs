@@ -22,7 +22,12 @@ const SYMBOLS: &str = "al 000040 .lives\n$C010#move#\nP:1C000:boss:note\nNesInte
 fn bps() -> Vec<u8> {
     // Keep 2, insert "X", copy 2 from source offset 1, repeat 3 from the target's start.
     let mut patch = b"BPS1\x84\x88\x80\x84\x81X\x86\x82\x8B\x80".to_vec();
-    patch.extend([&b"abcd"[..], b"abXbcabX"].map(crc32fast::hash).map(u32::to_le_bytes).as_flattened());
+    patch.extend(
+        [&b"abcd"[..], b"abXbcabX"]
+            .map(crc32fast::hash)
+            .map(u32::to_le_bytes)
+            .as_flattened(),
+    );
     patch.extend(crc32fast::hash(&patch).to_le_bytes());
     patch
 }
@@ -30,14 +35,19 @@ fn bps() -> Vec<u8> {
 fn zipped(members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in members {
-        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive
+            .start_file(*name, zip::write::SimpleFileOptions::default())
+            .unwrap();
         archive.write_all(bytes).unwrap();
     }
     archive.finish().unwrap().into_inner()
 }
 
 fn bk2(log: &[u8]) -> Vec<u8> {
-    zipped(&[("Header.txt", b"Platform NES\nCore NesHawk\nSHA1 00FF\n"), ("Input Log.txt", log)])
+    zipped(&[
+        ("Header.txt", b"Platform NES\nCore NesHawk\nSHA1 00FF\n"),
+        ("Input Log.txt", log),
+    ])
 }
 
 const BK2_LOG: &str = "[Input]\nLogKey:#Power|Reset|#P1 Up|P1 A|#P2 Zapper X|P2 Zapper Y|P2 Fire|\n|.r|.A|  128,   64,F|\n|P.|U.|    0,    0,.|\n[/Input]\n";
@@ -45,18 +55,30 @@ const BK2_LOG: &str = "[Input]\nLogKey:#Power|Reset|#P1 Up|P1 A|#P2 Zapper X|P2 
 #[test]
 fn fm2_drops_its_first_line_and_round_trips() {
     let movie = Movie::parse("m", FM2.as_bytes()).unwrap();
-    assert_eq!((movie.power_on.region, movie.power_on.ram), (Some(Region::Pal), RamFill::Stripes));
     assert_eq!(
-        movie.frames.iter().map(|frame| (frame.reset, frame.power)).collect::<Vec<_>>(),
+        (movie.power_on.region, movie.power_on.ram),
+        (Some(Region::Pal), RamFill::Stripes)
+    );
+    assert_eq!(
+        movie
+            .frames
+            .iter()
+            .map(|frame| (frame.reset, frame.power))
+            .collect::<Vec<_>>(),
         [(true, false), (false, true)]
     );
-    assert_eq!(movie.frames[0].input.pads[..2], [Buttons::RIGHT | Buttons::A, Buttons::LEFT]);
+    assert_eq!(
+        movie.frames[0].input.pads[..2],
+        [Buttons::RIGHT | Buttons::A, Buttons::LEFT]
+    );
     let again = Movie::parse("m", movie.to_fm2(&Game::lab()).as_bytes()).unwrap();
     assert!(
         (again.power_on, &again.frames) == (movie.power_on, &movie.frames) && !again.is_for_another_rom(&Game::lab())
     );
-    let utf16: Vec<u8> =
-        format!("\u{FEFF}{}", FM2.replace('\n', "\r\n\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = format!("\u{FEFF}{}", FM2.replace('\n', "\r\n\r\n"))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     assert_eq!(Movie::parse("m", &utf16).unwrap(), movie);
 }
 
@@ -76,19 +98,35 @@ fn a_movie_leaves_the_region_to_the_header_unless_it_names_one() {
     assert_eq!(game.rom.region, Region::Pal);
     for region in [Region::Ntsc, Region::Pal, Region::Dendy] {
         movie.power_on.region = Some(region);
-        assert_eq!(Movie::parse("m", movie.to_fm2(&game).as_bytes()).unwrap().power_on.region, Some(region));
+        assert_eq!(
+            Movie::parse("m", movie.to_fm2(&game).as_bytes())
+                .unwrap()
+                .power_on
+                .region,
+            Some(region)
+        );
     }
 }
 
 #[test]
 fn bk2_is_read_by_its_log_key() {
     let movie = Movie::parse("m", &bk2(BK2_LOG.as_bytes())).unwrap();
-    let [first, second] = movie.frames[..] else { panic!("two frames") };
+    let [first, second] = movie.frames[..] else {
+        panic!("two frames")
+    };
     assert_eq!(
-        (first.reset, first.input.pads[0], first.input.zapper.x, first.input.zapper.trigger),
+        (
+            first.reset,
+            first.input.pads[0],
+            first.input.zapper.x,
+            first.input.zapper.trigger
+        ),
         (true, Buttons::A, 128, true)
     );
-    assert_eq!((second.power, second.input.pads[0], movie.power_on.ports), (true, Buttons::UP, Ports::Zapper));
+    assert_eq!(
+        (second.power, second.input.pads[0], movie.power_on.ports),
+        (true, Buttons::UP, Ports::Zapper)
+    );
     assert!(movie.is_for_another_rom(&Game::lab()));
 }
 
@@ -105,21 +143,39 @@ fn bk2_honours_its_settings_its_saves_and_a_crc_for_a_checksum() {
             ]),
         )
     };
-    let movie = with("SyncSettings.json", r#"{"o":{"RegionOverride":3,"InitialWRamStatePattern":[0]}}"#).unwrap();
-    assert_eq!((movie.power_on.region, movie.power_on.ram), (Some(Region::Dendy), RamFill::Zeros));
+    let movie = with(
+        "SyncSettings.json",
+        r#"{"o":{"RegionOverride":3,"InitialWRamStatePattern":[0]}}"#,
+    )
+    .unwrap();
+    assert_eq!(
+        (movie.power_on.region, movie.power_on.ram),
+        (Some(Region::Dendy), RamFill::Zeros)
+    );
     assert!(!movie.is_for_another_rom(&Game::lab()));
-    let usual = with("SyncSettings.json", r#"{"o":{"RegionOverride":0,"InitialWRamStatePattern":null}}"#).unwrap();
+    let usual = with(
+        "SyncSettings.json",
+        r#"{"o":{"RegionOverride":0,"InitialWRamStatePattern":null}}"#,
+    )
+    .unwrap();
     assert_eq!((usual.power_on.region, usual.power_on.ram), (None, RamFill::Stripes));
     let own_ram = with("SyncSettings.json", r#"{"o":{"InitialWRamStatePattern":[1,2]}}"#).unwrap_err();
     assert!(format!("{own_ram:#}").contains("RAM pattern"));
-    assert!(with("Core.bin.zst", "").unwrap_err().to_string().contains("BizHawk save"));
+    assert!(
+        with("Core.bin.zst", "")
+            .unwrap_err()
+            .to_string()
+            .contains("BizHawk save")
+    );
 }
 
 #[test]
 #[cfg(unix)]
 fn replacing_a_file_keeps_its_permissions_in_shared_memory_too() {
     use std::os::unix::fs::PermissionsExt;
-    let folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
+    let folder = tempfile::tempdir_in("/dev/shm")
+        .or_else(|_| tempfile::tempdir())
+        .unwrap();
     let path = folder.path().join("private.sav");
     hitscope_runtime::files::write(&path, b"old").unwrap();
     std::fs::set_permissions(&path, PermissionsExt::from_mode(0o600)).unwrap();
@@ -132,7 +188,12 @@ fn replacing_a_file_keeps_its_permissions_in_shared_memory_too() {
 fn patches_apply_or_say_why_not() {
     assert_eq!(apply_patch(b"abcd", IPS).unwrap(), b"aXYd\0ZZZ");
     assert_eq!(apply_patch(b"abcd", &bps()).unwrap(), b"abXbcabX");
-    assert!(apply_patch(b"abce", &bps()).unwrap_err().to_string().contains("another ROM"));
+    assert!(
+        apply_patch(b"abce", &bps())
+            .unwrap_err()
+            .to_string()
+            .contains("another ROM")
+    );
 }
 
 #[test]
@@ -142,17 +203,30 @@ fn four_sorts_of_symbol_file_are_read() {
     let prg = |offset| Some(Location::Prg(PrgOffset(offset)));
     assert_eq!(
         ["lives", "move", "boss", "score", "hit"].map(|name| symbols.find(name)),
-        [Some(Location::Cpu(0x40)), prg(0xC010), prg(0x1C000), Some(Location::Cpu(0x41)), prg(0x4004)]
+        [
+            Some(Location::Cpu(0x40)),
+            prg(0xC010),
+            prg(0x1C000),
+            Some(Location::Cpu(0x41)),
+            prg(0x4004)
+        ]
     );
 }
 
 #[test]
 fn a_zipped_rom_opens_with_the_labels_beside_it() {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("Jeu é.ZIP"), zipped(&[("a.txt", b""), ("d/GAME.NES", LAB)])).unwrap();
+    std::fs::write(
+        folder.path().join("Jeu é.ZIP"),
+        zipped(&[("a.txt", b""), ("d/GAME.NES", LAB)]),
+    )
+    .unwrap();
     std::fs::write(folder.path().join("Jeu é.MLB"), "\u{FEFF}R:0041:points\r\n").unwrap();
     let game = Game::open(&folder.path().join("Jeu é.ZIP"), &[]).unwrap();
-    assert_eq!((game.rom.crc32, game.symbols.cpu_address("points")), (Game::lab().rom.crc32, Some(0x41)));
+    assert_eq!(
+        (game.rom.crc32, game.symbols.cpu_address("points")),
+        (Game::lab().rom.crc32, Some(0x41))
+    );
 }
 
 #[test]
@@ -164,7 +238,9 @@ fn a_state_goes_on_like_an_unbroken_run_with_its_scripts() {
     };
     let (mut unbroken, mut resumed) = (counting(), counting());
     run(&mut unbroken, 77);
-    resumed.load_state(&SaveState::from_bytes(&unbroken.save_state().to_bytes()).unwrap()).unwrap();
+    resumed
+        .load_state(&SaveState::from_bytes(&unbroken.save_state().to_bytes()).unwrap())
+        .unwrap();
     for _ in 0..5 {
         let records = [&mut unbroken, &mut resumed].map(|session| session.run_frame(Default::default()));
         assert!(unbroken.render(Some(&Default::default()), 1) == resumed.render(Some(&Default::default()), 1));
@@ -181,11 +257,21 @@ fn a_state_of_another_rom_or_version_is_refused() {
     );
     run(&mut other, 3);
     assert!(
-        other.load_state(&SaveState::from_bytes(&bytes).unwrap()).unwrap_err().to_string().contains("another ROM")
+        other
+            .load_state(&SaveState::from_bytes(&bytes).unwrap())
+            .unwrap_err()
+            .to_string()
+            .contains("another ROM")
             && other.frame() == 3
     );
     bytes[15] = 2;
-    assert!(SaveState::from_bytes(&bytes).err().unwrap().to_string().contains("upgrade"));
+    assert!(
+        SaveState::from_bytes(&bytes)
+            .err()
+            .unwrap()
+            .to_string()
+            .contains("upgrade")
+    );
 }
 
 #[test]
@@ -197,9 +283,14 @@ fn files_of_format_version_1_open() {
     );
     run(&mut session, 130);
     let unbroken = session.host().console.chip(hitscope_core::Memory::Ram).to_vec();
-    session.load_state(&SaveState::open(&fixture("v1.state")).unwrap()).unwrap();
+    session
+        .load_state(&SaveState::open(&fixture("v1.state")).unwrap())
+        .unwrap();
     run(&mut session, 30);
-    assert_eq!((session.frame(), session.host().console.chip(hitscope_core::Memory::Ram)), (130, &unbroken[..]));
+    assert_eq!(
+        (session.frame(), session.host().console.chip(hitscope_core::Memory::Ram)),
+        (130, &unbroken[..])
+    );
 
     let settings = Settings::load(&fixture("v1.toml")).unwrap();
     assert_eq!((settings.volume, settings.players[0].keys["a"].as_str()), (0.5, "X"));
@@ -209,12 +300,16 @@ fn files_of_format_version_1_open() {
 
 fn damaged(original: Vec<u8>) -> impl Strategy<Value = Vec<u8>> {
     let length = original.len();
-    (prop::collection::vec((0..length.min(400), any::<u8>()), 1..4), 0..length * 3).prop_map(move |(changes, cut)| {
-        let mut bytes = original.clone();
-        changes.into_iter().for_each(|(at, byte)| bytes[at] = byte);
-        bytes.truncate(cut);
-        bytes
-    })
+    (
+        prop::collection::vec((0..length.min(400), any::<u8>()), 1..4),
+        0..length * 3,
+    )
+        .prop_map(move |(changes, cut)| {
+            let mut bytes = original.clone();
+            changes.into_iter().for_each(|(at, byte)| bytes[at] = byte);
+            bytes.truncate(cut);
+            bytes
+        })
 }
 
 proptest! {

@@ -9,23 +9,37 @@ use hitscope_runtime::{Game, Movie, MovieFrame, Session, bundled_script};
 
 fn staged(name: &str) -> Option<(Game, Movie)> {
     let manifests = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus");
-    let corpus = std::env::var_os("HITSCOPE_CORPUS")
-        .map_or_else(|| std::env::home_dir().unwrap_or_default().join(".cache/hitscope/corpus"), PathBuf::from);
+    let corpus = std::env::var_os("HITSCOPE_CORPUS").map_or_else(
+        || std::env::home_dir().unwrap_or_default().join(".cache/hitscope/corpus"),
+        PathBuf::from,
+    );
     let games: Vec<serde_json::Value> =
         serde_json::from_slice(&std::fs::read(manifests.join("games.json")).ok()?).unwrap();
     let entry = games.iter().find(|game| game["name"] == name).unwrap();
-    let rom = corpus.join(entry["rom"]["repo"].as_str()?).join(entry["rom"]["path"].as_str()?);
-    Some((Game::open(&rom, &[]).ok()?, Movie::open(&manifests.join(entry["movie"].as_str()?)).unwrap()))
+    let rom = corpus
+        .join(entry["rom"]["repo"].as_str()?)
+        .join(entry["rom"]["path"].as_str()?);
+    Some((
+        Game::open(&rom, &[]).ok()?,
+        Movie::open(&manifests.join(entry["movie"].as_str()?)).unwrap(),
+    ))
 }
 
 /// `meddler` is a script that brings objects together, for a movie in which none touch.
 fn assert_agrees(name: &str, meddler: &str) {
-    let Some((game, movie)) = staged(name) else { return eprintln!("not run: {name} is not staged") };
+    let Some((game, movie)) = staged(name) else {
+        return eprintln!("not run: {name} is not staged");
+    };
     let mut session = Session::playing(&game, &movie);
     session.set_outputs(hitscope_core::Outputs::NONE);
     session.add_script(bundled_script(&game).unwrap()).unwrap();
-    session.add_script(common::source(&format!("local hs = require 'hitscope' {meddler}"))).unwrap();
-    let records = movie.frames.iter().filter_map(|_| session.run_frame(MovieFrame::default()));
+    session
+        .add_script(common::source(&format!("local hs = require 'hitscope' {meddler}")))
+        .unwrap();
+    let records = movie
+        .frames
+        .iter()
+        .filter_map(|_| session.run_frame(MovieFrame::default()));
     let tests: Vec<Test> = records.flat_map(|record| record.tests).collect();
     assert_eq!(session.take_errors(), []);
     assert_eq!(tests.iter().find(|test| test.disagrees()), None);

@@ -36,7 +36,9 @@ fn address(label: &str) -> u16 {
 #[test]
 fn going_back_restores_picture_overlay_and_script_variables() {
     let (mut player, _folder) = lab();
-    player.load_script(common::source("local n = 0 while true do n = n + 1 gui.text(9, 99, n) emu.frameadvance() end"));
+    player.load_script(common::source(
+        "local n = 0 while true do n = n + 1 gui.text(9, 99, n) emu.frameadvance() end",
+    ));
     player.load_script(hitscope_runtime::ScriptSource {
         name: "b".into(),
         ..common::source(
@@ -51,7 +53,10 @@ fn going_back_restores_picture_overlay_and_script_variables() {
         .collect();
     for frame in [68, 45, 44, 17, 60, 0, 69] {
         player.seek(frame);
-        assert!(player.session.render(Some(&Default::default()), 1) == pictures[frame as usize], "frame {frame}");
+        assert!(
+            player.session.render(Some(&Default::default()), 1) == pictures[frame as usize],
+            "frame {frame}"
+        );
     }
 }
 
@@ -63,7 +68,10 @@ fn it_pauses_on_a_hit_and_the_frame_before_shows_the_gap() {
     player.microscope.pause_rule.on_hit = true;
     hold(&mut player, Buttons::RIGHT, 200);
     let nearest = |player: &Player| {
-        player.microscope.inspect(&player.session.host()).map(|seen| (seen.tests[0].0.hit, seen.tests[0].1))
+        player
+            .microscope
+            .inspect(&player.session.host())
+            .map(|seen| (seen.tests[0].0.hit, seen.tests[0].1))
     };
     assert_eq!((player.paused, nearest(&player)), (true, Some((true, -1))));
     player.seek(player.shown_frame() - 1);
@@ -80,7 +88,16 @@ fn dragging_an_object_changes_the_games_verdict_and_survives_rewinding() {
     let frame = player.shown_frame();
     player.seek(5);
     player.seek(frame);
-    assert!(player.session.host().recorder.scene.tests.iter().any(|test| test.hit && test.b.object.id == Some(2)));
+    assert!(
+        player
+            .session
+            .host()
+            .recorder
+            .scene
+            .tests
+            .iter()
+            .any(|test| test.hit && test.b.object.id == Some(2))
+    );
 }
 
 #[test]
@@ -91,8 +108,10 @@ fn an_exported_movie_replays_the_play_that_was_kept() {
     player.reset(false);
     hold(&mut player, Buttons::DOWN, 30);
     player.export_movie(&folder.path().join("a.fm2")).unwrap();
-    let mut replay =
-        Session::playing(&Game::lab(), &hitscope_runtime::Movie::open(&folder.path().join("a.fm2")).unwrap());
+    let mut replay = Session::playing(
+        &Game::lab(),
+        &hitscope_runtime::Movie::open(&folder.path().join("a.fm2")).unwrap(),
+    );
     common::run(&mut replay, 51);
     assert!(replay.render(None, 1) == player.session.render(None, 1) && replay.input_end() == 51);
 }
@@ -120,11 +139,19 @@ fn a_broken_script_stops_alone_and_reloads_when_saved() {
     player.load_script(read_script(&path, None, false).unwrap());
     hold(&mut player, Buttons::empty(), 10);
     assert_eq!(
-        (player.scripts().map(|(_, running)| running).collect::<Vec<_>>(), &*player.news[0].text),
+        (
+            player.scripts().map(|(_, running)| running).collect::<Vec<_>>(),
+            &*player.news[0].text
+        ),
         (vec![true, false], "a.lua:2: oops")
     );
     std::fs::write(&path, "print(emu.framecount())").unwrap();
-    std::fs::File::options().write(true).open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    std::fs::File::options()
+        .write(true)
+        .open(&path)
+        .unwrap()
+        .set_modified(std::time::UNIX_EPOCH)
+        .unwrap();
     player.housekeep();
     assert_eq!(player.log.back().unwrap().text, "11");
 }
@@ -148,7 +175,10 @@ fn the_battery_save_is_written_beside_the_rom_and_read_back() {
     player.evaluate("ram[0x6002] = 9");
     player.housekeep();
     assert_eq!(
-        (std::fs::read(folder.path().join("g.sav")).unwrap().len(), open().session.host().console.peek(0x6002)),
+        (
+            std::fs::read(folder.path().join("g.sav")).unwrap().len(),
+            open().session.host().console.peek(0x6002)
+        ),
         (0x2000, 9)
     );
 }
@@ -163,7 +193,10 @@ fn a_conditional_breakpoint_stops_and_steps_go_in_and_out() {
     });
     hold(&mut player, Buttons::empty(), 10);
     let cpu = |player: &Player| player.session.host().console.registers();
-    assert_eq!((player.paused, cpu(&player).pc, cpu(&player).x), (true, address("load_enemy"), 1));
+    assert_eq!(
+        (player.paused, cpu(&player).pc, cpu(&player).x),
+        (true, address("load_enemy"), 1)
+    );
     let call = call_stack(&player.session.host().console)[0];
     player.step(Step::Out);
     assert_eq!(cpu(&player).pc, call.next_address());
@@ -187,7 +220,9 @@ fn a_sprite_leads_to_the_code_that_wrote_it() {
 fn the_game_keeps_its_speed_on_any_display() {
     for hertz in [60, 75, 144] {
         let mut pacer = Pacer::default();
-        let frames: u32 = (0..hertz * 100).map(|_| pacer.frames_due(Duration::from_secs(1) / hertz, 60.0988)).sum();
+        let frames: u32 = (0..hertz * 100)
+            .map(|_| pacer.frames_due(Duration::from_secs(1) / hertz, 60.0988))
+            .sum();
         assert_eq!(frames, 6010);
     }
 }

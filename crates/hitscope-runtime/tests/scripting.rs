@@ -36,12 +36,18 @@ fn a_write_hook_can_replace_the_value() {
 fn contacts_begin_and_end() {
     let mut session = scripted_demo();
     session
-        .add_script(source(&format!("{HS}hs.on('contact', function(began, test) print(began, test.b.kind) end)")))
+        .add_script(source(&format!(
+            "{HS}hs.on('contact', function(began, test) print(began, test.b.kind) end)"
+        )))
         .unwrap();
     run(&mut session, 500);
     let events = said(&session, Severity::Output);
     assert_eq!(
-        events.iter().filter(|event| event.ends_with("hazard")).take(2).collect::<Vec<_>>(),
+        events
+            .iter()
+            .filter(|event| event.ends_with("hazard"))
+            .take(2)
+            .collect::<Vec<_>>(),
         ["true\thazard", "false\thazard"]
     );
 }
@@ -100,7 +106,10 @@ fn every_example_in_the_docs_runs() {
         .filter_map(|entry| std::fs::read_to_string(entry.unwrap().path()).ok());
     let examples: Vec<String> = pages
         .flat_map(|page| {
-            page.split("```lua\n").skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect::<Vec<_>>()
+            page.split("```lua\n")
+                .skip(1)
+                .map(|rest| rest.split("```").next().unwrap().to_owned())
+                .collect::<Vec<_>>()
         })
         .collect();
     assert!(examples.len() >= 4);
@@ -109,14 +118,21 @@ fn every_example_in_the_docs_runs() {
         session.add_script(source(&example)).unwrap();
         run(&mut session, 230);
         session.finish();
-        assert_eq!((session.take_errors(), said(&session, Severity::Warning)), (vec![], vec![]), "{example}");
+        assert_eq!(
+            (session.take_errors(), said(&session, Severity::Warning)),
+            (vec![], vec![]),
+            "{example}"
+        );
     }
 }
 
 #[test]
 fn dialects_are_recognised() {
     for (code, dialect) in [
-        ("gui.text(1, 1, memory.readbyte(0)) -- mainmemory.read_u8", Dialect::Fceux),
+        (
+            "gui.text(1, 1, memory.readbyte(0)) -- mainmemory.read_u8",
+            Dialect::Fceux,
+        ),
         ("gui.drawBox(1, 1, 2, mainmemory.read_u8(0))", Dialect::Bizhawk),
         ("emu.read(0, emu.memType.cpu)", Dialect::Mesen1),
         ("emu.read(0, emu.memType.nesDebug)", Dialect::Mesen2),
@@ -152,7 +168,11 @@ fn each_dialect_draws_a_box_on_its_own_pixels() {
                 _ => '.',
             })
             .collect();
-        assert_eq!((&*row, session.host().recorder.scene.drawn_boxes().count() > 0), (".grrrrrrg.", true), "{code}");
+        assert_eq!(
+            (&*row, session.host().recorder.scene.drawn_boxes().count() > 0),
+            (".grrrrrrg.", true),
+            "{code}"
+        );
     }
 }
 
@@ -174,12 +194,26 @@ fn the_sandbox_keeps_a_script_to_data_files_beside_it() {
     let path = folder.path().join("inner/a.lua");
     std::fs::create_dir(folder.path().join("inner")).unwrap();
     std::fs::write(folder.path().join("secret.txt"), "no").unwrap();
-    std::fs::write(folder.path().join("inner/helper.lua"), b"\xEF\xBB\xBF-- \x93\x96 Ren\xE9\r\nreturn 7").unwrap();
+    std::fs::write(
+        folder.path().join("inner/helper.lua"),
+        b"\xEF\xBB\xBF-- \x93\x96 Ren\xE9\r\nreturn 7",
+    )
+    .unwrap();
     let code = "print(require 'helper', io.open('notes.txt', 'w') ~= nil, io.open('../secret.txt') ~= nil, io.open('helper.lua', 'a') ~= nil, (load(string.dump(function() end))), debug.sethook)";
     std::fs::write(&path, code).unwrap();
     let script = read_script(&path, None, false).unwrap();
     assert_eq!(printed_by(script.clone(), 0).unwrap(), "7 true false false nil nil");
-    assert_eq!(printed_by(ScriptSource { trusted: true, ..script }, 0).unwrap(), "7 true true true nil nil");
+    assert_eq!(
+        printed_by(
+            ScriptSource {
+                trusted: true,
+                ..script
+            },
+            0
+        )
+        .unwrap(),
+        "7 true true true nil nil"
+    );
     assert!(failure("io.popen('true')").contains("--trust"));
 }
 
@@ -200,7 +234,15 @@ fn fceux_lines_take_both_pixels_at_a_tie() {
     run(&mut session, 1);
     let pixels = session.render(Some(&Default::default()), 1).pixels;
     let row = |y: usize| {
-        (20..25).map(|x| if pixels[y * 256 + x] == [255, 0, 0, 255] { '#' } else { '.' }).collect::<String>()
+        (20..25)
+            .map(|x| {
+                if pixels[y * 256 + x] == [255, 0, 0, 255] {
+                    '#'
+                } else {
+                    '.'
+                }
+            })
+            .collect::<String>()
     };
     assert_eq!([100, 101, 102].map(row), ["...##", ".###.", "##..."]);
 }
@@ -246,7 +288,12 @@ fn fractional_shapes_and_each_way_of_reading_a_verdict_give_the_same_tests() {
     let usual = recorded("0", "'carry'");
     assert!(usual.iter().any(|test| test.hit) && usual.iter().any(|test| !test.hit));
     assert_eq!(usual, recorded("0.5", "function(cpu) return cpu.carry end"));
-    assert!(usual.iter().zip(recorded("0.5", "'not carry'")).all(|(usual, negated)| usual.hit != negated.hit));
+    assert!(
+        usual
+            .iter()
+            .zip(recorded("0.5", "'not carry'"))
+            .all(|(usual, negated)| usual.hit != negated.hit)
+    );
 }
 
 #[test]
@@ -267,7 +314,10 @@ fn reading_memory_allocates_nothing() {
 
 #[test]
 fn a_native_script_is_stopped_in_a_hook_and_in_a_coroutine() {
-    for body in ["while true do end", "coroutine.wrap(function() while true do end end)()"] {
+    for body in [
+        "while true do end",
+        "coroutine.wrap(function() while true do end end)()",
+    ] {
         let code = format!("local hs = require 'hitscope' hs.on_frame(function() {body} end)");
         assert!(printed_by(source(&code), 1).unwrap_err().contains("endless loop"));
     }

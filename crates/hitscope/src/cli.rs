@@ -89,25 +89,40 @@ pub struct Play {
 impl Source {
     pub fn game(&self) -> Result<Game> {
         anyhow::ensure!(self.rom.is_some() || self.patch.is_empty(), "--patch needs a ROM");
-        self.rom.as_ref().map_or_else(|| Ok(Game::lab()), |rom| Game::open(rom, &self.patch))
+        self.rom
+            .as_ref()
+            .map_or_else(|| Ok(Game::lab()), |rom| Game::open(rom, &self.patch))
     }
 
     pub fn region(&self) -> Option<Region> {
-        self.region.map(|name| [Region::Ntsc, Region::Pal, Region::Dendy][name as usize])
+        self.region
+            .map(|name| [Region::Ntsc, Region::Pal, Region::Dendy][name as usize])
     }
 
     /// With neither ROM nor movie, the lab's demo.
     pub fn movie(&self) -> Result<Option<Movie>> {
-        let mut movie =
-            self.movie.as_deref().map(Movie::open).transpose()?.or_else(|| self.rom.is_none().then(Game::lab_movie));
-        movie.iter_mut().for_each(|movie| movie.power_on.region = self.region().or(movie.power_on.region));
+        let mut movie = self
+            .movie
+            .as_deref()
+            .map(Movie::open)
+            .transpose()?
+            .or_else(|| self.rom.is_none().then(Game::lab_movie));
+        movie
+            .iter_mut()
+            .for_each(|movie| movie.power_on.region = self.region().or(movie.power_on.region));
         Ok(movie)
     }
 
     /// The movie, or one with no input.
     pub fn movie_or_empty(&self) -> Result<Movie> {
         Ok(self.movie()?.unwrap_or_else(|| {
-            Movie::new(hitscope_core::PowerOn { region: self.region(), ..Default::default() }, Vec::new())
+            Movie::new(
+                hitscope_core::PowerOn {
+                    region: self.region(),
+                    ..Default::default()
+                },
+                Vec::new(),
+            )
         }))
     }
 
@@ -121,7 +136,10 @@ impl Scripts {
         if self.script.is_empty() && !self.no_script {
             return Ok(bundled_script(game).into_iter().collect());
         }
-        self.script.iter().map(|path| read_script(path, self.dialect, self.trust)).collect()
+        self.script
+            .iter()
+            .map(|path| read_script(path, self.dialect, self.trust))
+            .collect()
     }
 }
 

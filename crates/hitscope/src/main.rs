@@ -22,14 +22,20 @@ fn main() -> ExitCode {
         Some(Command::Generate { what }) => commands::generate::run(what),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
-    let closed_pipe = error
-        .chain()
-        .any(|cause| cause.downcast_ref::<std::io::Error>().is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe));
+    let closed_pipe = error.chain().any(|cause| {
+        cause
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)
+    });
     if closed_pipe {
         return ExitCode::SUCCESS;
     }
     let _ = writeln!(std::io::stderr(), "hitscope: {error:#}");
-    for line in error.downcast_ref::<hitscope_runtime::ScriptError>().iter().flat_map(|error| &error.traceback).skip(1)
+    for line in error
+        .downcast_ref::<hitscope_runtime::ScriptError>()
+        .iter()
+        .flat_map(|error| &error.traceback)
+        .skip(1)
     {
         let _ = writeln!(std::io::stderr(), "  called from {line}");
     }

@@ -9,13 +9,20 @@ fn command(folder: &Path, words: &str) -> Command {
         .current_dir(folder)
         .env_remove("DISPLAY")
         .env_remove("WAYLAND_DISPLAY")
-        .args(words.split_whitespace().map(|word| if word == "LAB" { LAB } else { word }));
+        .args(
+            words
+                .split_whitespace()
+                .map(|word| if word == "LAB" { LAB } else { word }),
+        );
     command
 }
 
 fn hitscope(folder: &Path, words: &str) -> (i32, String) {
     let Output { status, stdout, stderr } = command(folder, words).output().unwrap();
-    (status.code().unwrap(), String::from_utf8([stdout, stderr].concat()).unwrap())
+    (
+        status.code().unwrap(),
+        String::from_utf8([stdout, stderr].concat()).unwrap(),
+    )
 }
 
 #[test]
@@ -59,10 +66,16 @@ fn bad_input_gets_one_line_that_names_it_and_loses_nothing() {
         ("--movie old", "old"),
     ] {
         let (code, text) = hitscope(folder.path(), &format!("run {words} --hashes old"));
-        assert!(code == 1 && text.lines().count() == 1 && text.contains(named), "{words}: {text}");
+        assert!(
+            code == 1 && text.lines().count() == 1 && text.contains(named),
+            "{words}: {text}"
+        );
     }
     assert_eq!(
-        (std::fs::read(folder.path().join("old")).unwrap(), folder.path().read_dir().unwrap().count()),
+        (
+            std::fs::read(folder.path().join("old")).unwrap(),
+            folder.path().read_dir().unwrap().count()
+        ),
         (b"old".to_vec(), 4)
     );
     assert_eq!(hitscope(folder.path(), "run --frames many").0, 2);
@@ -84,16 +97,26 @@ fn a_full_disk_is_reported_and_a_closed_pipe_is_not() {
 fn an_interrupt_finishes_the_files_and_a_kill_leaves_the_old_ones() {
     use std::io::Read;
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("s.lua"), "for _ = 1, 20 do emu.frameadvance() end print('running')").unwrap();
+    std::fs::write(
+        folder.path().join("s.lua"),
+        "for _ = 1, 20 do emu.frameadvance() end print('running')",
+    )
+    .unwrap();
     for signal in ["-KILL", "-INT"] {
         std::fs::write(folder.path().join("a.gif"), "old").unwrap();
-        let mut child = command(folder.path(), "run --frames 99999999 --script s.lua --gif a.gif --trace t")
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
+        let mut child = command(
+            folder.path(),
+            "run --frames 99999999 --script s.lua --gif a.gif --trace t",
+        )
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
         child.stdout.as_mut().unwrap().read_exact(&mut [0; 7]).unwrap();
-        Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]).status().unwrap();
+        Command::new("sh")
+            .args(["-c", &format!("kill {signal} {}", child.id())])
+            .status()
+            .unwrap();
         child.wait().unwrap();
         let gif = std::fs::read(folder.path().join("a.gif")).unwrap();
         assert!(
@@ -109,5 +132,8 @@ fn an_interrupt_finishes_the_files_and_a_kill_leaves_the_old_ones() {
 
 #[test]
 fn the_table_of_boards_is_current() {
-    assert!(include_str!("../../../docs/boards.md").contains(&hitscope(Path::new("."), "boards").1), "run tools/docs");
+    assert!(
+        include_str!("../../../docs/boards.md").contains(&hitscope(Path::new("."), "boards").1),
+        "run tools/docs"
+    );
 }

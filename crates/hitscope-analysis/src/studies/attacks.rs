@@ -47,7 +47,11 @@ pub(crate) struct Attacks {
 /// The target is tested on the same frames as the attack, so only one side is followed.
 fn attacker(test: &Test) -> Option<&Shape> {
     let is_target = |shape: &Shape| Kind::usual(&shape.object.kind) == Kind::usual("enemy");
-    let shape = if is_target(&test.a) && !is_target(&test.b) { &test.b } else { &test.a };
+    let shape = if is_target(&test.a) && !is_target(&test.b) {
+        &test.b
+    } else {
+        &test.a
+    };
     (&*shape.object.kind != "player" && !test.involves_tile()).then_some(shape)
 }
 
@@ -67,11 +71,19 @@ impl Attacks {
                 continue;
             }
             let bounds = shape.geometry.bounds();
-            let since_press =
-                self.pressed_at.map(|at| at.map(|at| tick - at + 1).filter(|&frames| frames <= LONGEST_WIND_UP));
-            let fresh =
-                || Burst { first: (tick, test.frame, bounds), last: (tick, bounds), since_press, sequence: Vec::new() };
-            let burst = self.open.entry((test.routine.clone(), shape.object.clone())).or_insert_with(fresh);
+            let since_press = self
+                .pressed_at
+                .map(|at| at.map(|at| tick - at + 1).filter(|&frames| frames <= LONGEST_WIND_UP));
+            let fresh = || Burst {
+                first: (tick, test.frame, bounds),
+                last: (tick, bounds),
+                since_press,
+                sequence: Vec::new(),
+            };
+            let burst = self
+                .open
+                .entry((test.routine.clone(), shape.object.clone()))
+                .or_insert_with(fresh);
             let is_new_frame = std::mem::replace(&mut burst.last, (tick, bounds)).0 != tick;
             match burst.sequence.last_mut() {
                 _ if tick - burst.first.0 > LONGEST_ATTACK => {}
@@ -84,17 +96,23 @@ impl Attacks {
 
     fn close(&mut self, is_over: impl Fn(&Burst) -> bool) {
         for ((routine, object), burst) in self.open.extract_if(.., |_, burst| is_over(burst)) {
-            let Some((total, patterns)) = bounded(&mut self.seen, [routine, object.kind]) else { continue };
+            let Some((total, patterns)) = bounded(&mut self.seen, [routine, object.kind]) else {
+                continue;
+            };
             *total += 1;
             let ((began, frame, from), (ended, to)) = (burst.first, burst.last);
             let flies = burst.sequence.len() == 1 && (to.x - from.x).abs().max((to.y - from.y).abs()) > FARTHEST_SWING;
-            if let Some(pattern) =
-                (!flies && ended - began < LONGEST_ATTACK).then(|| bounded(patterns, burst.sequence)).flatten()
+            if let Some(pattern) = (!flies && ended - began < LONGEST_ATTACK)
+                .then(|| bounded(patterns, burst.sequence))
+                .flatten()
             {
                 pattern.evidence.add(frame, from);
                 pattern.length = ended - began + 1;
-                for (button, frames) in
-                    burst.since_press.into_iter().enumerate().filter_map(|(button, frames)| Some((button, frames?)))
+                for (button, frames) in burst
+                    .since_press
+                    .into_iter()
+                    .enumerate()
+                    .filter_map(|(button, frames)| Some((button, frames?)))
                 {
                     *pattern.starts.entry((button, frames)).or_default() += 1;
                 }
@@ -106,8 +124,16 @@ impl Attacks {
         self.close(|_| true);
         let mut rows = Vec::new();
         for ([routine, kind], (total, patterns)) in &self.seen {
-            for (sequence, Pattern { evidence, starts, length }) in
-                patterns.iter().filter(|(_, pattern)| pattern.evidence.count * 4 >= *total)
+            for (
+                sequence,
+                Pattern {
+                    evidence,
+                    starts,
+                    length,
+                },
+            ) in patterns
+                .iter()
+                .filter(|(_, pattern)| pattern.evidence.count * 4 >= *total)
             {
                 let usual = starts
                     .iter()
@@ -118,7 +144,10 @@ impl Attacks {
                     continue;
                 }
                 let active: u32 = sequence.iter().map(|(_, frames)| frames).sum();
-                let mut text = format!("{kind} is active for {active} frame{}", if active == 1 { "" } else { "s" });
+                let mut text = format!(
+                    "{kind} is active for {active} frame{}",
+                    if active == 1 { "" } else { "s" }
+                );
                 match start {
                     Some((button, first)) if active == 1 => {
                         text += &format!(", the {} counting from the press of {button}", ordinal(first))
@@ -164,12 +193,27 @@ impl Attacks {
                 );
             }
         }
-        report.table("Attacks", &["routine", "kind", "button", "first frame", "active frames", "boxes", "seen"], rows);
+        report.table(
+            "Attacks",
+            &[
+                "routine",
+                "kind",
+                "button",
+                "first frame",
+                "active frames",
+                "boxes",
+                "seen",
+            ],
+            rows,
+        );
     }
 }
 
 fn ordinal(number: u64) -> String {
-    let suffix =
-        if (11..=13).contains(&(number % 100)) { None } else { ["th", "st", "nd", "rd"].get((number % 10) as usize) };
+    let suffix = if (11..=13).contains(&(number % 100)) {
+        None
+    } else {
+        ["th", "st", "nd", "rd"].get((number % 10) as usize)
+    };
     format!("{number}{}", suffix.unwrap_or(&"th"))
 }

@@ -41,14 +41,18 @@ impl Boxes {
     pub fn add(&mut self, frame: &Frame) {
         for ([routine, kinds @ ..], tests) in runs(frame) {
             for (side, kind) in kinds.into_iter().enumerate() {
-                let Some(sizes) = bounded(&mut self.sizes, [routine.clone(), kind]) else { continue };
+                let Some(sizes) = bounded(&mut self.sizes, [routine.clone(), kind]) else {
+                    continue;
+                };
                 for shape in tests
                     .iter()
                     .map(|test| test.shapes()[side])
                     .filter(|shape| !matches!(shape.geometry, Geometry::Tile(_)))
                 {
                     let bounds = shape.geometry.bounds();
-                    let Some(used) = bounded(sizes, [bounds.w, bounds.h]) else { continue };
+                    let Some(used) = bounded(sizes, [bounds.w, bounds.h]) else {
+                        continue;
+                    };
                     used.evidence.add(frame.note.frame, bounds);
                     if used.ids.len() < MOST_KEYS {
                         used.ids.insert(shape.object.id);
@@ -62,10 +66,15 @@ impl Boxes {
                 continue;
             };
             // A fit is measured in the picture, which shows the frame before's tests.
-            fit.evidence.add(frame.note.frame.saturating_sub(1), bounds.union(sample.sprite));
-            (fit.opaque, fit.covered) =
-                (fit.opaque + u64::from(sample.opaque), fit.covered + u64::from(sample.covered));
-            bounded(&mut fit.sprites, [sample.sprite.w, sample.sprite.h]).into_iter().for_each(|count| *count += 1);
+            fit.evidence
+                .add(frame.note.frame.saturating_sub(1), bounds.union(sample.sprite));
+            (fit.opaque, fit.covered) = (
+                fit.opaque + u64::from(sample.opaque),
+                fit.covered + u64::from(sample.covered),
+            );
+            bounded(&mut fit.sprites, [sample.sprite.w, sample.sprite.h])
+                .into_iter()
+                .for_each(|count| *count += 1);
         }
     }
 
@@ -110,16 +119,25 @@ impl Boxes {
                 ])
             })
         });
-        report.table("Boxes by kind", &["routine", "kind", "size", "ids", "tests", "first frame"], rows);
+        report.table(
+            "Boxes by kind",
+            &["routine", "kind", "size", "ids", "tests", "first frame"],
+            rows,
+        );
         self.finish_fits(report);
     }
 
     fn finish_fits(&self, report: &mut Report) {
         let mut rows = Vec::new();
         for ((kind, size), fit) in self.fits.iter().filter(|(_, fit)| fit.evidence.count >= LEAST_FITS) {
-            let Some((&sprite, _)) = fit.sprites.iter().max_by_key(|(_, count)| **count) else { continue };
-            let (percent, box_text, sprite_text) =
-                (fit.covered * 100 / fit.opaque.max(1), size_text(*size), size_text(sprite));
+            let Some((&sprite, _)) = fit.sprites.iter().max_by_key(|(_, count)| **count) else {
+                continue;
+            };
+            let (percent, box_text, sprite_text) = (
+                fit.covered * 100 / fit.opaque.max(1),
+                size_text(*size),
+                size_text(sprite),
+            );
             rows.push(json!([
                 kind,
                 box_text,
@@ -155,7 +173,14 @@ impl Boxes {
         }
         report.table(
             "Boxes against sprites",
-            &["kind", "box", "sprite", "opaque pixels covered (%)", "area of the sprite's (%)", "samples"],
+            &[
+                "kind",
+                "box",
+                "sprite",
+                "opaque pixels covered (%)",
+                "area of the sprite's (%)",
+                "samples",
+            ],
             rows,
         );
     }
@@ -164,7 +189,13 @@ impl Boxes {
 /// Sizes are weighed by how many objects have them or, where objects have no ids, by how often they are tested.
 fn find_outliers(report: &mut Report, routine: &Name, kind: &Name, sizes: &BTreeMap<[i32; 2], Use>) -> bool {
     let has_ids = sizes.values().any(|used| used.ids.len() > 1);
-    let weight = |used: &Use| if has_ids { used.ids.len() as u64 } else { used.evidence.count };
+    let weight = |used: &Use| {
+        if has_ids {
+            used.ids.len() as u64
+        } else {
+            used.evidence.count
+        }
+    };
     let total: u64 = sizes.values().map(weight).sum();
     let mut by_area: Vec<_> = sizes.iter().collect();
     by_area.sort_by_key(|(size, _)| area(**size));
@@ -172,9 +203,15 @@ fn find_outliers(report: &mut Report, routine: &Name, kind: &Name, sizes: &BTree
         *sum += weight(used);
         Some((**size, *sum))
     });
-    let Some((usual, _)) = running.into_iter().find(|(_, sum)| sum * 2 > total) else { return false };
+    let Some((usual, _)) = running.into_iter().find(|(_, sum)| sum * 2 > total) else {
+        return false;
+    };
     let near = |a: [i32; 2], b: [i32; 2], factor: i64| area(a) < factor * area(b) && area(b) < factor * area(a);
-    let alike: u64 = sizes.iter().filter(|(size, _)| near(**size, usual, 2)).map(|(_, used)| weight(used)).sum();
+    let alike: u64 = sizes
+        .iter()
+        .filter(|(size, _)| near(**size, usual, 2))
+        .map(|(_, used)| weight(used))
+        .sum();
     // A size that most objects pass through is a phase, such as the start of an explosion.
     let objects = sizes.values().flat_map(|used| &used.ids).collect::<BTreeSet<_>>().len();
     let odd: Vec<_> = sizes
@@ -188,7 +225,11 @@ fn find_outliers(report: &mut Report, routine: &Name, kind: &Name, sizes: &BTree
             listed(used.ids.iter().flatten().take(8)),
             size_text(size),
             size_text(usual),
-            if size.iter().any(|&side| side < 0) { ": an edge has wrapped round the screen" } else { "" }
+            if size.iter().any(|&side| side < 0) {
+                ": an edge has wrapped round the screen"
+            } else {
+                ""
+            }
         );
         report.find(
             Category::Outlier,

@@ -30,7 +30,9 @@ pub(crate) struct Cost {
 
 /// From one test's start to the next one's, which takes in the loop around it, or else the routine's own time.
 fn cycles(test: &Test, next: Option<&Test>) -> u64 {
-    let turn = next.map(|next| next.cycle.saturating_sub(test.cycle)).filter(|&turn| turn <= LONGEST_TURN);
+    let turn = next
+        .map(|next| next.cycle.saturating_sub(test.cycle))
+        .filter(|&turn| turn <= LONGEST_TURN);
     turn.unwrap_or(0).max(test.cycles.unwrap_or(0).into())
 }
 
@@ -53,8 +55,13 @@ impl Cost {
             self.lag.add(frame.note.frame, Default::default());
             self.lag_cycles += std::mem::take(&mut self.current).1;
         }
-        let objects =
-            [0, 1].map(|side| tests.iter().map(|test| &test.shapes()[side].object).collect::<HashSet<_>>().len());
+        let objects = [0, 1].map(|side| {
+            tests
+                .iter()
+                .map(|test| &test.shapes()[side].object)
+                .collect::<HashSet<_>>()
+                .len()
+        });
         bounded(&mut self.most_tests_by_objects, (objects[0] + objects[1]) as u64)
             .into_iter()
             .for_each(|most| *most = count.max(*most));
@@ -83,12 +90,17 @@ impl Cost {
     pub fn finish(self, report: &mut Report, cycles_per_frame: f64) {
         let percent = |cycles: u64| (cycles as f64 * 100.0 / cycles_per_frame).round();
         let lag_share = percent(self.lag_cycles / self.lag.count.max(1));
-        if let Some((tests, frame, routine, [a, b])) =
-            self.busiest.filter(|busiest| busiest.0 >= BUSY_TESTS || self.lag.count >= 3 && lag_share >= 25.0)
+        if let Some((tests, frame, routine, [a, b])) = self
+            .busiest
+            .filter(|busiest| busiest.0 >= BUSY_TESTS || self.lag.count >= 3 && lag_share >= 25.0)
         {
             let mut text = format!("up to {tests} tests in a frame, between {a} and {b} objects");
             if self.most_cycles > 0 {
-                text += &format!("; at worst {} cycles, {}% of a frame", self.most_cycles, percent(self.most_cycles));
+                text += &format!(
+                    "; at worst {} cycles, {}% of a frame",
+                    self.most_cycles,
+                    percent(self.most_cycles)
+                );
             }
             if self.lag.count > 0 {
                 text += &format!(
@@ -96,8 +108,10 @@ impl Cost {
                     self.lag.count
                 );
             }
-            let evidence =
-                Evidence { frames: [frame].into_iter().chain(self.lag.frames).collect(), ..Evidence::default() };
+            let evidence = Evidence {
+                frames: [frame].into_iter().chain(self.lag.frames).collect(),
+                ..Evidence::default()
+            };
             let values = json!({ "tests": tests, "objects": [a, b], "cycles": self.most_cycles, "lag_frames": self.lag.count, "lag_share_percent": lag_share });
             report.find(Category::Cost, &routine, text, &evidence, values);
         }
@@ -107,12 +121,24 @@ impl Cost {
             .iter()
             .map(|(routine, (tests, cycles))| json!([routine, tests, cycles / tests, cycles / frames]));
         report.table("Cost", &["routine", "tests", "cycles a test", "cycles a frame"], rows);
-        let bars = self.most_tests_by_objects.into_iter().map(|(objects, tests)| (objects, tests, false)).collect();
+        let bars = self
+            .most_tests_by_objects
+            .into_iter()
+            .map(|(objects, tests)| (objects, tests, false))
+            .collect();
         report.charts.splice(
             ..0,
             [
-                Chart { title: "Tests a frame (lag in red)", x_label: "frame", bars: self.bars },
-                Chart { title: "Most tests in a frame, by the objects in it", x_label: "objects", bars },
+                Chart {
+                    title: "Tests a frame (lag in red)",
+                    x_label: "frame",
+                    bars: self.bars,
+                },
+                Chart {
+                    title: "Most tests in a frame, by the objects in it",
+                    x_label: "objects",
+                    bars,
+                },
             ],
         );
     }

@@ -52,7 +52,9 @@ struct NearMisses {
 
 impl NearMisses {
     fn add(&mut self, closest: Option<(i32, u64)>, group: &Group, ids: Ids) {
-        let Some((gap @ 0..=NEAR_MISS, frame)) = closest else { return };
+        let Some((gap @ 0..=NEAR_MISS, frame)) = closest else {
+            return;
+        };
         self.by_gap[gap as usize] += 1;
         let place = self.closest.partition_point(|known| (known.0, known.1) <= (gap, frame));
         self.closest.insert(place, (gap, frame, group.clone(), ids));
@@ -95,7 +97,8 @@ impl Meetings {
             .filter(|_| !test.hit && !last.hit && apart(before) && apart(after) && rectangles)
         {
             if (0..4).any(|side| before[side] >= 0 && after[side ^ 1] >= 0) {
-                self.tunnelled.add(last.frame, last.bounds[0].union(last.bounds[1]).union(focus_of(test)));
+                self.tunnelled
+                    .add(last.frame, last.bounds[0].union(last.bounds[1]).union(focus_of(test)));
                 self.longest_step = self.longest_step.max(step[0].abs().max(step[1].abs()));
             } else if let Some(skipped) =
                 (1..interval).find(|&skipped| (from..=to).contains(&(skipped as f32 / interval as f32)))
@@ -110,7 +113,9 @@ impl Meetings {
 impl Encounters {
     pub fn add(&mut self, frame: &Frame, kinds: &Kinds) {
         for (group, tests) in runs(frame) {
-            let Some(meetings) = bounded(&mut self.groups, group.clone()) else { continue };
+            let Some(meetings) = bounded(&mut self.groups, group.clone()) else {
+                continue;
+            };
             for test in tests {
                 if test.disagrees() {
                     meetings.disagreed[usize::from(!test.hit)].add(test.frame, focus_of(test));
@@ -125,18 +130,30 @@ impl Encounters {
                 );
                 let last = meetings.pairs.remove(&ids);
                 let shared = last.as_ref().is_some_and(|last| last.tick == frame.tick);
-                let continued =
-                    last.as_ref().filter(|last| (1..=LONGEST_GAP).contains(&(frame.tick - last.tick)) && !last.shared);
+                let continued = last
+                    .as_ref()
+                    .filter(|last| (1..=LONGEST_GAP).contains(&(frame.tick - last.tick)) && !last.shared);
                 let velocity = continued.and_then(|last| meetings.follow(last, test, bounds, frame.tick - last.tick));
                 let mut closest = last.and_then(|last| last.closest);
                 if gap > APART {
                     self.near.add(closest.take(), &group, ids);
                 } else {
-                    closest = closest.into_iter().chain([(if test.hit { -1 } else { gap }, test.frame)]).min();
+                    closest = closest
+                        .into_iter()
+                        .chain([(if test.hit { -1 } else { gap }, test.frame)])
+                        .min();
                 }
                 meetings.pairs.insert(
                     ids,
-                    Sighting { tick: frame.tick, frame: test.frame, bounds, hit: test.hit, velocity, closest, shared },
+                    Sighting {
+                        tick: frame.tick,
+                        frame: test.frame,
+                        bounds,
+                        hit: test.hit,
+                        velocity,
+                        closest,
+                        shared,
+                    },
                 );
             }
         }
@@ -159,10 +176,11 @@ impl Encounters {
     fn add_shown(&mut self, frame: &Frame, kinds: &Kinds) {
         let shown = &frame.note.shown[..frame.note.shown.len().min(200)];
         let tested = |a: &Shape, b: &Shape| {
-            frame
-                .tests
-                .iter()
-                .any(|test| [a, b].iter().all(|shape| test.shapes().iter().any(|side| side.object == shape.object)))
+            frame.tests.iter().any(|test| {
+                [a, b]
+                    .iter()
+                    .all(|shape| test.shapes().iter().any(|side| side.object == shape.object))
+            })
         };
         for (index, a) in shown.iter().enumerate() {
             let meets = |b: &&Shape| {
@@ -171,10 +189,13 @@ impl Encounters {
                     && kinds.meet(&a.object.kind, &b.object.kind)
             };
             for b in shown[index + 1..].iter().filter(meets).filter(|b| !tested(a, b)) {
-                if let Some(meetings) =
-                    bounded(&mut self.groups, ["shown".into(), a.object.kind.clone(), b.object.kind.clone()])
-                {
-                    meetings.untested.add(frame.note.frame, a.geometry.bounds().union(b.geometry.bounds()));
+                if let Some(meetings) = bounded(
+                    &mut self.groups,
+                    ["shown".into(), a.object.kind.clone(), b.object.kind.clone()],
+                ) {
+                    meetings
+                        .untested
+                        .add(frame.note.frame, a.geometry.bounds().union(b.geometry.bounds()));
                 }
             }
         }
@@ -190,7 +211,11 @@ impl Encounters {
                     &meetings.tunnelled,
                     format!("{a} passed through {b} between two tests, moving up to {step} px from one to the next,"),
                 ),
-                (Category::UntestedOverlap, &meetings.untested, format!("{a} overlapped {b} on a frame with no test")),
+                (
+                    Category::UntestedOverlap,
+                    &meetings.untested,
+                    format!("{a} overlapped {b} on a frame with no test"),
+                ),
                 (
                     Category::Disagreement,
                     &meetings.disagreed[0],
@@ -218,8 +243,19 @@ impl Encounters {
             .closest
             .iter()
             .map(|(gap, frame, [routine, a, b], ids)| json!([frame, gap, routine, a, ids[0], b, ids[1]]));
-        report.table("Closest misses", &["frame", "gap (px)", "routine", "a", "a id", "b", "b id"], rows);
-        let bars = (0..).zip(self.near.by_gap).map(|(gap, count)| (gap, count, false)).collect();
-        report.charts.push(Chart { title: "Near misses", x_label: "free pixels at the closest", bars });
+        report.table(
+            "Closest misses",
+            &["frame", "gap (px)", "routine", "a", "a id", "b", "b id"],
+            rows,
+        );
+        let bars = (0..)
+            .zip(self.near.by_gap)
+            .map(|(gap, count)| (gap, count, false))
+            .collect();
+        report.charts.push(Chart {
+            title: "Near misses",
+            x_label: "free pixels at the closest",
+            bars,
+        });
     }
 }

@@ -45,7 +45,11 @@ impl Clock {
             .last_frame
             .replace(note.frame)
             .map_or(1, |last| note.frame.checked_sub(last).unwrap_or(LONGEST_GAP * 2));
-        self.lag_run = if noted && note.lag { self.lag_run.saturating_add(1) } else { 0 };
+        self.lag_run = if noted && note.lag {
+            self.lag_run.saturating_add(1)
+        } else {
+            0
+        };
         self.frames += passed;
         self.tick += passed.saturating_sub((1..=LONGEST_LAG).contains(&self.lag_run).into());
         self.tick
@@ -57,7 +61,11 @@ type Group = [Name; 3];
 type Ids = [Option<i64>; 2];
 
 fn group_of(test: &Test) -> Group {
-    [test.routine.clone(), test.a.object.kind.clone(), test.b.object.kind.clone()]
+    [
+        test.routine.clone(),
+        test.a.object.kind.clone(),
+        test.b.object.kind.clone(),
+    ]
 }
 
 /// A tile's id is a place in the map, not an object's slot.

@@ -55,7 +55,10 @@ impl Series {
     fn pools(&self, period: usize) -> Option<(usize, Vec<Vec<i64>>)> {
         (0..2).rev().find_map(|side| {
             let mut pools = BTreeMap::<usize, Vec<i64>>::new();
-            for (slot, rhythm) in self.slots[side].iter().filter(|(_, rhythm)| rhythm.period() == Some(period)) {
+            for (slot, rhythm) in self.slots[side]
+                .iter()
+                .filter(|(_, rhythm)| rhythm.period() == Some(period))
+            {
                 if let Some((slot, phase)) = slot.zip(rhythm.phase()) {
                     pools.entry(phase).or_default().push(slot);
                 }
@@ -80,9 +83,15 @@ impl Rates {
             let series = self.series.get(&group)?;
             let period = series.all.period().filter(|&period| period > 1)? as u64;
             let known = |test: &hitscope_collide::Test| series.last_tested.get(&test.shapes().map(slot_of));
-            let intervals =
-                tests.iter().filter_map(known).map(|last| (frame.tick - self.slipped).saturating_sub(*last));
-            intervals.filter(|&interval| interval > 0).min()?.checked_sub(period).filter(|&late| late < period.min(3))
+            let intervals = tests
+                .iter()
+                .filter_map(known)
+                .map(|last| (frame.tick - self.slipped).saturating_sub(*last));
+            intervals
+                .filter(|&interval| interval > 0)
+                .min()?
+                .checked_sub(period)
+                .filter(|&late| late < period.min(3))
         });
         lateness.min().unwrap_or(0)
     }
@@ -91,7 +100,9 @@ impl Rates {
         self.slipped += self.unmarked_lag(frame);
         let tick = frame.tick - self.slipped;
         for (group, tests) in runs(frame) {
-            let Some(series) = bounded(&mut self.series, group) else { continue };
+            let Some(series) = bounded(&mut self.series, group) else {
+                continue;
+            };
             if series.last_tested.len() > 1000 {
                 series.last_tested.retain(|_, last| *last + LONGEST_GAP > tick);
             }
@@ -109,7 +120,9 @@ impl Rates {
                 };
                 series.all.add(interval, tick);
                 for (slots, id) in series.slots.iter_mut().zip(ids) {
-                    bounded(slots, id).into_iter().for_each(|rhythm| rhythm.add(interval, tick));
+                    bounded(slots, id)
+                        .into_iter()
+                        .for_each(|rhythm| rhythm.add(interval, tick));
                 }
             }
         }
@@ -119,16 +132,33 @@ impl Rates {
         let hertz = |period: usize| (frames_per_second / period as f64 * 10.0).round() / 10.0;
         let mut rows = Vec::new();
         for ([routine, a, b], series) in &self.series {
-            let rate =
-                |rhythm: &Rhythm| (rhythm.period().map(hertz), rhythm.phase().filter(|_| rhythm.period() > Some(1)));
-            rows.push(json!([routine, a, b, "all", rate(&series.all).0, rate(&series.all).1, series.evidence.count]));
-            let periods: BTreeSet<usize> =
-                series.slots.iter().flat_map(|slots| slots.values().filter_map(Rhythm::period)).collect();
+            let rate = |rhythm: &Rhythm| {
+                (
+                    rhythm.period().map(hertz),
+                    rhythm.phase().filter(|_| rhythm.period() > Some(1)),
+                )
+            };
+            rows.push(json!([
+                routine,
+                a,
+                b,
+                "all",
+                rate(&series.all).0,
+                rate(&series.all).1,
+                series.evidence.count
+            ]));
+            let periods: BTreeSet<usize> = series
+                .slots
+                .iter()
+                .flat_map(|slots| slots.values().filter_map(Rhythm::period))
+                .collect();
             for &period in periods.iter().filter(|&&period| period > 1) {
                 let pools = series.pools(period);
                 let side = pools.as_ref().map_or(1, |(side, _)| *side);
-                let slots: Vec<_> =
-                    series.slots[side].iter().filter(|(_, rhythm)| rhythm.period() == Some(period)).collect();
+                let slots: Vec<_> = series.slots[side]
+                    .iter()
+                    .filter(|(_, rhythm)| rhythm.period() == Some(period))
+                    .collect();
                 if slots.is_empty() {
                     continue;
                 }
@@ -144,8 +174,10 @@ impl Rates {
                         rhythm.intervals.iter().sum::<u64>()
                     ]))
                 }));
-                let mut text =
-                    format!("{a} is tested against each {b} at {} Hz (every {period} frames)", hertz(period));
+                let mut text = format!(
+                    "{a} is tested against each {b} at {} Hz (every {period} frames)",
+                    hertz(period)
+                );
                 if let Some((_, pools)) = &pools {
                     text += &format!(
                         ", by slot: {} pools take turns, {kind} {}",
@@ -159,19 +191,31 @@ impl Rates {
                 report.find(Category::Rate, routine, text, &series.evidence, values);
             }
         }
-        report.table("Test rates", &["routine", "a", "b", "slot", "Hz", "phase", "tests"], rows);
+        report.table(
+            "Test rates",
+            &["routine", "a", "b", "slot", "Hz", "phase", "tests"],
+            rows,
+        );
         self.find_interleaving(report, hertz);
     }
 
     fn find_interleaving(&self, report: &mut Report, hertz: impl Fn(usize) -> f64) {
         let phased = self.series.iter().filter_map(|(group, series)| {
-            Some((group, series, series.all.period().filter(|&period| period > 1)?, series.all.phase()?))
+            Some((
+                group,
+                series,
+                series.all.period().filter(|&period| period > 1)?,
+                series.all.phase()?,
+            ))
         });
-        let phased: Vec<_> =
-            phased.filter(|(_, series, period, _)| series.pools(*period).is_none()).take(100).collect();
+        let phased: Vec<_> = phased
+            .filter(|(_, series, period, _)| series.pools(*period).is_none())
+            .take(100)
+            .collect();
         for (index, (first, ours, period, phase)) in phased.iter().enumerate() {
-            for (second, theirs, ..) in
-                phased[index + 1..].iter().filter(|other| other.2 == *period && other.3 != *phase)
+            for (second, theirs, ..) in phased[index + 1..]
+                .iter()
+                .filter(|other| other.2 == *period && other.3 != *phase)
             {
                 if ours.evidence.frames[0] < theirs.last_frame && theirs.evidence.frames[0] < ours.last_frame {
                     let text = format!(

@@ -56,8 +56,9 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn run(&self, progress: &Progress) -> Result<Outcomes> {
-        let total =
-            self.axes.iter().try_fold(1_u64, |total, axis| total.checked_mul(axis.values.clone().count() as u64));
+        let total = self.axes.iter().try_fold(1_u64, |total, axis| {
+            total.checked_mul(axis.values.clone().count() as u64)
+        });
         let total = total
             .filter(|&total| total <= MOST_TRIALS)
             .with_context(|| format!("the sweep has more than the limit of {MOST_TRIALS} trials"))?;
@@ -68,16 +69,26 @@ impl Sweep {
         let numbers: Vec<u64> = (self.shard.0..total).step_by(self.shard.1 as usize).collect();
         progress.add_work(numbers.len() as u64);
         // Lua states cannot cross threads, so each builds its own start.
-        let shares = numbers.par_chunks(numbers.len().div_ceil(rayon::current_num_threads()).max(1)).map(|share| {
-            let (mut session, start, script) = self.prepare()?;
-            let trial = |&number| progress.tick().and_then(|()| self.trial(&mut session, &start, script, number));
-            share.iter().map(trial).collect::<Result<Vec<Trial>>>()
-        });
+        let shares = numbers
+            .par_chunks(numbers.len().div_ceil(rayon::current_num_threads()).max(1))
+            .map(|share| {
+                let (mut session, start, script) = self.prepare()?;
+                let trial = |&number| {
+                    progress
+                        .tick()
+                        .and_then(|()| self.trial(&mut session, &start, script, number))
+                };
+                share.iter().map(trial).collect::<Result<Vec<Trial>>>()
+            });
         let trials = shares.collect::<Result<Vec<_>>>()?.concat();
         Ok(Outcomes {
             axes: self.axes.clone(),
             trials,
-            word: if matches!(self.goal, Goal::Hit(_)) { "hit" } else { "true" },
+            word: if matches!(self.goal, Goal::Hit(_)) {
+                "hit"
+            } else {
+                "true"
+            },
         })
     }
 
@@ -110,19 +121,31 @@ impl Sweep {
         }
         session.restore(start);
         let first = session.frame();
-        let settings = || self.axes.iter().map(|axis| &axis.knob).zip(values.iter().map(|&value| u64::from(value)));
-        let shift: u64 = settings().filter(|(knob, _)| **knob == Knob::Shift).map(|(_, frames)| frames).sum();
+        let settings = || {
+            self.axes
+                .iter()
+                .map(|axis| &axis.knob)
+                .zip(values.iter().map(|&value| u64::from(value)))
+        };
+        let shift: u64 = settings()
+            .filter(|(knob, _)| **knob == Knob::Shift)
+            .map(|(_, frames)| frames)
+            .sum();
         // One frame more, as a routine may give its verdict in the frame after it began.
         for offset in 0..=self.frames {
-            let mut step =
-                offset.checked_sub(shift).map_or_else(MovieFrame::default, |late| self.replay.input(first + late));
+            let mut step = offset
+                .checked_sub(shift)
+                .map_or_else(MovieFrame::default, |late| self.replay.input(first + late));
             for (knob, value) in settings() {
                 match *knob {
                     Knob::Press(buttons) if (value..value + u64::from(self.hold)).contains(&offset) => {
                         step.input.pads[0] |= buttons
                     }
                     Knob::Ram(address) if offset == 0 || self.pin => {
-                        session.host_mut().console.write(Memory::Cpu, address.into(), value as u8)
+                        session
+                            .host_mut()
+                            .console
+                            .write(Memory::Cpu, address.into(), value as u8)
                     }
                     _ => {}
                 }
@@ -149,7 +172,10 @@ impl Sweep {
 }
 
 fn is_between(test: &hitscope_collide::Test, kinds: &[String]) -> bool {
-    [[&test.a, &test.b], [&test.b, &test.a]]
-        .iter()
-        .any(|shapes| kinds.iter().zip(shapes).all(|(kind, shape)| **kind == *shape.object.kind))
+    [[&test.a, &test.b], [&test.b, &test.a]].iter().any(|shapes| {
+        kinds
+            .iter()
+            .zip(shapes)
+            .all(|(kind, shape)| **kind == *shape.object.kind)
+    })
 }

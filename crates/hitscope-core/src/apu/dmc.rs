@@ -8,8 +8,12 @@ use super::units::Timer;
 use crate::bus::NEVER;
 use crate::region::Region;
 
-const NTSC_PERIODS: [u16; 16] = [428, 380, 340, 320, 286, 254, 226, 214, 190, 160, 142, 128, 106, 84, 72, 54];
-const PAL_PERIODS: [u16; 16] = [398, 354, 316, 298, 276, 236, 210, 198, 176, 148, 132, 118, 98, 78, 66, 50];
+const NTSC_PERIODS: [u16; 16] = [
+    428, 380, 340, 320, 286, 254, 226, 214, 190, 160, 142, 128, 106, 84, 72, 54,
+];
+const PAL_PERIODS: [u16; 16] = [
+    398, 354, 316, 298, 276, 236, 210, 198, 176, 148, 132, 118, 98, 78, 66, 50,
+];
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Dmc {
@@ -44,7 +48,11 @@ impl Dmc {
     pub(super) fn write(&mut self, address: u16, value: u8, region: Region) {
         match address & 3 {
             0 => {
-                let periods = if region == Region::Pal { PAL_PERIODS } else { NTSC_PERIODS };
+                let periods = if region == Region::Pal {
+                    PAL_PERIODS
+                } else {
+                    NTSC_PERIODS
+                };
                 (self.irq_enabled, self.looping) = (value & 0x80 != 0, value & 0x40 != 0);
                 self.period = periods[usize::from(value & 15)];
                 self.irq &= self.irq_enabled;
@@ -95,7 +103,11 @@ impl Dmc {
     /// The first cycle from `now` on in which the DMA unit tries to halt the CPU.
     pub fn halt_cycle(&self, now: u64) -> u64 {
         let first = now.max(self.dma_from).max(self.emptied_at.saturating_add(1));
-        if self.buffer.is_none() && first < self.dma_until { first } else { NEVER }
+        if self.buffer.is_none() && first < self.dma_until {
+            first
+        } else {
+            NEVER
+        }
     }
 
     pub fn fill(&mut self, byte: u8, cycle: u64) {
@@ -127,7 +139,11 @@ impl Dmc {
             return;
         }
         if let Some(bits) = &mut self.shifter {
-            let moved = if *bits & 1 != 0 { self.level.wrapping_add(2) } else { self.level.wrapping_sub(2) };
+            let moved = if *bits & 1 != 0 {
+                self.level.wrapping_add(2)
+            } else {
+                self.level.wrapping_sub(2)
+            };
             self.level = if moved < 0x80 { moved } else { self.level };
             *bits >>= 1;
         }

@@ -7,10 +7,22 @@ use crate::bus::NEVER;
 use crate::region::Region;
 
 /// Cycles from the sequence's start to each step, in the four-step and five-step modes.
-const NTSC_STEPS: [[u64; 6]; 2] =
-    [[7457, 14913, 22371, 29828, 29829, 29830], [7457, 14913, 22371, 29829, 37281, 37282]];
-const PAL_STEPS: [[u64; 6]; 2] = [[8313, 16627, 24939, 33252, 33253, 33254], [8313, 16627, 24939, 33253, 41565, 41566]];
-const CLOCKS: [Clock; 6] = [Clock::Quarter, Clock::Half, Clock::Quarter, Clock::None, Clock::Half, Clock::None];
+const NTSC_STEPS: [[u64; 6]; 2] = [
+    [7457, 14913, 22371, 29828, 29829, 29830],
+    [7457, 14913, 22371, 29829, 37281, 37282],
+];
+const PAL_STEPS: [[u64; 6]; 2] = [
+    [8313, 16627, 24939, 33252, 33253, 33254],
+    [8313, 16627, 24939, 33253, 41565, 41566],
+];
+const CLOCKS: [Clock; 6] = [
+    Clock::Quarter,
+    Clock::Half,
+    Clock::Quarter,
+    Clock::None,
+    Clock::Half,
+    Clock::None,
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Clock {
@@ -34,7 +46,10 @@ pub(super) struct FrameCounter {
 
 impl FrameCounter {
     pub fn new() -> Self {
-        Self { restart_at: Some(1), ..Self::default() }
+        Self {
+            restart_at: Some(1),
+            ..Self::default()
+        }
     }
 
     /// Reset acts as a write of the last mode shortly before the CPU starts.
@@ -56,7 +71,9 @@ impl FrameCounter {
     }
 
     pub fn next_event(&self, region: Region) -> u64 {
-        self.next_step(region).min(self.restart_at.unwrap_or(NEVER)).min(self.clear_at.unwrap_or(NEVER))
+        self.next_step(region)
+            .min(self.restart_at.unwrap_or(NEVER))
+            .min(self.clear_at.unwrap_or(NEVER))
     }
 
     pub fn clocks_lengths_at(&self, cycle: u64, region: Region) -> bool {

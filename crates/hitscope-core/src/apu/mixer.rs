@@ -63,7 +63,9 @@ impl Mixer {
 
     pub fn set_rate(&mut self, region: Region, samples_per_second: f64) {
         let rate = samples_per_second.clamp(1000.0, 400_000.0);
-        self.buffer.set_rates(region.cpu_hz(), rate).expect("the rate is within the resampler's range");
+        self.buffer
+            .set_rates(region.cpu_hz(), rate)
+            .expect("the rate is within the resampler's range");
     }
 
     #[inline]
@@ -72,7 +74,10 @@ impl Mixer {
         if delta != 0 && self.wanted {
             self.levels[level as usize] = value;
             // The buffer holds more than any frame.
-            let _ = self.buffer.add_delta(cycle.saturating_sub(self.frame_start) as u32, delta.clamp(-30_000, 30_000));
+            let _ = self.buffer.add_delta(
+                cycle.saturating_sub(self.frame_start) as u32,
+                delta.clamp(-30_000, 30_000),
+            );
         }
     }
 

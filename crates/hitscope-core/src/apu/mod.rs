@@ -91,7 +91,9 @@ impl Apu {
 
     /// The cycle in which the IRQ line could change or the sample buffer empty.
     pub fn next_event(&self) -> u64 {
-        self.frame_counter.next_event(self.region).min(self.time + self.dmc.cycles_to_empty())
+        self.frame_counter
+            .next_event(self.region)
+            .min(self.time + self.dmc.cycles_to_empty())
     }
 
     pub fn run(&mut self, cycle: u64, mixer: &mut Mixer) {
@@ -110,7 +112,10 @@ impl Apu {
     /// Triangle, noise and DMC share a non-linear mixer, so their steps are taken in order.
     fn run_others(&mut self, end: u64, mixer: &mut Mixer) {
         let (triangle, noise, dmc) = (&mut self.triangle, &mut self.noise, &mut self.dmc);
-        let (hears_triangle, hears_noise) = (mixer.wanted && triangle.is_audible(), mixer.wanted && noise.is_audible());
+        let (hears_triangle, hears_noise) = (
+            mixer.wanted && triangle.is_audible(),
+            mixer.wanted && noise.is_audible(),
+        );
         let span = (end - self.time) as u32;
         while self.time < end {
             mixer.set_others(self.time, triangle.output(), noise.output(), dmc.level);
@@ -147,11 +152,20 @@ impl Apu {
 
     fn lengths(&mut self) -> [&mut Length; 4] {
         let [first, second] = &mut self.pulses;
-        [&mut first.length, &mut second.length, &mut self.triangle.length, &mut self.noise.length]
+        [
+            &mut first.length,
+            &mut second.length,
+            &mut self.triangle.length,
+            &mut self.noise.length,
+        ]
     }
 
     pub fn read_status(&mut self) -> u8 {
-        let playing = self.lengths().iter().rev().fold(0, |bits, length| bits << 1 | u8::from(length.is_running()));
+        let playing = self
+            .lengths()
+            .iter()
+            .rev()
+            .fold(0, |bits, length| bits << 1 | u8::from(length.is_running()));
         playing
             | u8::from(self.dmc.is_playing()) << 4
             | u8::from(self.frame_counter.read_flag(self.time)) << 6

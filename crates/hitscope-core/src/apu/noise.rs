@@ -4,7 +4,9 @@ use super::Channel;
 use super::units::{Envelope, Length, Timer};
 use crate::region::Region;
 
-const NTSC_PERIODS: [u16; 16] = [4, 8, 16, 32, 64, 96, 128, 160, 202, 254, 380, 508, 762, 1016, 2034, 4068];
+const NTSC_PERIODS: [u16; 16] = [
+    4, 8, 16, 32, 64, 96, 128, 160, 202, 254, 380, 508, 762, 1016, 2034, 4068,
+];
 const PAL_PERIODS: [u16; 16] = [4, 8, 14, 30, 60, 88, 118, 148, 188, 236, 354, 472, 708, 944, 1890, 3778];
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -19,7 +21,10 @@ pub(super) struct Noise {
 
 impl Noise {
     pub fn new(region: Region) -> Self {
-        let mut noise = Self { shifter: 1, ..Self::default() };
+        let mut noise = Self {
+            shifter: 1,
+            ..Self::default()
+        };
         noise.write(2, 0, false, region);
         noise
     }
@@ -31,7 +36,11 @@ impl Noise {
                 self.length.set_halted(value & 0x20 != 0, races_clock);
             }
             2 => {
-                let periods = if region == Region::Pal { PAL_PERIODS } else { NTSC_PERIODS };
+                let periods = if region == Region::Pal {
+                    PAL_PERIODS
+                } else {
+                    NTSC_PERIODS
+                };
                 (self.period, self.short_loop) = (periods[usize::from(value & 15)], value & 0x80 != 0);
             }
             3 => {
@@ -50,7 +59,11 @@ impl Noise {
     }
 
     pub(super) fn channel(&self) -> Channel {
-        let volume = if self.length.is_running() { self.envelope.volume() } else { 0 };
+        let volume = if self.length.is_running() {
+            self.envelope.volume()
+        } else {
+            0
+        };
         Channel {
             period: self.period,
             volume,
@@ -66,7 +79,11 @@ impl Noise {
 
     #[inline]
     pub fn output(&self) -> u8 {
-        if self.shifter & 1 == 0 && self.length.is_running() { self.envelope.volume() } else { 0 }
+        if self.shifter & 1 == 0 && self.length.is_running() {
+            self.envelope.volume()
+        } else {
+            0
+        }
     }
 
     /// Runs until the output changes or `limit` cycles pass, and returns the cycles run.

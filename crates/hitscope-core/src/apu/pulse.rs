@@ -47,7 +47,13 @@ impl Sweep {
 
 impl Pulse {
     pub(super) fn with_sweep(borrow: u8) -> Self {
-        Self { sweep: Some(Sweep { borrow, ..Sweep::default() }), ..Self::default() }
+        Self {
+            sweep: Some(Sweep {
+                borrow,
+                ..Sweep::default()
+            }),
+            ..Self::default()
+        }
     }
 
     pub fn write(&mut self, address: u16, value: u8, races_clock: bool) {
@@ -81,7 +87,11 @@ impl Pulse {
             self.period = sweep.target(self.period);
         }
         let reloads = std::mem::take(&mut sweep.reload) || sweep.divider == 0;
-        sweep.divider = if reloads { sweep.setting >> 4 & 7 } else { sweep.divider - 1 };
+        sweep.divider = if reloads {
+            sweep.setting >> 4 & 7
+        } else {
+            sweep.divider - 1
+        };
     }
 
     pub(super) fn channel(&self) -> Channel {
@@ -110,18 +120,27 @@ impl Pulse {
 
     fn cycles_to_edge(&self) -> u32 {
         let wave = self.wave();
-        let steps = if wave & 1 == 0 { wave.trailing_zeros() } else { wave.trailing_ones() };
+        let steps = if wave & 1 == 0 {
+            wave.trailing_zeros()
+        } else {
+            wave.trailing_ones()
+        };
         self.timer.remaining() + (steps - 1) * self.cycles_per_step()
     }
 
     fn run(&mut self, cycles: u32) {
-        self.step = self.step.wrapping_add(self.timer.run(cycles, self.cycles_per_step()) as u8) & 7;
+        self.step = self
+            .step
+            .wrapping_add(self.timer.run(cycles, self.cycles_per_step()) as u8)
+            & 7;
     }
 }
 
 /// Runs two channels that share a mixer from edge to edge.
 pub(crate) fn run_pulses(pulses: &mut [Pulse; 2], mut cycles: Range<u64>, level: Level, mixer: &mut Mixer) {
-    let volumes = pulses.each_ref().map(|pulse| if mixer.wanted { pulse.volume() } else { 0 });
+    let volumes = pulses
+        .each_ref()
+        .map(|pulse| if mixer.wanted { pulse.volume() } else { 0 });
     while !cycles.is_empty() {
         let (mut sum, mut step) = (0, (cycles.end - cycles.start) as u32);
         for (pulse, volume) in pulses.iter().zip(volumes).filter(|&(_, volume)| volume > 0) {

@@ -33,7 +33,11 @@ impl Triangle {
     }
 
     pub fn clock(&mut self, half_frame: bool) {
-        self.linear_counter = if self.reload { self.setting & 0x7F } else { self.linear_counter.saturating_sub(1) };
+        self.linear_counter = if self.reload {
+            self.setting & 0x7F
+        } else {
+            self.linear_counter.saturating_sub(1)
+        };
         self.reload &= self.setting & 0x80 != 0;
         if half_frame {
             self.length.clock();

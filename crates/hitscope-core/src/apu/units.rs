@@ -25,7 +25,11 @@ impl Timer {
             return 0;
         };
         let period = period.max(1);
-        let (more, into) = if past < period { (0, past) } else { (past / period, past % period) };
+        let (more, into) = if past < period {
+            (0, past)
+        } else {
+            (past / period, past % period)
+        };
         self.0 = (period - into - 1) as u16;
         more + 1
     }
@@ -92,7 +96,11 @@ pub(super) struct Envelope {
 
 impl Envelope {
     pub fn volume(&self) -> u8 {
-        (if self.setting & 0x10 != 0 { self.setting } else { self.decay }) & 15
+        (if self.setting & 0x10 != 0 {
+            self.setting
+        } else {
+            self.decay
+        }) & 15
     }
 
     pub fn clock(&mut self) {
@@ -102,7 +110,10 @@ impl Envelope {
             self.divider -= 1;
         } else {
             self.divider = self.setting & 15;
-            self.decay = self.decay.checked_sub(1).unwrap_or(if self.setting & 0x20 != 0 { 15 } else { 0 });
+            self.decay = self
+                .decay
+                .checked_sub(1)
+                .unwrap_or(if self.setting & 0x20 != 0 { 15 } else { 0 });
         }
     }
 }

@@ -36,7 +36,12 @@ impl Bus {
         if registers == self.idle.registers && !cpu.interrupted {
             cycle = self.skip_passes(cycle);
         }
-        self.idle = IdleLoop { registers, began: cycle, changes: 0, holds_until: NEVER };
+        self.idle = IdleLoop {
+            registers,
+            began: cycle,
+            changes: 0,
+            holds_until: NEVER,
+        };
         cycle
     }
 

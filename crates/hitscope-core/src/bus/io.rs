@@ -63,7 +63,12 @@ impl Bus {
             self.sync_ppu();
         }
         let machine = &mut self.machine;
-        machine.controllers.read(usize::from(address & 1), machine.cycle, &self.picture, machine.ppu.beam())
+        machine.controllers.read(
+            usize::from(address & 1),
+            machine.cycle,
+            &self.picture,
+            machine.ppu.beam(),
+        )
     }
 
     fn read_ppu(&mut self, address: u16) -> u8 {
@@ -77,7 +82,11 @@ impl Bus {
         let value = machine.ppu.read(address, &mut machine.cartridge, &mut self.picture);
         // Only a read that found nothing to clear can be repeated without the PPU.
         let repeatable = address & 7 == 2 && value & 0x80 == 0;
-        self.schedule.status = if repeatable { region.cycle_of(machine.ppu.next_status_change()) } else { 0 };
+        self.schedule.status = if repeatable {
+            region.cycle_of(machine.ppu.next_status_change())
+        } else {
+            0
+        };
         self.ppu_changed();
         value
     }

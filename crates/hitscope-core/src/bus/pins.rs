@@ -14,7 +14,10 @@ pub(crate) struct Pins<'a, const WATCHED: bool> {
 impl<'a, const WATCHED: bool> Pins<'a, WATCHED> {
     #[inline(always)]
     pub fn with<T>(bus: &'a mut Bus, run: impl FnOnce(&mut Self) -> T) -> T {
-        let mut pins = Self { cycle: bus.machine.cycle, bus };
+        let mut pins = Self {
+            cycle: bus.machine.cycle,
+            bus,
+        };
         let result = run(&mut pins);
         pins.bus.machine.cycle = pins.cycle;
         result
@@ -50,7 +53,13 @@ impl<'a, const WATCHED: bool> Pins<'a, WATCHED> {
             }
         }
         let watched = WATCHED && !kind.is_empty();
-        self.slowly(|bus| if watched { bus.read_watched(address) } else { bus.read_slowly(address) })
+        self.slowly(|bus| {
+            if watched {
+                bus.read_watched(address)
+            } else {
+                bus.read_slowly(address)
+            }
+        })
     }
 }
 
@@ -72,9 +81,20 @@ impl Bus {
 
     fn note(&mut self, kind: Watch, address: u16, value: u8) {
         if self.hooks.watches(kind, address) {
-            let previous = if kind == Watch::WRITE { self.machine.peek(address) } else { value };
+            let previous = if kind == Watch::WRITE {
+                self.machine.peek(address)
+            } else {
+                value
+            };
             let (pc, cycle) = (self.hooks.instruction, self.machine.cycle);
-            self.hooks.accesses.push(Access { kind, address, value, previous, pc, cycle });
+            self.hooks.accesses.push(Access {
+                kind,
+                address,
+                value,
+                previous,
+                pc,
+                cycle,
+            });
             self.stop |= Stop::ACCESS;
         }
     }
@@ -102,9 +122,13 @@ impl<const WATCHED: bool> CpuBus for Pins<'_, WATCHED> {
             self.bus.machine.open_bus = value;
             self.bus.write_ram(address, value);
         } else {
-            self.slowly(
-                |bus| if WATCHED { bus.write_watched(address, value) } else { bus.write_slowly(address, value) },
-            );
+            self.slowly(|bus| {
+                if WATCHED {
+                    bus.write_watched(address, value)
+                } else {
+                    bus.write_slowly(address, value)
+                }
+            });
         }
     }
 

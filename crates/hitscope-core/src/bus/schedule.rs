@@ -17,7 +17,9 @@ pub(super) struct Schedule {
 impl Bus {
     pub(super) fn run_ppu(&mut self, dots: u64) {
         let machine = &mut self.machine;
-        machine.ppu.run(dots, &mut machine.cartridge, &mut self.picture, self.plain);
+        machine
+            .ppu
+            .run(dots, &mut machine.cartridge, &mut self.picture, self.plain);
     }
 
     /// Runs the PPU to the moment of this cycle's access, one dot before the cycle ends.
@@ -80,11 +82,21 @@ impl Bus {
         }
         if now >= self.schedule.board {
             self.run_board(now - 1);
-            self.schedule.board = self.machine.cartridge.cycles_to_irq().map_or(NEVER, |wait| now + u64::from(wait));
+            self.schedule.board = self
+                .machine
+                .cartridge
+                .cycles_to_irq()
+                .map_or(NEVER, |wait| now + u64::from(wait));
         }
         let machine = &mut self.machine;
-        machine.lines.set(Lines::IRQ, machine.apu.irq() || machine.cartridge.irq());
-        let dma = if machine.oam_dma_page.is_some() { 0 } else { machine.apu.dmc.halt_cycle(now) };
+        machine
+            .lines
+            .set(Lines::IRQ, machine.apu.irq() || machine.cartridge.irq());
+        let dma = if machine.oam_dma_page.is_some() {
+            0
+        } else {
+            machine.apu.dmc.halt_cycle(now)
+        };
         let Schedule { ppu, apu, board, .. } = self.schedule;
         self.next_event = ppu.min(apu).min(board).min(dma);
         if self.plain {

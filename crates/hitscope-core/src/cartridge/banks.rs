@@ -58,7 +58,11 @@ impl Banks {
             four_screen: rom.mirroring == Mirroring::FourScreen,
             battery: rom.battery,
         };
-        let mut map = Self { wiring, cpu: Default::default(), video: Default::default() };
+        let mut map = Self {
+            wiring,
+            cpu: Default::default(),
+            video: Default::default(),
+        };
         map.ram_8k(0x6000, 0, true);
         map.prg_16k(0x8000, 0);
         map.prg_16k(0xC000, LAST);
@@ -68,14 +72,20 @@ impl Banks {
     }
 
     fn cpu_pages(&mut self, address: u16, count: usize, page: impl Fn(usize) -> Page) {
-        for (index, slot) in self.cpu[usize::from(address >> 12)..].iter_mut().take(count).enumerate() {
+        for (index, slot) in self.cpu[usize::from(address >> 12)..]
+            .iter_mut()
+            .take(count)
+            .enumerate()
+        {
             *slot = page(index);
         }
     }
 
     fn prg(&mut self, address: u16, pages: usize, bank: i32) {
         let size = self.wiring.prg_size;
-        self.cpu_pages(address, pages, |index| Page::Rom(page_offset(bank, pages, index, PRG_PAGE, size)));
+        self.cpu_pages(address, pages, |index| {
+            Page::Rom(page_offset(bank, pages, index, PRG_PAGE, size))
+        });
     }
 
     pub fn prg_4k(&mut self, address: u16, bank: impl Into<i32>) {
@@ -96,10 +106,12 @@ impl Banks {
 
     pub fn ram_8k(&mut self, address: u16, bank: u8, writable: bool) {
         let size = self.wiring.ram_size;
-        self.cpu_pages(address, 2, |index| match page_offset(bank.into(), 2, index, PRG_PAGE, size) {
-            _ if size == 0 => Page::Open,
-            offset if writable => Page::Ram(offset),
-            offset => Page::LockedRam(offset),
+        self.cpu_pages(address, 2, |index| {
+            match page_offset(bank.into(), 2, index, PRG_PAGE, size) {
+                _ if size == 0 => Page::Open,
+                offset if writable => Page::Ram(offset),
+                offset => Page::LockedRam(offset),
+            }
         });
     }
 
@@ -108,7 +120,11 @@ impl Banks {
     }
 
     pub fn enable_ram(&mut self, enabled: bool) {
-        if enabled { self.ram_8k(0x6000, 0, true) } else { self.unmap_8k(0x6000) }
+        if enabled {
+            self.ram_8k(0x6000, 0, true)
+        } else {
+            self.unmap_8k(0x6000)
+        }
     }
 
     /// A 1 KiB page of CHR ROM, or of CHR RAM on a board that has only that.
@@ -155,25 +171,43 @@ impl Banks {
 
     /// A cartridge with four screens of its own ignores its mapper's choice.
     pub fn mirror(&mut self, mirroring: Mirroring) {
-        self.screens(match if self.wiring.four_screen { Mirroring::FourScreen } else { mirroring } {
-            Mirroring::Horizontal => [0, 0, 1, 1],
-            Mirroring::Vertical => [0, 1, 0, 1],
-            Mirroring::FirstScreen => [0; 4],
-            Mirroring::SecondScreen => [1; 4],
-            Mirroring::FourScreen => [0, 1, 2, 3],
-        });
+        self.screens(
+            match if self.wiring.four_screen {
+                Mirroring::FourScreen
+            } else {
+                mirroring
+            } {
+                Mirroring::Horizontal => [0, 0, 1, 1],
+                Mirroring::Vertical => [0, 1, 0, 1],
+                Mirroring::FirstScreen => [0; 4],
+                Mirroring::SecondScreen => [1; 4],
+                Mirroring::FourScreen => [0, 1, 2, 3],
+            },
+        );
     }
 
     pub fn horizontal_if(&mut self, horizontal: bool) {
-        self.mirror(if horizontal { Mirroring::Horizontal } else { Mirroring::Vertical });
+        self.mirror(if horizontal {
+            Mirroring::Horizontal
+        } else {
+            Mirroring::Vertical
+        });
     }
 
     pub fn one_screen(&mut self, second: bool) {
-        self.mirror(if second { Mirroring::SecondScreen } else { Mirroring::FirstScreen });
+        self.mirror(if second {
+            Mirroring::SecondScreen
+        } else {
+            Mirroring::FirstScreen
+        });
     }
 
     /// The commonest two-bit code: vertical, horizontal, first screen, second screen.
     pub fn mirror_code(&mut self, code: u8) {
-        if code & 2 == 0 { self.horizontal_if(code & 1 != 0) } else { self.one_screen(code & 1 != 0) }
+        if code & 2 == 0 {
+            self.horizontal_if(code & 1 != 0)
+        } else {
+            self.one_screen(code & 1 != 0)
+        }
     }
 }

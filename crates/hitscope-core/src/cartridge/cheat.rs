@@ -22,9 +22,12 @@ impl FromStr for Cheat {
 
     fn from_str(code: &str) -> Result<Self, CheatError> {
         let letters = code.trim().chars().filter(|&letter| letter != '-');
-        let digits: Option<Vec<u16>> =
-            letters.map(|letter| LETTERS.find(letter.to_ascii_uppercase()).map(|at| at as u16)).collect();
-        let n = digits.filter(|digits| matches!(digits.len(), 6 | 8)).ok_or_else(|| CheatError(code.to_owned()))?;
+        let digits: Option<Vec<u16>> = letters
+            .map(|letter| LETTERS.find(letter.to_ascii_uppercase()).map(|at| at as u16))
+            .collect();
+        let n = digits
+            .filter(|digits| matches!(digits.len(), 6 | 8))
+            .ok_or_else(|| CheatError(code.to_owned()))?;
         // Each nibble takes its low three bits from one letter and its top bit from another.
         let nibble = |low: usize, top: usize| n[low] & 7 | n[top] & 8;
         Ok(Self {

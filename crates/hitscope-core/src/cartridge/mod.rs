@@ -53,9 +53,10 @@ impl Chips {
         match self.map.cpu[usize::from(address >> 12)] {
             Page::Open => None,
             Page::Rom(offset) => self.prg.get(offset as usize + within).copied(),
-            Page::Ram(offset) | Page::LockedRam(offset) => {
-                self.ram.get((offset as usize + within) % self.ram.len().max(1)).copied()
-            }
+            Page::Ram(offset) | Page::LockedRam(offset) => self
+                .ram
+                .get((offset as usize + within) % self.ram.len().max(1))
+                .copied(),
         }
     }
 
@@ -66,7 +67,9 @@ impl Chips {
             Page::Rom(offset) => self.chr.get(offset as usize..),
             Page::Ram(offset) | Page::LockedRam(offset) => self.video_ram.get(offset as usize..),
         };
-        memory.and_then(|memory| memory.first_chunk()).unwrap_or(&[0xFF; VIDEO_PAGE as usize])
+        memory
+            .and_then(|memory| memory.first_chunk())
+            .unwrap_or(&[0xFF; VIDEO_PAGE as usize])
     }
 }
 
@@ -105,8 +108,15 @@ impl Cartridge {
         }
         let board = rom.board.build(rom, &mut chips.map);
         let senses = board.senses(&chips.map.wiring);
-        let mut cartridge =
-            Self { video: chips.map.video, chips, board, rom_bias: [0; 16], senses, a12: None, cheats: Vec::new() };
+        let mut cartridge = Self {
+            video: chips.map.video,
+            chips,
+            board,
+            rom_bias: [0; 16],
+            senses,
+            a12: None,
+            cheats: Vec::new(),
+        };
         cartridge.index_rom();
         cartridge
     }
@@ -146,8 +156,9 @@ impl Cartridge {
     }
 
     fn index_rom(&mut self) {
-        let special =
-            self.cheats.iter().fold(self.senses.read_pages, |pages, cheat| pages | 1 << (cheat.address >> 12));
+        let special = self.cheats.iter().fold(self.senses.read_pages, |pages, cheat| {
+            pages | 1 << (cheat.address >> 12)
+        });
         for (index, (bias, page)) in (0..).zip(self.rom_bias.iter_mut().zip(self.chips.map.cpu)) {
             *bias = match page {
                 Page::Rom(offset) if special >> index & 1 == 0 && index > 5 => offset.wrapping_sub(index * PRG_PAGE),
@@ -159,20 +170,29 @@ impl Cartridge {
     /// The bounds check doubles as the test for ROM.
     #[inline(always)]
     pub fn plain_rom(&self, address: u16) -> Option<u8> {
-        self.chips.prg.get(self.rom_bias[usize::from(address >> 12)].wrapping_add(address.into()) as usize).copied()
+        self.chips
+            .prg
+            .get(self.rom_bias[usize::from(address >> 12)].wrapping_add(address.into()) as usize)
+            .copied()
     }
 
     #[inline]
     pub fn peek(&self, address: u16) -> Option<u8> {
         let value = self.board_peek(address)?;
-        let cheat =
-            self.cheats.iter().find(|cheat| cheat.address == address && cheat.replaces.is_none_or(|old| old == value));
+        let cheat = self
+            .cheats
+            .iter()
+            .find(|cheat| cheat.address == address && cheat.replaces.is_none_or(|old| old == value));
         Some(cheat.map_or(value, |cheat| cheat.value))
     }
 
     #[inline]
     fn board_peek(&self, address: u16) -> Option<u8> {
-        if self.has_register_at(address) { self.board.peek(&self.chips, address, 0) } else { self.chips.peek(address) }
+        if self.has_register_at(address) {
+            self.board.peek(&self.chips, address, 0)
+        } else {
+            self.chips.peek(address)
+        }
     }
 
     #[inline]
@@ -200,7 +220,9 @@ impl Cartridge {
 
     /// Returns whether the board should see the write too.
     pub fn write_ram(&mut self, address: u16, value: u8) -> bool {
-        let Page::Ram(offset) = self.chips.map.cpu[usize::from(address >> 12)] else { return true };
+        let Page::Ram(offset) = self.chips.map.cpu[usize::from(address >> 12)] else {
+            return true;
+        };
         let index = (offset as usize + usize::from(address) % PRG_PAGE as usize) % self.chips.ram.len().max(1);
         if let Some(cell) = self.chips.ram.get_mut(index) {
             *cell = value;

@@ -22,7 +22,11 @@ pub enum RomError {
     #[error(
         "the header promises {promised} KiB of {chip} but the file holds {found} KiB; the download may be cut short"
     )]
-    Truncated { chip: &'static str, promised: u128, found: usize },
+    Truncated {
+        chip: &'static str,
+        promised: u128,
+        found: usize,
+    },
     #[error("mapper {0} is not supported; `hitscope boards` lists those that are")]
     UnknownMapper(u16),
 }
@@ -67,17 +71,32 @@ fn rom_size(low: u8, high: u8, unit: usize) -> u128 {
 }
 
 fn ram_size(shifts: u8) -> usize {
-    [shifts & 15, shifts >> 4].iter().filter(|&&shift| shift != 0).map(|shift| 64 << shift).sum()
+    [shifts & 15, shifts >> 4]
+        .iter()
+        .filter(|&&shift| shift != 0)
+        .map(|shift| 64 << shift)
+        .sum()
 }
 
 fn take<'a>(data: &mut &'a [u8], size: u128, chip: &'static str) -> Result<&'a [u8], RomError> {
-    let error = RomError::Truncated { chip, promised: size.div_ceil(1024), found: data.len() / KIB };
-    usize::try_from(size).ok().and_then(|size| data.split_off(..size)).ok_or(error)
+    let error = RomError::Truncated {
+        chip,
+        promised: size.div_ceil(1024),
+        found: data.len() / KIB,
+    };
+    usize::try_from(size)
+        .ok()
+        .and_then(|size| data.split_off(..size))
+        .ok_or(error)
 }
 
 /// A chip smaller than a page repeats within it.
 fn whole_pages(data: &[u8], page: usize) -> Arc<[u8]> {
-    data.iter().copied().cycle().take(data.len().next_multiple_of(page)).collect()
+    data.iter()
+        .copied()
+        .cycle()
+        .take(data.len().next_multiple_of(page))
+        .collect()
 }
 
 impl Rom {
@@ -105,7 +124,9 @@ impl Rom {
         let mapper = u16::from(extended(8) & 15) << 8 | u16::from(header[7] & 0xF0 | header[6] >> 4);
         let board = boards::find(mapper).ok_or(RomError::UnknownMapper(mapper))?;
 
-        let trainer = (header[6] & 4 != 0).then(|| take(&mut data, TRAINER as u128, "trainer")).transpose()?;
+        let trainer = (header[6] & 4 != 0)
+            .then(|| take(&mut data, TRAINER as u128, "trainer"))
+            .transpose()?;
         let prg = take(&mut data, rom_size(header[4], extended(9) & 15, 16 * KIB), "PRG ROM")?;
         let chr = take(&mut data, rom_size(header[5], extended(9) >> 4, 8 * KIB), "CHR ROM")?;
         if prg.is_empty() {

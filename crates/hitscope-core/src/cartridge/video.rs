@@ -5,7 +5,11 @@ use super::boards::Board;
 use super::{Cartridge, Fetch, PpuWait};
 
 fn video_slot(address: u16) -> usize {
-    usize::from(if address & 0x2000 == 0 { address >> 10 & 7 } else { 8 + (address >> 10 & 3) })
+    usize::from(if address & 0x2000 == 0 {
+        address >> 10 & 7
+    } else {
+        8 + (address >> 10 & 3)
+    })
 }
 
 impl Cartridge {
@@ -77,7 +81,11 @@ impl Cartridge {
     #[inline]
     pub fn fetch(&mut self, address: u16, kind: Fetch) -> u8 {
         let mapped = self.peek_video(address);
-        if self.senses.fetches { self.fetch_through_board(address, kind, mapped) } else { mapped }
+        if self.senses.fetches {
+            self.fetch_through_board(address, kind, mapped)
+        } else {
+            mapped
+        }
     }
 
     #[inline(never)]
@@ -89,7 +97,10 @@ impl Cartridge {
 
     pub fn write_video(&mut self, address: u16, value: u8) {
         if let Page::Ram(offset) = self.video[video_slot(address)]
-            && let Some(cell) = self.chips.video_ram.get_mut(offset as usize + usize::from(address & 0x3FF))
+            && let Some(cell) = self
+                .chips
+                .video_ram
+                .get_mut(offset as usize + usize::from(address & 0x3FF))
         {
             *cell = value;
         }

@@ -103,7 +103,13 @@ impl Instruction {
             Mode::Relative => (address.wrapping_add(2).wrapping_add(byte(1) as i8 as u16), 2),
             _ => (byte(1).into(), 2),
         };
-        Self { address, mnemonic: MNEMONICS[opcode], mode, operand, size }
+        Self {
+            address,
+            mnemonic: MNEMONICS[opcode],
+            mode,
+            operand,
+            size,
+        }
     }
 
     pub fn next_address(&self) -> u16 {
@@ -113,7 +119,11 @@ impl Instruction {
     /// Assembly text, with `label` in place of the operand's address if given.
     pub fn text(&self, label: Option<&str>) -> String {
         let name = format!("{:?}", self.mnemonic).to_uppercase();
-        let digits = if self.size == 3 || self.mode == Mode::Relative { 4 } else { 2 };
+        let digits = if self.size == 3 || self.mode == Mode::Relative {
+            4
+        } else {
+            2
+        };
         let at = label.map_or_else(|| format!("${:0digits$X}", self.operand), str::to_owned);
         match self.mode {
             Mode::Implied => name,

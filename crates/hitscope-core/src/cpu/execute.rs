@@ -213,7 +213,10 @@ impl Cpu {
         let mut target = self.operand_word(bus);
         if mode == Mode::Indirect {
             // The pointer's second byte comes from the same page: there is no carry.
-            target = u16::from_le_bytes([bus.read(target), bus.read(target & 0xFF00 | target.wrapping_add(1) & 0xFF)]);
+            target = u16::from_le_bytes([
+                bus.read(target),
+                bus.read(target & 0xFF00 | target.wrapping_add(1) & 0xFF),
+            ]);
         }
         self.interrupted = self.poll(bus);
         if target < std::mem::replace(&mut self.pc, target) {

@@ -86,11 +86,25 @@ pub(crate) struct Cpu {
 
 impl Cpu {
     pub fn registers(&self) -> Registers {
-        Registers { pc: self.pc, a: self.a, x: self.x, y: self.y, s: self.s, p: self.status() }
+        Registers {
+            pc: self.pc,
+            a: self.a,
+            x: self.x,
+            y: self.y,
+            s: self.s,
+            p: self.status(),
+        }
     }
 
     pub fn set_registers(&mut self, registers: Registers) {
-        Registers { pc: self.pc, a: self.a, x: self.x, y: self.y, s: self.s, .. } = registers;
+        Registers {
+            pc: self.pc,
+            a: self.a,
+            x: self.x,
+            y: self.y,
+            s: self.s,
+            ..
+        } = registers;
         self.set_status(registers.p.bits());
     }
 
@@ -126,7 +140,10 @@ impl Cpu {
     }
 
     pub fn power_on(bus: &mut impl CpuBus) -> Self {
-        let mut cpu = Self { zero: 1, ..Self::default() };
+        let mut cpu = Self {
+            zero: 1,
+            ..Self::default()
+        };
         cpu.reset(bus);
         cpu
     }

@@ -17,7 +17,11 @@ pub(super) struct TileRow {
 }
 
 impl TileRow {
-    pub const CLEAR: Self = Self { tile: 0, palette: 0, planes: [0, 0] };
+    pub const CLEAR: Self = Self {
+        tile: 0,
+        palette: 0,
+        planes: [0, 0],
+    };
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -34,7 +38,11 @@ impl Background {
     pub fn pixel(&self, fine_x: u8) -> u8 {
         let colour = self.planes.map(|plane| (plane << fine_x >> 15) as u8);
         let palette = self.palette_planes.map(|plane| plane << fine_x >> 7);
-        if colour == [0, 0] { 0 } else { colour[0] | colour[1] << 1 | palette[0] << 2 | palette[1] << 3 }
+        if colour == [0, 0] {
+            0
+        } else {
+            colour[0] | colour[1] << 1 | palette[0] << 2 | palette[1] << 3
+        }
     }
 
     /// Zeros enter the low plane and ones the high, which shows if a reload is missed.

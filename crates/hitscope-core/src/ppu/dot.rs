@@ -68,15 +68,19 @@ impl Ppu {
         self.mask = self.written_mask;
         if was_rendering && !self.is_rendering() {
             let row = self.sprites.secondary_address;
-            self.sprites.damaged_row =
-                Some(if (65..=256).contains(&self.dot) { row.next_multiple_of(4) & 31 } else { row });
+            self.sprites.damaged_row = Some(if (65..=256).contains(&self.dot) {
+                row.next_multiple_of(4) & 31
+            } else {
+                row
+            });
             self.release_bus(cartridge);
         }
     }
 
     fn update_flags(&mut self) {
         if self.line == self.region.vblank_line() {
-            self.flags.set(Flags::VBLANK, !std::mem::take(&mut self.vblank_suppressed));
+            self.flags
+                .set(Flags::VBLANK, !std::mem::take(&mut self.vblank_suppressed));
         } else if self.on_pre_render_line() {
             (self.flags, self.hit_pixel) = (Flags::empty(), None);
         }
@@ -86,8 +90,11 @@ impl Ppu {
         let x = usize::from(self.dot - 1);
         let sprite = self.sprites.clock_units(self.rendering_enabled());
         let shows = |layer: Mask, left: Mask| self.mask.contains(layer) && (x >= 8 || self.mask.contains(left));
-        let mut entry =
-            if shows(Mask::BACKGROUND, Mask::BACKGROUND_LEFT) { self.background.pixel(self.fine_x) } else { 0 };
+        let mut entry = if shows(Mask::BACKGROUND, Mask::BACKGROUND_LEFT) {
+            self.background.pixel(self.fine_x)
+        } else {
+            0
+        };
         if let Some((unit, colour)) = sprite.filter(|_| shows(Mask::SPRITES, Mask::SPRITES_LEFT)) {
             if unit == 0 && self.sprites.zero_here && entry != 0 && x != 255 && self.hit_pixel.is_none() {
                 self.hit_pixel = Some((x as u8, self.line as u8));
@@ -152,7 +159,11 @@ impl Ppu {
         let latching = self.dot & 1 == 1;
         if latching {
             // Latching and reading at once, the latch takes the data that is still on the shared pins.
-            self.address_latch = if reads_for_cpu { self.last_fetched } else { address as u8 };
+            self.address_latch = if reads_for_cpu {
+                self.last_fetched
+            } else {
+                address as u8
+            };
         }
         if !latching || reads_for_cpu {
             self.last_fetched = cartridge.fetch(address & 0xFF00 | u16::from(self.address_latch), kind);
@@ -170,7 +181,9 @@ impl Ppu {
             2 => (pattern, Fetch::Background),
             _ => (pattern | 8, Fetch::Background),
         };
-        let Some(value) = self.bus_dot(address, kind, cartridge, reads_for_cpu) else { return };
+        let Some(value) = self.bus_dot(address, kind, cartridge, reads_for_cpu) else {
+            return;
+        };
         match step {
             0 => self.background.next.tile = value,
             1 => self.background.next.palette = palette_in(value, self.v),
@@ -208,9 +221,12 @@ impl Ppu {
             self.bus_dot(tile_address(self.v), Fetch::Unused, cartridge, reads_for_cpu);
         } else {
             let plane = (step - 4) / 2;
-            if let Some(value) =
-                self.bus_dot(self.sprite_pattern(slot) | plane << 3, Fetch::Sprite, cartridge, reads_for_cpu)
-            {
+            if let Some(value) = self.bus_dot(
+                self.sprite_pattern(slot) | plane << 3,
+                Fetch::Sprite,
+                cartridge,
+                reads_for_cpu,
+            ) {
                 self.load_sprite_plane(slot, plane.into(), value);
             }
         }

@@ -34,7 +34,11 @@ pub struct Picture {
 
 impl Default for Picture {
     fn default() -> Self {
-        Self { indices: vec![0x0F; WIDTH * HEIGHT], emphasis: vec![0; WIDTH * HEIGHT], wanted: true }
+        Self {
+            indices: vec![0x0F; WIDTH * HEIGHT],
+            emphasis: vec![0; WIDTH * HEIGHT],
+            wanted: true,
+        }
     }
 }
 
@@ -121,7 +125,12 @@ pub(crate) struct Ppu {
 
 impl Ppu {
     pub fn new(region: Region) -> Self {
-        Self { region, dot: HEAD_START, palette: [0x0F; 32], ..Self::default() }
+        Self {
+            region,
+            dot: HEAD_START,
+            palette: [0x0F; 32],
+            ..Self::default()
+        }
     }
 
     pub fn reset(&mut self) {
@@ -173,17 +182,29 @@ impl Ppu {
     }
 
     pub fn sprite_height(&self) -> u16 {
-        if self.control.contains(Control::TALL_SPRITES) { 16 } else { 8 }
+        if self.control.contains(Control::TALL_SPRITES) {
+            16
+        } else {
+            8
+        }
     }
 
     fn colour_mask(&self) -> u8 {
-        if self.written_mask.contains(Mask::GREY) { 0x30 } else { 0x3F }
+        if self.written_mask.contains(Mask::GREY) {
+            0x30
+        } else {
+            0x3F
+        }
     }
 
     /// PAL and Dendy chips have the red and green emphasis bits the other way round.
     fn emphasis(&self) -> u8 {
         let bits = self.written_mask.bits() >> 5;
-        if self.region == Region::Ntsc { bits } else { bits & 4 | (bits & 1) << 1 | (bits & 2) >> 1 }
+        if self.region == Region::Ntsc {
+            bits
+        } else {
+            bits & 4 | (bits & 1) << 1 | (bits & 2) >> 1
+        }
     }
 
     /// With rendering off the screen shows the backdrop, or the palette entry that `v` points at.

@@ -32,7 +32,11 @@ impl Ppu {
             Some(_) if !self.is_settled() => self.time + 1,
             // A table that was switched, or rendering that began, in mid-line gives a rise out of turn.
             Some(PpuWait::A12Rises(rises)) if self.may_fetch_high_patterns() && !cartridge.sees_a12_high() => {
-                if rises <= 2 { self.time + 1 } else { self.earliest_irq(PpuWait::A12Rises(rises - 1)) }
+                if rises <= 2 {
+                    self.time + 1
+                } else {
+                    self.earliest_irq(PpuWait::A12Rises(rises - 1))
+                }
             }
             Some(wait) if self.rendering_enabled() => self.earliest_irq(wait),
             _ => u64::MAX,
@@ -63,7 +67,9 @@ impl Ppu {
             _ => return None,
         };
         let tiles = self.sprites.oam().iter().skip(1).step_by(4);
-        let high = tiles.enumerate().fold(0, |high, (index, tile)| high | u64::from(tile & 1) << index);
+        let high = tiles
+            .enumerate()
+            .fold(0, |high, (index, tile)| high | u64::from(tile & 1) << index);
         let coverage = self.sprites.coverage(16);
         for line in first..=LAST_LINE {
             let (mut covering, mut was_high) = (coverage[usize::from(line)], false);
@@ -104,7 +110,10 @@ impl Ppu {
             }
             PpuWait::A12Rises(rises) => (rises, &[261]),
         };
-        let next = dots.iter().find(|&&dot| dot >= self.dot).map_or(dots[0] + DOTS_PER_LINE - 1, |&dot| dot);
+        let next = dots
+            .iter()
+            .find(|&&dot| dot >= self.dot)
+            .map_or(dots[0] + DOTS_PER_LINE - 1, |&dot| dot);
         // Two edges that the board counts are never on neighbouring entries of the longer lists.
         let whole_lines = edges.saturating_sub(1) / (dots.len() as u16).div_ceil(2);
         let skipped = (u64::from(whole_lines) * u64::from(DOTS_PER_LINE)).saturating_sub(1);
@@ -128,7 +137,11 @@ impl Ppu {
             return 0;
         }
         let may_overflow = !self.flags.contains(Flags::OVERFLOW);
-        let first = if self.on_visible_line() { self.line + u16::from(self.dot > 257) } else { 0 };
+        let first = if self.on_visible_line() {
+            self.line + u16::from(self.dot > 257)
+        } else {
+            0
+        };
         let coverage = self.sprites.coverage(self.sprite_height());
         let eventful = (first..=LAST_LINE).find(|&line| {
             let covering = coverage[usize::from(line)];

@@ -49,8 +49,10 @@ impl Ppu {
             }
             7 => {
                 // A read in the very next cycle comes before the buffer has been refilled.
-                let too_soon =
-                    self.time.wrapping_sub(std::mem::replace(&mut self.buffer_read_at, self.time)) < READ_DELAY.into();
+                let too_soon = self
+                    .time
+                    .wrapping_sub(std::mem::replace(&mut self.buffer_read_at, self.time))
+                    < READ_DELAY.into();
                 let value = match self.points_at_palette() {
                     true => self.drive(self.peek_register(7), 0x3F),
                     false => self.drive(if too_soon { self.io_latch } else { self.read_buffer }, 0xFF),
@@ -143,7 +145,10 @@ impl Ppu {
             self.v = next_column(self.v);
             self.next_row();
         } else {
-            self.set_address(self.v + if self.control.contains(Control::STEP_32) { 32 } else { 1 }, cartridge);
+            self.set_address(
+                self.v + if self.control.contains(Control::STEP_32) { 32 } else { 1 },
+                cartridge,
+            );
         }
     }
 

@@ -124,7 +124,10 @@ impl Ppu {
         let palette = palette_in(cartridge.fetch(attribute_address(self.v), Fetch::Attribute), self.v);
         let pattern = self.background_pattern(tile);
         cartridge.see_address(pattern, time + 4);
-        let planes = [cartridge.fetch(pattern, Fetch::Background), cartridge.fetch(pattern | 8, Fetch::Background)];
+        let planes = [
+            cartridge.fetch(pattern, Fetch::Background),
+            cartridge.fetch(pattern | 8, Fetch::Background),
+        ];
         self.v = next_column(self.v);
         TileRow { tile, palette, planes }
     }
@@ -157,10 +160,16 @@ impl Ppu {
             let attributes = &names[usize::from(attribute_address(self.v) & 0x3F8)..][..8];
             let half = usize::from(self.v >> 4 & 4);
             for ((row, &tile), column) in rows.iter_mut().zip(&names[usize::from(self.v & 0x3FF)..]).zip(first..) {
-                let (page, at) =
-                    (patterns[usize::from(tile >> 6)], usize::from(tile & 0x3F) << 4 | usize::from(base & 7));
+                let (page, at) = (
+                    patterns[usize::from(tile >> 6)],
+                    usize::from(tile & 0x3F) << 4 | usize::from(base & 7),
+                );
                 let palette = attributes[column >> 2 & 7] >> (half | column & 2) & 3;
-                *row = TileRow { tile, palette, planes: [page[at], page[at | 8]] };
+                *row = TileRow {
+                    tile,
+                    palette,
+                    planes: [page[at], page[at | 8]],
+                };
             }
             self.v = columns_on(self.v, rows.len() as u16);
         }
@@ -195,8 +204,14 @@ impl Ppu {
     fn finish_units(&mut self) {
         self.sprites.late_start = false;
         for unit in &mut self.sprites.units {
-            let start = if std::mem::take(&mut unit.counting) { std::mem::take(&mut unit.x) } else { 0 };
-            unit.planes = unit.planes.map(|plane| (u16::from(plane) << (256 - u16::from(start)).min(8)) as u8);
+            let start = if std::mem::take(&mut unit.counting) {
+                std::mem::take(&mut unit.x)
+            } else {
+                0
+            };
+            unit.planes = unit
+                .planes
+                .map(|plane| (u16::from(plane) << (256 - u16::from(start)).min(8)) as u8);
         }
     }
 
@@ -206,7 +221,10 @@ impl Ppu {
         let colours = |palette: usize| {
             Colours::new([0, palette * 4 + 1, palette * 4 + 2, palette * 4 + 3].map(|entry| ram[entry] & mask))
         };
-        self.palettes = Palettes { made_from, colours: std::array::from_fn(colours) };
+        self.palettes = Palettes {
+            made_from,
+            colours: std::array::from_fn(colours),
+        };
     }
 
     /// `rows` has the fetched tiles from index 2 on; the first two are still in the shift registers.
@@ -216,14 +234,21 @@ impl Ppu {
         }
         let shifters = &self.background;
         rows[0].planes = shifters.planes.map(|plane| (plane >> 8) as u8);
-        rows[1] =
-            TileRow { tile: 0, palette: shifters.palette_latch, planes: shifters.planes.map(|plane| plane as u8) };
+        rows[1] = TileRow {
+            tile: 0,
+            palette: shifters.palette_latch,
+            planes: shifters.planes.map(|plane| plane as u8),
+        };
         let scroll = usize::from(self.fine_x);
         if !self.mask.contains(Mask::BACKGROUND_LEFT) {
             rows[0].planes = [0, 0];
             rows[1].planes = rows[1].planes.map(|plane| plane & 0xFF >> scroll);
         }
-        let shown = if self.mask.contains(Mask::BACKGROUND) { &*rows } else { &[TileRow::CLEAR; 34] };
+        let shown = if self.mask.contains(Mask::BACKGROUND) {
+            &*rows
+        } else {
+            &[TileRow::CLEAR; 34]
+        };
 
         let palettes = &self.palettes.colours;
         let mut line = [0; PADDED];
@@ -249,7 +274,13 @@ impl Ppu {
 
     fn draw_sprites(&mut self, line: &mut [u8; PADDED], background: &[TileRow; 34]) {
         let mut taken = [0; 35];
-        for (index, unit) in self.sprites.units.iter().enumerate().filter(|(_, unit)| unit.planes != [0, 0]) {
+        for (index, unit) in self
+            .sprites
+            .units
+            .iter()
+            .enumerate()
+            .filter(|(_, unit)| unit.planes != [0, 0])
+        {
             let x = if unit.counting { usize::from(unit.x) } else { 0 };
             let at = x + usize::from(self.fine_x & 7);
             let mut solid = unit.planes[0] | unit.planes[1];
@@ -264,8 +295,12 @@ impl Ppu {
                 self.flags |= Flags::SPRITE_ZERO;
             }
             // A sprite behind the background still hides the sprites after it.
-            let hidden =
-                bits_at(|column| taken[column], at) | if unit.attributes & BEHIND != 0 { over_background } else { 0 };
+            let hidden = bits_at(|column| taken[column], at)
+                | if unit.attributes & BEHIND != 0 {
+                    over_background
+                } else {
+                    0
+                };
             let [left, right] = (u16::from(solid) << (8 - at % 8)).to_be_bytes();
             taken[at / 8] |= left;
             taken[at / 8 + 1] |= right;
@@ -281,7 +316,12 @@ impl Ppu {
         (self.sprites.address, self.sprites.zero_here) = (0, self.sprites.zero_next);
         for slot in 0..8 {
             let [y, _, attributes, x] = self.sprites.secondary.as_chunks().0[slot];
-            self.sprites.units[slot] = super::sprites::Unit { x, counting: true, attributes, planes: [0, 0] };
+            self.sprites.units[slot] = super::sprites::Unit {
+                x,
+                counting: true,
+                attributes,
+                planes: [0, 0],
+            };
             if !watched && y == 0xFF {
                 continue;
             }

@@ -36,7 +36,10 @@ pub(super) struct Coverage {
 
 impl Default for Coverage {
     fn default() -> Self {
-        Self { height: 0, lines: [0; 256] }
+        Self {
+            height: 0,
+            lines: [0; 256],
+        }
     }
 }
 
@@ -98,9 +101,18 @@ impl Sprites {
 
     pub(super) fn coverage(&mut self, height: u16) -> &[u64; 256] {
         if self.coverage.height != height {
-            self.coverage = Coverage { height, lines: [0; 256] };
+            self.coverage = Coverage {
+                height,
+                lines: [0; 256],
+            };
             for (index, sprite) in self.oam.chunks_exact(4).enumerate() {
-                for line in self.coverage.lines.iter_mut().skip(sprite[0].into()).take(height.into()) {
+                for line in self
+                    .coverage
+                    .lines
+                    .iter_mut()
+                    .skip(sprite[0].into())
+                    .take(height.into())
+                {
                     *line |= 1 << index;
                 }
             }
@@ -185,7 +197,11 @@ impl Ppu {
         if self.dot == 66 {
             sprites.zero_next = in_range;
         }
-        let Search { copying, full, finished } = sprites.search;
+        let Search {
+            copying,
+            full,
+            finished,
+        } = sprites.search;
         if full || finished {
             sprites.read_secondary();
         } else {
@@ -196,7 +212,14 @@ impl Ppu {
         } else if copying > 0 || in_range {
             sprites.search.copying = if copying == 0 { 3 } else { copying - 1 };
             // X goes through the comparator too, and a miss there realigns a misaligned address.
-            sprites.step_address(1, if copying == 1 && (full || !in_range) { 0xFC } else { 0xFF });
+            sprites.step_address(
+                1,
+                if copying == 1 && (full || !in_range) {
+                    0xFC
+                } else {
+                    0xFF
+                },
+            );
             if !full {
                 sprites.step_secondary();
                 sprites.search.full = sprites.secondary_address == 0;

@@ -39,7 +39,11 @@ impl Ppu {
         show(name, 1);
         show(pattern, 5);
         for slot in 0..8 {
-            let tile = self.sprites.oam().get(covering.trailing_zeros() as usize * 4 + 1).unwrap_or(&0xFF);
+            let tile = self
+                .sprites
+                .oam()
+                .get(covering.trailing_zeros() as usize * 4 + 1)
+                .unwrap_or(&0xFF);
             let is_high = match self.control.contains(Control::TALL_SPRITES) {
                 true => tile & 1 != 0,
                 false => self.control.contains(Control::SPRITES_HIGH),

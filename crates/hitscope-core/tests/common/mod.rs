@@ -15,7 +15,10 @@ pub struct Dice(TestRng);
 
 impl Dice {
     pub fn new(seed: u64) -> Self {
-        Self(TestRng::from_seed(RngAlgorithm::ChaCha, [seed.to_le_bytes(); 4].as_flattened()))
+        Self(TestRng::from_seed(
+            RngAlgorithm::ChaCha,
+            [seed.to_le_bytes(); 4].as_flattened(),
+        ))
     }
 
     pub fn below(&mut self, limit: usize) -> usize {
@@ -67,8 +70,11 @@ pub fn store(address: u16, value: u8) -> [u8; 5] {
 
 /// Makes the writes, allows IRQs, and waits for ever.
 pub fn program(writes: &[(u16, u8)]) -> Vec<u8> {
-    let mut code: Vec<u8> =
-        [(0x4017, 0x40)].iter().chain(writes).flat_map(|&(address, value)| store(address, value)).collect();
+    let mut code: Vec<u8> = [(0x4017, 0x40)]
+        .iter()
+        .chain(writes)
+        .flat_map(|&(address, value)| store(address, value))
+        .collect();
     code.extend([0x58, 0x4C]);
     code.extend((ORIGIN + code.len() as u16 - 1).to_le_bytes());
     code

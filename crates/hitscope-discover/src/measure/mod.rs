@@ -23,8 +23,22 @@ struct Gauge<'a, 'b> {
 }
 
 pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
-    let &Region { hit, miss, verdict, middle, open, is_callers, is_in_sibling } = region;
-    let mut gauge = Gauge { experiment, atoms: Atoms::default(), verdict, middle, open };
+    let &Region {
+        hit,
+        miss,
+        verdict,
+        middle,
+        open,
+        is_callers,
+        is_in_sibling,
+    } = region;
+    let mut gauge = Gauge {
+        experiment,
+        atoms: Atoms::default(),
+        verdict,
+        middle,
+        open,
+    };
     let rooms = gauge.rooms()?;
     let outline = gauge.outline(rooms)?;
     if outline != Outline::Box {
@@ -41,13 +55,27 @@ pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
         return None;
     }
     let (axes, atoms, edges) = ([x, y], gauge.atoms, Default::default());
-    Some(Model { entry, hit, miss, verdict, is_callers, path, first, atoms, axes, outline, open, edges })
+    Some(Model {
+        entry,
+        hit,
+        miss,
+        verdict,
+        is_callers,
+        path,
+        first,
+        atoms,
+        axes,
+        outline,
+        open,
+        edges,
+    })
 }
 
 impl Gauge<'_, '_> {
     fn room_near(&mut self, axis: usize, sign: i32, change: Option<Change>, search: (i32, i32)) -> Option<i32> {
         let direction = [0, 1].map(|along| if along == axis { sign } else { 0 });
-        self.experiment.room(self.verdict, (self.middle, direction), change, search)
+        self.experiment
+            .room(self.verdict, (self.middle, direction), change, search)
     }
 
     fn room(&mut self, axis: usize, sign: i32, change: Option<Change>) -> Option<i32> {
@@ -82,7 +110,10 @@ impl Gauge<'_, '_> {
             Source::Byte(address) if address.terms.keys().any(|&term| self.is_position(term)) => false,
             _ => !self.atoms.0[index].selects || self.is_position(index),
         };
-        (0..self.atoms.0.len()).filter(is_data).filter_map(|index| Some((index, self.atoms.0[index].place?))).collect()
+        (0..self.atoms.0.len())
+            .filter(is_data)
+            .filter_map(|index| Some((index, self.atoms.0[index].place?)))
+            .collect()
     }
 
     /// By axis, the least and the most move from the middle that still hit.
@@ -112,11 +143,25 @@ impl Gauge<'_, '_> {
         (axis, direction, room): (usize, i32, i32),
     ) -> Option<(usize, i32)> {
         let bits = Some(self.experiment.sample.fraction_bits).filter(|&bits| bits > 0)?;
-        let next = if let Place::Ram(address) = place { Some(Place::Ram(address + 1)) } else { None };
-        let high = self.atoms.0.iter().position(|atom| next.is_some() && atom.place == next);
-        let change = Change { place, by: 2 << bits, carries: high.is_some() };
+        let next = if let Place::Ram(address) = place {
+            Some(Place::Ram(address + 1))
+        } else {
+            None
+        };
+        let high = self
+            .atoms
+            .0
+            .iter()
+            .position(|atom| next.is_some() && atom.place == next);
+        let change = Change {
+            place,
+            by: 2 << bits,
+            carries: high.is_some(),
+        };
         let moved = self.room_near(axis, direction, Some(change), (room, LARGEST_CHANGE))? - room;
-        let number = high.into_iter().fold(Sum::of(low), |sum, high| sum.plus(&Sum::of(high), 256));
+        let number = high
+            .into_iter()
+            .fold(Sum::of(low), |sum, high| sum.plus(&Sum::of(high), 256));
         let pixels = self.atoms.in_sample(&number) >> bits;
         (moved.abs() == 2).then(|| (self.atoms.add(Source::Shifted(number, bits), None, pixels), moved / 2))
     }
@@ -135,8 +180,17 @@ impl Gauge<'_, '_> {
             }
             let value = self.atoms.0[index].value;
             let mut slope = |by: i32| {
-                self.room_near(axis, direction, Some(Change { place, by, carries: false }), (room, LARGEST_CHANGE))
-                    .map(|new| (new - room) * 2 / by)
+                self.room_near(
+                    axis,
+                    direction,
+                    Some(Change {
+                        place,
+                        by,
+                        carries: false,
+                    }),
+                    (room, LARGEST_CHANGE),
+                )
+                .map(|new| (new - room) * 2 / by)
             };
             let mut doubled = [2, -2].map(&mut slope);
             if doubled.contains(&None) {
@@ -146,10 +200,20 @@ impl Gauge<'_, '_> {
                 doubled = [doubled[0].or(doubled[1]); 2]; // Or too thin to lose anything.
             }
             // At the end of its range a byte wraps, which says nothing.
-            let usable = doubled.iter().zip([value < 254, value > 1]).filter(|(_, usable)| *usable);
-            let (term, factor) = match usable.map(|(slope, _)| *slope).reduce(|a, b| a.filter(|_| a == b)).flatten() {
+            let usable = doubled
+                .iter()
+                .zip([value < 254, value > 1])
+                .filter(|(_, usable)| *usable);
+            let (term, factor) = match usable
+                .map(|(slope, _)| *slope)
+                .reduce(|a, b| a.filter(|_| a == b))
+                .flatten()
+            {
                 Some(0) if doubled == [Some(0); 2] => continue,
-                Some(half @ (1 | -1)) => (self.atoms.add(Source::Shifted(Sum::of(index), 1), None, value >> 1), half),
+                Some(half @ (1 | -1)) => (
+                    self.atoms.add(Source::Shifted(Sum::of(index), 1), None, value >> 1),
+                    half,
+                ),
                 Some(whole @ (2 | -2 | 4 | -4)) => (index, whole / 2),
                 _ => {
                     touchy.push(index);

@@ -14,7 +14,10 @@ impl Gauge<'_, '_> {
             let corner =
                 |ends: [usize; 2]| [0, 1].map(|axis| self.middle[axis] + rooms[axis][ends[axis]] * tenths / 10);
             let corners = [[0, 0], [0, 1], [1, 0], [1, 1]].map(corner);
-            corners.into_iter().filter(|&corner| self.experiment.hits(self.verdict, corner, None)).count()
+            corners
+                .into_iter()
+                .filter(|&corner| self.experiment.hits(self.verdict, corner, None))
+                .count()
         };
         let [width, height] = rooms.map(|[least, most]| most - least);
         match () {
@@ -30,11 +33,22 @@ impl Gauge<'_, '_> {
         for (index, place) in self.data() {
             let value = self.atoms.0[index].value;
             let mut gives = |new: i32, expected: i32| {
-                self.room(0, 1, Some(Change { place, by: new - value, carries: false }))
-                    .is_some_and(|room| (room - expected).abs() <= 1 && room < radius)
+                self.room(
+                    0,
+                    1,
+                    Some(Change {
+                        place,
+                        by: new - value,
+                        carries: false,
+                    }),
+                )
+                .is_some_and(|room| (room - expected).abs() <= 1 && room < radius)
             };
             if (value.isqrt() - radius).abs() <= 1 && gives(value / 4, radius / 2) {
-                let square = Sum { constant: -1, ..Sum::of(index) };
+                let square = Sum {
+                    constant: -1,
+                    ..Sum::of(index)
+                };
                 let root = self.atoms.add(Source::Root(square), None, (value - 1).max(0).isqrt());
                 return self.atoms.fitted(Sum::of(root), radius);
             }
@@ -42,6 +56,9 @@ impl Gauge<'_, '_> {
                 return self.atoms.fitted(Sum::of(index), radius);
             }
         }
-        Sum { constant: radius, ..Sum::default() }
+        Sum {
+            constant: radius,
+            ..Sum::default()
+        }
     }
 }

@@ -13,8 +13,13 @@ impl Gauge<'_, '_> {
     fn high_bytes(&self, axis: usize, overlaps: &[Sum; 2], touchy: &[usize]) -> Vec<(usize, usize)> {
         let atoms = &self.atoms.0;
         let after = |low: usize| {
-            let Some(Place::Ram(address)) = atoms[low].place else { return None };
-            touchy.iter().copied().find(|&high| atoms[high].place == Some(Place::Ram(address + 1)))
+            let Some(Place::Ram(address)) = atoms[low].place else {
+                return None;
+            };
+            touchy
+                .iter()
+                .copied()
+                .find(|&high| atoms[high].place == Some(Place::Ram(address + 1)))
         };
         let beside = |low: usize| {
             let same_slot = |high: &usize| match (&atoms[low].source, &atoms[*high].source) {
@@ -30,13 +35,22 @@ impl Gauge<'_, '_> {
             let share =
                 |sum: &Sum, &(low, high): &(usize, usize)| sum.terms.get(&low).unwrap_or(&0) * atoms[high].value;
             pairs.iter().all(|a| pairs.iter().all(|b| (a.0 == b.0) == (a.1 == b.1)))
-                && overlaps.iter().all(|sum| pairs.iter().map(|pair| share(sum, pair)).sum::<i32>() == 0)
+                && overlaps
+                    .iter()
+                    .all(|sum| pairs.iter().map(|pair| share(sum, pair)).sum::<i32>() == 0)
         };
         let high = |low: usize, anywhere: bool| Some((low, after(low).or(beside(low).filter(|_| anywhere))?));
-        let known = lows.iter().filter_map(|&low| high(low, self.holds(axis, low))).collect();
+        let known = lows
+            .iter()
+            .filter_map(|&low| high(low, self.holds(axis, low)))
+            .collect();
         let adjacent = lows.iter().filter_map(|&low| high(low, false)).collect();
         // While both are zero one high byte seems enough, but it goes wrong on the next screen.
-        [known, adjacent].into_iter().find(cancel).filter(|pairs| pairs.len() > 1).unwrap_or_default()
+        [known, adjacent]
+            .into_iter()
+            .find(cancel)
+            .filter(|pairs| pairs.len() > 1)
+            .unwrap_or_default()
     }
 
     /// A small byte that is added to a position is an offset, which for another object or pose may be negative.
@@ -48,20 +62,30 @@ impl Gauge<'_, '_> {
         let mut offsets = Vec::new();
         for start in starts.iter() {
             let terms = start.terms.keys().copied();
-            let position = terms.clone().max_by_key(|&atom| (self.holds(axis, atom), magnitude(atom)));
+            let position = terms
+                .clone()
+                .max_by_key(|&atom| (self.holds(axis, atom), magnitude(atom)));
             offsets.extend(terms.filter(|&atom| Some(atom) != position).filter(is_small));
         }
         // Each edge may have an offset of its own, and then the position is in both overlaps.
         for overlap in overlaps.iter() {
-            let terms =
-                overlap.terms.iter().filter(|(atom, _)| matches!(self.atoms.0[**atom].place, Some(Place::Rom(_))));
+            let terms = overlap
+                .terms
+                .iter()
+                .filter(|(atom, _)| matches!(self.atoms.0[**atom].place, Some(Place::Rom(_))));
             let is_edge = |&(&atom, &times): &(&usize, &i32)| times < 0 || self.atoms.0[atom].value >= 0x80;
             offsets.extend(
-                terms.filter(|_| overlap.terms.len() > 2).filter(is_edge).map(|(&atom, _)| atom).filter(is_small),
+                terms
+                    .filter(|_| overlap.terms.len() > 2)
+                    .filter(is_edge)
+                    .map(|(&atom, _)| atom)
+                    .filter(is_small),
             );
         }
         for offset in offsets {
-            let signed = self.atoms.add(Source::Signed(offset), None, (self.atoms.0[offset].value as i8).into());
+            let signed = self
+                .atoms
+                .add(Source::Signed(offset), None, (self.atoms.0[offset].value as i8).into());
             let replace = |sum: &mut Sum| sum.terms.remove(&offset).map(|times| sum.terms.insert(signed, times));
             starts.iter_mut().for_each(|start| _ = replace(start));
             for overlap in overlaps.iter_mut() {
@@ -76,11 +100,22 @@ impl Gauge<'_, '_> {
     /// An open side is closed for now, so that the shapes can be fitted to their sprites.
     fn overlaps(&mut self, axis: usize, round: bool, touchy: &mut Vec<usize>) -> Option<[Sum; 2]> {
         let Some(open) = self.open.filter(|open| open.axis == axis) else {
-            return Some([self.overlap(axis, 1, round, touchy)?, self.overlap(axis, -1, round, touchy)?]);
+            return Some([
+                self.overlap(axis, 1, round, touchy)?,
+                self.overlap(axis, -1, round, touchy)?,
+            ]);
         };
         let real = self.overlap(axis, -open.direction, round, touchy)?;
-        let closed = Sum { constant: USUAL_SIZES, ..Sum::default() }.plus(&real, -1);
-        Some(if open.direction > 0 { [closed, real] } else { [real, closed] })
+        let closed = Sum {
+            constant: USUAL_SIZES,
+            ..Sum::default()
+        }
+        .plus(&real, -1);
+        Some(if open.direction > 0 {
+            [closed, real]
+        } else {
+            [real, closed]
+        })
     }
 
     pub(super) fn spans(&mut self, axis: usize, radius: Option<&Sum>, other_axis: Option<&Spans>) -> Option<Spans> {
@@ -89,12 +124,27 @@ impl Gauge<'_, '_> {
         // What is subtracted from an overlap is where an object starts: its position, and any offset that moves both its ends.
         let mut starts = [0, 1].map(|object| {
             let is_part = |&(atom, &times): &(&usize, &i32)| {
-                times < 0 && overlaps[1 - object].terms.get(atom).is_none_or(|&opposite| opposite > 0)
+                times < 0
+                    && overlaps[1 - object]
+                        .terms
+                        .get(atom)
+                        .is_none_or(|&opposite| opposite > 0)
             };
-            let terms = overlaps[object].terms.iter().filter(is_part).map(|(&atom, &times)| (atom, -times));
-            Sum { constant: 0, terms: terms.collect() }
+            let terms = overlaps[object]
+                .terms
+                .iter()
+                .filter(is_part)
+                .map(|(&atom, &times)| (atom, -times));
+            Sum {
+                constant: 0,
+                terms: terms.collect(),
+            }
         });
-        if !starts.iter().flat_map(|start| start.terms.keys()).any(|&atom| self.holds(axis, atom)) {
+        if !starts
+            .iter()
+            .flat_map(|start| start.terms.keys())
+            .any(|&atom| self.holds(axis, atom))
+        {
             return None;
         }
         // An object at a fixed place has no byte in either overlap. One without the other is a limit of the screen.
@@ -107,7 +157,10 @@ impl Gauge<'_, '_> {
         self.sign_offsets(axis, &mut starts, &mut overlaps);
         let is_free = |atom: &usize| {
             !self.holds(1 - axis, *atom)
-                && other_axis.iter().flat_map(|spans| &spans.starts).all(|start| !start.terms.contains_key(atom))
+                && other_axis
+                    .iter()
+                    .flat_map(|spans| &spans.starts)
+                    .all(|start| !start.terms.contains_key(atom))
         };
         touchy.retain(|atom| self.experiment.sample.fraction_bits == 0 && is_free(atom));
         let highs = self.high_bytes(axis, &overlaps, &touchy);
@@ -116,8 +169,12 @@ impl Gauge<'_, '_> {
                 sum.terms.extend(sum.terms.get(&low).map(|times| (high, times * 256)));
             }
         }
-        let mut sizes =
-            [0, 1].map(|object| overlaps[1 - object].clone().plus(&starts[1 - object], 1).plus(&starts[object], -1));
+        let mut sizes = [0, 1].map(|object| {
+            overlaps[1 - object]
+                .clone()
+                .plus(&starts[1 - object], 1)
+                .plus(&starts[object], -1)
+        });
         // A box that reaches from its object to a fixed place has only met the point where a byte wraps.
         let is_open = |object: usize| {
             let terms = &sizes[object].terms;
@@ -128,8 +185,15 @@ impl Gauge<'_, '_> {
         }
         if let Some(radius) = radius {
             starts[1].constant += (sizes[1].constant - sizes[0].constant) / 2;
-            sizes = [0, 1].map(|_| Sum { constant: radius.constant + 1, ..radius.clone() });
+            sizes = [0, 1].map(|_| Sum {
+                constant: radius.constant + 1,
+                ..radius.clone()
+            });
         }
-        Some(Spans { starts, sizes, sixteen_bits: !highs.is_empty() || self.experiment.sample.fraction_bits > 0 })
+        Some(Spans {
+            starts,
+            sizes,
+            sixteen_bits: !highs.is_empty() || self.experiment.sample.fraction_bits > 0,
+        })
     }
 }

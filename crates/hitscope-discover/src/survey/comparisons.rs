@@ -44,16 +44,37 @@ impl Surveyor {
         let Some((axis, cell)) = (0..2).find_map(|axis| Some((axis, positions.find(shadow, axis, true)?))) else {
             return;
         };
-        let run = self.limit.filter(|last| last.cell == cell && trail.count - last.latest <= 2);
+        let run = self
+            .limit
+            .filter(|last| last.cell == cell && trail.count - last.latest <= 2);
         let count = run.map_or(trail.count, |first| first.count);
-        self.limit = Some(Limit { site: now.site, axis, cell, count, latest: trail.count });
+        self.limit = Some(Limit {
+            site: now.site,
+            axis,
+            cell,
+            count,
+            latest: trail.count,
+        });
     }
 
     pub(super) fn see_comparison(&mut self, console: &Console, step: &Step, now: Past, shadow: Shadow, value: u8) {
-        let Some((axis, cells)) = self.compared(shadow, step) else { return };
-        let Survey { trail, positions, comparisons, .. } = &mut self.survey;
+        let Some((axis, cells)) = self.compared(shadow, step) else {
+            return;
+        };
+        let Survey {
+            trail,
+            positions,
+            comparisons,
+            ..
+        } = &mut self.survey;
         let upload = positions.uploads() as u32;
-        let comparison = Comparison { cycle: now.cycle, site: now.site, axis, cells, upload };
+        let comparison = Comparison {
+            cycle: now.cycle,
+            site: now.site,
+            axis,
+            cells,
+            upload,
+        };
         if comparisons.len() < MOST_COMPARISONS {
             comparisons.push(comparison);
         }
@@ -89,7 +110,11 @@ impl Surveyor {
         self.note_one_axis(console, opening);
         self.note_after_limit(console, opening);
         // One of the four positions may have lost its shadow on the way.
-        for first in [recent, of_other_sort].into_iter().flatten().filter(|first| first.comparison.axis != axis) {
+        for first in [recent, of_other_sort]
+            .into_iter()
+            .flatten()
+            .filter(|first| first.comparison.axis != axis)
+        {
             self.note_both_axes(console, first, opening);
         }
     }
@@ -97,11 +122,19 @@ impl Surveyor {
     /// The axis and cells of a sum that subtracts a position from another, or compares one with any other byte.
     fn compared(&self, shadow: Shadow, step: &Step) -> Option<(usize, [Option<u16>; 2])> {
         let on = |axis| {
-            (axis, [true, false].map(|added| self.survey.positions.find(shadow, axis, added).map(|cell| cell as u16)))
+            (
+                axis,
+                [true, false].map(|added| self.survey.positions.find(shadow, axis, added).map(|cell| cell as u16)),
+            )
         };
         let axes = [on(0), on(1)];
-        let one_sided = || axes.into_iter().find(|(_, cells)| *cells != [None; 2] && step.flow != Flow::Add(1));
-        axes.into_iter().find(|(_, cells)| !cells.contains(&None)).or_else(one_sided)
+        let one_sided = || {
+            axes.into_iter()
+                .find(|(_, cells)| *cells != [None; 2] && step.flow != Flow::Add(1))
+        };
+        axes.into_iter()
+            .find(|(_, cells)| !cells.contains(&None))
+            .or_else(one_sided)
     }
 
     /// A test that never got past its first axis may be in this subroutine or, in compiled code, in its caller.
@@ -122,7 +155,15 @@ impl Surveyor {
     }
 
     fn note_after_limit(&mut self, console: &Console, opening: Opening) {
-        let Comparison { site, axis, cells: [Some(a), Some(b)], .. } = opening.comparison else { return };
+        let Comparison {
+            site,
+            axis,
+            cells: [Some(a), Some(b)],
+            ..
+        } = opening.comparison
+        else {
+            return;
+        };
         let leads_here = |limit: &Limit| {
             let is_its_object = |cell: u16| {
                 let pair = [cell.into(), limit.cell];
@@ -130,12 +171,27 @@ impl Surveyor {
             };
             limit.axis != axis && opening.count - limit.latest < AFTER_LIMIT && (is_its_object(a) || is_its_object(b))
         };
-        let Some(limit) = self.limit.filter(leads_here) else { return };
+        let Some(limit) = self.limit.filter(leads_here) else {
+            return;
+        };
         self.limit = None;
         let mut differences = [None; 2];
         differences[axis] = Some(opening.difference);
-        let (key, level) = ((site, Some(limit.site), Seen::AfterLimit), self.survey.trail.level_since(limit.count));
-        self.note(console, key, Opening { count: limit.count, ..opening }, None, differences, &[level]);
+        let (key, level) = (
+            (site, Some(limit.site), Seen::AfterLimit),
+            self.survey.trail.level_since(limit.count),
+        );
+        self.note(
+            console,
+            key,
+            Opening {
+                count: limit.count,
+                ..opening
+            },
+            None,
+            differences,
+            &[level],
+        );
     }
 
     fn note_both_axes(&mut self, console: &Console, first: Opening, second: Opening) {
@@ -144,7 +200,9 @@ impl Surveyor {
         let objects = |swapped: bool| {
             let pairs = first.comparison.cells.into_iter().zip(second_cells(swapped));
             let pairs = pairs.filter_map(|(own, other)| Some([own?, other?].map(usize::from)));
-            pairs.filter(|pair| positions.are_one_object([pair[axis], pair[1 - axis]])).count()
+            pairs
+                .filter(|pair| positions.are_one_object([pair[axis], pair[1 - axis]]))
+                .count()
         };
         let swapped = objects(true) > objects(false);
         let known = |opening: Opening| opening.comparison.cells.iter().flatten().count();
@@ -152,7 +210,11 @@ impl Surveyor {
             return;
         }
         let mut differences = [Some(first.difference); 2];
-        differences[1 - axis] = Some(if swapped { second.difference.wrapping_neg() } else { second.difference });
+        differences[1 - axis] = Some(if swapped {
+            second.difference.wrapping_neg()
+        } else {
+            second.difference
+        });
         // The test lives in the innermost subroutine that holds both comparisons.
         let level = trail.level_since(first.count);
         if let Some(late) = trail.approach(first.count, level).first() {
@@ -160,7 +222,10 @@ impl Surveyor {
                 console,
                 (late.site, None, Seen::BothAxes),
                 first,
-                Some(Comparison { cells: second_cells(swapped), ..second.comparison }),
+                Some(Comparison {
+                    cells: second_cells(swapped),
+                    ..second.comparison
+                }),
                 differences,
                 &[level],
             );
@@ -177,26 +242,58 @@ impl Surveyor {
         differences: [Option<i8>; 2],
         levels: &[i32],
     ) {
-        let fresh = || Candidate { site, caller, sort, seen: 0, moments: Vec::new() };
+        let fresh = || Candidate {
+            site,
+            caller,
+            sort,
+            seen: 0,
+            moments: Vec::new(),
+        };
         let Candidate { seen, moments, .. } = self.found.entry(key).or_insert_with(fresh);
         *seen += 1;
-        let Comparison { axis, cells, upload, .. } = first.comparison;
-        let distance = differences.iter().flatten().map(|difference| difference.unsigned_abs()).max();
-        let is_worse = |remoteness| moments.get(MOMENTS - 1).is_some_and(|worst| worst.remoteness <= remoteness);
+        let Comparison {
+            axis, cells, upload, ..
+        } = first.comparison;
+        let distance = differences
+            .iter()
+            .flatten()
+            .map(|difference| difference.unsigned_abs())
+            .max();
+        let is_worse = |remoteness| {
+            moments
+                .get(MOMENTS - 1)
+                .is_some_and(|worst| worst.remoteness <= remoteness)
+        };
         if is_worse((false, distance)) {
             return;
         }
-        let extent = |&cell: &u16| self.survey.positions.extent((upload as usize).saturating_sub(1), axis, cell.into());
+        let extent = |&cell: &u16| {
+            self.survey
+                .positions
+                .extent((upload as usize).saturating_sub(1), axis, cell.into())
+        };
         let remoteness = (cells.iter().flatten().any(|cell| extent(cell).is_none()), distance);
         if is_worse(remoteness) {
             return;
         }
-        let approaches = levels.iter().map(|&level| self.survey.trail.approach(first.count, level)).collect();
+        let approaches = levels
+            .iter()
+            .map(|&level| self.survey.trail.approach(first.count, level))
+            .collect();
         let second_cells = second.map_or([None; 2], |second| second.cells);
         let loops = second.is_some_and(|second| second.site == site);
         let axis_cycles = second.map_or(0, |second| second.cycle.saturating_sub(first.comparison.cycle));
         let (frame, first) = (console.frame(), first.comparison);
-        moments.push(Moment { frame, approaches, first, second_cells, differences, remoteness, axis_cycles, loops });
+        moments.push(Moment {
+            frame,
+            approaches,
+            first,
+            second_cells,
+            differences,
+            remoteness,
+            axis_cycles,
+            loops,
+        });
         moments.sort_by_key(|moment| moment.remoteness);
         let mut stretches = HashSet::new();
         moments.retain(|moment| stretches.insert((moment.frame / 8, moment.first.cells)));

@@ -25,14 +25,21 @@ pub struct Followers {
 impl Followers {
     pub fn see_upload(&mut self, console: &Console, positions: &Positions) {
         let now: Vec<u8> = (0..RAM).map(|cell| console.peek(cell as u16)).collect();
-        let steps = now.iter().zip(&self.last).map(|(now, last)| now.wrapping_sub(*last) as i8).enumerate();
-        let moved: Vec<(usize, i8)> =
-            steps.filter(|(_, step)| (1..=LARGEST_STEP).contains(&step.unsigned_abs())).collect();
+        let steps = now
+            .iter()
+            .zip(&self.last)
+            .map(|(now, last)| now.wrapping_sub(*last) as i8)
+            .enumerate();
+        let moved: Vec<(usize, i8)> = steps
+            .filter(|(_, step)| (1..=LARGEST_STEP).contains(&step.unsigned_abs()))
+            .collect();
         self.last = now;
         if moved.len() > MOST_CHANGES {
             return;
         }
-        moved.iter().for_each(|&(cell, _)| *self.steps.entry(cell).or_default() += 1);
+        moved
+            .iter()
+            .for_each(|&(cell, _)| *self.steps.entry(cell).or_default() += 1);
         let (leaders, others): (Vec<_>, Vec<_>) = moved.into_iter().partition(|&(cell, _)| positions.is_position(cell));
         for (cell, step) in others {
             for (leader, _) in leaders.iter().filter(|(_, its_step)| *its_step == step) {

@@ -99,7 +99,14 @@ struct Surveyor {
 
 impl Surveyor {
     fn see(&mut self, console: &Console, step: &Step) {
-        let Survey { trail, positions, lookups, leaders, reach, .. } = &mut self.survey;
+        let Survey {
+            trail,
+            positions,
+            lookups,
+            leaders,
+            reach,
+            ..
+        } = &mut self.survey;
         let now = trail.see(console, step);
         if let Some(page) = step.uploaded_page() {
             positions.see_upload(console, &self.taint, page);
@@ -148,19 +155,31 @@ impl Survey {
             progress.tick()?;
         }
         let mut all: Vec<Candidate> = surveyor.found.into_values().collect();
-        all.sort_by_key(|candidate| (candidate.sort, std::cmp::Reverse((candidate.known_cells(), candidate.seen))));
+        all.sort_by_key(|candidate| {
+            (
+                candidate.sort,
+                std::cmp::Reverse((candidate.known_cells(), candidate.seen)),
+            )
+        });
         let mut of_sort = [0; 3];
         all.retain(|candidate| {
             of_sort[candidate.sort as usize] += 1;
             of_sort[candidate.sort as usize] <= MOST_CANDIDATES
         });
-        Ok(Self { candidates: all, ..surveyor.survey })
+        Ok(Self {
+            candidates: all,
+            ..surveyor.survey
+        })
     }
 
     /// Where a moment's test could be hooked, each with whether it is the last point before the comparison.
     pub fn entries(&self, moment: &Moment) -> Vec<(Past, bool)> {
-        let marked =
-            |approach: &Vec<Past>| self.trail.entries(approach, moment.loops).into_iter().zip([true, false, false]);
+        let marked = |approach: &Vec<Past>| {
+            self.trail
+                .entries(approach, moment.loops)
+                .into_iter()
+                .zip([true, false, false])
+        };
         moment.approaches.iter().flat_map(marked).collect()
     }
 }

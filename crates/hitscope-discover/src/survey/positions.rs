@@ -27,7 +27,12 @@ pub struct Positions {
 
 impl Positions {
     pub fn new() -> Self {
-        Self { uses: vec![[0; 2]; CELLS], fraction_bits: vec![0; CELLS], together: HashMap::new(), uploads: Vec::new() }
+        Self {
+            uses: vec![[0; 2]; CELLS],
+            fraction_bits: vec![0; CELLS],
+            together: HashMap::new(),
+            uploads: Vec::new(),
+        }
     }
 
     pub fn uploads(&self) -> usize {
@@ -45,12 +50,19 @@ impl Positions {
             for key in (0..2).flat_map(|axis| cells(axis).map(move |cell| (axis, cell))) {
                 self.fraction_bits[key.1] = shadows[key.0].dropped_bits;
                 let extent = extents.entry(key).or_insert([x, y, x, y]);
-                *extent = [extent[0].min(x), extent[1].min(y), extent[2].max(x + 8), extent[3].max(y + height)];
+                *extent = [
+                    extent[0].min(x),
+                    extent[1].min(y),
+                    extent[2].max(x + 8),
+                    extent[3].max(y + height),
+                ];
             }
             pairs.extend(cells(0).flat_map(|x| cells(1).map(move |y| [x, y])));
         }
         extents.keys().for_each(|&(axis, cell)| self.uses[cell][axis] += 1);
-        pairs.into_iter().for_each(|pair| *self.together.entry(pair).or_default() += 1);
+        pairs
+            .into_iter()
+            .for_each(|pair| *self.together.entry(pair).or_default() += 1);
         extents.retain(|_, [left, top, right, bottom]| (*right - *left).max(*bottom - *top) <= LARGEST_OBJECT);
         self.uploads.push(extents.into_iter().collect());
     }
@@ -71,7 +83,9 @@ impl Positions {
 
     /// The first position on `axis` that is added to, or subtracted from, a shadow.
     pub fn find(&self, shadow: Shadow, axis: usize, added: bool) -> Option<usize> {
-        shadow.cells(added).find(|&cell| self.uses[cell][axis] * 4 > self.uses[cell][1 - axis])
+        shadow
+            .cells(added)
+            .find(|&cell| self.uses[cell][axis] * 4 > self.uses[cell][1 - axis])
     }
 
     pub fn are_one_object(&self, x_and_y: [usize; 2]) -> bool {
@@ -86,16 +100,27 @@ impl Positions {
         };
         let all: Vec<_> = self.together.iter().filter_map(likeness).collect();
         let best = all.iter().map(|partner| partner.1).fold(0.0, f64::max);
-        let alike: BTreeSet<_> =
-            all.iter().filter(|partner| partner.1 >= 0.8 * best).map(|partner| partner.0).collect();
+        let alike: BTreeSet<_> = all
+            .iter()
+            .filter(|partner| partner.1 >= 0.8 * best)
+            .map(|partner| partner.0)
+            .collect();
         alike.into_iter().collect()
     }
 
     pub fn extent(&self, upload: usize, axis: usize, cell: usize) -> Option<Extent> {
-        self.uploads.get(upload)?.iter().find(|(key, _)| *key == (axis, cell)).map(|(_, extent)| *extent)
+        self.uploads
+            .get(upload)?
+            .iter()
+            .find(|(key, _)| *key == (axis, cell))
+            .map(|(_, extent)| *extent)
     }
 
     pub fn extents(&self, upload: usize) -> impl Iterator<Item = Extent> {
-        self.uploads.get(upload).into_iter().flatten().map(|(_, extent)| *extent)
+        self.uploads
+            .get(upload)
+            .into_iter()
+            .flatten()
+            .map(|(_, extent)| *extent)
     }
 }

@@ -36,18 +36,32 @@ fn slot(site: Site) -> usize {
 impl Trail {
     pub fn new(console: &Console) -> Self {
         let runs = vec![0; 0x10000 + console.rom().prg.len()];
-        Self { count: 0, past: VecDeque::new(), depth: 0, calls: [None; 64], runs }
+        Self {
+            count: 0,
+            past: VecDeque::new(),
+            depth: 0,
+            calls: [None; 64],
+            runs,
+        }
     }
 
     pub fn see(&mut self, console: &Console, step: &Step) -> Past {
         let site = Site::at(console, step.registers.pc);
-        let now = Past { cycle: console.cycle(), site, depth: self.depth, a: step.registers.a };
+        let now = Past {
+            cycle: console.cycle(),
+            site,
+            depth: self.depth,
+            a: step.registers.a,
+        };
         if self.past.len() == LENGTH {
             self.past.pop_front();
         }
         self.past.push_back(now);
         self.count += 1;
-        self.runs.get_mut(slot(site)).into_iter().for_each(|runs| *runs = runs.saturating_add(1));
+        self.runs
+            .get_mut(slot(site))
+            .into_iter()
+            .for_each(|runs| *runs = runs.saturating_add(1));
         let change = depth_change(console.peek(site.pc));
         if change > 0 {
             self.calls[self.depth as usize % 64] = Some((self.count, now));
@@ -74,27 +88,49 @@ impl Trail {
 
     /// The depth of the innermost subroutine that has lasted since instruction `count`.
     pub fn level_since(&self, count: u64) -> i32 {
-        self.past.range(self.index(count)..).map(|past| past.depth).min().unwrap_or(0)
+        self.past
+            .range(self.index(count)..)
+            .map(|past| past.depth)
+            .min()
+            .unwrap_or(0)
     }
 
     /// The own instructions of the subroutine at `level`, backwards from instruction `count`.
     pub fn approach(&self, count: u64, level: i32) -> Vec<Past> {
-        let within = self.past.range(..=self.index(count)).rev().take_while(|past| past.depth >= level);
-        within.filter(|past| past.depth == level).take(LONGEST_APPROACH).copied().collect()
+        let within = self
+            .past
+            .range(..=self.index(count))
+            .rev()
+            .take_while(|past| past.depth >= level);
+        within
+            .filter(|past| past.depth == level)
+            .take(LONGEST_APPROACH)
+            .copied()
+            .collect()
     }
 
     /// Points of an approach that run once for each test: its end, and the starts of its straight and of all its code.
     /// If it ends in a loop over the axes, they come before that.
     pub fn entries(&self, approach: &[Past], loops: bool) -> Vec<Past> {
         let runs = |past: &Past| i64::from(self.runs.get(slot(past.site)).copied().unwrap_or(0));
-        let outside = approach.iter().position(|past| !loops || runs(past) < runs(&approach[0]));
+        let outside = approach
+            .iter()
+            .position(|past| !loops || runs(past) < runs(&approach[0]));
         let approach = &approach[outside.unwrap_or(0)..];
-        let Some(late) = approach.first() else { return Vec::new() };
+        let Some(late) = approach.first() else {
+            return Vec::new();
+        };
         let excess = |past: &Past| (runs(past) - runs(late)) * 500 / runs(late).max(1);
-        let once = approach.iter().enumerate().take_while(|(at, past)| *at == 0 || past.site != late.site);
+        let once = approach
+            .iter()
+            .enumerate()
+            .take_while(|(at, past)| *at == 0 || past.site != late.site);
         let once = once.map(|(_, past)| past);
         let straight = once.clone().take_while(|past| excess(past) == 0).last();
-        let whole = once.take_while(|past| excess(past) <= 0).filter(|past| excess(past) == 0).last();
+        let whole = once
+            .take_while(|past| excess(past) <= 0)
+            .filter(|past| excess(past) == 0)
+            .last();
         let mut entries: Vec<Past> = [Some(late), straight, whole].into_iter().flatten().copied().collect();
         entries.dedup_by_key(|past| past.cycle);
         entries

@@ -39,7 +39,10 @@ fn lowest_bit(console: &mut Console, cut: &Cut, site: Site, moment: &Moment) -> 
         let cpu = console.registers();
         match cut.address {
             Some(address) => console.write(Memory::Cpu, address.into(), console.peek(address) ^ 1 << bit),
-            None => console.set_registers(hitscope_core::Registers { a: cpu.a ^ 1 << bit, ..cpu }),
+            None => console.set_registers(hitscope_core::Registers {
+                a: cpu.a ^ 1 << bit,
+                ..cpu
+            }),
         }
         address_at(console, site, nth).is_some_and(|address| Some(address) != usual)
     });
@@ -78,23 +81,35 @@ pub fn understand(console: &mut Console, site: Site, states: &[(&Moment, Snapsho
         }
     }
     let bits = |cuts: &[(u32, Cut); 2]| cuts.map(|(bit, _)| bit);
-    let usual = found.iter().map(bits).max_by_key(|usual| found.iter().filter(|cuts| bits(cuts) == *usual).count())?;
-    let edges = Edges { tried: 2 * found.len() as u32, right: 0 };
+    let usual = found
+        .iter()
+        .map(bits)
+        .max_by_key(|usual| found.iter().filter(|cuts| bits(cuts) == *usual).count())?;
+    let edges = Edges {
+        tried: 2 * found.len() as u32,
+        right: 0,
+    };
     found.retain(|cuts| bits(cuts) == usual);
     console.restore(after.first()?);
-    let sources = found.iter().flatten().map(|&(_, Cut { at, axis, address })| PointSource {
-        axis,
-        site: at.site,
-        address,
-        is_second: false,
-    });
+    let sources = found
+        .iter()
+        .flatten()
+        .map(|&(_, Cut { at, axis, address })| PointSource {
+            axis,
+            site: at.site,
+            address,
+            is_second: false,
+        });
     Some(TileTest {
         lookup: site,
         after: Site::at(console, console.registers().pc),
         register,
         sources: sources.collect::<BTreeSet<_>>().into_iter().collect(),
         size: usual.map(|bit| 1 << bit),
-        edges: Edges { right: 2 * found.len() as u32, ..edges },
+        edges: Edges {
+            right: 2 * found.len() as u32,
+            ..edges
+        },
         states: after,
     })
 }
@@ -107,8 +122,15 @@ pub fn capture<'a>(
 ) -> Result<Vec<Vec<(&'a Moment, Snapshot)>>> {
     let mut wanted = BTreeMap::<_, Vec<_>>::new();
     for (index, (_, lookup)) in lookups.iter().enumerate() {
-        for (moment, cut) in lookup.moments.iter().filter_map(|moment| Some((moment, moment.cuts.first()?))) {
-            wanted.entry((moment.frame, cut.at.cycle)).or_default().push((index, moment));
+        for (moment, cut) in lookup
+            .moments
+            .iter()
+            .filter_map(|moment| Some((moment, moment.cuts.first()?)))
+        {
+            wanted
+                .entry((moment.frame, cut.at.cycle))
+                .or_default()
+                .push((index, moment));
         }
     }
     let (mut console, mut states) = (replay.console(), vec![Vec::new(); lookups.len()]);
@@ -118,7 +140,8 @@ pub fn capture<'a>(
             while console.cycle() < cycle && console.frame() == frame {
                 console.step();
             }
-            due.iter().for_each(|&(index, moment)| states[index].push((moment, console.snapshot())));
+            due.iter()
+                .for_each(|&(index, moment)| states[index].push((moment, console.snapshot())));
         }
         if console.frame() == frame {
             console.run_frame();

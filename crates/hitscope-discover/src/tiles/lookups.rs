@@ -66,16 +66,32 @@ impl Lookups {
         let masks =
             step.flow == Flow::And && step.instruction.mode == Mode::Immediate && step.instruction.operand & 7 == 0;
         if masks || step.flow == Flow::ShiftRight && step.index.is_none() {
-            let shadow = if step.address.is_some() { taint.at(step.address) } else { taint.registers[A] };
+            let shadow = if step.address.is_some() {
+                taint.at(step.address)
+            } else {
+                taint.registers[A]
+            };
             let is_helper = |&(count, call): &(u64, Past)| trail.count - count <= HELPER_START && call.a == now.a;
-            let call = trail.caller().filter(is_helper).filter(|_| step.address.is_none()).map(|(_, call)| call);
+            let call = trail
+                .caller()
+                .filter(is_helper)
+                .filter(|_| step.address.is_none())
+                .map(|(_, call)| call);
             // Part of the way through a run of shifts, a value is in no unit at all.
             let goes_on = trail.count - std::mem::replace(&mut self.last_shift, trail.count) <= 2;
             let is_whole = |cell| !goes_on || positions.is_in_pixels(cell, shadow);
             if let Some(axis) = (0..2).find(|&axis| positions.find(shadow, axis, true).is_some_and(is_whole)) {
-                while self.recent.pop_front_if(|old| trail.count - old.count > REACH).is_some() {}
+                while self
+                    .recent
+                    .pop_front_if(|old| trail.count - old.count > REACH)
+                    .is_some()
+                {}
                 self.recent.push_back(RecentCut {
-                    cut: Cut { at: now, axis, address: step.address },
+                    cut: Cut {
+                        at: now,
+                        axis,
+                        address: step.address,
+                    },
                     count: trail.count,
                     call,
                 });
@@ -86,7 +102,9 @@ impl Lookups {
         }
         let address = taint.of_address(step);
         let cells = positions.find(address, 0, true).zip(positions.find(address, 1, true));
-        let is_memory = step.address.is_some_and(|address| cell_of(address).is_some() || address >= 0x8000);
+        let is_memory = step
+            .address
+            .is_some_and(|address| cell_of(address).is_some() || address >= 0x8000);
         if let Some((x, _)) = cells.filter(|&cells| is_memory && positions.are_one_object(cells.into())) {
             self.see_lookup(console, now, x as u16, positions, trail);
         }
@@ -97,21 +115,41 @@ impl Lookups {
         *seen += 1;
         if calls.len() < MOST_CALLS {
             let upload = positions.uploads() as u32;
-            calls.push(Comparison { cycle: now.cycle, site: now.site, axis: 0, cells: [Some(x), None], upload });
+            calls.push(Comparison {
+                cycle: now.cycle,
+                site: now.site,
+                axis: 0,
+                cells: [Some(x), None],
+                upload,
+            });
         }
         let recent = || self.recent.iter().filter(|recent| trail.count - recent.count <= REACH);
         // A helper serves both axes, so it is hooked where it is called.
         let hooked = |recent: &RecentCut| {
-            let call = recent.call.filter(|_| trail.level_since(recent.count) < recent.cut.at.depth);
-            Cut { at: call.unwrap_or(recent.cut.at), ..recent.cut }
+            let call = recent
+                .call
+                .filter(|_| trail.level_since(recent.count) < recent.cut.at.depth);
+            Cut {
+                at: call.unwrap_or(recent.cut.at),
+                ..recent.cut
+            }
         };
         if moments.len() >= MOST_MOMENTS {
             return;
         }
         let cuts: Vec<Cut> = recent().map(hooked).collect();
-        let is_new = |cut: &Cut| moments.iter().flat_map(|moment| &moment.cuts).all(|old| old.at.site != cut.at.site);
+        let is_new = |cut: &Cut| {
+            moments
+                .iter()
+                .flat_map(|moment| &moment.cuts)
+                .all(|old| old.at.site != cut.at.site)
+        };
         if cuts.iter().any(is_new) || seen.is_power_of_two() {
-            moments.push(Moment { frame: console.frame(), cycle: now.cycle, cuts });
+            moments.push(Moment {
+                frame: console.frame(),
+                cycle: now.cycle,
+                cuts,
+            });
         }
     }
 }

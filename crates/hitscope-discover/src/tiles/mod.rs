@@ -61,7 +61,9 @@ pub fn find(replay: &Replay, surveys: &[Survey], progress: &Progress) -> Result<
     let mut outcomes = understand_some(replay, &surveys[0], |_| true, progress)?;
     let is_open = |site: &Site| {
         !surveys[0].lookups.found.contains_key(site)
-            || outcomes.iter().any(|(tried, _, test)| tried == site && matches!(test, Err(POINT_UNKNOWN)))
+            || outcomes
+                .iter()
+                .any(|(tried, _, test)| tried == site && matches!(test, Err(POINT_UNKNOWN)))
     };
     let again = understand_some(replay, &surveys[1], is_open, progress)?;
     outcomes.extend(again.into_iter().filter(|(_, _, test)| test.is_ok()));
@@ -74,7 +76,12 @@ fn understand_some(
     is_wanted: impl Fn(&Site) -> bool,
     progress: &Progress,
 ) -> Result<Vec<Outcome>> {
-    let mut lookups: Vec<_> = survey.lookups.found.iter().filter(|(site, _)| is_wanted(site)).collect();
+    let mut lookups: Vec<_> = survey
+        .lookups
+        .found
+        .iter()
+        .filter(|(site, _)| is_wanted(site))
+        .collect();
     lookups.sort_by_key(|(_, lookup)| std::cmp::Reverse(lookup.seen));
     lookups.truncate(MOST_LOOKUPS);
     if lookups.is_empty() {
@@ -85,7 +92,11 @@ fn understand_some(
     for (&(&site, lookup), states) in lookups.iter().zip(capture(replay, &lookups, progress)?) {
         match understand(console, site, &states) {
             Some(test) => tests.push(test),
-            None => outcomes.push((site, lookup.seen, Err("reads a table at an object's position, but not by tiles"))),
+            None => outcomes.push((
+                site,
+                lookup.seen,
+                Err("reads a table at an object's position, but not by tiles"),
+            )),
         }
     }
     let watched = watch(replay, survey, &tests, progress)?;

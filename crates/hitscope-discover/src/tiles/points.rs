@@ -41,8 +41,12 @@ fn conflicts(events: &[Event], sources: &[Option<PointSource>], size: [i32; 2]) 
     let conflicts = |&(point, address, frame): &([u8; 2], u16, u64)| {
         let tile = [0, 1].map(|axis| i32::from(point[axis]) / size[axis]);
         let is_recent = |at: u64| frame - at < STEADY_FRAMES;
-        let moved = addresses.insert(tile, (address, frame)).is_some_and(|(old, at)| old != address && is_recent(at));
-        let shared = tiles.insert(address, (tile, frame)).is_some_and(|(old, at)| old != tile && is_recent(at));
+        let moved = addresses
+            .insert(tile, (address, frame))
+            .is_some_and(|(old, at)| old != address && is_recent(at));
+        let shared = tiles
+            .insert(address, (tile, frame))
+            .is_some_and(|(old, at)| old != tile && is_recent(at));
         moved || shared
     };
     lookups(events, sources).into_iter().filter(conflicts).count()
@@ -55,7 +59,9 @@ fn paired(events: &[Event], sources: &[Option<PointSource>]) -> Vec<Option<Point
         match event {
             Event::Cut { source, cycle, .. } => {
                 if let Some(PointSource { axis, .. }) = sources[source] {
-                    let follows = last[axis].replace(cycle).is_some_and(|last| cycle - last <= PAIR_CYCLES);
+                    let follows = last[axis]
+                        .replace(cycle)
+                        .is_some_and(|last| cycle - last <= PAIR_CYCLES);
                     votes[source] += if follows { 1 } else { -1 };
                 }
             }
@@ -63,7 +69,10 @@ fn paired(events: &[Event], sources: &[Option<PointSource>]) -> Vec<Option<Point
         }
     }
     let mark = |(source, votes): (&Option<PointSource>, i32)| {
-        source.map(|source| PointSource { is_second: votes > 0, ..source })
+        source.map(|source| PointSource {
+            is_second: votes > 0,
+            ..source
+        })
     };
     sources.iter().zip(votes).map(mark).collect()
 }

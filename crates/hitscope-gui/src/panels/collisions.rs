@@ -30,10 +30,9 @@ impl App {
             let (object, host) = (&inspection.shape.object, self.player.session.host());
             let end = self.player.session.frame();
             let tested = self.player.timeline.frames_tested(object, end.saturating_sub(60)..end);
-            ui.heading(
-                RichText::new(object.to_string())
-                    .color(theme::color(self.player.microscope.style.color(&host.kinds, &object.kind))),
-            );
+            ui.heading(RichText::new(object.to_string()).color(theme::color(
+                self.player.microscope.style.color(&host.kinds, &object.kind),
+            )));
             ui.label(inspection.shape.geometry.to_string());
             ui.label(format!("Tested on {tested} of the last 60 frames"));
             ui.weak(if host.movable.contains(&object.kind) {
@@ -42,11 +41,22 @@ impl App {
                 "The script does not say how to move it."
             });
             drop(host);
-            heading(ui, if inspection.tests.is_empty() { "Not tested in this picture" } else { "Tested against" });
+            heading(
+                ui,
+                if inspection.tests.is_empty() {
+                    "Not tested in this picture"
+                } else {
+                    "Tested against"
+                },
+            );
             Grid::new("against").show(ui, |ui| {
                 for (test, _) in inspection.tests.iter().take(14) {
                     let other = if test.a.object == *object { &test.b } else { &test.a };
-                    if ui.link(other.object.to_string()).on_hover_text(other.geometry.to_string()).clicked() {
+                    if ui
+                        .link(other.object.to_string())
+                        .on_hover_text(other.geometry.to_string())
+                        .clicked()
+                    {
                         self.player.microscope.chosen = Some(other.object.clone());
                     }
                     verdict(ui, test);
@@ -58,8 +68,10 @@ impl App {
             ui.label("Click a shape in the picture to measure it.");
         }
         heading(ui, "Look");
-        let (kinds, microscope): (Vec<Name>, _) =
-            (self.player.session.host().kinds.0.keys().cloned().collect(), &mut self.player.microscope);
+        let (kinds, microscope): (Vec<Name>, _) = (
+            self.player.session.host().kinds.0.keys().cloned().collect(),
+            &mut self.player.microscope,
+        );
         ui.add(Slider::new(&mut microscope.target_zoom, 1.0..=8.0).text("Zoom"));
         ui.checkbox(&mut microscope.trails, "Trails of earlier positions");
         ui.checkbox(&mut microscope.linger, "Let untested shapes linger");
@@ -70,21 +82,31 @@ impl App {
             if ui.checkbox(&mut rule.near_miss.is_some(), "On a near miss").clicked() {
                 rule.near_miss = rule.near_miss.xor(Some(2));
             }
-            rule.near_miss.iter_mut().for_each(|pixels| _ = ui.add(DragValue::new(pixels).range(0..=32).suffix(" px")));
+            rule.near_miss
+                .iter_mut()
+                .for_each(|pixels| _ = ui.add(DragValue::new(pixels).range(0..=32).suffix(" px")));
         });
         ui.horizontal(|ui| {
             for (chosen, word) in rule.kinds.iter_mut().zip(["Between", "and"]) {
                 ui.label(word);
-                ComboBox::from_id_salt(word).selected_text(chosen.as_deref().unwrap_or("anything")).show_ui(ui, |ui| {
-                    ui.selectable_value(chosen, None, "anything");
-                    kinds.iter().for_each(|kind| _ = ui.selectable_value(chosen, Some(kind.clone()), &**kind));
-                });
+                ComboBox::from_id_salt(word)
+                    .selected_text(chosen.as_deref().unwrap_or("anything"))
+                    .show_ui(ui, |ui| {
+                        ui.selectable_value(chosen, None, "anything");
+                        kinds
+                            .iter()
+                            .for_each(|kind| _ = ui.selectable_value(chosen, Some(kind.clone()), &**kind));
+                    });
             }
         });
     }
 
     fn routine_link(&mut self, ui: &mut Ui, test: &Test) {
-        if ui.link(&*test.routine).on_hover_text(format!("The code at ${:04X}", test.pc)).clicked() {
+        if ui
+            .link(&*test.routine)
+            .on_hover_text(format!("The code at ${:04X}", test.pc))
+            .clicked()
+        {
             self.show_code(test.pc, test.prg);
         }
     }
@@ -95,21 +117,26 @@ impl App {
             || "This picture has no tests.".into(),
             |first| format!("{} tests in this picture, run in frame {}", tests.len(), first.frame),
         ));
-        ScrollArea::vertical().auto_shrink(false).show_rows(ui, 18.0, tests.len(), |ui, rows| {
-            Grid::new("tests").start_row(rows.start).min_col_width(24.0).show(ui, |ui| {
-                for (index, test) in rows.clone().zip(&tests[rows]) {
-                    ui.weak((index + 1).to_string());
-                    self.routine_link(ui, test);
-                    for shape in test.shapes() {
-                        let chosen = &mut self.player.microscope.chosen;
-                        ui.selectable_value(chosen, Some(shape.object.clone()), shape.object.to_string())
-                            .on_hover_text(shape.geometry.to_string());
-                    }
-                    verdict(ui, test);
-                    ui.end_row();
-                }
+        ScrollArea::vertical()
+            .auto_shrink(false)
+            .show_rows(ui, 18.0, tests.len(), |ui, rows| {
+                Grid::new("tests")
+                    .start_row(rows.start)
+                    .min_col_width(24.0)
+                    .show(ui, |ui| {
+                        for (index, test) in rows.clone().zip(&tests[rows]) {
+                            ui.weak((index + 1).to_string());
+                            self.routine_link(ui, test);
+                            for shape in test.shapes() {
+                                let chosen = &mut self.player.microscope.chosen;
+                                ui.selectable_value(chosen, Some(shape.object.clone()), shape.object.to_string())
+                                    .on_hover_text(shape.geometry.to_string());
+                            }
+                            verdict(ui, test);
+                            ui.end_row();
+                        }
+                    });
             });
-        });
     }
 
     pub(super) fn filters_tab(&mut self, ui: &mut Ui) {
@@ -132,15 +159,23 @@ impl App {
         let used = host.kinds.0.values().fold(0, |bits, kind| bits | kind.filter.category);
         ui.horizontal_wrapped(|ui| {
             for bit in (0..16).map(|index| 1 << index).filter(|bit| used & bit != 0) {
-                if ui.checkbox(&mut (style.categories & bit != 0), format!("0x{bit:04X}")).clicked() {
+                if ui
+                    .checkbox(&mut (style.categories & bit != 0), format!("0x{bit:04X}"))
+                    .clicked()
+                {
                     style.categories ^= bit;
                 }
             }
         });
         heading(ui, "Routines");
-        let names: BTreeSet<Name> =
-            routines.iter().map(|row| row.label.as_str().into()).chain(style.hidden_routines.iter().cloned()).collect();
-        names.iter().for_each(|name| toggle_hidden(ui, &mut style.hidden_routines, name, RichText::new(&**name)));
+        let names: BTreeSet<Name> = routines
+            .iter()
+            .map(|row| row.label.as_str().into())
+            .chain(style.hidden_routines.iter().cloned())
+            .collect();
+        names
+            .iter()
+            .for_each(|name| toggle_hidden(ui, &mut style.hidden_routines, name, RichText::new(&**name)));
     }
 
     pub(super) fn findings_tab(&mut self, ui: &mut Ui) {
@@ -149,7 +184,12 @@ impl App {
             ui.label("Play for a while, then analyse: test rates, active frames, tunnelling, odd boxes and cost.");
             return;
         };
-        ui.label(format!("{} findings in {} frames and {} tests", report.findings.len(), report.frames, report.tests));
+        ui.label(format!(
+            "{} findings in {} frames and {} tests",
+            report.findings.len(),
+            report.frames,
+            report.tests
+        ));
         let mut wanted = None;
         for finding in &report.findings {
             heading(ui, &finding.routine);

@@ -25,7 +25,11 @@ impl App {
         ui.horizontal(|ui| {
             let mut follows = ui.button(if self.player.paused { "Run" } else { "Break" }).clicked();
             self.player.paused ^= follows;
-            for (label, step) in [("Step into", Step::Into), ("Step over", Step::Over), ("Step out", Step::Out)] {
+            for (label, step) in [
+                ("Step into", Step::Into),
+                ("Step over", Step::Over),
+                ("Step out", Step::Out),
+            ] {
                 if ui.button(label).clicked() {
                     self.player.step(step);
                     follows = true;
@@ -48,7 +52,10 @@ impl App {
             "PC {:04X}  A {:02X}  X {:02X}  Y {:02X}  S {:02X}  {flags}",
             cpu.pc, cpu.a, cpu.x, cpu.y, cpu.s
         ));
-        ui.weak(format!("line {}, dot {}. Click an instruction to break on it.", beam.line, beam.dot));
+        ui.weak(format!(
+            "line {}, dot {}. Click an instruction to break on it.",
+            beam.line, beam.dot
+        ));
         self.disassembly(ui, cpu.pc);
         self.breakpoints(ui);
         heading(ui, "Call stack");
@@ -56,7 +63,11 @@ impl App {
         for call in calls.iter().take(12) {
             let text = {
                 let host = self.player.session.host();
-                format!("{:04X}  {}", call.address, call.text(host.symbols.name_at(&host.console, call.operand)))
+                format!(
+                    "{:04X}  {}",
+                    call.address,
+                    call.text(host.symbols.name_at(&host.console, call.operand))
+                )
             };
             if ui.link(RichText::new(text).monospace()).clicked() {
                 self.show_code(call.address, None);
@@ -73,17 +84,28 @@ impl App {
                 line.label.iter().for_each(|label| {
                     _ = ui.label(RichText::new(format!("{label}:")).monospace().color(theme::ACCENT))
                 });
-                let breakpoint = Breakpoint { watch: Watch::EXEC, address: line.address, condition: String::new() };
+                let breakpoint = Breakpoint {
+                    watch: Watch::EXEC,
+                    address: line.address,
+                    condition: String::new(),
+                };
                 let is_set = self
                     .player
                     .breakpoints()
                     .iter()
                     .any(|known| (known.watch, known.address) == (Watch::EXEC, line.address));
-                let text =
-                    RichText::new(format!("{} {:04X}  {}", if is_set { '*' } else { ' ' }, line.address, line.text))
-                        .monospace();
+                let text = RichText::new(format!(
+                    "{} {:04X}  {}",
+                    if is_set { '*' } else { ' ' },
+                    line.address,
+                    line.text
+                ))
+                .monospace();
                 if ui
-                    .selectable_label(line.address == centre, if is_set { text.color(theme::ERROR) } else { text })
+                    .selectable_label(
+                        line.address == centre,
+                        if is_set { text.color(theme::ERROR) } else { text },
+                    )
                     .clicked()
                 {
                     self.player.toggle_breakpoint(breakpoint);
@@ -116,15 +138,21 @@ impl App {
             let address = parse_address(&self.player.session.host(), &state.address);
             match address {
                 Ok(address) if watch.is_empty() => state.place = Some((address, None)),
-                Ok(address) => {
-                    self.player.toggle_breakpoint(Breakpoint { watch, address, condition: state.condition.clone() })
-                }
+                Ok(address) => self.player.toggle_breakpoint(Breakpoint {
+                    watch,
+                    address,
+                    condition: state.condition.clone(),
+                }),
                 Err(error) => self.player.report(Err(error), ""),
             }
         }
         for breakpoint in self.player.breakpoints().to_vec() {
             ui.horizontal(|ui| {
-                let sort = breakpoint.watch.iter_names().map(|(name, _)| name.to_lowercase()).collect::<String>();
+                let sort = breakpoint
+                    .watch
+                    .iter_names()
+                    .map(|(name, _)| name.to_lowercase())
+                    .collect::<String>();
                 ui.monospace(format!("{sort:5} {:04X}  {}", breakpoint.address, breakpoint.condition));
                 if ui.small_button("Remove").clicked() {
                     self.player.toggle_breakpoint(breakpoint);

@@ -21,8 +21,11 @@ pub struct State {
 
 /// One label for the whole row, as one for each byte is slow. Returns the address that was clicked.
 fn byte_row(ui: &mut Ui, start: usize, values: impl Iterator<Item = u8>, chosen: usize) -> Option<usize> {
-    let (mut row, font, head) =
-        (LayoutJob::default(), TextStyle::Monospace.resolve(ui.style()), format!("{start:04X}"));
+    let (mut row, font, head) = (
+        LayoutJob::default(),
+        TextStyle::Monospace.resolve(ui.style()),
+        format!("{start:04X}"),
+    );
     row.append(&head, 0.0, TextFormat::simple(font.clone(), theme::ACCENT));
     for (address, value) in (start..).zip(values) {
         let color = match value {
@@ -44,7 +47,10 @@ impl App {
         let (state, session) = (&mut self.panels.memory, &mut self.player.session);
         let memory = Memory::ALL[state.memory].0;
         let size = session.host().console.memory_size(memory);
-        let mut view = ScrollArea::vertical().id_salt("bytes").max_height(250.0).auto_shrink([false, true]);
+        let mut view = ScrollArea::vertical()
+            .id_salt("bytes")
+            .max_height(250.0)
+            .auto_shrink([false, true]);
         let row_height = ui.text_style_height(&TextStyle::Monospace);
         let jumped = ui.horizontal(|ui| {
             ComboBox::from_id_salt("memory")
@@ -58,7 +64,10 @@ impl App {
                 )
                 .changed();
             let mut value = session.host().console.read(memory, state.address).unwrap_or(0);
-            if ui.add(DragValue::new(&mut value).hexadecimal(2, false, true).prefix("is ")).changed() {
+            if ui
+                .add(DragValue::new(&mut value).hexadecimal(2, false, true).prefix("is "))
+                .changed()
+            {
                 session.host_mut().console.write(memory, state.address, value);
                 session.note_edit();
             }
@@ -99,10 +108,15 @@ impl App {
             }
             ui.add(DragValue::new(&mut state.wanted));
         });
-        ui.weak(format!("{} candidates. Click one to watch it.", state.search.candidates.len()));
+        ui.weak(format!(
+            "{} candidates. Click one to watch it.",
+            state.search.candidates.len()
+        ));
         ui.horizontal_wrapped(|ui| {
             for &(address, _) in state.search.candidates.iter().take(24) {
-                if ui.link(RichText::new(format!("{address:04X}={:02X}", console.peek(address))).monospace()).clicked()
+                if ui
+                    .link(RichText::new(format!("{address:04X}={:02X}", console.peek(address))).monospace())
+                    .clicked()
                 {
                     state.search.watched.insert(address);
                 }

@@ -73,7 +73,12 @@ impl Panels {
     }
 
     pub fn forget_game(&mut self) {
-        *self = Self { open: self.open, timeline: self.timeline, tab: self.tab, ..Self::default() };
+        *self = Self {
+            open: self.open,
+            timeline: self.timeline,
+            tab: self.tab,
+            ..Self::default()
+        };
     }
 }
 
@@ -92,8 +97,12 @@ fn texture(ui: &Ui, canvas: &Canvas) -> TextureHandle {
 
 /// A one-line field. Returns whether Enter was pressed in it.
 fn field(ui: &mut Ui, text: &mut String, hint: &str, width: f32) -> bool {
-    let response =
-        ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(width).font(egui::TextStyle::Monospace));
+    let response = ui.add(
+        egui::TextEdit::singleline(text)
+            .hint_text(hint)
+            .desired_width(width)
+            .font(egui::TextStyle::Monospace),
+    );
     response.lost_focus() && ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, egui::Key::Enter))
 }
 
@@ -102,32 +111,36 @@ impl App {
         if !self.panels.open {
             return;
         }
-        Panel::right("panels").default_size(440.0).min_size(380.0).show(ui, |ui| {
-            ui.add_space(4.0);
-            for tabs in Tab::ALL.chunks(5) {
-                ui.columns(5, |columns| {
-                    for (ui, &tab) in columns.iter_mut().zip(tabs) {
-                        ui.vertical_centered_justified(|ui| {
-                            ui.selectable_value(&mut self.panels.tab, tab, format!("{tab:?}"))
-                        });
-                    }
-                });
-            }
-            ui.separator();
-            ScrollArea::vertical().id_salt(self.panels.tab as u8).auto_shrink(false).show(ui, |ui| {
-                match self.panels.tab {
-                    Tab::Inspect => self.inspect_tab(ui),
-                    Tab::Tests => self.tests_tab(ui),
-                    Tab::Filters => self.filters_tab(ui),
-                    Tab::Findings => self.findings_tab(ui),
-                    Tab::Scripts => self.scripts_tab(ui),
-                    Tab::Debugger => self.debugger_tab(ui),
-                    Tab::Memory => self.memory_tab(ui),
-                    Tab::Video => self.video_tab(ui),
-                    Tab::States => self.states_tab(ui),
-                    Tab::Settings => self.settings_tab(ui),
+        Panel::right("panels")
+            .default_size(440.0)
+            .min_size(380.0)
+            .show(ui, |ui| {
+                ui.add_space(4.0);
+                for tabs in Tab::ALL.chunks(5) {
+                    ui.columns(5, |columns| {
+                        for (ui, &tab) in columns.iter_mut().zip(tabs) {
+                            ui.vertical_centered_justified(|ui| {
+                                ui.selectable_value(&mut self.panels.tab, tab, format!("{tab:?}"))
+                            });
+                        }
+                    });
                 }
+                ui.separator();
+                ScrollArea::vertical()
+                    .id_salt(self.panels.tab as u8)
+                    .auto_shrink(false)
+                    .show(ui, |ui| match self.panels.tab {
+                        Tab::Inspect => self.inspect_tab(ui),
+                        Tab::Tests => self.tests_tab(ui),
+                        Tab::Filters => self.filters_tab(ui),
+                        Tab::Findings => self.findings_tab(ui),
+                        Tab::Scripts => self.scripts_tab(ui),
+                        Tab::Debugger => self.debugger_tab(ui),
+                        Tab::Memory => self.memory_tab(ui),
+                        Tab::Video => self.video_tab(ui),
+                        Tab::States => self.states_tab(ui),
+                        Tab::Settings => self.settings_tab(ui),
+                    });
             });
-        });
     }
 }

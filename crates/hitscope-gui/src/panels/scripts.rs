@@ -11,8 +11,11 @@ use crate::{App, theme};
 impl App {
     pub(super) fn scripts_tab(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| [Action::OpenScript, Action::FindHitboxes].map(|action| self.action_button(ui, action)));
-        for (source, running) in
-            self.player.scripts().map(|(source, running)| (source.clone(), running)).collect::<Vec<_>>()
+        for (source, running) in self
+            .player
+            .scripts()
+            .map(|(source, running)| (source.clone(), running))
+            .collect::<Vec<_>>()
         {
             ui.horizontal(|ui| {
                 ui.colored_label(
@@ -48,23 +51,33 @@ impl App {
             }
         }
         heading(ui, "Console");
-        Frame::NONE.fill(ui.visuals().extreme_bg_color).inner_margin(6.0).show(ui, |ui| {
-            ScrollArea::vertical()
-                .max_height((ui.available_height() - 44.0).max(80.0))
-                .auto_shrink(false)
-                .stick_to_bottom(true)
-                .show(ui, |ui| {
-                    for message in self.player.log.iter().skip(self.player.log.len().saturating_sub(200)) {
-                        ui.add(
-                            egui::Label::new(
-                                RichText::new(&message.text).monospace().color(severity_color(message.severity)),
-                            )
-                            .selectable(true),
-                        );
-                    }
-                });
-        });
-        if field(ui, &mut self.panels.prompt, "Lua, such as ram[0x40] or cpu.a", f32::INFINITY) {
+        Frame::NONE
+            .fill(ui.visuals().extreme_bg_color)
+            .inner_margin(6.0)
+            .show(ui, |ui| {
+                ScrollArea::vertical()
+                    .max_height((ui.available_height() - 44.0).max(80.0))
+                    .auto_shrink(false)
+                    .stick_to_bottom(true)
+                    .show(ui, |ui| {
+                        for message in self.player.log.iter().skip(self.player.log.len().saturating_sub(200)) {
+                            ui.add(
+                                egui::Label::new(
+                                    RichText::new(&message.text)
+                                        .monospace()
+                                        .color(severity_color(message.severity)),
+                                )
+                                .selectable(true),
+                            );
+                        }
+                    });
+            });
+        if field(
+            ui,
+            &mut self.panels.prompt,
+            "Lua, such as ram[0x40] or cpu.a",
+            f32::INFINITY,
+        ) {
             self.player.evaluate(&std::mem::take(&mut self.panels.prompt));
         }
     }

@@ -17,7 +17,10 @@ impl App {
         ui.checkbox(&mut settings.integer_scale, "Scale by whole numbers");
         ui.checkbox(&mut settings.television_aspect, "8:7 pixels, as on a television");
         ui.checkbox(&mut settings.crop_overscan, "Hide the overscan");
-        ui.checkbox(&mut settings.pause_when_unfocused, "Pause when the window is not in front");
+        ui.checkbox(
+            &mut settings.pause_when_unfocused,
+            "Pause when the window is not in front",
+        );
         ui.add(Slider::new(&mut settings.volume, 0.0..=1.0).text("Volume"));
         ui.add(Slider::new(&mut settings.gif_seconds, 1..=60).text("Seconds in a GIF"));
         ui.horizontal(|ui| {
@@ -29,9 +32,11 @@ impl App {
         });
         heading(ui, "Controllers");
         ui.horizontal(|ui| {
-            for (ports, label) in
-                [(Ports::Controllers, "Two pads"), (Ports::FourScore, "Four Score"), (Ports::Zapper, "Zapper (mouse)")]
-            {
+            for (ports, label) in [
+                (Ports::Controllers, "Two pads"),
+                (Ports::FourScore, "Four Score"),
+                (Ports::Zapper, "Zapper (mouse)"),
+            ] {
                 if ui.selectable_value(&mut self.settings.ports, ports, label).clicked() {
                     self.player.session.host_mut().console.set_ports(ports);
                     self.player.session.note_edit();
@@ -47,24 +52,38 @@ impl App {
     }
 
     fn bindings(&mut self, ui: &mut Ui) {
-        ui.weak(format!("{} gamepads. Click a binding, then press a key or a gamepad button.", self.gamepads.len()));
+        ui.weak(format!(
+            "{} gamepads. Click a binding, then press a key or a gamepad button.",
+            self.gamepads.len()
+        ));
         if let Some((player, button)) = self.panels.rebinding {
             ui.ctx().request_repaint(); // Gamepads do not wake the window.
             let key = ui.input(|input| {
-                input
-                    .events
-                    .iter()
-                    .find_map(|event| if let Event::Key { key, pressed: true, .. } = event { Some(*key) } else { None })
+                input.events.iter().find_map(|event| {
+                    if let Event::Key { key, pressed: true, .. } = event {
+                        Some(*key)
+                    } else {
+                        None
+                    }
+                })
             });
-            let (bindings, pressed) = (&mut self.settings.players[player], self.gamepads.iter().flatten().next());
+            let (bindings, pressed) = (
+                &mut self.settings.players[player],
+                self.gamepads.iter().flatten().next(),
+            );
+            bindings.keys.extend(
+                key.filter(|&key| key != Key::Escape)
+                    .map(|key| (button.to_owned(), key.name().to_owned())),
+            );
             bindings
-                .keys
-                .extend(key.filter(|&key| key != Key::Escape).map(|key| (button.to_owned(), key.name().to_owned())));
-            bindings.gamepad.extend(pressed.map(|pressed| (button.to_owned(), pressed.clone())));
+                .gamepad
+                .extend(pressed.map(|pressed| (button.to_owned(), pressed.clone())));
             self.panels.rebinding.take_if(|_| key.is_some() || pressed.is_some());
         }
         Grid::new("bindings").min_col_width(90.0).show(ui, |ui| {
-            ["", "Player 1", "Player 2"].into_iter().for_each(|title| _ = ui.strong(title));
+            ["", "Player 1", "Player 2"]
+                .into_iter()
+                .for_each(|title| _ = ui.strong(title));
             ui.end_row();
             for button in BUTTON_NAMES {
                 ui.label(button.to_uppercase());

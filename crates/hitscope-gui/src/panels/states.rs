@@ -33,9 +33,12 @@ impl App {
         });
         let (State { stored, name }, player) = (&mut self.panels.states, &mut self.player);
         let thumbnail = |slot| {
-            SaveState::open(&player.states.slot(slot))
-                .ok()
-                .map(|state| (state.frame, texture(ui, &player.session.host().palette.paint(&state.picture()))))
+            SaveState::open(&player.states.slot(slot)).ok().map(|state| {
+                (
+                    state.frame,
+                    texture(ui, &player.session.host().palette.paint(&state.picture())),
+                )
+            })
         };
         let Stored { slots, bookmarks } = stored.get_or_insert_with(|| Stored {
             slots: SLOTS.map(thumbnail).collect(),
@@ -53,11 +56,10 @@ impl App {
                     if ui.add(button.selected(self.slot == slot)).clicked() {
                         self.slot = slot;
                     }
-                    ui.weak(
-                        saved
-                            .as_ref()
-                            .map_or_else(|| format!("{slot}: empty"), |(frame, _)| format!("{slot}: frame {frame}")),
-                    );
+                    ui.weak(saved.as_ref().map_or_else(
+                        || format!("{slot}: empty"),
+                        |(frame, _)| format!("{slot}: frame {frame}"),
+                    ));
                 });
                 if slot % 3 == 0 {
                     ui.end_row();
@@ -66,11 +68,20 @@ impl App {
         });
         heading(ui, "Bookmarks");
         for bookmark in bookmarks.iter().filter(|bookmark| ui.link(*bookmark).clicked()) {
-            let loaded = player.states.bookmark(bookmark).and_then(|path| player.load_state(&path));
+            let loaded = player
+                .states
+                .bookmark(bookmark)
+                .and_then(|path| player.load_state(&path));
             player.report(loaded, "");
         }
-        if ui.horizontal(|ui| field(ui, name, "name", 200.0) | ui.button("Bookmark this moment").clicked()).inner {
-            let saved = player.states.bookmark(name).and_then(|path| player.states.save(&path, &mut player.session));
+        if ui
+            .horizontal(|ui| field(ui, name, "name", 200.0) | ui.button("Bookmark this moment").clicked())
+            .inner
+        {
+            let saved = player
+                .states
+                .bookmark(name)
+                .and_then(|path| player.states.save(&path, &mut player.session));
             player.report(saved, "Bookmarked");
             *stored = None;
         }

@@ -32,25 +32,38 @@ impl App {
         let (state, session) = (&mut self.panels.video, &mut self.player.session);
         let (cycle, paused) = (session.host().console.cycle(), self.player.paused);
         // A few times a second is enough while the game runs.
-        state.pictures.take_if(|(drawn, _)| drawn.abs_diff(cycle) > if paused { 0 } else { 170_000 });
+        state
+            .pictures
+            .take_if(|(drawn, _)| drawn.abs_diff(cycle) > if paused { 0 } else { 170_000 });
         let (_, [sprites, screens]) = state.pictures.get_or_insert_with(|| {
             let host = &mut *session.host_mut();
-            (cycle, [sprite_sheet(host), nametables(host)].map(|canvas| texture(ui, &canvas)))
+            (
+                cycle,
+                [sprite_sheet(host), nametables(host)].map(|canvas| texture(ui, &canvas)),
+            )
         });
         let (sprites, screens, width) = (sprites.clone(), screens.clone(), ui.available_width());
         ui.weak("Click a sprite, here or in the picture, to see which code wrote it.");
         let response = ui.add(
-            Image::new(&sprites).fit_to_exact_size(vec2(width, f32::INFINITY)).sense(Sense::CLICK).alt_text("Sprites"),
+            Image::new(&sprites)
+                .fit_to_exact_size(vec2(width, f32::INFINITY))
+                .sense(Sense::CLICK)
+                .alt_text("Sprites"),
         );
         let cell = vec2(SHEET_CELL[0] as f32, SHEET_CELL[1] as f32) * response.rect.width() / sprites.size_vec2().x;
         if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked()) {
             let place = (at - response.rect.min) / cell;
-            (state.sprite, state.writers) =
-                (Some((place.y as usize * SHEET_COLUMNS + place.x as usize).min(63) as u8), None);
+            (state.sprite, state.writers) = (
+                Some((place.y as usize * SHEET_COLUMNS + place.x as usize).min(63) as u8),
+                None,
+            );
         }
         if let Some(index) = state.sprite {
             let corner = response.rect.min
-                + vec2((usize::from(index) % SHEET_COLUMNS) as f32, (usize::from(index) / SHEET_COLUMNS) as f32) * cell;
+                + vec2(
+                    (usize::from(index) % SHEET_COLUMNS) as f32,
+                    (usize::from(index) / SHEET_COLUMNS) as f32,
+                ) * cell;
             ui.painter().rect_stroke(
                 Rect::from_min_size(corner, cell),
                 2.0,
@@ -67,8 +80,10 @@ impl App {
                 .get_or_insert_with(|| sprite_writers(&session.replay_of_last(60), &session.host().console, index));
             ui.horizontal_wrapped(|ui| {
                 ui.label("Written by");
-                for (byte, pc) in
-                    ["y", "tile", "attributes", "x"].into_iter().zip(writers).filter_map(|(byte, pc)| Some((byte, pc?)))
+                for (byte, pc) in ["y", "tile", "attributes", "x"]
+                    .into_iter()
+                    .zip(writers)
+                    .filter_map(|(byte, pc)| Some((byte, pc?)))
                 {
                     if ui.link(RichText::new(format!("{byte} ${pc:04X}"))).clicked() {
                         self.show_code(pc, None);

@@ -48,13 +48,26 @@ impl Call {
         for (number, field) in numbers.iter_mut().zip(1..) {
             let (sort, mut is_whole) = (unsafe { ffi::lua_rawgeti(self.0, index, field) }, 0);
             *number = unsafe { ffi::lua_tointegerx(self.0, -1, &mut is_whole) };
-            if field == 2 && sort == ffi::LUA_TNIL { has_id = false } else { is_usual &= is_whole != 0 }
+            if field == 2 && sort == ffi::LUA_TNIL {
+                has_id = false
+            } else {
+                is_usual &= is_whole != 0
+            }
         }
         unsafe { ffi::lua_settop(self.0, top) };
         let [code, id, coordinates @ ..] = is_usual.then_some(numbers)?;
         let (code, id, limit) = (code as usize, has_id.then_some(id), i64::from(Geometry::LIMIT));
-        let geometry = plain_geometry((code % 8) as u8, coordinates.map(|number| number.clamp(-limit, limit) as i32))?;
-        Some(Shape { geometry, object: Object { kind: host.names.get(code / 8)?.clone(), id } })
+        let geometry = plain_geometry(
+            (code % 8) as u8,
+            coordinates.map(|number| number.clamp(-limit, limit) as i32),
+        )?;
+        Some(Shape {
+            geometry,
+            object: Object {
+                kind: host.names.get(code / 8)?.clone(),
+                id,
+            },
+        })
     }
 
     fn push(self, value: i64) -> c_int {
@@ -76,9 +89,15 @@ impl Call {
 unsafe extern "C-unwind" fn bytes(state: *mut lua_State) -> c_int {
     let call = Call(state);
     call.finish(call.with_host(|host| {
-        let (first, count) =
-            (call.integer(1)? as u16, call.integer(2).filter(|count| (1..=MOST_BYTES).contains(count))?);
-        Some((0..count as u16).map(|offset| call.push(host.console.peek(first.wrapping_add(offset)).into())).sum())
+        let (first, count) = (
+            call.integer(1)? as u16,
+            call.integer(2).filter(|count| (1..=MOST_BYTES).contains(count))?,
+        );
+        Some(
+            (0..count as u16)
+                .map(|offset| call.push(host.console.peek(first.wrapping_add(offset)).into()))
+                .sum(),
+        )
     }))
 }
 
@@ -91,9 +110,19 @@ unsafe extern "C-unwind" fn test(state: *mut lua_State) -> c_int {
     let call = Call(state);
     call.finish(call.with_host(|host| {
         let shapes = [call.shape(1, host)?, call.shape(2, host)?];
-        let (routine, delay) = (host.names.get(call.integer(3)? as usize)?.clone(), call.integer(4)?.try_into().ok()?);
+        let (routine, delay) = (
+            host.names.get(call.integer(3)? as usize)?.clone(),
+            call.integer(4)?.try_into().ok()?,
+        );
         let (late, hit, reading) = (call.boolean(5)?, call.boolean(6), call.integer(7));
-        let recording = Recording { shapes, routine, delay, late, hit, reading };
+        let recording = Recording {
+            shapes,
+            routine,
+            delay,
+            late,
+            hit,
+            reading,
+        };
         (!host.recorder.is_full()).then(|| call.push(recording.commit(host) as i64))
     }))
 }
@@ -101,11 +130,17 @@ unsafe extern "C-unwind" fn test(state: *mut lua_State) -> c_int {
 /// Puts each in its twin's place.
 pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
     let host = LightUserData(Rc::as_ptr(api.host).cast_mut().cast());
-    for (name, function) in [("index_ram", index_ram as lua_CFunction), ("bytes", bytes), ("test", test)] {
+    for (name, function) in [
+        ("index_ram", index_ram as lua_CFunction),
+        ("bytes", bytes),
+        ("test", test),
+    ] {
         let upvalues = (host, api.table.get::<Function>(name)?);
         // SAFETY: the two values on the stack become the upvalues that `Call` expects.
-        let direct: Function =
-            unsafe { api.lua.exec_raw(upvalues, |state| ffi::lua_pushcclosure(state, function, 2)) }?;
+        let direct: Function = unsafe {
+            api.lua
+                .exec_raw(upvalues, |state| ffi::lua_pushcclosure(state, function, 2))
+        }?;
         api.table.set(name, direct)?;
     }
     Ok(())

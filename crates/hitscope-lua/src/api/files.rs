@@ -6,8 +6,9 @@ use super::{Primitives, fail};
 use crate::ScriptSource;
 
 /// What a script may create or replace: data, never anything that is run or played.
-const WRITABLE: [&str; 13] =
-    ["txt", "csv", "tsv", "json", "jsonl", "log", "dat", "bin", "ini", "cfg", "png", "gd", "tmp"];
+const WRITABLE: [&str; 13] = [
+    "txt", "csv", "tsv", "json", "jsonl", "log", "dat", "bin", "ini", "cfg", "png", "gd", "tmp",
+];
 
 fn confine(folder: &Path, name: &str, writes: bool) -> Result<PathBuf, &'static str> {
     let path = folder.join(name.replace('\\', "/"));
@@ -45,8 +46,11 @@ pub(super) fn add(api: &Primitives, source: &ScriptSource) -> mlua::Result<()> {
             Some(folder) => confine(folder, &name, writes).or_else(|reason| fail(format!("{name}: {reason}")))?,
             None => return fail(format!("{name}: a bundled script has no folder")),
         };
-        let is_input = [own.clone(), host.game.path.as_ref().and_then(|rom| rom.canonicalize().ok())]
-            .contains(&Some(path.clone()));
+        let is_input = [
+            own.clone(),
+            host.game.path.as_ref().and_then(|rom| rom.canonicalize().ok()),
+        ]
+        .contains(&Some(path.clone()));
         if writes && is_input && !trusted {
             fail(format!("{name}: a script may not overwrite the ROM or itself"))
         } else {

@@ -26,7 +26,10 @@ fn find_label(host: &Host, name: &str) -> mlua::Result<Location> {
         None if host.symbols.names().next().is_none() => {
             fail(format!("`{name}` is no label: no symbol file beside the ROM holds any"))
         }
-        None => fail(format!("`{name}` is no label{}", suggestion(name, host.symbols.names()))),
+        None => fail(format!(
+            "`{name}` is no label{}",
+            suggestion(name, host.symbols.names())
+        )),
     }
 }
 
@@ -36,14 +39,20 @@ fn locate(host: &Host, at: Value) -> mlua::Result<Location> {
         Value::Number(address) => Ok(Location::Cpu(address as i64 as u16)),
         Value::String(name) => find_label(host, &name.to_str()?),
         Value::Table(at) => Ok(Location::Prg(PrgOffset(at.get("prg")?))),
-        other => fail(format!("an address is a number, a label or {{ prg = offset }}, not {}", other.type_name())),
+        other => fail(format!(
+            "an address is a number, a label or {{ prg = offset }}, not {}",
+            other.type_name()
+        )),
     }
 }
 
 fn byte_at(host: &Host, location: Location, offset: u16) -> u8 {
     match location {
         Location::Cpu(address) => host.console.peek(address.wrapping_add(offset)),
-        Location::Prg(start) => host.console.read(Memory::PrgRom, start.0 as usize + usize::from(offset)).unwrap_or(0),
+        Location::Prg(start) => host
+            .console
+            .read(Memory::PrgRom, start.0 as usize + usize::from(offset))
+            .unwrap_or(0),
     }
 }
 
@@ -66,16 +75,21 @@ pub(super) fn add(api: &Primitives, script: usize) -> mlua::Result<()> {
 fn add_memory(api: &Primitives) -> mlua::Result<()> {
     api.table.set(
         "memories",
-        api.lua.create_table_from(Memory::ALL.iter().enumerate().map(|(index, (_, name))| (*name, index)))?,
+        api.lua
+            .create_table_from(Memory::ALL.iter().enumerate().map(|(index, (_, name))| (*name, index)))?,
     )?;
-    api.add("peek", |_, host, address: f64| Ok(host.console.peek(address as i64 as u16)))?;
-    api.add("index_ram", |_, host, (_, at): (Value, Value)| Ok(byte_at(host, locate(host, at)?, 0)))?;
+    api.add("peek", |_, host, address: f64| {
+        Ok(host.console.peek(address as i64 as u16))
+    })?;
+    api.add("index_ram", |_, host, (_, at): (Value, Value)| {
+        Ok(byte_at(host, locate(host, at)?, 0))
+    })?;
     api.add("bytes", |_, host, (at, count): (Value, i64)| {
         let location = locate(host, at)?;
         match count {
-            1..=MOST_BYTES => {
-                Ok((0..count as u16).map(|offset| byte_at(host, location, offset)).collect::<Variadic<_>>())
-            }
+            1..=MOST_BYTES => Ok((0..count as u16)
+                .map(|offset| byte_at(host, location, offset))
+                .collect::<Variadic<_>>()),
             _ => fail(format!("hs.bytes reads 1 to {MOST_BYTES} bytes")),
         }
     })?;
@@ -83,14 +97,17 @@ fn add_memory(api: &Primitives) -> mlua::Result<()> {
         Ok(host.console.read(memory(index), address as i64 as usize))
     })?;
     api.add("write", |_, host, (index, address, value): (usize, f64, f64)| {
-        host.console.write(memory(index), address as i64 as usize, value as i64 as u8);
+        host.console
+            .write(memory(index), address as i64 as usize, value as i64 as u8);
         Ok(())
     })?;
     api.add("write_bus", |_, host, (address, value): (f64, f64)| {
         host.console.write_bus(address as i64 as u16, value as i64 as u8);
         Ok(())
     })?;
-    api.add("size", |_, host, index: usize| Ok(host.console.memory_size(memory(index))))?;
+    api.add("size", |_, host, index: usize| {
+        Ok(host.console.memory_size(memory(index)))
+    })?;
     api.add("prg_offset", |_, host, address: f64| {
         Ok(host.console.prg_offset(address as i64 as u16).map(|offset| offset.0))
     })?;
@@ -102,22 +119,27 @@ fn add_memory(api: &Primitives) -> mlua::Result<()> {
         let Registers { pc, a, x, y, s, p } = host.console.registers();
         Ok((pc, a, x, y, s, p.bits()))
     })?;
-    api.add("set_registers", |_, host, (pc, a, x, y, s, p): (i64, i64, i64, i64, i64, i64)| {
-        host.console.set_registers(Registers {
-            pc: pc as u16,
-            a: a as u8,
-            x: x as u8,
-            y: y as u8,
-            s: s as u8,
-            p: Status::from_bits_retain(p as u8),
-        });
-        Ok(())
-    })
+    api.add(
+        "set_registers",
+        |_, host, (pc, a, x, y, s, p): (i64, i64, i64, i64, i64, i64)| {
+            host.console.set_registers(Registers {
+                pc: pc as u16,
+                a: a as u8,
+                x: x as u8,
+                y: y as u8,
+                s: s as u8,
+                p: Status::from_bits_retain(p as u8),
+            });
+            Ok(())
+        },
+    )
 }
 
 fn add_hooks(api: &Primitives, script: usize) -> mlua::Result<()> {
     let add = move |host: &mut Host, trigger, function, origin| match host.hooks.list.len() {
-        MOST_HOOKS.. => fail(format!("the script has set {MOST_HOOKS} hooks; is it adding some on every frame?")),
+        MOST_HOOKS.. => fail(format!(
+            "the script has set {MOST_HOOKS} hooks; is it adding some on every frame?"
+        )),
         _ => Ok(host.hooks.add(script, trigger, function, origin)),
     };
     api.add(
@@ -133,7 +155,11 @@ fn add_hooks(api: &Primitives, script: usize) -> mlua::Result<()> {
             }
             add(
                 host,
-                if in_prg { Trigger::Prg(watch, first..=last) } else { Trigger::Cpu(watch, first..=last) },
+                if in_prg {
+                    Trigger::Prg(watch, first..=last)
+                } else {
+                    Trigger::Cpu(watch, first..=last)
+                },
                 function,
                 origin,
             )
@@ -142,10 +168,13 @@ fn add_hooks(api: &Primitives, script: usize) -> mlua::Result<()> {
     api.add("on_return", move |_, host, (level, function): (u8, Function)| {
         add(host, Trigger::Return(level), function, None)
     })?;
-    api.add("on_event", move |_, host, (name, function): (String, Function)| match Event::named(&name) {
-        Some(event) => add(host, Trigger::Event(event), function, None),
-        None => fail(format!("`{name}` is no event")),
-    })?;
+    api.add(
+        "on_event",
+        move |_, host, (name, function): (String, Function)| match Event::named(&name) {
+            Some(event) => add(host, Trigger::Event(event), function, None),
+            None => fail(format!("`{name}` is no event")),
+        },
+    )?;
     api.add("remove_hook", move |_, host, id: u64| {
         host.hooks.remove(|hook| hook.id == id && hook.script == script);
         Ok(())
@@ -153,7 +182,9 @@ fn add_hooks(api: &Primitives, script: usize) -> mlua::Result<()> {
 }
 
 fn add_control(api: &Primitives) -> mlua::Result<()> {
-    api.add("buttons", |_, host, pad: usize| Ok(host.console.input().pads[pad & 3].bits()))?;
+    api.add("buttons", |_, host, pad: usize| {
+        Ok(host.console.input().pads[pad & 3].bits())
+    })?;
     api.add("force_buttons", |_, host, (pad, held, released): (usize, u8, u8)| {
         host.forced[pad & 3] = (Buttons::from_bits_retain(held), Buttons::from_bits_retain(released));
         host.apply_input(host.console.input());
@@ -164,7 +195,13 @@ fn add_control(api: &Primitives) -> mlua::Result<()> {
         Ok((zapper.x, zapper.y, zapper.trigger))
     })?;
     api.add("mouse", |_, host, ()| {
-        Ok((host.mouse.x, host.mouse.y, host.mouse.buttons[0], host.mouse.buttons[1], host.mouse.buttons[2]))
+        Ok((
+            host.mouse.x,
+            host.mouse.y,
+            host.mouse.buttons[0],
+            host.mouse.buttons[1],
+            host.mouse.buttons[2],
+        ))
     })?;
     api.add("keys", |_, host, ()| Ok(host.keys.iter().cloned().collect::<Vec<_>>()))?;
     api.add("pause", |_, host, paused: bool| Ok(host.wants_pause.replace(paused)))?;
@@ -176,11 +213,18 @@ fn add_control(api: &Primitives) -> mlua::Result<()> {
         Ok(())
     })?;
     api.add("set_cheats", |_, host, codes: Vec<String>| {
-        host.console
-            .set_cheats(codes.iter().map(|code| code.parse::<Cheat>()).collect::<Result<_, _>>().or_else(fail)?);
+        host.console.set_cheats(
+            codes
+                .iter()
+                .map(|code| code.parse::<Cheat>())
+                .collect::<Result<_, _>>()
+                .or_else(fail)?,
+        );
         Ok(())
     })?;
-    api.add("save_state", |lua, host, ()| lua.create_string(host.console.snapshot().to_bytes()))?;
+    api.add("save_state", |lua, host, ()| {
+        lua.create_string(host.console.snapshot().to_bytes())
+    })?;
     api.add("load_state", |_, host, bytes: LuaString| {
         count_jump(host)?;
         let snapshot = host.console.parse_snapshot(&bytes.as_bytes()).or_else(fail)?;
@@ -192,7 +236,9 @@ fn add_control(api: &Primitives) -> mlua::Result<()> {
 fn add_facts(api: &Primitives) -> mlua::Result<()> {
     api.add("frame", |_, host, ()| Ok(host.console.frame()))?;
     api.add("cycle", |_, host, ()| Ok(host.console.cycle()))?;
-    api.add("lag", |_, host, ()| Ok((host.console.lagged(), host.console.lag_frames())))?;
+    api.add("lag", |_, host, ()| {
+        Ok((host.console.lagged(), host.console.lag_frames()))
+    })?;
     api.add("movie", |_, host, ()| Ok(host.movie.clone().unzip()))?;
     api.add("game", |lua, host, ()| {
         let (game, rom) = (lua.create_table()?, host.console.rom());
@@ -215,22 +261,53 @@ fn add_facts(api: &Primitives) -> mlua::Result<()> {
             ("oam_address", ppu.oam_address),
             ("fine_x", ppu.fine_x),
         ];
-        let hit = ppu.sprite_zero_hit.into_iter().flat_map(|(x, y)| [("hit_x", x), ("hit_y", y)]);
+        let hit = ppu
+            .sprite_zero_hit
+            .into_iter()
+            .flat_map(|(x, y)| [("hit_x", x), ("hit_y", y)]);
         let words = [("line", ppu.line), ("dot", ppu.dot), ("v", ppu.v), ("t", ppu.t)];
-        lua.create_table_from(bytes.into_iter().chain(hit).map(|(name, byte)| (name, byte.into())).chain(words))
+        lua.create_table_from(
+            bytes
+                .into_iter()
+                .chain(hit)
+                .map(|(name, byte)| (name, byte.into()))
+                .chain(words),
+        )
     })?;
     api.add("channel", |_, host, index: usize| {
         let channel = host.console.sound_channels()[index % 5];
-        Ok((channel.period, channel.volume, channel.length, channel.mode, channel.sample.0, channel.sample.1))
+        Ok((
+            channel.period,
+            channel.volume,
+            channel.length,
+            channel.mode,
+            channel.sample.0,
+            channel.sample.1,
+        ))
     })?;
-    api.add("color", |_, host, index: i64| Ok(u32::from_be_bytes(host.palette.color(index as u8, 0))))?;
+    api.add("color", |_, host, index: i64| {
+        Ok(u32::from_be_bytes(host.palette.color(index as u8, 0)))
+    })?;
     api.add("pixel", |_, host, (x, y): (f64, f64)| {
-        let (picture, at) = (host.console.picture(), y.min(240.0) as usize * WIDTH + x as usize % WIDTH);
-        let index = picture.indices.get(at).filter(|_| (0.0..256.0).contains(&x) && y >= 0.0);
-        Ok(index.map_or((0, 0), |&index| (u32::from_be_bytes(host.palette.color(index, picture.emphasis[at])), index)))
+        let (picture, at) = (
+            host.console.picture(),
+            y.min(240.0) as usize * WIDTH + x as usize % WIDTH,
+        );
+        let index = picture
+            .indices
+            .get(at)
+            .filter(|_| (0.0..256.0).contains(&x) && y >= 0.0);
+        Ok(index.map_or((0, 0), |&index| {
+            (
+                u32::from_be_bytes(host.palette.color(index, picture.emphasis[at])),
+                index,
+            )
+        }))
     })?;
     api.add("screen", |lua, host, ()| {
         lua.create_string(host.palette.paint(host.console.picture()).pixels.as_flattened())
     })?;
-    api.add("screenshot", |lua, host, ()| lua.create_string(host.palette.paint(host.console.picture()).to_png()))
+    api.add("screenshot", |lua, host, ()| {
+        lua.create_string(host.palette.paint(host.console.picture()).to_png())
+    })
 }

@@ -30,7 +30,8 @@ impl Primitives<'_> {
         let host = self.host.clone();
         self.table.raw_set(
             name,
-            self.lua.create_function(move |lua, arguments| body(lua, &mut host.borrow_mut(), arguments))?,
+            self.lua
+                .create_function(move |lua, arguments| body(lua, &mut host.borrow_mut(), arguments))?,
         )
     }
 }
@@ -41,7 +42,12 @@ fn fail<T>(message: impl std::fmt::Display) -> mlua::Result<T> {
 
 /// "; did you mean ...?" for the nearest of `known`, if any is near.
 fn suggestion<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let scored = known.map(|name| (strsim::damerau_levenshtein(&word.to_lowercase(), &name.to_lowercase()), name));
+    let scored = known.map(|name| {
+        (
+            strsim::damerau_levenshtein(&word.to_lowercase(), &name.to_lowercase()),
+            name,
+        )
+    });
     scored
         .filter(|&(distance, _)| distance <= 1 + word.len() / 4)
         .min()
@@ -55,23 +61,38 @@ pub(crate) fn primitives(
     source: &ScriptSource,
     watchdog: &Rc<Watchdog>,
 ) -> mlua::Result<Table> {
-    let api = Primitives { lua, table: lua.create_table()?, host };
+    let api = Primitives {
+        lua,
+        table: lua.create_table()?,
+        host,
+    };
     api.table.set("name", source.name.as_str())?;
     api.table.set("trusted", source.trusted)?;
-    api.table.set("dialect", source.dialect.unwrap_or_else(|| Dialect::recognise(&source.code)).name())?;
+    api.table.set(
+        "dialect",
+        source
+            .dialect
+            .unwrap_or_else(|| Dialect::recognise(&source.code))
+            .name(),
+    )?;
     let [timing, waking] = [watchdog.clone(), watchdog.clone()];
     api.add("timed_out", move |_, _, ()| Ok(timing.has_expired()))?;
     api.add("wake_watchdog", move |_, _, ()| {
         waking.wake();
         Ok(())
     })?;
-    api.add("from_lua51", |lua, _, code: LuaString| lua.create_string(lua51::translate(&code.as_bytes())))?;
+    api.add("from_lua51", |lua, _, code: LuaString| {
+        lua.create_string(lua51::translate(&code.as_bytes()))
+    })?;
     api.add("suggest", |_, _, (word, known): (String, Vec<String>)| {
         Ok(suggestion(&word, known.iter().map(String::as_str)))
     })?;
     api.add("say", |_, host, (level, text): (usize, LuaString)| {
         let severity = [Severity::Output, Severity::Notice, Severity::Warning][level % 3];
-        host.say(severity, text.to_string_lossy().chars().take(1 << 16).collect::<String>());
+        host.say(
+            severity,
+            text.to_string_lossy().chars().take(1 << 16).collect::<String>(),
+        );
         Ok(())
     })?;
     api.add(
@@ -90,20 +111,31 @@ pub(crate) fn primitives(
                 .remove(&name)
                 .map(|old| old.value)
                 .filter(|old| std::mem::discriminant(old) == std::mem::discriminant(&value));
-            host.options.insert(name, ScriptOption { value: chosen.unwrap_or(value), range: least..=most, choices });
+            host.options.insert(
+                name,
+                ScriptOption {
+                    value: chosen.unwrap_or(value),
+                    range: least..=most,
+                    choices,
+                },
+            );
             Ok(())
         },
     )?;
     api.add("set_switch", |_, host, (name, on): (String, bool)| {
-        host.options.entry(name).and_modify(|option| option.value = OptionValue::Switch(on));
+        host.options
+            .entry(name)
+            .and_modify(|option| option.value = OptionValue::Switch(on));
         Ok(())
     })?;
-    api.add("option", |lua, host, name: String| match host.options.get(&name).map(|option| &option.value) {
-        Some(&OptionValue::Switch(on)) => lua.pack(on),
-        Some(&OptionValue::Number(number)) if number.fract() == 0.0 => lua.pack(number as i64),
-        Some(&OptionValue::Number(number)) => lua.pack(number),
-        Some(OptionValue::Choice(choice)) => lua.pack(choice.as_str()),
-        None => Ok(Value::Nil),
+    api.add("option", |lua, host, name: String| {
+        match host.options.get(&name).map(|option| &option.value) {
+            Some(&OptionValue::Switch(on)) => lua.pack(on),
+            Some(&OptionValue::Number(number)) if number.fract() == 0.0 => lua.pack(number as i64),
+            Some(&OptionValue::Number(number)) => lua.pack(number),
+            Some(OptionValue::Choice(choice)) => lua.pack(choice.as_str()),
+            None => Ok(Value::Nil),
+        }
     })?;
     machine::add(&api, id)?;
     record::add(&api)?;

@@ -15,11 +15,24 @@ const NO_SHAPE: &str = "a shape is made by a kind, as in enemy:box { ... }";
 
 pub(super) fn plain_geometry(form: u8, [x, y, third, fourth]: [i32; 4]) -> Option<Geometry> {
     Some(match form {
-        0 => Geometry::Box(Rect { x, y, w: third, h: fourth }),
-        1 => Geometry::Tile(Rect { x, y, w: third, h: fourth }),
+        0 => Geometry::Box(Rect {
+            x,
+            y,
+            w: third,
+            h: fourth,
+        }),
+        1 => Geometry::Tile(Rect {
+            x,
+            y,
+            w: third,
+            h: fourth,
+        }),
         2 => Geometry::Point([x, y]),
         3 => Geometry::Line([[x, y], [third, fourth]]),
-        4 => Geometry::Circle { centre: [x, y], radius: third },
+        4 => Geometry::Circle {
+            centre: [x, y],
+            radius: third,
+        },
         _ => return None,
     })
 }
@@ -31,7 +44,12 @@ fn geometry(lua: &Lua, form: u8, first: Value, [y, third, fourth]: [f64; 3]) -> 
         return plain_geometry(form, numbers).map_or_else(|| fail(NO_SHAPE), Ok);
     }
     let flat: Vec<f64> = lua.unpack(first)?;
-    let corners: Vec<_> = flat.as_chunks().0.iter().map(|corner| corner.map(Geometry::coordinate)).collect();
+    let corners: Vec<_> = flat
+        .as_chunks()
+        .0
+        .iter()
+        .map(|corner| corner.map(Geometry::coordinate))
+        .collect();
     match corners.len() {
         1..=Geometry::MOST_CORNERS => Ok(Geometry::Polygon(corners)),
         _ => fail(format!("a polygon has 1 to {} points", Geometry::MOST_CORNERS)),
@@ -47,10 +65,16 @@ fn shape(lua: &Lua, host: &Host, shape: &Value) -> mlua::Result<Shape> {
     let Some(fields) = shape.as_table().filter(|fields| fields.raw_get::<f64>(6).is_ok()) else {
         return fail(format!("{NO_SHAPE}; this is {}", shape.type_name()));
     };
-    let (code, rest): (usize, _) = (fields.raw_get(1)?, [fields.raw_get(4)?, fields.raw_get(5)?, fields.raw_get(6)?]);
+    let (code, rest): (usize, _) = (
+        fields.raw_get(1)?,
+        [fields.raw_get(4)?, fields.raw_get(5)?, fields.raw_get(6)?],
+    );
     Ok(Shape {
         geometry: geometry(lua, (code % 8) as u8, fields.raw_get(3)?, rest)?,
-        object: Object { kind: name(host, code / 8)?, id: fields.raw_get(2)? },
+        object: Object {
+            kind: name(host, code / 8)?,
+            id: fields.raw_get(2)?,
+        },
     })
 }
 
@@ -65,12 +89,16 @@ fn room(host: &Host) -> mlua::Result<()> {
 }
 
 fn due(host: &Host, delay: u8, frame: u64) -> Due {
-    Due { uploads: host.console.sprite_uploads() + u64::from(delay), frame }
+    Due {
+        uploads: host.console.sprite_uploads() + u64::from(delay),
+        frame,
+    }
 }
 
 fn draw(host: &mut Host, mark: Mark, frames: Option<f64>, delay: Option<f64>) -> mlua::Result<()> {
     room(host)?;
-    host.recorder.draw(mark, delay.unwrap_or(0.0) as u32, frames.unwrap_or(1.0) as u32);
+    host.recorder
+        .draw(mark, delay.unwrap_or(0.0) as u32, frames.unwrap_or(1.0) as u32);
     Ok(())
 }
 
@@ -90,11 +118,31 @@ pub(super) struct Recording {
 impl Recording {
     /// Returns the test's serial number.
     pub fn commit(self, host: &mut Host) -> u64 {
-        let (Self { shapes: [a, b], routine, delay, late, hit, reading }, console) = (self, &host.console);
+        let (
+            Self {
+                shapes: [a, b],
+                routine,
+                delay,
+                late,
+                hit,
+                reading,
+            },
+            console,
+        ) = (self, &host.console);
         let (cpu, frame) = (console.registers(), console.frame().saturating_sub(late.into()));
         let (prg, cycle) = (console.prg_offset(cpu.pc).map(|offset| offset.0), console.cycle());
         let hit = hit.unwrap_or_else(|| a.geometry.overlaps(&b.geometry));
-        let test = Test { frame, routine, pc: cpu.pc, prg, hit, a, b, cycle, cycles: None };
+        let test = Test {
+            frame,
+            routine,
+            pc: cpu.pc,
+            prg,
+            hit,
+            a,
+            b,
+            cycle,
+            cycles: None,
+        };
         let serial = host.recorder.record(test, due(host, delay, frame));
         host.hooks.verdicts.extend(reading.map(|reading| AwaitedVerdict {
             level: cpu.s,
@@ -108,14 +156,16 @@ impl Recording {
 type TestArguments = (Value, Value, usize, u8, bool, Option<bool>, Option<i64>);
 
 pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
-    api.add("intern", |_, host, text: String| match host.names.iter().position(|name| **name == text) {
-        Some(number) => Ok(number),
-        None if host.names.len() >= MOST_NAMES || text.len() > 200 => {
-            fail("there are too many names of kinds and routines, or one is too long")
-        }
-        None => {
-            host.names.push(text.into());
-            Ok(host.names.len() - 1)
+    api.add("intern", |_, host, text: String| {
+        match host.names.iter().position(|name| **name == text) {
+            Some(number) => Ok(number),
+            None if host.names.len() >= MOST_NAMES || text.len() > 200 => {
+                fail("there are too many names of kinds and routines, or one is too long")
+            }
+            None => {
+                host.names.push(text.into());
+                Ok(host.names.len() - 1)
+            }
         }
     })?;
     api.add("set_kind", |_, host, (number, color, layer, category, mask, group, movable): (usize, Option<u32>, i32, u16, u16, i16, bool)| {
@@ -125,11 +175,22 @@ pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
         host.kinds.0.insert(name, Kind { color, layer, filter: Filter { category, mask, group } });
         Ok(())
     })?;
-    api.add("test", |lua, host, (a, b, routine, delay, late, hit, reading): TestArguments| {
-        room(host)?;
-        let (shapes, routine) = ([shape(lua, host, &a)?, shape(lua, host, &b)?], name(host, routine)?);
-        Ok(Recording { shapes, routine, delay, late, hit, reading }.commit(host))
-    })?;
+    api.add(
+        "test",
+        |lua, host, (a, b, routine, delay, late, hit, reading): TestArguments| {
+            room(host)?;
+            let (shapes, routine) = ([shape(lua, host, &a)?, shape(lua, host, &b)?], name(host, routine)?);
+            Ok(Recording {
+                shapes,
+                routine,
+                delay,
+                late,
+                hit,
+                reading,
+            }
+            .commit(host))
+        },
+    )?;
     api.add("verdict", |_, host, (serial, hit): (u64, Option<bool>)| {
         host.recorder.conclude(serial, hit, host.console.cycle());
         Ok(())
@@ -137,13 +198,18 @@ pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
     api.add("show", |lua, host, (shown, delay, late): (Value, u8, bool)| {
         room(host)?;
         let shown = shape(lua, host, &shown)?;
-        host.recorder.show(shown, due(host, delay, host.console.frame().saturating_sub(late.into())));
+        host.recorder.show(
+            shown,
+            due(host, delay, host.console.frame().saturating_sub(late.into())),
+        );
         Ok(())
     })?;
     api.add("gap", |lua, host, (a, b): (Value, Value)| {
         Ok(shape(lua, host, &a)?.geometry.gap(&shape(lua, host, &b)?.geometry))
     })?;
-    api.add("contacts", |_, host, ()| Ok(host.contacts.touching().cloned().map(TestTable).collect::<Vec<_>>()))?;
+    api.add("contacts", |_, host, ()| {
+        Ok(host.contacts.touching().cloned().map(TestTable).collect::<Vec<_>>())
+    })?;
     add_drawing(api)
 }
 
@@ -167,7 +233,11 @@ fn add_drawing(api: &Primitives) -> mlua::Result<()> {
             let (outline, fill) = (outline.to_be_bytes(), fill.to_be_bytes());
             let mark = match geometry(lua, if form == 6 { 3 } else { form }, first, [second, third, fourth])? {
                 Geometry::Line(corners) if form == 6 => Mark::Ellipse { corners, outline, fill },
-                geometry => Mark::Shape { geometry, outline, fill },
+                geometry => Mark::Shape {
+                    geometry,
+                    outline,
+                    fill,
+                },
             };
             draw(host, mark, frames, delay)
         },
@@ -195,7 +265,16 @@ fn add_drawing(api: &Primitives) -> mlua::Result<()> {
         "draw_image",
         |_, host, (x, y, width, bytes, frames, delay): (f64, f64, usize, LuaString, Lifetime, Lifetime)| {
             let pixels = bytes.as_bytes().as_chunks().0.into();
-            draw(host, Mark::Image { at: [x, y].map(Geometry::coordinate), width, pixels }, frames, delay)
+            draw(
+                host,
+                Mark::Image {
+                    at: [x, y].map(Geometry::coordinate),
+                    width,
+                    pixels,
+                },
+                frames,
+                delay,
+            )
         },
     )?;
     api.add("clear_drawings", |_, host, ()| {

@@ -25,10 +25,20 @@ pub struct Gif {
 
 impl Gif {
     pub fn create(path: &Path, style: Option<Style>, scale: usize) -> Result<Self> {
-        let mut encoder =
-            gif::Encoder::new(Output::create(path)?, (WIDTH * scale) as u16, (HEIGHT * scale) as u16, &[])?;
+        let mut encoder = gif::Encoder::new(
+            Output::create(path)?,
+            (WIDTH * scale) as u16,
+            (HEIGHT * scale) as u16,
+            &[],
+        )?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
-        Ok(Self { encoder, style, scale, previous: Vec::new(), owed: SHORTEST_DELAY / 2.0 })
+        Ok(Self {
+            encoder,
+            style,
+            scale,
+            previous: Vec::new(),
+            owed: SHORTEST_DELAY / 2.0,
+        })
     }
 
     pub fn add(&mut self, session: &Session) -> Result<()> {
@@ -79,7 +89,11 @@ impl Gif {
         session.host_mut().palette = palette;
         progress.add_work(frames.end.saturating_sub(replay.frames().start));
         for frame in replay.frames().start..frames.end {
-            session.set_outputs(if frame >= frames.start { Outputs::PICTURE } else { Outputs::NONE });
+            session.set_outputs(if frame >= frames.start {
+                Outputs::PICTURE
+            } else {
+                Outputs::NONE
+            });
             replay.run_frame(&mut session)?;
             if frame >= frames.start {
                 self.add(&session)?;
@@ -100,5 +114,8 @@ fn indexed(pixels: &[Rgba]) -> Option<(Vec<u8>, Vec<u8>)> {
         });
         indices.extend(std::iter::repeat_n(u8::try_from(index).ok()?, run.len()));
     }
-    Some((indices, palette.iter().flat_map(|colour| &colour[..3]).copied().collect()))
+    Some((
+        indices,
+        palette.iter().flat_map(|colour| &colour[..3]).copied().collect(),
+    ))
 }

@@ -12,7 +12,12 @@ use crate::files::Output;
 
 pub fn trace_header(session: &Session) -> Header {
     let (game, region) = (session.game(), session.host().console.region());
-    Header::new(&game.info.name, game.rom.crc32, region.frames_per_second(), region.cycles_per_frame())
+    Header::new(
+        &game.info.name,
+        game.rom.crc32,
+        region.frames_per_second(),
+        region.cycles_per_frame(),
+    )
 }
 
 pub struct Trace {
@@ -25,15 +30,26 @@ impl Trace {
         let mut output = Output::create(path)?;
         trace::write_line(&mut output, &trace_header(session))?;
         session.measure_sprites();
-        Ok(Self { output, kinds: Kinds::default() })
+        Ok(Self {
+            output,
+            kinds: Kinds::default(),
+        })
     }
 
     pub fn add(&mut self, record: &FrameRecord, session: &Session) -> Result<()> {
         if self.kinds != session.host().kinds {
             self.kinds = session.host().kinds.clone();
-            trace::write_line(&mut self.output, &Record::Kinds { kinds: self.kinds.clone() })?;
+            trace::write_line(
+                &mut self.output,
+                &Record::Kinds {
+                    kinds: self.kinds.clone(),
+                },
+            )?;
         }
-        record.tests.iter().try_for_each(|test| trace::write_line(&mut self.output, test))?;
+        record
+            .tests
+            .iter()
+            .try_for_each(|test| trace::write_line(&mut self.output, test))?;
         Ok(trace::write_line(&mut self.output, &record.note)?)
     }
 

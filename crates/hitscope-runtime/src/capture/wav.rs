@@ -11,7 +11,9 @@ pub fn with_wav(
     path: Option<&Path>,
     record: impl FnOnce(&mut dyn FnMut(&[i16]) -> Result<()>) -> Result<()>,
 ) -> Result<()> {
-    let Some(path) = path else { return record(&mut |_| Ok(())) };
+    let Some(path) = path else {
+        return record(&mut |_| Ok(()));
+    };
     let mut output = Output::create(path)?;
     let format = hound::WavSpec {
         channels: 1,

@@ -16,12 +16,17 @@ const FROM_A_SAVE: &str = "the movie starts from a BizHawk save, which only BizH
 pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
     // These make a movie start from a save, whatever its header says.
-    let is_save =
-        |name: &str| ["Core.bin", "CoreText.txt", "MovieSaveRam.bin"].iter().any(|save| name.starts_with(save));
+    let is_save = |name: &str| {
+        ["Core.bin", "CoreText.txt", "MovieSaveRam.bin"]
+            .iter()
+            .any(|save| name.starts_with(save))
+    };
     ensure!(!archive.file_names().flatten().any(|name| is_save(&name)), FROM_A_SAVE);
     let has_settings = archive.index_for_name(SETTINGS).is_some();
     let mut member = |name: &str| -> Result<String> {
-        let entry = archive.by_name(name).with_context(|| format!("this is not a BK2 movie: it has no `{name}`"))?;
+        let entry = archive
+            .by_name(name)
+            .with_context(|| format!("this is not a BK2 movie: it has no `{name}`"))?;
         let size = entry.size();
         Ok(files::text(&files::read_limited(entry, size, MOVIE_LIMIT)?).into_owned())
     };
@@ -30,7 +35,10 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
     for (_, line) in lines(&member("Header.txt")?) {
         match key_and_value(line) {
             ("Platform", platform) => {
-                ensure!(platform.eq_ignore_ascii_case("NES"), "the movie is for the {platform}, not the NES")
+                ensure!(
+                    platform.eq_ignore_ascii_case("NES"),
+                    "the movie is for the {platform}, not the NES"
+                )
             }
             ("StartsFromSavestate" | "StartsFromSaveRam", "True" | "1") => bail!(FROM_A_SAVE),
             ("PAL", "True" | "1") => movie.power_on.region = Some(Region::Pal),
@@ -49,7 +57,9 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
         apply_settings(&mut movie.power_on, &member(SETTINGS)?).context(SETTINGS)?;
     }
     let log = member("Input Log.txt")?;
-    let key = lines(&log).find_map(|(_, line)| line.strip_prefix("LogKey:")).unwrap_or(USUAL_KEY);
+    let key = lines(&log)
+        .find_map(|(_, line)| line.strip_prefix("LogKey:"))
+        .unwrap_or(USUAL_KEY);
     let columns: Vec<&str> = key.split(['#', '|']).filter(|name| !name.is_empty()).collect();
     if key.contains("Zapper") {
         movie.power_on.ports = Ports::Zapper;
@@ -73,15 +83,24 @@ fn apply_settings(power_on: &mut PowerOn, text: &str) -> Result<()> {
     let settings = &serde_json::from_str::<Value>(text)?["o"];
     let is_chosen = |number: u8, region: Region| {
         let chosen = &settings["RegionOverride"];
-        *chosen == number || chosen.as_str().is_some_and(|name| name.eq_ignore_ascii_case(region.name()))
+        *chosen == number
+            || chosen
+                .as_str()
+                .is_some_and(|name| name.eq_ignore_ascii_case(region.name()))
     };
-    let chosen =
-        (1..).zip([Region::Ntsc, Region::Pal, Region::Dendy]).find(|&(number, region)| is_chosen(number, region));
+    let chosen = (1..)
+        .zip([Region::Ntsc, Region::Pal, Region::Dendy])
+        .find(|&(number, region)| is_chosen(number, region));
     power_on.region = chosen.map(|(_, region)| region).or(power_on.region);
-    let pattern = settings["InitialWRamStatePattern"].as_array().map_or(&[][..], Vec::as_slice);
+    let pattern = settings["InitialWRamStatePattern"]
+        .as_array()
+        .map_or(&[][..], Vec::as_slice);
     let repeats = |bytes: &[u8]| {
         pattern.len() % bytes.len() == 0
-            && pattern.iter().zip(bytes.iter().cycle()).all(|(theirs, ours)| theirs == ours)
+            && pattern
+                .iter()
+                .zip(bytes.iter().cycle())
+                .all(|(theirs, ours)| theirs == ours)
     };
     power_on.ram = match pattern {
         [] => power_on.ram,
@@ -97,12 +116,23 @@ fn apply_settings(power_on: &mut PowerOn, text: &str) -> Result<()> {
 fn frame(line: &str, columns: &[&str]) -> Option<MovieFrame> {
     let (mut frame, mut letters) = (MovieFrame::default(), line.chars().filter(|&letter| letter != '|'));
     for &column in columns {
-        let (player, name) = column.strip_prefix('P').and_then(|rest| rest.split_once(' ')).unwrap_or(("", column));
+        let (player, name) = column
+            .strip_prefix('P')
+            .and_then(|rest| rest.split_once(' '))
+            .unwrap_or(("", column));
         if let Some(axis) = name.strip_prefix("Zapper ") {
-            let value: i64 =
-                letters.by_ref().take_while(|&letter| letter != ',').collect::<String>().trim().parse().ok()?;
-            *if axis == "X" { &mut frame.input.zapper.x } else { &mut frame.input.zapper.y } =
-                value.clamp(0, 255) as u8;
+            let value: i64 = letters
+                .by_ref()
+                .take_while(|&letter| letter != ',')
+                .collect::<String>()
+                .trim()
+                .parse()
+                .ok()?;
+            *if axis == "X" {
+                &mut frame.input.zapper.x
+            } else {
+                &mut frame.input.zapper.y
+            } = value.clamp(0, 255) as u8;
             continue;
         }
         let pressed = is_pressed(letters.next()?);

@@ -23,8 +23,13 @@ pub(super) fn parse(text: &str) -> Result<Movie> {
         }
         let read = match line.strip_prefix('|') {
             Some(_) if !has_version => break,
-            Some(fields) => frame(fields, movie.power_on.ports)
-                .and_then(|frame| if std::mem::replace(&mut has_input, true) { movie.push(frame) } else { Ok(()) }),
+            Some(fields) => frame(fields, movie.power_on.ports).and_then(|frame| {
+                if std::mem::replace(&mut has_input, true) {
+                    movie.push(frame)
+                } else {
+                    Ok(())
+                }
+            }),
             None if has_input && !line.starts_with("comment") && !line.starts_with("subtitle") => {
                 bail!("line {number}: this is not an input line, which starts with `|`")
             }
@@ -58,7 +63,9 @@ fn header(movie: &mut Movie, entry: (&str, &str)) -> Result<()> {
         ("RAMInitOption", "2") => power_on.ram = RamFill::Zeros,
         ("RAMInitOption", "3") => bail!("the movie starts from FCEUX's random RAM, which cannot be reproduced"),
         ("romChecksum", value) => {
-            movie.checksum = value.strip_prefix("base64:").and_then(|digits| BASE64_STANDARD.decode(digits).ok())
+            movie.checksum = value
+                .strip_prefix("base64:")
+                .and_then(|digits| BASE64_STANDARD.decode(digits).ok())
         }
         _ => {}
     }
@@ -71,12 +78,18 @@ fn frame(line: &str, ports: Ports) -> Result<MovieFrame> {
         .next()
         .and_then(|field| field.trim().parse().ok())
         .context("an input line looks like `|0|RLDUTSBA|||`")?;
-    let mut frame = MovieFrame { reset: command & 1 != 0, power: command & 2 != 0, ..MovieFrame::default() };
+    let mut frame = MovieFrame {
+        reset: command & 1 != 0,
+        power: command & 2 != 0,
+        ..MovieFrame::default()
+    };
     for pad in 0..if ports == Ports::FourScore { 4 } else { 2 } {
         let field = fields.next().context("the input line is cut short")?;
         if pad == 1 && ports == Ports::Zapper {
             let numbers: Vec<i64> = field.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
-            let [x, y, button, ..] = numbers[..] else { bail!("a Zapper's input is x, y and the trigger") };
+            let [x, y, button, ..] = numbers[..] else {
+                bail!("a Zapper's input is x, y and the trigger")
+            };
             // The right mouse button fires away from the screen.
             frame.input.zapper = Zapper {
                 x: x.clamp(0, 255) as u8,
@@ -84,9 +97,14 @@ fn frame(line: &str, ports: Ports) -> Result<MovieFrame> {
                 trigger: button != 0,
             };
         } else {
-            ensure!(matches!(field.chars().count(), 0 | 8), "a controller's input is 8 characters, as in `{LETTERS}`");
+            ensure!(
+                matches!(field.chars().count(), 0 | 8),
+                "a controller's input is 8 characters, as in `{LETTERS}`"
+            );
             frame.input.pads[pad] = Buttons::from_bits_retain(
-                field.chars().fold(0, |bits, letter| bits << 1 | u8::from(is_pressed(letter))),
+                field
+                    .chars()
+                    .fold(0, |bits, letter| bits << 1 | u8::from(is_pressed(letter))),
             );
         }
     }
@@ -101,7 +119,10 @@ pub(super) fn write(movie: &Movie, game: &Game) -> String {
         ("rerecordCount", "0".into()),
         ("palFlag", u8::from(region == Region::Pal).to_string()),
         ("romFilename", game.info.name.replace(char::is_control, " ")),
-        ("romChecksum", format!("base64:{}", BASE64_STANDARD.encode(game.info.md5))),
+        (
+            "romChecksum",
+            format!("base64:{}", BASE64_STANDARD.encode(game.info.md5)),
+        ),
         ("guid", "00000000-0000-0000-0000-000000000000".into()),
         ("fourscore", u8::from(ports == Ports::FourScore).to_string()),
         ("port0", "1".into()),
@@ -117,10 +138,20 @@ pub(super) fn write(movie: &Movie, game: &Game) -> String {
         _ => None,
     };
     let own_entry = own_key.map(|key| (key, "1".to_owned()));
-    let mut text: String = header.into_iter().chain(own_entry).map(|(key, value)| format!("{key} {value}\n")).collect();
+    let mut text: String = header
+        .into_iter()
+        .chain(own_entry)
+        .map(|(key, value)| format!("{key} {value}\n"))
+        .collect();
     for frame in [&MovieFrame::default()].into_iter().chain(&movie.frames) {
         let _ = write!(text, "|{}|", u8::from(frame.reset) | u8::from(frame.power) << 1);
-        for (index, pad) in frame.input.pads.iter().enumerate().take(if ports == Ports::FourScore { 4 } else { 2 }) {
+        for (index, pad) in frame
+            .input
+            .pads
+            .iter()
+            .enumerate()
+            .take(if ports == Ports::FourScore { 4 } else { 2 })
+        {
             if index == 1 && ports == Ports::Zapper {
                 let Zapper { x, y, trigger } = frame.input.zapper;
                 let _ = write!(text, "{x:03} {y:03} {} 0 0", u8::from(trigger));

@@ -33,7 +33,12 @@ pub struct Movie {
 
 impl Movie {
     pub fn new(power_on: PowerOn, frames: Vec<MovieFrame>) -> Self {
-        Self { name: "movie".into(), power_on, frames, checksum: None }
+        Self {
+            name: "movie".into(),
+            power_on,
+            frames,
+            checksum: None,
+        }
     }
 
     pub fn open(path: &Path) -> Result<Self> {
@@ -41,8 +46,15 @@ impl Movie {
     }
 
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
-        let movie = if bytes.starts_with(b"PK") { bk2::parse(bytes) } else { fm2::parse(&files::text(bytes)) }?;
-        Ok(Self { name: name.to_owned(), ..movie })
+        let movie = if bytes.starts_with(b"PK") {
+            bk2::parse(bytes)
+        } else {
+            fm2::parse(&files::text(bytes))
+        }?;
+        Ok(Self {
+            name: name.to_owned(),
+            ..movie
+        })
     }
 
     pub fn to_fm2(&self, game: &Game) -> String {
@@ -51,11 +63,16 @@ impl Movie {
 
     pub fn is_for_another_rom(&self, game: &Game) -> bool {
         let ours = [&game.rom.crc32.to_be_bytes()[..], &game.info.md5, &game.info.sha1];
-        self.checksum.as_deref().is_some_and(|checksum| !ours.contains(&checksum))
+        self.checksum
+            .as_deref()
+            .is_some_and(|checksum| !ours.contains(&checksum))
     }
 
     fn push(&mut self, frame: MovieFrame) -> Result<()> {
-        ensure!(self.frames.len() < MOST_FRAMES, "the movie is longer than the limit of {MOST_FRAMES} frames");
+        ensure!(
+            self.frames.len() < MOST_FRAMES,
+            "the movie is longer than the limit of {MOST_FRAMES} frames"
+        );
         self.frames.push(frame);
         Ok(())
     }
@@ -64,11 +81,14 @@ impl Movie {
 /// Each line that is not blank, with its number.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let separator = if text.contains('\n') { '\n' } else { '\r' };
-    (1..).zip(text.split(separator).map(str::trim)).filter(|(_, line)| !line.is_empty())
+    (1..)
+        .zip(text.split(separator).map(str::trim))
+        .filter(|(_, line)| !line.is_empty())
 }
 
 fn key_and_value(line: &str) -> (&str, &str) {
-    line.split_once(char::is_whitespace).map_or((line, ""), |(key, value)| (key, value.trim()))
+    line.split_once(char::is_whitespace)
+        .map_or((line, ""), |(key, value)| (key, value.trim()))
 }
 
 fn is_pressed(letter: char) -> bool {

@@ -45,7 +45,11 @@ pub struct Session {
 
 impl Session {
     pub fn new(game: &Game, power_on: PowerOn) -> Self {
-        let host = Host::new(hitscope_core::Console::new(&game.rom, power_on), game.info.clone(), game.symbols.clone());
+        let host = Host::new(
+            hitscope_core::Console::new(&game.rom, power_on),
+            game.info.clone(),
+            game.symbols.clone(),
+        );
         Self {
             engine: Engine::new(host),
             game: game.clone(),
@@ -68,7 +72,10 @@ impl Session {
         if movie.is_for_another_rom(game) {
             session.host_mut().say(
                 Severity::Warning,
-                format!("{}: the movie was made with another ROM, and may not stay in sync", movie.name),
+                format!(
+                    "{}: the movie was made with another ROM, and may not stay in sync",
+                    movie.name
+                ),
             );
         }
         session
@@ -176,7 +183,12 @@ impl Session {
 
     fn begin_frame(&mut self, live: MovieFrame) {
         let frame = self.frame();
-        if let Some(edit) = self.history.as_ref().and_then(|history| history.edit_at(frame)).cloned() {
+        if let Some(edit) = self
+            .history
+            .as_ref()
+            .and_then(|history| history.edit_at(frame))
+            .cloned()
+        {
             self.engine.restore(&edit.0);
         } else if self.history.as_ref().is_some_and(|history| history.wants(frame)) {
             self.remember(false);
@@ -212,7 +224,11 @@ impl Session {
             let count = self.disagreements.entry(test.routine.clone()).or_default();
             *count += 1;
             if *count == DISAGREEMENTS_TO_WARN {
-                let (said, shapes) = if test.hit { ("a hit", "are apart") } else { ("no hit", "overlap") };
+                let (said, shapes) = if test.hit {
+                    ("a hit", "are apart")
+                } else {
+                    ("no hit", "overlap")
+                };
                 let text = format!(
                     "{}: the script's shapes disagree with the game: in frame {} it found {said}, but the {} and the {} {shapes}",
                     test.routine, test.frame, test.a.geometry, test.b.geometry

@@ -34,7 +34,8 @@ impl Session {
     /// Drops the known future, a movie's included, so that the player has control.
     pub fn take_over(&mut self) {
         let frame = self.frame();
-        self.log.truncate((frame + u64::from(self.in_frame)).saturating_sub(self.log_start) as usize);
+        self.log
+            .truncate((frame + u64::from(self.in_frame)).saturating_sub(self.log_start) as usize);
         self.host_mut().movie = None;
         if let Some(history) = &mut self.history {
             history.forget_after(frame);
@@ -54,14 +55,22 @@ impl Session {
 
     /// The frames whose pictures `seek` can show.
     pub fn reach(&self) -> std::ops::Range<u64> {
-        self.history.as_ref().and_then(History::first_frame).map_or(0..0, |first| first..self.input_end())
+        self.history
+            .as_ref()
+            .and_then(History::first_frame)
+            .map_or(0..0, |first| first..self.input_end())
     }
 
     /// Goes to just after `frame`, with its picture and overlay. `each` gets the records of the frames replayed.
     pub fn seek(&mut self, frame: u64, mut each: impl FnMut(FrameRecord)) {
         let reach = self.reach();
         let frame = frame.min(reach.end.saturating_sub(1)).max(reach.start);
-        let Some(start) = self.history.as_ref().and_then(|history| history.at_or_before(frame)).cloned() else {
+        let Some(start) = self
+            .history
+            .as_ref()
+            .and_then(|history| history.at_or_before(frame))
+            .cloned()
+        else {
             return;
         };
         if self.in_frame || !(start.0.console.frame()..=frame).contains(&self.frame()) {
@@ -91,7 +100,10 @@ impl Session {
             states.first().map_or(0..0, |start| start.frame()..self.frame()),
             self.scripts.iter().filter(|(id, _)| self.engine.is_running(*id)),
         );
-        let input = reach.clone().map(|frame| self.logged_input(frame).unwrap_or_default()).collect();
+        let input = reach
+            .clone()
+            .map(|frame| self.logged_input(frame).unwrap_or_default())
+            .collect();
         Replay {
             game: self.game.clone(),
             power_on: self.power_on,
@@ -104,7 +116,16 @@ impl Session {
 
     /// The input from power-on to now, if it is all known.
     pub fn movie(&self) -> Option<Movie> {
-        let power_on = PowerOn { ports: self.host().console.ports(), ..self.power_on };
-        Some(Movie::new(power_on, self.log.get(..self.frame() as usize).filter(|_| self.log_start == 0)?.to_vec()))
+        let power_on = PowerOn {
+            ports: self.host().console.ports(),
+            ..self.power_on
+        };
+        Some(Movie::new(
+            power_on,
+            self.log
+                .get(..self.frame() as usize)
+                .filter(|_| self.log_start == 0)?
+                .to_vec(),
+        ))
     }
 }

@@ -37,7 +37,11 @@ impl Session {
 
     /// On an error the running game is untouched. A movie being played goes on from the state's frame.
     pub fn load_state(&mut self, state: &SaveState) -> Result<()> {
-        ensure!(state.rom_crc32 == self.game.rom.crc32, "the savestate is of another ROM ({})", state.rom_name);
+        ensure!(
+            state.rom_crc32 == self.game.rom.crc32,
+            "the savestate is of another ROM ({})",
+            state.rom_name
+        );
         let snapshot = self.host().console.parse_snapshot(&state.console)?;
         {
             let mut host = self.host_mut();
@@ -51,9 +55,12 @@ impl Session {
                 runs.iter().map(|run| u64::from(run.0)).sum::<u64>() == snapshot.frame() && snapshot.frame() < 1 << 24
             };
             (self.log, self.log_start) = match state.input.as_ref().filter(whole) {
-                Some(runs) => {
-                    (runs.iter().flat_map(|&(count, frame)| std::iter::repeat_n(frame, count.into())).collect(), 0)
-                }
+                Some(runs) => (
+                    runs.iter()
+                        .flat_map(|&(count, frame)| std::iter::repeat_n(frame, count.into()))
+                        .collect(),
+                    0,
+                ),
                 None => (Vec::new(), snapshot.frame()),
             };
             self.power_on = state.power_on;

@@ -3,7 +3,13 @@
 use hitscope_runtime::{Game, MovieFrame, ScriptSource, Session, Severity, bundled_script};
 
 pub fn source(code: &str) -> ScriptSource {
-    ScriptSource { name: "test.lua".into(), code: code.into(), path: None, dialect: None, trusted: false }
+    ScriptSource {
+        name: "test.lua".into(),
+        code: code.into(),
+        path: None,
+        dialect: None,
+        trusted: false,
+    }
 }
 
 pub fn demo() -> Session {
@@ -12,7 +18,9 @@ pub fn demo() -> Session {
 
 pub fn scripted_demo() -> Session {
     let mut session = demo();
-    session.add_script(bundled_script(&Game::lab()).expect("lab.lua names the lab's checksum")).unwrap();
+    session
+        .add_script(bundled_script(&Game::lab()).expect("lab.lua names the lab's checksum"))
+        .unwrap();
     session
 }
 
@@ -35,10 +43,10 @@ pub fn printed_by(script: ScriptSource, frames: u64) -> Result<String, String> {
     let mut session = demo();
     session.add_script(script).map_err(|error| error.message)?;
     run(&mut session, frames);
-    session
-        .take_errors()
-        .pop()
-        .map_or_else(|| Ok(said(&session, Severity::Output).join("\n").replace('\t', " ")), |error| Err(error.message))
+    session.take_errors().pop().map_or_else(
+        || Ok(said(&session, Severity::Output).join("\n").replace('\t', " ")),
+        |error| Err(error.message),
+    )
 }
 
 pub fn printed(code: &str, frames: u64) -> String {

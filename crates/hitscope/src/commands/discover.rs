@@ -30,25 +30,45 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { source, output, json, save_movie, frames } = arguments;
+    let Arguments {
+        source,
+        output,
+        json,
+        save_movie,
+        frames,
+    } = arguments;
     files::check_outputs(source.files(), [output].into_iter().chain(json).chain(save_movie))?;
     let game = source.game()?;
     // A bad path is found before the search and not after it.
-    [output].into_iter().chain(json).try_for_each(|path| files::Output::create(path).map(drop))?;
+    [output]
+        .into_iter()
+        .chain(json)
+        .try_for_each(|path| files::Output::create(path).map(drop))?;
     let mut movie = source.movie_or_empty()?;
     if movie.frames.is_empty() {
         movie = exploring_movie(&game, movie.power_on, frames.unwrap_or(EXPLORING_FRAMES));
     }
-    frames.iter().for_each(|&frames| movie.frames.resize(frames as usize, Default::default()));
-    save_movie.iter().try_for_each(|path| files::write(path, movie.to_fm2(&game).as_bytes()))?;
+    frames
+        .iter()
+        .for_each(|&frames| movie.frames.resize(frames as usize, Default::default()));
+    save_movie
+        .iter()
+        .try_for_each(|path| files::write(path, movie.to_fm2(&game).as_bytes()))?;
     let found = with_progress(|progress| discover(&Replay::of_movie(&game, &movie, Vec::new()), progress))?;
     files::write(output, found.script()?.as_bytes())?;
-    json.iter().try_for_each(|path| files::write(path, &serde_json::to_vec_pretty(&found)?))?;
+    json.iter()
+        .try_for_each(|path| files::write(path, &serde_json::to_vec_pretty(&found)?))?;
     if found.routines.is_empty() {
         note("no routine was understood; a movie in which objects touch, or nearly do, gives the best chance");
     }
     writeln!(stdout(), "{}", found.headline())?;
     Ok(found.routines.iter().try_for_each(|routine| {
-        writeln!(stdout(), "  {:24} {:7} calls  confidence {:.2}", routine.name, routine.calls, routine.confidence)
+        writeln!(
+            stdout(),
+            "  {:24} {:7} calls  confidence {:.2}",
+            routine.name,
+            routine.calls,
+            routine.confidence
+        )
     })?)
 }

@@ -19,7 +19,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let game = Game::open(&arguments.rom, &arguments.patch)?;
-    let (rom, hex) = (&game.rom, |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>());
+    let (rom, hex) = (&game.rom, |bytes: &[u8]| {
+        bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>()
+    });
     let facts = [
         ("name", json!(game.info.name)),
         ("format", json!(if rom.nes2 { "NES 2.0" } else { "iNES" })),
@@ -57,5 +59,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 pub fn boards() -> Result<()> {
     writeln!(stdout(), "| mapper | board |\n|---|---|")?;
-    Ok(BOARDS.iter().try_for_each(|board| writeln!(stdout(), "| {} | {} |", board.mapper, board.name))?)
+    Ok(BOARDS
+        .iter()
+        .try_for_each(|board| writeln!(stdout(), "| {} | {} |", board.mapper, board.name))?)
 }

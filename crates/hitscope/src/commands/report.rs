@@ -30,7 +30,15 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { trace, output, json, csv, rom, movie, scripts } = arguments;
+    let Arguments {
+        trace,
+        output,
+        json,
+        csv,
+        rom,
+        movie,
+        scripts,
+    } = arguments;
     files::check_outputs(
         [trace].into_iter().chain(rom).chain(movie).chain(&scripts.script),
         [output, json, csv].into_iter().flatten(),
@@ -39,13 +47,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if let Some((rom, movie)) = rom.as_ref().zip(movie.as_ref()) {
         let game = Game::open(rom, &[])?;
         if !report.crc32.is_empty() && report.crc32 != format!("{:08x}", game.rom.crc32) {
-            note(format_args!("warning: {}: the trace was made with another ROM", rom.display()));
+            note(format_args!(
+                "warning: {}: the trace was made with another ROM",
+                rom.display()
+            ));
         }
         let replay = Replay::of_movie(&game, &Movie::open(movie)?, scripts.load(&game)?);
         with_progress(|progress| illustrate(&mut report, &replay, progress))?;
     }
-    output.iter().try_for_each(|path| files::write(path, report.to_html()?.as_bytes()))?;
-    json.iter().try_for_each(|path| files::write(path, &serde_json::to_vec_pretty(&report)?))?;
+    output
+        .iter()
+        .try_for_each(|path| files::write(path, report.to_html()?.as_bytes()))?;
+    json.iter()
+        .try_for_each(|path| files::write(path, &serde_json::to_vec_pretty(&report)?))?;
     csv.iter().try_for_each(|path| files::write(path, &report.to_csv()?))?;
     Ok(std::io::stdout().write_all(report.summary().as_bytes())?)
 }

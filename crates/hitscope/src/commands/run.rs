@@ -71,10 +71,24 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { screenshot, gif, wav, trace, hashes, dump_ram, save_state, battery, .. } = arguments;
+    let Arguments {
+        screenshot,
+        gif,
+        wav,
+        trace,
+        hashes,
+        dump_ram,
+        save_state,
+        battery,
+        ..
+    } = arguments;
     let outputs = [screenshot, gif, wav, trace, hashes, dump_ram, save_state, battery];
     files::check_outputs(
-        arguments.play.files().chain(&arguments.load_state).chain(&arguments.palette),
+        arguments
+            .play
+            .files()
+            .chain(&arguments.load_state)
+            .chain(&arguments.palette),
         outputs.into_iter().flatten(),
     )?;
 
@@ -100,11 +114,18 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     type Content<'a> = &'a dyn Fn(&mut Session) -> Vec<u8>;
     let contents: [Content; 3] = [
         &|session| session.render(style.as_ref(), arguments.scale.into()).to_png(),
-        &|session| (0..0x800).chain(0x6000..0x8000).map(|address| session.host().console.peek(address)).collect(),
+        &|session| {
+            (0..0x800)
+                .chain(0x6000..0x8000)
+                .map(|address| session.host().console.peek(address))
+                .collect()
+        },
         &|session| session.save_state().to_bytes(),
     ];
-    for (mut output, content) in
-        closing.into_iter().zip(contents).filter_map(|(output, content)| Some((output?, content)))
+    for (mut output, content) in closing
+        .into_iter()
+        .zip(contents)
+        .filter_map(|(output, content)| Some((output?, content)))
     {
         output.write_all(&content(&mut session))?;
         output.commit()?;
@@ -130,7 +151,11 @@ fn start(arguments: &Arguments) -> Result<(Session, Option<Battery>)> {
             Palette::from_file(&files::read(path, files::TEXT_LIMIT)?).with_context(named(path))?;
     }
     session.host_mut().console.set_cheats(arguments.cheat.clone());
-    let battery = arguments.battery.clone().map(|path| Battery::attach(path, &mut session)).transpose()?;
+    let battery = arguments
+        .battery
+        .clone()
+        .map(|path| Battery::attach(path, &mut session))
+        .transpose()?;
     for script in arguments.play.scripts.load(&game)? {
         let loaded = session.add_script(script);
         relay(&mut session)?;
@@ -152,10 +177,22 @@ fn play(
     style: Option<Style>,
     sound: &mut dyn FnMut(&[i16]) -> Result<()>,
 ) -> Result<Result<()>> {
-    let mut gif = arguments.gif.as_deref().map(|path| Gif::create(path, style, arguments.scale.into())).transpose()?;
-    let mut trace = arguments.trace.as_deref().map(|path| Trace::create(path, session)).transpose()?;
+    let mut gif = arguments
+        .gif
+        .as_deref()
+        .map(|path| Gif::create(path, style, arguments.scale.into()))
+        .transpose()?;
+    let mut trace = arguments
+        .trace
+        .as_deref()
+        .map(|path| Trace::create(path, session))
+        .transpose()?;
     let mut hashes = arguments.hashes.as_deref().map(Output::create).transpose()?;
-    let movie_frames = session.host().movie.as_ref().map(|(_, length)| length.saturating_sub(session.frame()));
+    let movie_frames = session
+        .host()
+        .movie
+        .as_ref()
+        .map(|(_, length)| length.saturating_sub(session.frame()));
     let frames = arguments.frames.or(movie_frames).unwrap_or(DEFAULT_FRAMES);
     ensure!(
         gif.is_none() || arguments.from < session.frame().saturating_add(frames),
@@ -168,12 +205,19 @@ fn play(
         let captured = session.frame() >= arguments.from;
         // Scripts may look at the picture.
         let picture = hashes.is_some() || gif.is_some() && captured || left == 0 || session.has_scripts();
-        session.set_outputs(Outputs { picture, sound: arguments.wav.is_some() });
+        session.set_outputs(Outputs {
+            picture,
+            sound: arguments.wav.is_some(),
+        });
         if let Some((trace, record)) = trace.as_mut().zip(session.run_frame(MovieFrame::default())) {
             trace.add(&record, session)?;
         }
         if let Some(hashes) = &mut hashes {
-            writeln!(hashes, "{:08x}", crc32fast::hash(&session.host().console.picture().indices))?;
+            writeln!(
+                hashes,
+                "{:08x}",
+                crc32fast::hash(&session.host().console.picture().indices)
+            )?;
         }
         if captured {
             gif.iter_mut().try_for_each(|gif| gif.add(session))?;
@@ -192,7 +236,9 @@ fn play(
     gif.map(Gif::finish).transpose()?;
     trace.map(Trace::finish).transpose()?;
     hashes.map(Output::commit).transpose()?;
-    Ok(failure.or_else(|| session.take_errors().pop()).map_or(Ok(()), |error| Err(error.into())))
+    Ok(failure
+        .or_else(|| session.take_errors().pop())
+        .map_or(Ok(()), |error| Err(error.into())))
 }
 
 /// Passes on what the scripts and the session have said.

@@ -80,7 +80,10 @@ fn named_range(text: &str) -> Result<(String, RangeInclusive<u32>)> {
 
 fn press(text: &str) -> Result<Axis> {
     let (name, values) = named_range(text)?;
-    let buttons = name.split('+').map(|button| Buttons::from_name(&button.to_uppercase())).collect::<Option<Buttons>>();
+    let buttons = name
+        .split('+')
+        .map(|button| Buttons::from_name(&button.to_uppercase()))
+        .collect::<Option<Buttons>>();
     Ok(Axis {
         knob: Knob::Press(buttons.context("the buttons are A, B, select, start, up, down, left and right")?),
         name,
@@ -97,31 +100,55 @@ fn shard(text: &str) -> Result<(u64, u64)> {
 /// A number, a label, or a label plus a number.
 fn ram_axis(game: &Game, name: String, values: RangeInclusive<u32>) -> Result<Axis> {
     let term = |term: &str| {
-        game.symbols.cpu_address(term.trim()).map_or_else(|| number(term), |address| Ok(address.into())).map(u64::from)
+        game.symbols
+            .cpu_address(term.trim())
+            .map_or_else(|| number(term), |address| Ok(address.into()))
+            .map(u64::from)
     };
     let address = name
         .split('+')
         .map(term)
         .sum::<Result<u64>>()
         .with_context(|| format!("--ram {name} is neither an address nor a label"))?;
-    ensure!(matches!(address, 0..0x2000 | 0x6000..0x8000), "--ram {name}: there is no RAM at that address");
+    ensure!(
+        matches!(address, 0..0x2000 | 0x6000..0x8000),
+        "--ram {name}: there is no RAM at that address"
+    );
     ensure!(*values.end() <= 255, "--ram {name}: a byte is at most 255");
-    Ok(Axis { name, knob: Knob::Ram(address as u16), values })
+    Ok(Axis {
+        name,
+        knob: Knob::Ram(address as u16),
+        values,
+    })
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { ref play, ref load_state, ref csv, ref heat_map, .. } = arguments;
+    let Arguments {
+        ref play,
+        ref load_state,
+        ref csv,
+        ref heat_map,
+        ..
+    } = arguments;
     files::check_outputs(play.files().chain(load_state), csv.iter().chain(heat_map))?;
     ensure!(arguments.hit.len() <= 2, "--hit takes one kind or two");
     let game = play.source.game()?;
     let mut axes: Vec<Axis> = arguments
         .shift
-        .map(|values| Axis { name: "shift".into(), knob: Knob::Shift, values })
+        .map(|values| Axis {
+            name: "shift".into(),
+            knob: Knob::Shift,
+            values,
+        })
         .into_iter()
         .chain(arguments.press)
         .collect();
     axes.extend(
-        arguments.ram.into_iter().map(|(name, values)| ram_axis(&game, name, values)).collect::<Result<Vec<_>>>()?,
+        arguments
+            .ram
+            .into_iter()
+            .map(|(name, values)| ram_axis(&game, name, values))
+            .collect::<Result<Vec<_>>>()?,
     );
     let sweep = Sweep {
         replay: Replay::of_movie(&game, &play.source.movie_or_empty()?, play.scripts.load(&game)?),
@@ -135,7 +162,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
         shard: arguments.shard,
     };
     let outcomes = with_progress(|progress| sweep.run(progress))?;
-    csv.iter().try_for_each(|path| files::write(path, &outcomes.to_csv()?))?;
-    heat_map.iter().try_for_each(|path| files::write(path, &outcomes.heat_map().to_png()))?;
+    csv.iter()
+        .try_for_each(|path| files::write(path, &outcomes.to_csv()?))?;
+    heat_map
+        .iter()
+        .try_for_each(|path| files::write(path, &outcomes.heat_map().to_png()))?;
     Ok(std::io::stdout().write_all(outcomes.summary().as_bytes())?)
 }

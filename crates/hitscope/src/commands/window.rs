@@ -10,9 +10,20 @@ pub fn run(play: Play) -> Result<()> {
         None => return Ok(()),
         Some(reason) => reason,
     };
-    ensure!(play.source.rom.is_none(), "{reason}; `hitscope run` works without a window");
-    run::run(&run::Arguments { play, gif: Some(DEMO_FILE.into()), scale: 2, ..Default::default() })?;
-    note(format_args!("{reason}, so the lab's demo went to {}", std::path::absolute(DEMO_FILE)?.display()));
+    ensure!(
+        play.source.rom.is_none(),
+        "{reason}; `hitscope run` works without a window"
+    );
+    run::run(&run::Arguments {
+        play,
+        gif: Some(DEMO_FILE.into()),
+        scale: 2,
+        ..Default::default()
+    })?;
+    note(format_args!(
+        "{reason}, so the lab's demo went to {}",
+        std::path::absolute(DEMO_FILE)?.display()
+    ));
     Ok(())
 }
 
@@ -20,7 +31,11 @@ pub fn run(play: Play) -> Result<()> {
 #[cfg(feature = "window")]
 fn open(play: &Play) -> Result<Option<&'static str>> {
     let game = play.source.game()?;
-    let movie = if play.source.movie.is_some() { play.source.movie()? } else { None };
+    let movie = if play.source.movie.is_some() {
+        play.source.movie()?
+    } else {
+        None
+    };
     let launch = hitscope_gui::Launch {
         scripts: play.scripts.load(&game)?,
         game,

@@ -17,7 +17,11 @@ pub(in crate::cartridge) struct Action53 {
 
 impl Action53 {
     pub fn new(_: &Rom, _: &mut Banks) -> Self {
-        Self { outer: 0xFF, mode: 0x0C, ..Self::default() }
+        Self {
+            outer: 0xFF,
+            mode: 0x0C,
+            ..Self::default()
+        }
     }
 }
 
@@ -35,8 +39,11 @@ impl Board for Action53 {
             self.mode = self.mode & !1 | value >> 4 & 1;
         }
         chips.map.mirror_code(self.mode ^ 2);
-        let (outer, inner, own_bits) =
-            (i32::from(self.outer) << 1, i32::from(self.inner), (2 << (self.mode >> 4 & 3)) - 1);
+        let (outer, inner, own_bits) = (
+            i32::from(self.outer) << 1,
+            i32::from(self.inner),
+            (2 << (self.mode >> 4 & 3)) - 1,
+        );
         for half in 0..2 {
             let bank = match i32::from(self.mode >> 2 & 3) {
                 0 | 1 => outer & !own_bits | (inner << 1 | half) & own_bits,

@@ -26,7 +26,10 @@ impl Bandai {
             (153, _) | (16, 4) => 0,
             _ => 256,
         };
-        Self { eeprom: Eeprom::new(size), ..Self::default() }
+        Self {
+            eeprom: Eeprom::new(size),
+            ..Self::default()
+        }
     }
 }
 
@@ -50,9 +53,12 @@ impl Board for Bandai {
                     self.counter.count = self.latch;
                 }
             }
-            register @ (0xB | 0xC) => {
-                set_field(if fcg { &mut self.counter.count } else { &mut self.latch }, (register - 0xB) * 8, 8, value)
-            }
+            register @ (0xB | 0xC) => set_field(
+                if fcg { &mut self.counter.count } else { &mut self.latch },
+                (register - 0xB) * 8,
+                8,
+                value,
+            ),
             0xD if has_ram => map.enable_ram(bit(value, 5)),
             0xD => self.eeprom.drive(bit(value, 5), bit(value, 6)),
             _ => {}
@@ -63,7 +69,11 @@ impl Board for Bandai {
 
     fn senses(&self, wiring: &Wiring) -> Senses {
         let has_eeprom = wiring.mapper != 153 && wiring.submapper != 4;
-        Senses { read_pages: if has_eeprom { 0xC0 } else { 0 }, saves_without_battery: has_eeprom, ..Senses::default() }
+        Senses {
+            read_pages: if has_eeprom { 0xC0 } else { 0 },
+            saves_without_battery: has_eeprom,
+            ..Senses::default()
+        }
     }
 
     fn peek(&self, _: &Chips, _: u16, open_bus: u8) -> Option<u8> {

@@ -43,7 +43,9 @@ impl A12Filter {
             self.low_since.get_or_insert(time);
             return false;
         }
-        self.low_since.take().is_some_and(|since| time.wrapping_sub(since) >= Self::LEAST_LOW)
+        self.low_since
+            .take()
+            .is_some_and(|since| time.wrapping_sub(since) >= Self::LEAST_LOW)
     }
 }
 
@@ -111,7 +113,9 @@ impl VrcCounter {
         let count = u32::from(self.count) + if bit(self.control, 2) { cycles } else { thirds / 341 };
         let latch = u32::from(self.latch as u8);
         chips.irq |= count > 0xFF;
-        self.count = count.checked_sub(0x100).map_or(count, |over| latch + over % (0x100 - latch)) as u8;
+        self.count = count
+            .checked_sub(0x100)
+            .map_or(count, |over| latch + over % (0x100 - latch)) as u8;
     }
 
     pub fn cycles_to_irq(&self) -> Option<u32> {

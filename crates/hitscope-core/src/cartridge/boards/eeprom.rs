@@ -30,7 +30,10 @@ pub(in crate::cartridge) struct Eeprom {
 
 impl Eeprom {
     pub fn new(size: usize) -> Self {
-        Self { cells: vec![0; size], ..Self::default() }
+        Self {
+            cells: vec![0; size],
+            ..Self::default()
+        }
     }
 
     pub fn drive(&mut self, clock: bool, data: bool) {
@@ -67,10 +70,20 @@ impl Eeprom {
             // The 24C01 has no device address: its first byte is the cell's.
             Phase::Select if small => (self.address, self.phase) = (self.byte >> 1, direction),
             Phase::Select if self.byte >> 4 != 0xA => (self.phase, self.pulls_low) = (Phase::Idle, false),
-            Phase::Select => self.phase = if direction == Phase::Read { Phase::Read } else { Phase::Address },
+            Phase::Select => {
+                self.phase = if direction == Phase::Read {
+                    Phase::Read
+                } else {
+                    Phase::Address
+                }
+            }
             Phase::Address => (self.address, self.phase) = (self.byte, Phase::Write),
             phase => {
-                if let Some(cell) = self.cells.get_mut(usize::from(self.address)).filter(|_| phase == Phase::Write) {
+                if let Some(cell) = self
+                    .cells
+                    .get_mut(usize::from(self.address))
+                    .filter(|_| phase == Phase::Write)
+                {
                     *cell = self.byte;
                 }
                 self.address = self.address.wrapping_add(1) & if small { 0x7F } else { 0xFF };

@@ -20,7 +20,10 @@ pub(in crate::cartridge) struct FlashBoard {
 
 impl FlashBoard {
     pub fn new(rom: &Rom, map: &mut Banks) -> Self {
-        let board = Self { switches_screens: rom.header[6] & 9 == 8, ..Self::default() };
+        let board = Self {
+            switches_screens: rom.header[6] & 9 == 8,
+            ..Self::default()
+        };
         map.wiring.battery |= rom.mapper == 111;
         map.wiring.four_screen &= !board.switches_screens;
         board.latch(map, 0);
@@ -48,7 +51,9 @@ impl FlashBoard {
     }
 
     fn command(&mut self, chips: &mut Chips, address: u16, value: u8) {
-        let Page::Rom(page) = chips.map.cpu[usize::from(address >> 12)] else { return };
+        let Page::Rom(page) = chips.map.cpu[usize::from(address >> 12)] else {
+            return;
+        };
         let offset = (page as usize + usize::from(address) % SECTOR) % chips.prg.len();
         let mut rewrite = |range: std::ops::Range<usize>, change: &dyn Fn(u8) -> u8| {
             chips.flashed = None;
@@ -77,7 +82,12 @@ impl FlashBoard {
 
 impl Board for FlashBoard {
     fn write(&mut self, chips: &mut Chips, address: u16, value: u8) {
-        let Wiring { mapper, submapper, battery, .. } = chips.map.wiring;
+        let Wiring {
+            mapper,
+            submapper,
+            battery,
+            ..
+        } = chips.map.wiring;
         match (mapper, address) {
             (111, 0x5000..0x6000 | 0x7000..0x8000) | (30, 0xC000..) if battery => self.latch(&mut chips.map, value),
             (_, 0x8000..) if battery => self.command(chips, address, value),
@@ -90,7 +100,11 @@ impl Board for FlashBoard {
     }
 
     fn senses(&self, wiring: &Wiring) -> Senses {
-        Senses { read_pages: if self.identifying { 0xFF00 } else { 0 }, flash: wiring.battery, ..Senses::default() }
+        Senses {
+            read_pages: if self.identifying { 0xFF00 } else { 0 },
+            flash: wiring.battery,
+            ..Senses::default()
+        }
     }
 
     fn peek(&self, _: &Chips, address: u16, _: u8) -> Option<u8> {

@@ -34,9 +34,17 @@ impl Board for Ss88006 {
             0xE000..0xF000 => set_field(&mut self.latch, (address & 3) * 4, 4, value),
             0xF000 => (self.count, chips.irq) = (self.latch, false),
             0xF001 => {
-                let width = [(3, 0xF), (2, 0xFF), (1, 0xFFF)].into_iter().find(|&(index, _)| bit(value, index));
-                (self.counting, chips.irq) =
-                    (if bit(value, 0) { width.map_or(0xFFFF, |(_, bits)| bits) } else { 0 }, false);
+                let width = [(3, 0xF), (2, 0xFF), (1, 0xFFF)]
+                    .into_iter()
+                    .find(|&(index, _)| bit(value, index));
+                (self.counting, chips.irq) = (
+                    if bit(value, 0) {
+                        width.map_or(0xFFFF, |(_, bits)| bits)
+                    } else {
+                        0
+                    },
+                    false,
+                );
             }
             0xF002 => chips.map.mirror_code([1, 0, 2, 3][usize::from(value & 3)]),
             _ => {}

@@ -38,7 +38,10 @@ impl Latch {
     fn has_bus_conflicts(wiring: &Wiring) -> bool {
         match wiring.mapper {
             2 | 3 | 7 | 34 => wiring.submapper == 2,
-            mapper => matches!(mapper, 11 | 13 | 70 | 72 | 77 | 78 | 89 | 92 | 93 | 94 | 96 | 152 | 180 | 185),
+            mapper => matches!(
+                mapper,
+                11 | 13 | 70 | 72 | 77 | 78 | 89 | 92 | 93 | 94 | 96 | 152 | 180 | 185
+            ),
         }
     }
 
@@ -88,7 +91,11 @@ impl Latch {
             }
             (78, 0x8000..) => {
                 half(map, value & 7, high);
-                if submapper == 3 { map.horizontal_if(!bit(value, 3)) } else { map.one_screen(bit(value, 3)) }
+                if submapper == 3 {
+                    map.horizontal_if(!bit(value, 3))
+                } else {
+                    map.one_screen(bit(value, 3))
+                }
             }
             (79, _) if address & 0xE100 == 0x4100 => both(map, value >> 3 & 1, value & 7),
             (86, 0x6000..0x7000) => both(map, high & 3, value & 3 | high & 4),
@@ -120,7 +127,11 @@ impl Latch {
             }
             // The latch selects the CHR chip instead of a bank. Without a submapper, this fits every known game.
             (185, 0x8000..) => {
-                match if submapper >= 4 { value & 3 == submapper & 3 } else { low != 0 && value != 0x13 } {
+                match if submapper >= 4 {
+                    value & 3 == submapper & 3
+                } else {
+                    low != 0 && value != 0x13
+                } {
                     true => map.chr_8k(0),
                     false => map.video[..8].fill(Page::Open),
                 }
@@ -137,7 +148,11 @@ impl Latch {
             (232, 0x8000..) => {
                 self.held[usize::from(address >= 0xC000)] = value;
                 let block = self.held[0] >> 3 & 3;
-                let block = if submapper == 1 { block >> 1 | (block & 1) << 1 } else { block };
+                let block = if submapper == 1 {
+                    block >> 1 | (block & 1) << 1
+                } else {
+                    block
+                };
                 map.prg_16k(0x8000, block << 2 | self.held[1] & 3);
                 map.prg_16k(0xC000, block << 2 | 3);
             }
@@ -149,7 +164,11 @@ impl Latch {
 impl Board for Latch {
     fn write(&mut self, chips: &mut Chips, address: u16, value: u8) {
         let conflicts = address >= 0x8000 && Self::has_bus_conflicts(&chips.map.wiring);
-        let value = if conflicts { value & chips.peek(address).unwrap_or(0xFF) } else { value };
+        let value = if conflicts {
+            value & chips.peek(address).unwrap_or(0xFF)
+        } else {
+            value
+        };
         self.latch(&mut chips.map, address, value);
     }
 

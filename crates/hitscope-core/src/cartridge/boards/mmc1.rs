@@ -29,13 +29,23 @@ impl Mmc1 {
     const TOURNAMENT_WRAPS: u16 = 0x2800;
 
     pub fn new(_: &Rom, map: &mut Banks) -> Self {
-        let mmc1 = Self { shifter: EMPTY, control: 0x0C, ..Self::default() };
+        let mmc1 = Self {
+            shifter: EMPTY,
+            control: 0x0C,
+            ..Self::default()
+        };
         mmc1.apply(map);
         mmc1
     }
 
     fn apply(&self, map: &mut Banks) {
-        let Wiring { mapper, submapper, prg_size, ram_size, .. } = map.wiring;
+        let Wiring {
+            mapper,
+            submapper,
+            prg_size,
+            ram_size,
+            ..
+        } = map.wiring;
         let [lines, _] = self.chr;
         map.mirror_code([2, 3, 0, 1][usize::from(self.control & 3)]);
 
@@ -86,7 +96,10 @@ impl Board for Mmc1 {
             return;
         }
         // The second write of a read-modify-write instruction comes too soon to be shifted in.
-        let too_soon = chips.cycle.wrapping_sub(std::mem::replace(&mut self.last_write, chips.cycle)) == 1;
+        let too_soon = chips
+            .cycle
+            .wrapping_sub(std::mem::replace(&mut self.last_write, chips.cycle))
+            == 1;
         if bit(value, 7) {
             (self.shifter, self.control) = (EMPTY, self.control | 0x0C);
         } else if !too_soon {

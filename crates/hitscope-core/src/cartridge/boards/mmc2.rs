@@ -17,7 +17,10 @@ impl Mmc2 {
         if rom.mapper == 9 {
             map.prg_8k(0xA000, -3);
         }
-        Self { saw_fe: [true; 2], ..Self::default() }
+        Self {
+            saw_fe: [true; 2],
+            ..Self::default()
+        }
     }
 
     fn apply(&self, map: &mut Banks, table: usize) {
@@ -41,7 +44,11 @@ impl Board for Mmc2 {
     }
 
     fn senses(&self, _: &Wiring) -> Senses {
-        Senses { ppu_pages: 0xF800, fetches: true, ..Senses::default() }
+        Senses {
+            ppu_pages: 0xF800,
+            fetches: true,
+            ..Senses::default()
+        }
     }
 
     fn fetch(&mut self, chips: &mut Chips, address: u16, _: Fetch, mapped: u8) -> u8 {

@@ -22,7 +22,10 @@ fn is_mmc6(wiring: &Wiring) -> bool {
 
 impl Mmc3 {
     pub fn new(_: &Rom, map: &mut Banks) -> Self {
-        let mmc3 = Self { banks: [0, 2, 4, 5, 6, 7, 0, 1], ..Self::default() };
+        let mmc3 = Self {
+            banks: [0, 2, 4, 5, 6, 7, 0, 1],
+            ..Self::default()
+        };
         if is_mmc6(&map.wiring) {
             map.unmap_8k(0x6000);
         }
@@ -78,7 +81,11 @@ impl Board for Mmc3 {
             }
             0x8001 => {
                 self.banks[usize::from(self.select & 7)] = value;
-                if self.select & 7 < 6 { self.apply_chr(map) } else { self.apply_prg(map) }
+                if self.select & 7 < 6 {
+                    self.apply_chr(map)
+                } else {
+                    self.apply_prg(map)
+                }
             }
             0xA000 if map.wiring.mapper != 118 => map.horizontal_if(bit(value, 0)),
             0xA001 if mmc6 => self.ram_protect = if bit(self.select, 5) { value } else { 0 },
@@ -102,7 +109,11 @@ impl Board for Mmc3 {
     }
 
     fn peek(&self, chips: &Chips, address: u16, _: u8) -> Option<u8> {
-        let value = if bit(self.mmc6_access(address), 1) { chips.ram[usize::from(address & 0x3FF)] } else { 0 };
+        let value = if bit(self.mmc6_access(address), 1) {
+            chips.ram[usize::from(address & 0x3FF)]
+        } else {
+            0
+        };
         (self.ram_protect & 0xA0 != 0).then_some(value)
     }
 

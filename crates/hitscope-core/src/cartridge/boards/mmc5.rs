@@ -41,7 +41,12 @@ pub(in crate::cartridge) struct Mmc5 {
 
 impl Mmc5 {
     pub fn new(_: &Rom, map: &mut Banks) -> Self {
-        let mmc5 = Self { prg_mode: 3, prg: [0, 0xFF, 0xFF, 0xFF, 0xFF], factors: [0xFF; 2], ..Self::default() };
+        let mmc5 = Self {
+            prg_mode: 3,
+            prg: [0, 0xFF, 0xFF, 0xFF, 0xFF],
+            factors: [0xFF; 2],
+            ..Self::default()
+        };
         mmc5.apply_prg(map);
         mmc5
     }
@@ -66,7 +71,11 @@ impl Mmc5 {
                 // With two 8 KiB chips, bit 2 chooses between them.
                 map.ram_8k(
                     address,
-                    if map.wiring.ram_size == 0x4000 { bank >> 2 & 1 } else { bank & 15 },
+                    if map.wiring.ram_size == 0x4000 {
+                        bank >> 2 & 1
+                    } else {
+                        bank & 15
+                    },
                     self.ram_keys == [2, 1],
                 );
             }
@@ -75,12 +84,21 @@ impl Mmc5 {
 
     fn chr_page(&self, slot: u16, background: bool) -> i32 {
         let inner = 7 >> (self.chr_mode & 3);
-        let register = if background { 8 + ((slot | inner) & 3) } else { (slot | inner) & 7 };
+        let register = if background {
+            8 + ((slot | inner) & 3)
+        } else {
+            (slot | inner) & 7
+        };
         i32::from(self.chr[usize::from(register)]) * i32::from(inner + 1) + i32::from(slot & inner)
     }
 
     fn apply_video(&self, map: &mut Banks) {
-        (0..8).for_each(|slot| map.chr_1k(slot, self.chr_page(slot, self.tall_sprites && self.wrote_background_last)));
+        (0..8).for_each(|slot| {
+            map.chr_1k(
+                slot,
+                self.chr_page(slot, self.tall_sprites && self.wrote_background_last),
+            )
+        });
         for index in 0..4 {
             map.video[8 + index] = match self.screens >> (index * 2) & 3 {
                 3 => Page::LockedRam(FILL as u32),
@@ -136,7 +154,12 @@ impl Board for Mmc5 {
     }
 
     fn senses(&self, _: &Wiring) -> Senses {
-        Senses { read_pages: 0x20, ppu_pages: 0x20, fetches: true, ..Senses::default() }
+        Senses {
+            read_pages: 0x20,
+            ppu_pages: 0x20,
+            fetches: true,
+            ..Senses::default()
+        }
     }
 
     fn peek(&self, chips: &Chips, address: u16, _: u8) -> Option<u8> {
@@ -161,14 +184,23 @@ impl Board for Mmc5 {
     }
 
     fn ppu_irq_wait(&self) -> Option<PpuWait> {
-        let ahead = self.line.filter(|&line| line < self.irq_line).map_or(1, |line| self.irq_line - line);
+        let ahead = self
+            .line
+            .filter(|&line| line < self.irq_line)
+            .map_or(1, |line| self.irq_line - line);
         self.irq_enabled.then_some(PpuWait::Lines(ahead.into()))
     }
 
     fn see_line(&mut self, chips: &mut Chips, line: Option<u16>) {
         let was_in_frame = self.in_frame();
         // The chip counts lines from when rendering begins.
-        self.line = line.map(|line| if line >= 240 { 255 } else { self.line.map_or(0, |last| last.wrapping_add(1)) });
+        self.line = line.map(|line| {
+            if line >= 240 {
+                255
+            } else {
+                self.line.map_or(0, |last| last.wrapping_add(1))
+            }
+        });
         self.irq_pending = (self.irq_pending || self.line == Some(self.irq_line)) && was_in_frame && self.in_frame();
         chips.irq = self.irq_pending && self.irq_enabled;
     }
@@ -184,7 +216,11 @@ impl Board for Mmc5 {
         }
         let per_tile = self.extra_mode == 1;
         let within_4k = i32::from(address >> 10 & 3);
-        match (kind, self.tile_in_split.map(|(column, row)| (u16::from(column), u16::from(row)))) {
+        match (
+            kind,
+            self.tile_in_split
+                .map(|(column, row)| (u16::from(column), u16::from(row))),
+        ) {
             (Fetch::Tile(_), Some((column, row))) => extra(row >> 3 << 5 | column),
             (Fetch::Attribute, Some((column, row))) => {
                 (extra(0x3C0 | row >> 5 << 3 | column >> 2) >> (row >> 2 & 4 | column & 2) & 3) * 0x55
@@ -193,9 +229,11 @@ impl Board for Mmc5 {
                 Self::pattern(chips, i32::from(self.split[2]) * 4 + within_4k, address & !7 | row & 7)
             }
             (Fetch::Attribute, _) if per_tile => (self.tile_extra >> 6) * 0x55,
-            (Fetch::Background, _) if per_tile => {
-                Self::pattern(chips, i32::from(self.chr_high << 6 | self.tile_extra & 0x3F) * 4 + within_4k, address)
-            }
+            (Fetch::Background, _) if per_tile => Self::pattern(
+                chips,
+                i32::from(self.chr_high << 6 | self.tile_extra & 0x3F) * 4 + within_4k,
+                address,
+            ),
             (Fetch::Background, _) => Self::pattern(chips, self.chr_page(address >> 10, self.tall_sprites), address),
             (Fetch::Sprite, _) => Self::pattern(chips, self.chr_page(address >> 10, false), address),
             _ => mapped,

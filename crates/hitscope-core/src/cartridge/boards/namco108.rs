@@ -31,7 +31,10 @@ impl Board for Namco108 {
                 }
             }
             // These two wire PPU A12 to CHR A16.
-            (0x8001, register) => map.chr_1k(register + 2, if matches!(mapper, 88 | 154) { bank | 0x40 } else { bank }),
+            (0x8001, register) => map.chr_1k(
+                register + 2,
+                if matches!(mapper, 88 | 154) { bank | 0x40 } else { bank },
+            ),
             _ => {}
         }
     }

@@ -28,13 +28,20 @@ impl Namco163 {
             map.wiring.submapper = if rom.battery { 1 } else { 2 };
         }
         let vertical = u8::from(rom.mirroring == Mirroring::Vertical);
-        Self { video: [0, 1, 2, 3, 4, 5, 6, 7, 0xE0, 0xE0 + vertical, 0xE1 - vertical, 0xE1], ..Self::default() }
+        Self {
+            video: [0, 1, 2, 3, 4, 5, 6, 7, 0xE0, 0xE0 + vertical, 0xE1 - vertical, 0xE1],
+            ..Self::default()
+        }
     }
 
     fn apply_video(&self, map: &mut Banks) {
         for (slot, &bank) in self.video.iter().enumerate() {
             let console_ram = bank >= 0xE0 && (slot >= 8 || !bit(self.rom_only, 6 + slot as u8 / 4));
-            map.video[slot] = if console_ram { Banks::screen_page(bank & 1) } else { map.chr_page(bank.into()) };
+            map.video[slot] = if console_ram {
+                Banks::screen_page(bank & 1)
+            } else {
+                map.chr_page(bank.into())
+            };
         }
     }
 }
@@ -68,7 +75,10 @@ impl Board for Namco163 {
     }
 
     fn senses(&self, wiring: &Wiring) -> Senses {
-        Senses { read_pages: if wiring.mapper == 19 { 0x30 } else { 0 }, ..Senses::default() }
+        Senses {
+            read_pages: if wiring.mapper == 19 { 0x30 } else { 0 },
+            ..Senses::default()
+        }
     }
 
     fn peek(&self, _: &Chips, address: u16, _: u8) -> Option<u8> {

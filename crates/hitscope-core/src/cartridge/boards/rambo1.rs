@@ -23,7 +23,10 @@ pub(in crate::cartridge) struct Rambo1 {
 
 impl Rambo1 {
     pub fn new(_: &Rom, _: &mut Banks) -> Self {
-        Self { banks: [0, 2, 4, 5, 6, 7, 0, 1, 1, 3, 0, 0, 0, 0, 0, 0xFE], ..Self::default() }
+        Self {
+            banks: [0, 2, 4, 5, 6, 7, 0, 1, 1, 3, 0, 0, 0, 0, 0, 0xFE],
+            ..Self::default()
+        }
     }
 
     fn apply(&self, map: &mut Banks) {
@@ -32,7 +35,11 @@ impl Rambo1 {
         map.prg_8k(0xA000, self.banks[7]);
         map.prg_8k(0xC000 ^ swap, self.banks[15]);
         let [a, b, c, d, e, f, _, _, second_a, second_b, ..] = self.banks;
-        let pairs = if bit(self.select, 5) { [a, second_a, b, second_b] } else { [a & !1, a | 1, b & !1, b | 1] };
+        let pairs = if bit(self.select, 5) {
+            [a, second_a, b, second_b]
+        } else {
+            [a & !1, a | 1, b & !1, b | 1]
+        };
         for (index, bank) in (0..).zip(pairs.into_iter().chain([c, d, e, f])) {
             map.chr_1k(index ^ self.select >> 7 << 2, bank);
         }
@@ -67,7 +74,11 @@ impl Board for Rambo1 {
     }
 
     fn senses(&self, _: &Wiring) -> Senses {
-        Senses { ppu_pages: 0xF000, addresses: true, ..Senses::default() }
+        Senses {
+            ppu_pages: 0xF000,
+            addresses: true,
+            ..Senses::default()
+        }
     }
 
     fn run(&mut self, chips: &mut Chips, cycles: u32, _: &mut Mixer) {

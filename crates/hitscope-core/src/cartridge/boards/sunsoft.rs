@@ -20,7 +20,12 @@ impl Board for Sunsoft3 {
             0x8000.. if address & 0x800 == 0 => chips.irq = false,
             0x8800..=0xB800 => chips.map.chr_2k(address >> 12 & 3, value),
             0xC800 => {
-                set_field(&mut self.counter.count, if self.low_byte_next { 0 } else { 8 }, 8, value);
+                set_field(
+                    &mut self.counter.count,
+                    if self.low_byte_next { 0 } else { 8 },
+                    8,
+                    value,
+                );
                 self.low_byte_next = !self.low_byte_next;
             }
             0xD800 => (self.counter.running, self.low_byte_next, chips.irq) = (bit(value, 4), false, false),
@@ -32,7 +37,13 @@ impl Board for Sunsoft3 {
 
     fn run(&mut self, chips: &mut Chips, cycles: u32, _: &mut Mixer) {
         if self.counter.run(cycles) {
-            (self.counter, chips.irq) = (DownCounter { count: 0xFFFF, running: false }, true);
+            (self.counter, chips.irq) = (
+                DownCounter {
+                    count: 0xFFFF,
+                    running: false,
+                },
+                true,
+            );
         }
     }
 

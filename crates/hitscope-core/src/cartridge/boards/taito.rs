@@ -34,7 +34,11 @@ impl Board for Tc0190 {
     }
 
     fn senses(&self, wiring: &Wiring) -> Senses {
-        Senses { ppu_pages: 0x3000, addresses: wiring.mapper == 48, ..Senses::default() }
+        Senses {
+            ppu_pages: 0x3000,
+            addresses: wiring.mapper == 48,
+            ..Senses::default()
+        }
     }
 
     fn ppu_irq_wait(&self) -> Option<PpuWait> {
@@ -102,7 +106,10 @@ impl Board for X1 {
     }
 
     fn senses(&self, _: &Wiring) -> Senses {
-        Senses { read_pages: 0xC0, ..Senses::default() }
+        Senses {
+            read_pages: 0xC0,
+            ..Senses::default()
+        }
     }
 
     fn peek(&self, chips: &Chips, address: u16, _: u8) -> Option<u8> {

@@ -88,7 +88,10 @@ impl Board for Vrc4 {
     }
 
     fn senses(&self, wiring: &Wiring) -> Senses {
-        Senses { read_pages: if wiring.ram_size == 0 { 0x40 } else { 0 }, ..Senses::default() }
+        Senses {
+            read_pages: if wiring.ram_size == 0 { 0x40 } else { 0 },
+            ..Senses::default()
+        }
     }
 
     fn peek(&self, _: &Chips, _: u16, open_bus: u8) -> Option<u8> {
@@ -179,7 +182,11 @@ impl Vrc6 {
 
 impl Board for Vrc6 {
     fn write(&mut self, chips: &mut Chips, address: u16, value: u8) {
-        let register = if chips.map.wiring.mapper == 26 { (address & 1) << 1 | address >> 1 & 1 } else { address & 3 };
+        let register = if chips.map.wiring.mapper == 26 {
+            (address & 1) << 1 | address >> 1 & 1
+        } else {
+            address & 3
+        };
         match (address >> 12, register) {
             (8, _) => chips.map.prg_16k(0x8000, value & 15),
             (0xB, 3) => {

@@ -35,6 +35,11 @@ impl Mmc5Sound {
             self.pulses.iter_mut().for_each(|pulse| pulse.clock(true));
             from = tick;
         }
-        run_pulses(&mut self.pulses, from..start + u64::from(cycles), Level::CartridgePulses, mixer);
+        run_pulses(
+            &mut self.pulses,
+            from..start + u64::from(cycles),
+            Level::CartridgePulses,
+            mixer,
+        );
     }
 }

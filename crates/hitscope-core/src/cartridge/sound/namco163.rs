@@ -19,7 +19,13 @@ pub(in crate::cartridge) struct Namco163Sound {
 
 impl Default for Namco163Sound {
     fn default() -> Self {
-        Self { ram: [0; 128], address: 0, muted: false, turn: 0, outputs: [0; 8] }
+        Self {
+            ram: [0; 128],
+            address: 0,
+            muted: false,
+            turn: 0,
+            outputs: [0; 8],
+        }
     }
 }
 
@@ -55,7 +61,10 @@ impl Namco163Sound {
             let (nibble, volume) = (registers[5].wrapping_add(registers[6]), registers[7] & 15);
             let sample = self.ram[usize::from(nibble / 2)] >> (nibble % 2 * 4) & 15;
             self.outputs[usize::from(self.turn)] = (sample as i8 - 8) * volume as i8;
-            let sum: i32 = self.outputs[..channels.into()].iter().map(|&output| i32::from(output)).sum();
+            let sum: i32 = self.outputs[..channels.into()]
+                .iter()
+                .map(|&output| i32::from(output))
+                .sum();
             mixer.set(Level::Cartridge, tick, sum * PULSE_PEAK / 50 / i32::from(channels));
         }
     }

@@ -11,7 +11,11 @@ const CYCLES_PER_TICK: u64 = 16;
 /// 1.5 dB a step.
 static VOLUMES: LazyLock<[i32; 32]> = LazyLock::new(|| {
     std::array::from_fn(|step| {
-        if step < 2 { 0 } else { (PULSE_PEAK as f32 * 1.8 * 10_f32.powf((step as f32 - 31.0) * 0.075)) as i32 }
+        if step < 2 {
+            0
+        } else {
+            (PULSE_PEAK as f32 * 1.8 * 10_f32.powf((step as f32 - 31.0) * 0.075)) as i32
+        }
     })
 });
 
@@ -65,7 +69,11 @@ impl Sunsoft5bSound {
                 self.noise = self.noise >> 1 | (!(self.noise ^ self.noise >> 3) & 1) << 16;
             }
             if self.timers[4].run(1, self.period(11, 0xFFFF)) > 0 {
-                self.envelope_step = if self.envelope_step >= 95 { 32 } else { self.envelope_step + 1 };
+                self.envelope_step = if self.envelope_step >= 95 {
+                    32
+                } else {
+                    self.envelope_step + 1
+                };
             }
             let disabled = self.registers[7];
             let open = (self.tones | disabled) & (if self.noise & 1 != 0 { 7 } else { 0 } | disabled >> 3);
@@ -73,7 +81,11 @@ impl Sunsoft5bSound {
                 setting if setting & 0x10 != 0 => VOLUMES[usize::from(self.envelope())],
                 setting => VOLUMES[usize::from((setting & 15) * 2 + 1)],
             };
-            mixer.set(Level::Cartridge, tick, (0..3).filter(|channel| open >> channel & 1 != 0).map(level).sum());
+            mixer.set(
+                Level::Cartridge,
+                tick,
+                (0..3).filter(|channel| open >> channel & 1 != 0).map(level).sum(),
+            );
         }
     }
 }

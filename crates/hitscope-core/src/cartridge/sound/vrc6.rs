@@ -52,7 +52,12 @@ impl Vrc6Sound {
     pub fn run(&mut self, mut now: u64, mut cycles: u32, mixer: &mut Mixer) {
         let shift = if self.speed & 4 != 0 { 8 } else { (self.speed & 2) * 2 };
         while cycles > 0 {
-            let sum: u8 = self.channels.iter().enumerate().map(|(index, channel)| channel.output(index)).sum();
+            let sum: u8 = self
+                .channels
+                .iter()
+                .enumerate()
+                .map(|(index, channel)| channel.output(index))
+                .sum();
             mixer.set(Level::Cartridge, now, i32::from(sum) * PULSE_PEAK / 15);
             if self.speed & 1 != 0 {
                 return;
@@ -62,7 +67,12 @@ impl Vrc6Sound {
                 .iter()
                 .filter(|channel| channel.is_on())
                 .fold(cycles, |least, channel| least.min(channel.timer.remaining()));
-            for (index, channel) in self.channels.iter_mut().enumerate().filter(|(_, channel)| channel.is_on()) {
+            for (index, channel) in self
+                .channels
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, channel)| channel.is_on())
+            {
                 let period = u16::from_le_bytes([channel.registers[1], channel.registers[2] & 15]) >> shift;
                 let ticks = channel.timer.run(step, u32::from(period) + 1) as u8;
                 channel.step = channel.step.wrapping_add(ticks) % if index == SAW { 14 } else { 16 };

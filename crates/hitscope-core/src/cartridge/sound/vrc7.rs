@@ -23,7 +23,13 @@ const INSTRUMENTS: [u64; 15] = [
 
 static SINE: LazyLock<[f32; 1024]> = LazyLock::new(|| std::array::from_fn(|step| (step as f32 * TAU / 1024.0).sin()));
 static GAIN: LazyLock<[f32; 128]> = LazyLock::new(|| {
-    std::array::from_fn(|step| if step == 127 { 0.0 } else { 2048.0 * 0.5_f32.powf(step as f32 / 16.0) })
+    std::array::from_fn(|step| {
+        if step == 127 {
+            0.0
+        } else {
+            2048.0 * 0.5_f32.powf(step as f32 / 16.0)
+        }
+    })
 });
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -71,12 +77,24 @@ impl Operator {
             _ => patch[6 + index] & 15,
         };
         let scaled = (rate * 4 + ((key & 15) >> if patch[index] & 0x10 != 0 { 0 } else { 2 })).min(63);
-        let step = if rate == 0 { 0 } else { (4 + u32::from(scaled & 3)) << (scaled >> 2) >> 1 };
+        let step = if rate == 0 {
+            0
+        } else {
+            (4 + u32::from(scaled & 3)) << (scaled >> 2) >> 1
+        };
         self.envelope = self.envelope.min(SILENT);
         if self.stage == Stage::Attack {
-            let fall = if rate == 15 { SILENT } else { step * ((self.envelope >> 15) + 4) / 2 };
+            let fall = if rate == 15 {
+                SILENT
+            } else {
+                step * ((self.envelope >> 15) + 4) / 2
+            };
             self.envelope = self.envelope.saturating_sub(fall);
-            self.stage = if self.envelope == 0 { Stage::Decay } else { Stage::Attack };
+            self.stage = if self.envelope == 0 {
+                Stage::Decay
+            } else {
+                Stage::Attack
+            };
             return;
         }
         self.envelope += step;
@@ -91,12 +109,18 @@ impl Operator {
 impl Channel {
     fn sample(&mut self, custom: [u8; 8], count: u64) -> i32 {
         let [low, key, voice] = self.registers;
-        let patch = usize::from(voice >> 4).checked_sub(1).map_or(custom, |index| INSTRUMENTS[index].to_be_bytes());
+        let patch = usize::from(voice >> 4)
+            .checked_sub(1)
+            .map_or(custom, |index| INSTRUMENTS[index].to_be_bytes());
         let (pitch, octave) = (u32::from(key & 1) << 8 | u32::from(low), u32::from(key >> 1 & 7));
         let tremolo = (count / 64 % 210).abs_diff(105) as u32 / 8;
         let vibrato = [0, 1, 2, 1, 0, -1, -2, -1][(count / 1024 % 8) as usize] * (pitch >> 6) as i32 / 2;
         let [last, before] = self.operators[0].outputs.map(i32::from);
-        let mut modulation = if patch[3] & 7 == 0 { 0 } else { (last + before) >> (9 - (patch[3] & 7)) };
+        let mut modulation = if patch[3] & 7 == 0 {
+            0
+        } else {
+            (last + before) >> (9 - (patch[3] & 7))
+        };
         for (index, operator) in self.operators.iter_mut().enumerate() {
             operator.step_envelope(&patch, index, key);
             let doubled_pitch = (pitch * 2).saturating_add_signed(if patch[index] & 0x40 != 0 { vibrato } else { 0 });
@@ -105,7 +129,11 @@ impl Channel {
                 .wrapping_add((doubled_pitch * DOUBLED_MULTIPLES[usize::from(patch[index] & 15)]) << octave >> 2);
             let scaling = patch[2 + index] >> 6;
             let attenuation = (operator.envelope >> 15)
-                + u32::from(if index == 0 { (patch[2] & 0x3F) * 2 } else { (voice & 15) * 8 })
+                + u32::from(if index == 0 {
+                    (patch[2] & 0x3F) * 2
+                } else {
+                    (voice & 15) * 8
+                })
                 + if scaling == 0 {
                     0
                 } else {
@@ -113,7 +141,11 @@ impl Channel {
                 }
                 + if patch[index] & 0x80 != 0 { tremolo } else { 0 };
             let wave = SINE[(operator.phase >> (PHASE_BITS - 10)).wrapping_add_signed(modulation) as usize % 1024];
-            let wave = if patch[3] >> (3 + index) & 1 != 0 { wave.max(0.0) } else { wave };
+            let wave = if patch[3] >> (3 + index) & 1 != 0 {
+                wave.max(0.0)
+            } else {
+                wave
+            };
             operator.outputs = [(wave * GAIN[attenuation.min(127) as usize]) as i16, operator.outputs[0]];
             modulation = operator.outputs[0].into();
         }
@@ -130,7 +162,11 @@ impl Vrc7Sound {
                 let channel = &mut self.channels[index];
                 let changed = value ^ std::mem::replace(&mut channel.registers[row - 1], value);
                 if row == 2 && changed & value & 0x10 != 0 {
-                    channel.operators.fill(Operator { stage: Stage::Attack, envelope: SILENT, ..Operator::default() });
+                    channel.operators.fill(Operator {
+                        stage: Stage::Attack,
+                        envelope: SILENT,
+                        ..Operator::default()
+                    });
                 } else if row == 2 && changed & 0x10 != 0 && channel.operators[1].stage != Stage::Off {
                     channel.operators[1].stage = Stage::Release;
                 }
@@ -141,8 +177,13 @@ impl Vrc7Sound {
 
     pub fn run(&mut self, start: u64, cycles: u32, mixer: &mut Mixer) {
         for tick in super::ticks(start, cycles, CYCLES_PER_SAMPLE) {
-            let sounding = self.channels.iter_mut().filter(|channel| channel.operators[1].stage != Stage::Off);
-            let sum: i32 = sounding.map(|channel| channel.sample(self.custom, tick / CYCLES_PER_SAMPLE)).sum();
+            let sounding = self
+                .channels
+                .iter_mut()
+                .filter(|channel| channel.operators[1].stage != Stage::Off);
+            let sum: i32 = sounding
+                .map(|channel| channel.sample(self.custom, tick / CYCLES_PER_SAMPLE))
+                .sum();
             mixer.set(Level::Cartridge, tick, sum * PULSE_PEAK / 3000);
         }
     }
