@@ -1,11 +1,19 @@
-//! Findings from traces, reports of them, and sweeps. It knows no particular game.
+//! Findings from traces, reports of them, sweeps, frame windows and the search for input. It knows no particular game.
 
 mod analyser;
+mod deprecated;
+mod ghost;
 mod output;
 mod report;
+pub mod search;
+mod situation;
 mod studies;
-pub mod sweep;
+pub mod trials;
 
 pub use analyser::{Analyser, analyse_replay, analyse_trace};
+#[allow(deprecated)]
+pub use deprecated::sweep;
+pub use ghost::Ghost;
 pub use output::illustrate;
 pub use report::{Category, Finding, Report, Table};
+pub use situation::Situation;

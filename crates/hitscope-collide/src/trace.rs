@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read, Write};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FrameNote, Kinds, Name, Shape, SpriteFit, Test};
+use crate::{Effect, Effects, FrameNote, Kinds, Name, Shape, SpriteFit, Test};
 
 const FORMAT: &str = "hitscope-trace";
 const VERSION: u32 = 1;
@@ -63,6 +63,20 @@ pub fn write_line(out: &mut impl Write, record: &impl Serialize) -> io::Result<(
     out.write_all(b"\n")
 }
 
+/// A test's line, which says what a hit does if that is known.
+pub fn write_test(out: &mut impl Write, test: &Test, effect: Effect) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct WithEffect<'a> {
+        #[serde(flatten)]
+        test: &'a Test,
+        effect: Effect,
+    }
+    match effect {
+        Effect::Unknown => write_line(out, test),
+        _ => write_line(out, &WithEffect { test, effect }),
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum TraceError {
     #[error("this is not a hitscope trace: it does not start with a `\"format\":\"{FORMAT}\"` line in UTF-8")]
@@ -92,6 +106,7 @@ struct Fields {
     shown: Option<Vec<Shape>>,
     fits: Option<Vec<SpriteFit>>,
     kinds: Option<Kinds>,
+    effect: Option<Effect>,
 }
 
 impl Fields {
@@ -129,6 +144,7 @@ pub struct Reader<R> {
     source: R,
     line: Vec<u8>,
     number: u64,
+    effects: Effects,
 }
 
 impl<R: BufRead> Reader<R> {
@@ -136,8 +152,7 @@ impl<R: BufRead> Reader<R> {
         let mut reader = Self {
             source,
             line: Vec::new(),
-            number: 0,
-        };
+            number: 0, effects: Effects::default() };
         let first = reader
             .next_line()?
             .and_then(|line| serde_json::from_slice::<serde_json::Value>(line).ok());
@@ -175,15 +190,22 @@ impl<R: BufRead> Reader<R> {
         }
     }
 
-    pub fn next_record(&mut self) -> Result<Option<Record>, TraceError> {
+    /// What the tests read so far have said of their effects.
+pub fn effects(&self) -> &Effects {
+&self.effects
+}
+
+pub fn next_record(&mut self) -> Result<Option<Record>, TraceError> {
         while let Some(line) = self.next_line()? {
             let fields = serde_json::from_slice::<Fields>(line)
                 .map_err(|error| error.to_string().replace("at line 1 column", "at column"));
-            if let Some(record) = fields
-                .and_then(Fields::record)
-                .map_err(|reason| TraceError::Line(self.number, reason))?
-            {
-                return Ok(Some(record));
+            let effect = fields.as_ref().ok().and_then(|fields| fields.effect);
+            let record = fields.and_then(Fields::record).map_err(|reason| TraceError::Line(self.number, reason))?;
+            if let (Some(Record::Test(test)), Some(effect)) = (&record, effect) {
+                self.effects.set(&test.routine, effect);
+            }
+            if record.is_some() {
+                return Ok(record);
             }
         }
         Ok(None)

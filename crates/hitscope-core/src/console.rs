@@ -214,6 +214,8 @@ impl Console {
                     let hooks = &mut pins.bus.hooks;
                     if WATCHED {
                         hooks.instruction = cpu.pc;
+hooks.accumulator = cpu.a;
+hooks.carry = cpu.carry;
                     }
                     if cpu.interrupted {
                         cpu.take_interrupt(pins);
@@ -314,6 +316,12 @@ impl Console {
         self.bus.machine.clone_from(&snapshot.machine);
         self.bus.picture.wanted |= self.ports() == Ports::Zapper;
         self.time_jumped();
+    }
+
+    /// Takes the state and the power-on settings of another console of this game. Watches and outputs stay.
+    pub fn restart_as(&mut self, other: &mut Self) {
+        self.power_on = other.power_on;
+        self.restore(&other.snapshot());
     }
 
     fn time_jumped(&mut self) {

@@ -7,7 +7,7 @@ use crate::cpu::{Instruction, Registers};
 use crate::ppu::Control;
 
 /// An address space or a memory chip.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Memory {
     Cpu,
     Ram,
@@ -105,6 +105,40 @@ impl Console {
     #[inline]
     pub fn interrupt_pending(&self) -> bool {
         self.cpu.interrupted
+    }
+
+    /// After `Stop::ACCESS`: the registers, with the accumulator and the carry as they were before the instruction.
+    pub fn registers_before_access(&self) -> Registers {
+        let mut registers = self.registers();
+        registers.a = self.bus.hooks.accumulator;
+        registers.p.set(crate::Status::CARRY, self.bus.hooks.carry);
+        registers
+    }
+
+    /// After an access to $2007 outside rendering: the PPU address that it reached.
+    pub fn accessed_ppu_address(&mut self) -> u16 {
+        let ppu = self.ppu_registers();
+        let step = if ppu.control & 4 == 0 { 1 } else { 32 };
+        ppu.v.wrapping_sub(step) & 0x3FFF
+    }
+
+    /// For a scratch copy that is to run one routine: switches the NMI off, and drops an interrupt that is due.
+    pub fn hold_interrupts(&mut self) {
+        self.bus.machine.ppu.control.remove(Control::NMI);
+        self.bus.drop_nmi();
+        self.cpu.interrupted = false;
+    }
+
+    /// For a scratch copy: shows 8 KiB of PRG ROM at an address, until the game next switches that bank.
+    pub fn map_prg(&mut self, address: u16, offset: PrgOffset) {
+        self.bus.machine.cartridge.map_prg(address, offset);
+    }
+
+    /// Whether the next run stops at once, on a watched instruction.
+    pub fn is_at_watch(&self) -> bool {
+        let hooks = &self.bus.hooks;
+        let is_reported = hooks.reported == (self.cycle(), self.cpu.pc);
+        hooks.watches(crate::Watch::EXEC, self.cpu.pc) && !is_reported && !self.cpu.interrupted
     }
 
     /// A byte of the CPU's address space.

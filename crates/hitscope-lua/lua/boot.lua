@@ -15,6 +15,9 @@ local function use(name)
 end
 
 local sandbox, heap = use "sandbox", use "heap"
+heap.constant(host)
+heap.constant(use)
+heap.constant(heap)
 local env = sandbox.env
 local controls = {}
 
@@ -35,8 +38,7 @@ end
 ---@return any ...
 local function evaluate(code)
   local hs = use "native.init"
-  local cpu = hs.registers()
-  local scope = setmetatable({ hs = hs, ram = hs.ram, cpu = cpu }, { __index = env, __newindex = env })
+  local scope = setmetatable({ hs = hs, ram = hs.ram, cpu = hs.registers() }, { __index = env, __newindex = env })
   local chunk = load("return " .. code, "=prompt", "t", scope) or assert(load(code, "=prompt", "t", scope))
   return chunk()
 end
@@ -52,12 +54,17 @@ function controls.evaluate(code)
   return table.concat(results, "  ", 1, results.n)
 end
 
----@param code string
----@return boolean
-function controls.holds(code) return not not evaluate(code) end
+function controls.holds(code) return use("conditions").holds(code) end
+function controls.decide(code) return use("conditions").decide(code) end
+function controls.measure(code) return use("conditions").measure(code) end
+function controls.terrain() return modules["native.terrain"] and modules["native.terrain"].cells() end
 
 ---@param roots function[]
-function controls.capture(roots) return heap.capture({ roots, env }) end
+---@param most_values integer
+function controls.capture(roots, most_values)
+  local state = modules["native.init"] and modules["native.init"].state
+  return heap.capture({ roots, env, state }, most_values)
+end
 
 controls.restore = heap.restore
 

@@ -1,75 +1,95 @@
--- Copies every variable that a script can reach, and puts them back in place, so that they rewind with the game.
-local heap = {}
+-- Copies every variable that a script can reach, and puts them back in place, so that they go back with the game.
+local _, use = ...
+local frames = use "frames"
 
--- A script with more values than this keeps them when time goes back.
-local MOST_VALUES = 20000
+local heap = { note_source = frames.note_source, is_in_sources = frames.is_in_sources }
 
 -- Tables and functions that never change, and so need no copy.
 local constant = setmetatable({ [_G] = true }, { __mode = "k" })
+-- Files that are open for reading, whose position is a variable too.
+local readers = setmetatable({}, { __mode = "k" })
 
----@generic T: table
----@param library T
+---@generic T
+---@param object T
 ---@return T
-function heap.constant(library)
-  constant[library] = true
-  return library
+function heap.constant(object)
+  constant[object] = true
+  return object
 end
 
----@param thread thread
----@param visit fun(level: integer, index: integer, name: string, value: any)
-local function each_local(thread, visit)
-  local level = 0
-  while debug.getinfo(thread, level, "") do
-    for index = 1, 255 do
-      local name, value = debug.getlocal(thread, level, index)
-      if not name then break end
-      if name ~= "(temporary)" and name ~= "(C temporary)" then visit(level, index, name, value) end
+---@param file file*
+function heap.note_reader(file) readers[file] = true end
+
+---@alias Reach fun(value: any)
+
+---@class Copier
+---@field copy fun(object: any, reach: Reach): any
+---@field restore fun(object: any, copy: any): boolean whether the object is exactly as it was
+
+---@type table<string, Copier>
+local copiers = { thread = frames }
+
+copiers.table = {
+  copy = function(object, reach)
+    local fields, metatable = {}, debug.getmetatable(object)
+    for key, value in next, object do
+      fields[key] = value
+      reach(key)
+      reach(value)
     end
-    level = level + 1
-  end
-end
+    reach(metatable)
+    return { fields, metatable }
+  end,
+  restore = function(object, copy)
+    local fields = copy[1]
+    for key in next, object do
+      if fields[key] == nil then rawset(object, key, nil) end
+    end
+    for key, value in next, fields do
+      rawset(object, key, value)
+    end
+    if debug.getmetatable(object) ~= copy[2] then debug.setmetatable(object, copy[2]) end
+    return true
+  end,
+}
 
--- A coroutine's locals can be put back only while it waits at the same place.
----@param thread thread
-local function place_of(thread) return debug.traceback(thread) end
+-- What stands for a function whose state is in C, where it cannot be put back.
+local OPAQUE = {}
 
-local function copy_table(object, reach)
-  local copy = {}
-  for key, value in next, object do
-    copy[key] = value
-    reach(key)
-    reach(value)
-  end
-  return copy
-end
+copiers["function"] = {
+  copy = function(object, reach)
+    local info = debug.getinfo(object, "Su")
+    if info.nups == 0 then return nil end
+    if info.what == "C" then
+      local _, first = debug.getupvalue(object, 1)
+      if type(first) == "thread" then reach(first) end -- From `coroutine.wrap`.
+      local keeps_position = type(first) == "string" or io.type(first) -- From `gmatch` or `lines`.
+      return keeps_position and OPAQUE or nil
+    end
+    local upvalues = { n = info.nups }
+    for index = 1, info.nups do
+      upvalues[index] = select(2, debug.getupvalue(object, index))
+      reach(upvalues[index])
+    end
+    return upvalues
+  end,
+  restore = function(object, upvalues)
+    for index = 1, upvalues.n or 0 do
+      debug.setupvalue(object, index, upvalues[index])
+    end
+    return upvalues ~= OPAQUE
+  end,
+}
 
-local function copy_function(object, reach)
-  local info = debug.getinfo(object, "Su")
-  if info.what == "C" or info.nups == 0 then return nil end
-  local copy = { n = info.nups }
-  for index = 1, info.nups do
-    copy[index] = select(2, debug.getupvalue(object, index))
-    reach(copy[index])
-  end
-  return copy
-end
-
-local function copy_thread(object, reach)
-  if coroutine.status(object) ~= "suspended" then return nil end
-  local copy = { place = place_of(object) }
-  each_local(object, function(level, index, _, value)
-    copy[#copy + 1] = { level, index, value }
-    reach(value)
-    reach(debug.getinfo(object, level, "f").func)
-  end)
-  return copy
-end
-
-local copiers = { table = copy_table, ["function"] = copy_function, thread = copy_thread }
+copiers.userdata = {
+  copy = function(object) return readers[object] and io.type(object) == "file" and object:seek() or nil end,
+  restore = function(file, position) return io.type(file) == "file" and file:seek("set", position) ~= nil end,
+}
 
 ---@param root table
----@return table? copies by the object copied
-function heap.capture(root)
+---@param most_values integer
+---@return table? copies by the object copied; nil if there are more values than `most_values`
+function heap.capture(root, most_values)
   local copies, seen, queue, count = {}, {}, { root }, 0
   local function reach(value)
     count = count + 1
@@ -79,32 +99,20 @@ function heap.capture(root)
   end
   while #queue > 0 do
     local object = table.remove(queue)
-    copies[object] = copiers[type(object)](object, reach)
-    if count > MOST_VALUES then return nil end
+    copies[object] = copiers[type(object)].copy(object, reach)
+    if count > most_values then return nil end
   end
   return copies
 end
 
 ---@param copies table
+---@return boolean is_exact
 function heap.restore(copies)
+  local is_exact = true
   for object, copy in next, copies do
-    if type(object) == "table" then
-      for key in next, object do
-        rawset(object, key, copy[key])
-      end
-      for key, value in next, copy do
-        rawset(object, key, value)
-      end
-    elseif type(object) == "function" then
-      for index = 1, copy.n do
-        debug.setupvalue(object, index, copy[index])
-      end
-    elseif coroutine.status(object) == "suspended" and place_of(object) == copy.place then
-      for _, slot in ipairs(copy) do
-        debug.setlocal(object, slot[1], slot[2], slot[3])
-      end
-    end
+    is_exact = copiers[type(object)].restore(object, copy) and is_exact
   end
+  return is_exact
 end
 
 return heap

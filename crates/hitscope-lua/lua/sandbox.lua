@@ -1,6 +1,6 @@
 -- The globals that a script sees. Without --trust: no processes, native code or bytecode, and files only beside it.
 local host, use = ...
-local constant = use("heap").constant
+local heap = use "heap"
 
 local env = {}
 local sandbox = { env = env, preloaded = {} }
@@ -19,13 +19,14 @@ local function copy(library, names)
   for name, value in pairs(library) do
     if not names or names:find("%f[%w]" .. name .. "%f[%W]") then result[name] = value end
   end
-  return constant(result)
+  return result
 end
 
-env._G, env.string = env, constant(string)
+use "patterns"
+env._G, env.string = env, string
 env.math, env.table, env.utf8, env.coroutine = copy(math), copy(table), copy(utf8), copy(coroutine)
 env.debug = copy(debug, "traceback")
-math.randomseed(0) -- Runs are repeatable.
+env.math.random, env.math.randomseed = use("random").random, use("random").seed
 
 ---@param ... any
 function env.print(...)
@@ -83,6 +84,7 @@ function sandbox.compile(code, name, scope)
     return nil, "the script is saved as UTF-16; save it as UTF-8"
   end
   code = code:gsub("^\239\187\191", ""):gsub("^#[^\n]*", "")
+  heap.note_source(name, code)
   return load(sandbox.rewrite(code), name, "t", scope or env)
 end
 
@@ -98,14 +100,35 @@ function env.load(code, name, _, scope)
   return sandbox.compile(code, name, scope)
 end
 
+--- A copy of a session writes to a nameless file, which starts as the real one would.
+---@param path string
+---@param mode string
+---@return file*?, string?
+local function open_scratch(path, mode)
+  local original, problem = io.open(path, "rb")
+  if not original and mode:find("r") then return nil, problem end
+  local scratch = assert(io.tmpfile())
+  if original and mode:find("^[ra]b?%+") then scratch:write(original:read("a") or "") end
+  if original then original:close() end
+  if mode:find("r") then scratch:seek("set") end
+  return scratch
+end
+
 ---@param name string
 ---@param mode string?
 ---@return file*?, string?
 local function open(name, mode)
-  local allowed, path = env.pcall(host.resolve, name, (mode or ""):find("[wa+]") ~= nil)
-  if allowed then return io.open(path, mode) end
-  if (mode or ""):find("[wa+]") then host.say(2, path) end
-  return nil, path
+  mode = mode or "r"
+  local writes = mode:find("[wa+]") ~= nil
+  local allowed, path = env.pcall(host.resolve, name, writes)
+  if not allowed then
+    if writes then host.say(2, path) end
+    return nil, path
+  end
+  if writes and host.is_copy then return open_scratch(path, mode) end
+  local file, problem = io.open(path, mode)
+  if file and not writes then heap.note_reader(file) end
+  return file, problem
 end
 
 function env.loadfile(name, _, scope)
@@ -153,7 +176,7 @@ env.os = copy(os, not host.trusted and "clock date difftime time" or nil)
 env.io.open = open
 env.os.exit = host.exit
 
-if not host.trusted then
+if not host.trusted or host.is_copy then
   local pending, input, output = "", nil, nil
   local console = { flush = function() end, close = function() end, setvbuf = function() end }
   function console.write(self, ...)
@@ -178,14 +201,20 @@ if not host.trusted then
   function env.io.close(file) return (file or env.io.output()):close() end
   function env.io.read(...) return assert(input, "reading standard input needs --trust"):read(...) end
   function env.io.lines(name, ...) return assert(open(name)):lines(...) end
-  function env.os.remove(name) return os.remove(host.resolve(name, true)) end
-  function env.os.rename(from, to) return os.rename(host.resolve(from, true), host.resolve(to, true)) end
+  function env.os.remove(name) return host.is_copy or os.remove(host.resolve(name, true)) end
+  function env.os.rename(from, to) return host.is_copy or os.rename(host.resolve(from, true), host.resolve(to, true)) end
+end
+
+if not host.trusted then
   function env.os.getenv() return nil end
   for library, names in pairs { os = { "execute", "tmpname", "setlocale" }, io = { "popen", "tmpfile" } } do
     for _, name in ipairs(names) do
       env[library][name] = function() error(("%s.%s needs --trust"):format(library, name), 2) end
     end
   end
+elseif host.is_copy then
+  function env.os.execute() return true, "exit", 0 end
+  function env.io.popen() return io.tmpfile() end
 end
 
 return sandbox

@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 
 use hitscope_core::{Console, Registers, Stop, Watch};
+use hitscope_session::{Event, Host};
 use mlua::Function;
 
-use crate::host::Event;
+
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Trigger {
@@ -13,7 +14,17 @@ pub(crate) enum Trigger {
     Prg(Watch, RangeInclusive<u32>),
     /// Once, when the stack pointer rises above this.
     Return(u8),
+    /// Once, at the first instruction that ends at or after this cycle.
+    Cycle(u64),
+    /// Once, after this many more instructions.
+    Steps(u64),
     Event(Event),
+}
+
+impl Trigger {
+    pub fn fires_once(&self) -> bool {
+        matches!(self, Self::Return(_) | Self::Cycle(_) | Self::Steps(_))
+    }
 }
 
 #[derive(Clone)]
@@ -48,7 +59,11 @@ pub(crate) struct Hooks {
     pub verdicts: Vec<AwaitedVerdict>,
     pub list: Vec<Hook>,
     last_id: u64,
-    pub watches_are_stale: bool,
+    watches_are_stale: bool,
+/// Whether a hook was waiting for a cycle or a step when the last run began.
+pub has_timers: bool,
+/// The owner's watches, as they were last set.
+others: Vec<(Watch, RangeInclusive<u16>)>,
 }
 
 /// The CPU addresses at which a PRG offset could appear. The smallest bank is 4 KiB.
@@ -114,7 +129,7 @@ impl Hook {
 impl Hooks {
     pub fn add(&mut self, script: usize, trigger: Trigger, function: Function, origin: Option<String>) -> u64 {
         self.last_id += 1;
-        self.watches_are_stale |= !matches!(trigger, Trigger::Return(_));
+        self.watches_are_stale |= !trigger.fires_once();
         self.list.push(Hook {
             id: self.last_id,
             script,
@@ -131,18 +146,49 @@ impl Hooks {
         self.watches_are_stale = true;
     }
 
-    pub fn install(&mut self, console: &mut Console, others: &[(Watch, RangeInclusive<u16>)]) {
-        let levels = self.list.iter().filter_map(|hook| {
-            if let Trigger::Return(level) = hook.trigger {
-                Some(level)
-            } else {
-                None
-            }
-        });
-        console.watch_return(levels.chain(self.verdicts.iter().map(|verdict| verdict.level)).min());
-        if !std::mem::take(&mut self.watches_are_stale) {
-            return;
+    /// Gives the `scripts` the hooks that they had in `saved`.
+    pub fn restore(&mut self, saved: &Self, scripts: &[usize]) {
+        let lasting = |hooks: &[Hook]| -> Vec<u64> {
+            hooks.iter().filter(|hook| !hook.trigger.fires_once()).map(|hook| hook.id).collect()
+        };
+        let before = lasting(&self.list);
+        let fired: Vec<u64> = self.list.iter().filter(|hook| hook.fired).map(|hook| hook.id).collect();
+        self.list.retain(|hook| !scripts.contains(&hook.script) && !hook.trigger.fires_once());
+        for hook in saved.list.iter().filter(|hook| scripts.contains(&hook.script)) {
+            let has_fired = hook.fired || fired.binary_search(&hook.id).is_ok();
+            self.list.push(Hook { fired: has_fired, ..hook.clone() });
         }
+        self.list.sort_by_key(|hook| hook.id);
+        self.verdicts.clone_from(&saved.verdicts);
+        self.watches_are_stale |= lasting(&self.list) != before;
+    }
+
+    /// Time has jumped, so what was awaited will not come.
+    pub fn forget_calls(&mut self) {
+        self.list.retain(|hook| !hook.trigger.fires_once());
+        self.verdicts.clear();
+    }
+
+    /// Sets the console's watches. Returns whether a hook has to be met to the instruction.
+    pub fn install(&mut self, host: &mut Host) -> bool {
+        let mut return_level = self.verdicts.iter().map(|verdict| verdict.level).min();
+        self.has_timers = false;
+        for hook in &self.list {
+            match hook.trigger {
+                Trigger::Return(level) => return_level = Some(return_level.map_or(level, |known| known.min(level))),
+                Trigger::Cycle(_) | Trigger::Steps(_) => self.has_timers = true,
+                _ => {}
+            }
+        }
+        host.console.watch_return(return_level);
+        if std::mem::take(&mut self.watches_are_stale) || self.others != host.debugger_watches() {
+            self.others = host.debugger_watches().to_vec();
+            self.install_watches(&mut host.console);
+        }
+        self.has_timers
+}
+
+    fn install_watches(&self, console: &mut Console) {
         console.clear_watches();
         let mut interrupts = Stop::empty();
         for hook in &self.list {
@@ -150,19 +196,17 @@ impl Hooks {
                 Trigger::Cpu(watch, range) => {
                     console.watch(*range.start() as u16..=(*range.end()).min(0xFFFF) as u16, *watch)
                 }
-                Trigger::Prg(watch, range) => range
-                    .clone()
-                    .take(0x1000)
-                    .flat_map(aliases)
-                    .for_each(|at| console.watch(at..=at, *watch)),
+                Trigger::Prg(watch, range) => for address in range.clone().take(0x1000).flat_map(aliases) {
+console.watch(address..=address, *watch);
+},
                 Trigger::Event(Event::Nmi) => interrupts |= Stop::NMI,
                 Trigger::Event(Event::Irq) => interrupts |= Stop::IRQ,
                 _ => {}
             }
         }
-        others
-            .iter()
-            .for_each(|(watch, range)| console.watch(range.clone(), *watch));
+        for (watch, range) in &self.others {
+console.watch(range.clone(), *watch);
+}
         console.watch_interrupts(interrupts);
     }
 }

@@ -1,27 +1,31 @@
-//! Lua scripts over a console.
+//! Lua scripts, as the observer of a session.
 //!
 //! Rust supplies a small table of primitives (`api`). The native API, the sandbox and the other emulators' dialects are
 //! written in Lua on top of it, in the `lua` folder.
 
 mod api;
-mod dialect;
-mod engine;
+mod context;
+mod deprecated;
 mod hooks;
-mod host;
 mod lua51;
-mod palette;
-mod recorder;
+mod replaced_read;
 mod script;
-mod symbols;
+mod scripts;
 mod watchdog;
 
-pub use dialect::Dialect;
-pub use engine::{Engine, ScriptState};
-pub use host::{Event, GameInfo, Host, Message, Mouse, OptionValue, ScriptOption, Severity};
-pub use palette::Palette;
-pub use recorder::{FrameRecord, Recorder};
-pub use script::{MEMORY_LIMIT, ScriptError, ScriptSource};
-pub use symbols::{Location, Symbols};
+#[allow(deprecated)]
+pub use deprecated::{Engine, ScriptState};
+pub use hitscope_formats::{GameInfo, Location, Symbols};
+pub use hitscope_session::{
+    Dialect, Event, FrameRecord, Host, Message, Mouse, OptionValue, Palette, Recorder, ScriptError, ScriptOption,
+    ScriptSource, Severity,
+};
+pub use script::MEMORY_LIMIT;
+pub use scripts::Scripts;
+
+/// A session whose scripts are Lua.
+pub type Session = hitscope_session::Session<Scripts>;
+pub type Replay = hitscope_session::Replay<Scripts>;
 
 /// The native API's LuaLS definitions.
 pub const DEFINITIONS: &str = include_str!("../../../scripts/library/hitscope.lua");

@@ -1,51 +1,19 @@
 //! One script: its own Lua state, within limits.
 
-use std::cell::RefCell;
-use std::path::PathBuf;
+
 use std::rc::Rc;
 
+use hitscope_session::{Dialect, ScriptError, ScriptSource};
 use include_dir::{Dir, include_dir};
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, LuaOptions, StdLib, Table};
 
+use crate::api;
+use crate::context::Shared;
 use crate::watchdog::Watchdog;
-use crate::{Dialect, Host, api};
 
 pub const MEMORY_LIMIT: usize = 256 << 20;
 
 static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/lua");
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct ScriptSource {
-    /// What messages call it.
-    pub name: String,
-    pub code: Vec<u8>,
-    /// Its folder is the one that it may use. A bundled script has none.
-    pub path: Option<PathBuf>,
-    /// `None` to recognise it.
-    pub dialect: Option<Dialect>,
-    pub trusted: bool,
-}
-
-impl ScriptSource {
-    /// An untrusted script in hitscope's own dialect that comes from no file.
-    pub fn native(name: &str, code: impl Into<Vec<u8>>) -> Self {
-        Self {
-            name: name.into(),
-            code: code.into(),
-            path: None,
-            dialect: Some(Dialect::Native),
-            trusted: false,
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-pub struct ScriptError {
-    pub message: String,
-    /// The calls that led there, innermost first, in the script's own files.
-    pub traceback: Vec<String>,
-}
 
 pub(crate) struct Script {
     pub source: ScriptSource,
@@ -55,15 +23,11 @@ pub(crate) struct Script {
     watchdog: Rc<Watchdog>,
 }
 
-impl Drop for Script {
-    fn drop(&mut self) {
-        self.watchdog.stop();
-    }
-}
+
 
 impl Script {
     /// Prepares a state; `control("run")` runs the script in it.
-    pub fn new(source: ScriptSource, id: usize, host: &Rc<RefCell<Host>>) -> mlua::Result<Self> {
+    pub fn new(source: ScriptSource, id: usize, shared: &Rc<Shared>) -> mlua::Result<Self> {
         // SAFETY: `debug` can break Lua's memory safety if misused. Only `boot.lua` and its modules see it, for
         // tracebacks and to rewind variables; the script's environment gets neither it nor the real globals.
         #[allow(unsafe_code)]
@@ -72,7 +36,7 @@ impl Script {
         lua.set_memory_limit(MEMORY_LIMIT)?;
         let watchdog = Watchdog::new(&lua)?;
 
-        let primitives = api::primitives(&lua, host, id, &source, &watchdog)?;
+        let primitives = api::primitives(&lua, shared, id, &source, &watchdog)?;
         let library = lua.create_function(|lua, name: String| {
             let file = LIBRARY
                 .get_file(format!("{}.lua", name.replace('.', "/")))
@@ -110,7 +74,7 @@ impl Script {
     }
 
     /// Puts the script's own file and line first, wherever the error was raised.
-    fn explain(&self, error: &mlua::Error) -> ScriptError {
+    pub fn explain(&self, error: &mlua::Error) -> ScriptError {
         let text = error.to_string();
         let (head, trace) = text.split_once("stack traceback:").unwrap_or((&text, ""));
         let own = |line: &&str| !line.starts_with(['[', '(', '.']) && line.contains(": in ");

@@ -4,7 +4,9 @@ mod canvas;
 mod mark;
 mod png;
 mod scene;
+mod terrain;
 
 pub use canvas::Canvas;
 pub use mark::{GLYPH, Mark};
+pub use terrain::{effect_color, terrain_marks};
 pub use scene::{DRAWN_KIND, Scene, Style};

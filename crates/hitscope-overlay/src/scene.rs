@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use hitscope_collide::{Geometry, Kinds, Name, Object, Rgba, Shape, Test};
+use hitscope_collide::{Effects, Geometry, Kinds, Name, Object, Rgba, Shape, Test};
 use rustc_hash::FxHashMap;
 
-use crate::Mark;
+use crate::{Mark, effect_color};
 
 /// The kind of the boxes that other emulators' scripts draw.
 pub const DRAWN_KIND: &str = "drawn";
@@ -40,7 +40,7 @@ impl Default for Style {
     }
 }
 
-fn faded([red, green, blue, alpha]: Rgba, opacity: f32) -> Rgba {
+pub(crate) fn faded([red, green, blue, alpha]: Rgba, opacity: f32) -> Rgba {
     [red, green, blue, (f32::from(alpha) * opacity) as u8]
 }
 
@@ -61,7 +61,7 @@ impl Style {
         }
     }
 
-    fn shows_kind(&self, kinds: &Kinds, kind: &str) -> bool {
+    pub fn shows_kind(&self, kinds: &Kinds, kind: &str) -> bool {
         !self.hidden_kinds.contains(kind)
             && (self.categories == 0xFFFF || kinds.get(kind).filter.category & self.categories != 0)
     }
@@ -120,6 +120,12 @@ impl Scene {
     }
 
     pub fn display_list(&self, kinds: &Kinds, style: &Style) -> Vec<Mark> {
+        self.marks(kinds, &Effects::default(), style)
+    }
+
+    /// The display list, with each hit in the colour of what it does.
+    pub fn marks(&self, kinds: &Kinds, effects: &Effects, style: &Style) -> Vec<Mark> {
+        let hits: Vec<&Test> = self.visible_tests(kinds, style).flatten().filter(|test| test.hit).collect();
         let link = |test: &Test, color| Mark::Link {
             ends: test.shapes().map(|shape| shape.geometry.bounds().centre()),
             color,
@@ -133,20 +139,16 @@ impl Scene {
         for (shape, hit) in self.shapes(kinds, style) {
             marks.push(style.mark(kinds, shape, 1.0));
             if hit {
+                let its_hits = hits.iter().filter(|test| test.shapes().contains(&shape));
+                let gravest = its_hits.map(|test| effects.of(test)).min().unwrap_or_default();
+                let color = effect_color(gravest);
                 let halo = Geometry::Box(shape.geometry.bounds().grown(2));
-                marks.push(Mark::Shape {
-                    geometry: halo,
-                    outline: Style::HIT,
-                    fill: faded(Style::HIT, 0.35),
-                });
+                marks.push(Mark::Shape { geometry: halo, outline: color, fill: faded(color, 0.35) });
             }
         }
-        marks.extend(
-            linked()
-                .flatten()
-                .filter(|test| test.hit)
-                .map(|test| link(test, Style::HIT)),
-        );
+        for test in hits.iter().filter(|_| style.links) {
+marks.push(link(test, effect_color(effects.of(test))));
+}
         marks.extend(self.drawings.iter().cloned());
         marks
     }

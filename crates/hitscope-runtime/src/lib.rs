@@ -1,34 +1,23 @@
-//! Console, scripts, movie, rewind and saves: the one thing that front ends drive, through [`Session`].
+//! The desktop player: a [`Session`] with its pacing, folders, settings, saves, captures and background jobs.
 
 pub mod capture;
 pub mod debugger;
-pub mod files;
-mod fit;
-mod game;
-mod history;
+mod deprecated;
 pub mod job;
 pub mod microscope;
-mod movie;
 pub mod pacing;
-mod patch;
 pub mod player;
-mod ram_search;
-mod replay;
 pub mod saves;
-mod savestate;
 mod scripts;
-mod session;
 pub mod settings;
-pub mod timeline;
 pub mod viewers;
 
-pub use game::Game;
-pub use hitscope_lua::{
-    DEFINITIONS, Dialect, FrameRecord, Host, Message, Mouse, OptionValue, Palette, ScriptError, ScriptSource, Severity,
+pub use hitscope_formats::{
+    Branch, Change, Game, Marker, Movie, MovieFormat, MovieFrame, SeveralRoms, Take, apply_patch, files,
 };
-pub use movie::{Movie, MovieFrame};
-pub use patch::apply_patch;
-pub use replay::{Progress, Replay};
-pub use savestate::SaveState;
+pub use hitscope_lua::{DEFINITIONS, Replay, Session};
+pub use hitscope_session::{
+    Checkpoint, Dialect, FrameRecord, Host, Message, Mouse, OptionValue, Outcome, Palette, Progress, SaveState,
+    ScriptError, ScriptSource, Severity, timeline,
+};
 pub use scripts::{bundled_script, read_script};
-pub use session::{Checkpoint, Outcome, Session};

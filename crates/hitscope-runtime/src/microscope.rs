@@ -1,10 +1,11 @@
 //! Looking closely at collisions: the chosen object, trails, the camera, and pausing on a hit.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use hitscope_collide::{Geometry, Name, Object, Rect, Shape, Test};
+use hitscope_collide::{Effect, Geometry, Name, Object, Rect, Shape, Test};
 use hitscope_lua::Host;
 use hitscope_overlay::{Mark, Style};
+use hitscope_session::timeline::Pair;
 
 const LINGER_FRAMES: u64 = 8;
 const TRAIL_FRAMES: u64 = 40;
@@ -57,6 +58,8 @@ pub struct Microscope {
     pub linger: bool,
     pub trails: bool,
     pub pause_rule: PauseRule,
+/// Hits with these effects are passed over when pausing and when looking for a hit.
+pub unheeded: BTreeSet<Effect>,
     pub chosen: Option<Object>,
     pub target_zoom: f32,
     pub camera: Camera,
@@ -72,6 +75,7 @@ impl Default for Microscope {
             linger: false,
             trails: false,
             pause_rule: PauseRule::default(),
+unheeded: [Effect::Supports].into(),
             chosen: None,
             target_zoom: 1.0,
             camera: Camera {
@@ -86,7 +90,8 @@ impl Default for Microscope {
 impl Microscope {
     /// Takes in a new picture. Returns the test to pause on, if there is one that the last picture did not have.
     pub fn observe(&mut self, host: &Host) -> Option<Test> {
-        let (frame, scene) = (host.console.frame(), &host.recorder.scene);
+        let frame = host.console.frame();
+let scene = &host.recorder.scene;
         self.recent.retain(|&at, _| at < frame && at + TRAIL_FRAMES > frame);
         let was_hit = |shape: &Shape| {
             self.recent
@@ -101,7 +106,8 @@ impl Microscope {
             .tests
             .iter()
             .filter(|test| self.pause_rule.matches(test) && self.style.shows(&host.kinds, test))
-            .find(is_new)
+            .filter(|test| !self.unheeded.contains(&host.effects.of(test)))
+.find(is_new)
             .cloned();
         self.recent.insert(
             frame,
@@ -112,6 +118,15 @@ impl Microscope {
                 .collect(),
         );
         cause
+    }
+
+    /// Whether the filters let a pair's hits and near misses count.
+    pub fn heeds(&self, host: &Host, pair: &Pair) -> bool {
+        let [first, second] = &pair.objects;
+        let is_hidden = self.style.hidden_routines.contains(&pair.routine)
+            || pair.objects.iter().any(|object| !self.style.shows_kind(&host.kinds, &object.kind));
+        let effect = host.effects.of_routine(&pair.routine);
+        !is_hidden && host.kinds.meet(&first.kind, &second.kind) && !self.unheeded.contains(&effect)
     }
 
     pub fn zoom_by(&mut self, factor: f32) {
@@ -133,7 +148,8 @@ impl Microscope {
     }
 
     pub fn inspect(&self, host: &Host) -> Option<Inspection> {
-        let (chosen, scene) = (self.chosen.as_ref()?, &host.recorder.scene);
+        let chosen = self.chosen.as_ref()?;
+let scene = &host.recorder.scene;
         let drawn: Vec<Shape> = scene.drawn_boxes().collect();
         let known = self.recent.values().flatten().rev().map(|(shape, _)| shape);
         let shape = drawn.iter().chain(known).find(|shape| shape.object == *chosen)?.clone();
@@ -182,7 +198,8 @@ impl Microscope {
         if !self.overlay {
             return Vec::new();
         }
-        let (frame, mut marks) = (host.console.frame(), Vec::new());
+        let frame = host.console.frame();
+let mut marks = Vec::new();
         let outline = |rect: Rect, color: [u8; 4], opacity: f32| Mark::Shape {
             geometry: Geometry::Box(rect),
             outline: [color[0], color[1], color[2], (opacity * 255.0) as u8],
@@ -213,7 +230,7 @@ impl Microscope {
                     .mark(&host.kinds, shape, 0.6 - 0.5 * age as f32 / LINGER_FRAMES as f32),
             );
         }
-        marks.extend(host.recorder.scene.display_list(&host.kinds, &self.style));
+        marks.extend(host.recorder.scene.marks(&host.kinds, &host.effects, &self.style));
         marks
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use hitscope_core::Ports;
+use hitscope_core::{Ports, Region};
 use serde::{Deserialize, Serialize};
 
 use crate::files::{self, TEXT_LIMIT, named};
@@ -37,6 +37,17 @@ pub struct Settings {
     pub palette: Option<PathBuf>,
     pub recent: Vec<PathBuf>,
     pub players: [Bindings; 2],
+    /// The keys that differ from the usual, by the name of their action. An empty one is no key.
+    pub hotkeys: BTreeMap<String, String>,
+    /// 1 is the console's own.
+    pub speed: f32,
+    /// `None` leaves it to each ROM.
+    pub region: Option<Region>,
+    /// Frames of a game's own input lag to hide.
+    pub run_ahead: u8,
+    pub scanlines: bool,
+    /// The arrangement of the panels, in a form that the window knows.
+    pub layout: Option<String>,
 }
 
 impl Default for Settings {
@@ -65,6 +76,12 @@ impl Default for Settings {
             palette: None,
             recent: Vec::new(),
             players: [player("X Z C Enter Up Down Left Right"), player("M N U Y I K J H")],
+hotkeys: BTreeMap::new(),
+speed: 1.0,
+region: None,
+run_ahead: 0,
+scanlines: false,
+layout: None,
         }
     }
 }

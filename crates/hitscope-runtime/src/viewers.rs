@@ -1,7 +1,7 @@
 //! Pictures of the PPU's memories.
 
 use hitscope_collide::Rgba;
-use hitscope_core::Memory;
+use hitscope_core::{Memory, PpuRegisters};
 use hitscope_lua::Host;
 use hitscope_overlay::Canvas;
 
@@ -41,30 +41,32 @@ pub fn sprite_sheet(host: &Host) -> Canvas {
 
 /// The four nametables, with the patterns that are mapped now.
 pub fn nametables(host: &mut Host) -> Canvas {
-    let patterns = usize::from(host.console.ppu_registers().control & 0x10) << 8;
-    let (read, palettes) = (
-        |address| host.console.read(Memory::Ppu, address).unwrap_or(0),
-        [0, 1, 2, 3].map(|number| palette(host, number)),
-    );
-    let mut pixels = vec![[0; 4]; 512 * 480];
-    for (screen, cell) in (0..4).flat_map(|screen| (0..960).map(move |cell| (screen, cell))) {
-        let (base, column, row) = (0x2000 + screen * 0x400, cell % 32, cell / 32);
-        let attribute = read(base + 0x3C0 + row / 4 * 8 + column / 4) >> ((row & 2) * 2 + (column & 2)) & 3;
-        let (pattern, corner) = (
-            patterns + usize::from(read(base + cell)) * 16,
-            (screen / 2 * 240 + row * 8) * 512 + screen % 2 * 256 + column * 8,
-        );
-        (0..8).for_each(|line| {
-            draw_row(
-                &mut pixels[corner + line * 512..],
-                [read(pattern + line), read(pattern + line + 8)],
-                &palettes[usize::from(attribute)],
-            )
-        });
+    let registers = host.console.ppu_registers();
+    screens(host, registers)
+}
+
+/// The same, for PPU registers that have been read.
+pub fn screens(host: &Host, ppu: PpuRegisters) -> Canvas {
+    const WIDTH: usize = 512;
+    const HEIGHT: usize = 480;
+
+    let patterns = usize::from(ppu.control & 0x10) << 8;
+    let read = |address| host.console.read(Memory::Ppu, address).unwrap_or(0);
+    let palettes = [0, 1, 2, 3].map(|number| palette(host, number));
+    let mut pixels = vec![[0; 4]; WIDTH * HEIGHT];
+    for screen in 0..4 {
+        let base = 0x2000 + screen * 0x400;
+        for cell in 0..960 {
+            let column = cell % 32;
+            let row = cell / 32;
+            let attribute = read(base + 0x3C0 + row / 4 * 8 + column / 4) >> ((row & 2) * 2 + (column & 2)) & 3;
+            let pattern = patterns + usize::from(read(base + cell)) * 16;
+            let corner = (screen / 2 * 240 + row * 8) * WIDTH + screen % 2 * 256 + column * 8;
+            for line in 0..8 {
+                let planes = [read(pattern + line), read(pattern + line + 8)];
+                draw_row(&mut pixels[corner + line * WIDTH..], planes, &palettes[usize::from(attribute)]);
+            }
+        }
     }
-    Canvas {
-        width: 512,
-        height: 480,
-        pixels,
-    }
+    Canvas { width: WIDTH, height: HEIGHT, pixels }
 }

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use hitscope_core::Region;
-use hitscope_runtime::{Dialect, Game, Movie, ScriptSource, bundled_script, read_script};
+use hitscope_analysis::Situation;
+use hitscope_core::{PowerOn, RamFill, Region};
+use hitscope_runtime::{Dialect, Game, Movie, Replay, SaveState, ScriptSource, bundled_script, read_script};
 
-use crate::commands::{discover, generate, info, report, run, sweep};
+use crate::commands::{convert, discover, generate, info, note, probe, report, run, search, sweep};
 
 /// A NES emulator that shows every collision test a game really runs.
 ///
@@ -31,7 +32,13 @@ pub enum Command {
     Report(report::Arguments),
     /// Replay one situation under varied timing or RAM, and tabulate the outcomes
     Sweep(sweep::Arguments),
-    /// Find a game's collision routines and write a script for them
+    /// Look for input that reaches a goal
+Search(search::Arguments),
+/// Map where the game reacts to one object: where it is hurt, collects or is stopped
+Probe(probe::Arguments),
+/// Write a movie in another format, if that can hold it
+Convert(convert::Arguments),
+/// Find a game's collision routines and write a script for them
     Discover(discover::Arguments),
     /// List the supported cartridge boards
     Boards,
@@ -46,20 +53,37 @@ pub enum RegionName {
     Dendy,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum RamName {
+Zeros,
+Ones,
+/// Four $00 and four $FF, as in FCEUX and NESHawk
+Stripes,
+}
+
 /// The game and the input to give it.
 #[derive(Args, Clone, Default)]
 pub struct Source {
-    /// An iNES or NES 2.0 file, or a .zip that holds one [default: the lab]
+    /// An iNES or NES 2.0 file, or a .zip, .7z or .gz that holds one [default: the lab]
     pub rom: Option<PathBuf>,
-    /// An IPS or BPS patch to apply; repeatable
+    /// The ROM to open, in an archive that holds several
+#[arg(long, value_name = "NAME", requires = "rom")]
+pub member: Option<String>,
+/// An IPS or BPS patch to apply; repeatable
     #[arg(long, value_name = "FILE")]
     pub patch: Vec<PathBuf>,
-    /// An FM2 or BK2 movie to play
+    /// A movie to play: FM2, FM3, BK2, .tasproj or .take
     #[arg(long, value_name = "FILE")]
     pub movie: Option<PathBuf>,
     /// [default: the movie's, else the header's]
     #[arg(long)]
     pub region: Option<RegionName>,
+    /// For a movie that desyncs: make its input come this many frames later, or earlier if negative
+    #[arg(long, value_name = "FRAMES", requires = "movie", allow_hyphen_values = true, value_parser = clap::value_parser!(i64).range(-3600..=3600))]
+    pub offset: Option<i64>,
+    /// What RAM holds at power-on [default: the movie's, else zeros]
+    #[arg(long, value_name = "FILL")]
+    pub power_on_ram: Option<RamName>,
 }
 
 #[derive(Args, Clone, Default)]
@@ -86,12 +110,42 @@ pub struct Play {
     pub scripts: Scripts,
 }
 
+/// The moment from which a sweep, a search or a probe starts.
+#[derive(Args)]
+pub struct Moment {
+    #[command(flatten)]
+    pub play: Play,
+    /// Start from this savestate
+    #[arg(long, value_name = "FILE", conflicts_with = "at")]
+    pub load_state: Option<PathBuf>,
+    /// Start at this frame of the movie
+    #[arg(long, value_name = "FRAME", default_value_t = 0)]
+    pub at: u64,
+}
+
+impl Moment {
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.play.files().chain(&self.load_state)
+    }
+
+    pub fn situation(&self, game: &Game, scripts: Vec<ScriptSource>) -> Result<Situation> {
+        let replay = Replay::of_movie(game, &self.play.source.movie_for(game)?, scripts);
+        let end = replay.frames().end;
+        if self.at > end && end > 0 {
+            note(format_args!("warning: --at {} is past the movie's {end} frames; no button is held after them", self.at));
+        }
+        let state = self.load_state.as_deref().map(SaveState::open).transpose()?;
+        Ok(Situation { replay, state, frame: self.at })
+    }
+}
+
 impl Source {
     pub fn game(&self) -> Result<Game> {
         anyhow::ensure!(self.rom.is_some() || self.patch.is_empty(), "--patch needs a ROM");
-        self.rom
-            .as_ref()
-            .map_or_else(|| Ok(Game::lab()), |rom| Game::open(rom, &self.patch))
+        match &self.rom {
+Some(rom) => Game::open_member(rom, self.member.as_deref(), &self.patch),
+None => Ok(Game::lab()),
+}
     }
 
     pub fn region(&self) -> Option<Region> {
@@ -101,29 +155,32 @@ impl Source {
 
     /// With neither ROM nor movie, the lab's demo.
     pub fn movie(&self) -> Result<Option<Movie>> {
-        let mut movie = self
-            .movie
-            .as_deref()
-            .map(Movie::open)
-            .transpose()?
-            .or_else(|| self.rom.is_none().then(Game::lab_movie));
-        movie
-            .iter_mut()
-            .for_each(|movie| movie.power_on.region = self.region().or(movie.power_on.region));
-        Ok(movie)
+        let mut movie = match (&self.movie, &self.rom) {
+            (Some(path), _) => Movie::open(path)?,
+            (None, None) => Game::lab_movie(),
+            (None, Some(_)) => return Ok(None),
+        };
+        movie.power_on = self.power_on(movie.power_on);
+        movie.shift(self.offset.unwrap_or(0));
+        Ok(Some(movie))
     }
 
-    /// The movie, or one with no input.
-    pub fn movie_or_empty(&self) -> Result<Movie> {
-        Ok(self.movie()?.unwrap_or_else(|| {
-            Movie::new(
-                hitscope_core::PowerOn {
-                    region: self.region(),
-                    ..Default::default()
-                },
-                Vec::new(),
-            )
-        }))
+    /// The usual settings, but for those that the command line gives.
+    pub fn power_on(&self, usual: PowerOn) -> PowerOn {
+        let ram = self.power_on_ram.map(|name| [RamFill::Zeros, RamFill::Ones, RamFill::Stripes][name as usize]);
+        PowerOn { region: self.region().or(usual.region), ram: ram.unwrap_or(usual.ram), ..usual }
+    }
+
+    /// The movie, or one with no input. It warns if the movie is for another ROM.
+    pub fn movie_for(&self, game: &Game) -> Result<Movie> {
+        let Some(movie) = self.movie()? else {
+            return Ok(Movie::new(self.power_on(PowerOn::default()), Vec::new()));
+        };
+        if movie.is_for_another_rom(game) {
+            note(format_args!("warning: {}: the movie was made with another ROM, and may not stay in sync", movie.name));
+        }
+        movie.take(game).start.console(&game.rom).with_context(|| movie.name.clone())?;
+        Ok(movie)
     }
 
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {

@@ -2,6 +2,8 @@
 
 mod cli;
 mod commands;
+mod interrupt;
+mod values;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -16,8 +18,11 @@ fn main() -> ExitCode {
         Some(Command::Run(arguments)) => commands::run::run(&arguments),
         Some(Command::Info(arguments)) => commands::info::run(&arguments),
         Some(Command::Report(arguments)) => commands::report::run(&arguments),
-        Some(Command::Sweep(arguments)) => commands::sweep::run(arguments),
-        Some(Command::Discover(arguments)) => commands::discover::run(&arguments),
+        Some(Command::Sweep(arguments)) => commands::sweep::run(&arguments),
+        Some(Command::Search(arguments)) => commands::search::run(&arguments),
+Some(Command::Probe(arguments)) => commands::probe::run(&arguments),
+Some(Command::Convert(arguments)) => commands::convert::run(&arguments),
+Some(Command::Discover(arguments)) => commands::discover::run(&arguments),
         Some(Command::Boards) => commands::info::boards(),
         Some(Command::Generate { what }) => commands::generate::run(what),
     };

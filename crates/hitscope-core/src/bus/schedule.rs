@@ -54,6 +54,11 @@ impl Bus {
         self.run_board(self.machine.cycle);
     }
 
+    pub fn drop_nmi(&mut self) {
+        self.machine.lines.remove(Lines::NMI);
+        self.reschedule();
+    }
+
     /// Forgets all predictions, after the state was changed from outside.
     pub fn reschedule(&mut self) {
         (self.schedule, self.next_event) = (Schedule::default(), 0);

@@ -9,7 +9,7 @@ const LETTERS: &str = "APZLGITYEOXUKSVN";
 pub struct CheatError(String);
 
 /// Replaces what the CPU reads from one address of the cartridge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Cheat {
     pub address: u16,
     pub value: u8,

@@ -146,6 +146,11 @@ impl Cartridge {
         self.commit_video();
     }
 
+    pub fn map_prg(&mut self, address: u16, offset: PrgOffset) {
+        self.chips.map.prg_8k(address & 0xE000, (offset.0 >> 13) as i32);
+        self.index_rom();
+    }
+
     pub fn cheats(&self) -> &[Cheat] {
         &self.cheats
     }

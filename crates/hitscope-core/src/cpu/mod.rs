@@ -16,7 +16,7 @@ const IRQ_VECTOR: u16 = 0xFFFE;
 
 bitflags! {
     /// The processor status register.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub struct Status: u8 {
         const CARRY = 0x01;
         const ZERO = 0x02;
@@ -38,7 +38,7 @@ bitflags! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Registers {
     pub pc: u16,
     pub a: u8,
@@ -69,14 +69,14 @@ pub(crate) trait CpuBus {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Cpu {
     pub pc: u16,
-    a: u8,
+pub a: u8,
     x: u8,
     y: u8,
     s: u8,
     /// Z is set when this is zero, N when `negative` has bit 7: results are stored, not tested.
     zero: u8,
     negative: u8,
-    carry: bool,
+pub carry: bool,
     overflow: bool,
     decimal: bool,
     irq_disabled: bool,

@@ -30,6 +30,26 @@ pub struct Picture {
     /// The emphasis of each pixel: red in bit 0, green in bit 1, blue in bit 2.
     pub emphasis: Vec<u8>,
     pub(crate) wanted: bool,
+    /// For each line that showed the background: `v` and the fine x scroll as the line began.
+    scrolls: [Option<(u16, u8)>; HEIGHT],
+background_patterns: u16,
+}
+
+impl Picture {
+    /// The address of the pattern table that the background used in the middle of the screen.
+    pub fn background_patterns(&self) -> u16 {
+        self.background_patterns
+    }
+
+    /// Where the left end of a line was in the four nametables, which make a plane of 512 by 480 pixels.
+    pub fn scroll(&self, line: usize) -> Option<[i32; 2]> {
+        let (v, fine_x) = (*self.scrolls.get(line)?)?;
+        let v = i32::from(v);
+        // Two tiles of a line are fetched before it begins.
+        let x = (v >> 10 & 1) * 256 + (v & 31) * 8 + i32::from(fine_x) - 16;
+        let y = (v >> 11 & 1) * 240 + (v >> 5 & 31) * 8 + (v >> 12);
+        Some([x.rem_euclid(512), y % 480])
+    }
 }
 
 impl Default for Picture {
@@ -38,6 +58,8 @@ impl Default for Picture {
             indices: vec![0x0F; WIDTH * HEIGHT],
             emphasis: vec![0; WIDTH * HEIGHT],
             wanted: true,
+scrolls: [None; HEIGHT],
+background_patterns: 0,
         }
     }
 }
@@ -220,6 +242,13 @@ impl Ppu {
                 self.dot == 0 && !picture.wanted && !dot_by_dot && time - self.time >= 2 * u64::from(DOTS_PER_LINE);
             if may_skip && self.skip_line(cartridge) {
                 continue;
+            }
+            if self.dot == 0 && picture.wanted && self.on_visible_line() {
+                let is_shown = self.mask.contains(Mask::BACKGROUND);
+                picture.scrolls[usize::from(self.line)] = is_shown.then_some((self.v, self.fine_x));
+if usize::from(self.line) == HEIGHT / 2 {
+picture.background_patterns = self.background_pattern(0) & 0x1000;
+}
             }
             let budget = (time - self.time).min(DOTS_PER_LINE.into()) as u16;
             if dot_by_dot || !self.is_settled() || !self.run_span(budget, cartridge, picture) {

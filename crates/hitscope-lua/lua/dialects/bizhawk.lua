@@ -218,7 +218,7 @@ library("input", {
   end,
 })
 
-local states, last_state = use("heap").constant({}), 0
+local states, last_state = {}, 0
 local function save(key)
   states[key] = host.save_state()
   return key

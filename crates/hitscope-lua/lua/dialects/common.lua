@@ -1,6 +1,7 @@
 -- What the dialects share.
 local host, use = ...
-local sandbox, constant = use "sandbox", use("heap").constant
+local sandbox, heap = use "sandbox", use "heap"
+local constant = heap.constant
 
 local common = { BOX = 0, POINT = 2, LINE = 3, POLYGON = 5, ELLIPSE = 6, CHARACTER_WIDTH = 6, LINE_HEIGHT = 9 }
 
@@ -41,7 +42,7 @@ function common.library(name, functions, lacking, ignored)
   for field in (ignored or ""):gmatch("%S+") do
     functions[field] = common.ignored(name .. "." .. field)
   end
-  sandbox.env[name] = constant(functions)
+  sandbox.env[name] = functions
   return functions
 end
 

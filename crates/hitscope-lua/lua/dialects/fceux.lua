@@ -195,7 +195,7 @@ library("zapper", {
   end,
 }, "set")
 
-local slots = use("heap").constant({})
+local slots = {}
 local function slot(number)
   if number then slots[number] = slots[number] or {} end
   return slots[number] or {}

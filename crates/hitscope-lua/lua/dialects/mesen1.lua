@@ -43,7 +43,7 @@ function emu.setInput(port, buttons) pad.set(port, pad.LOWER_CASE, buttons) end
 function emu.getPrgRomOffset(address) return host.prg_offset(address) or -1 end
 function emu.getLabelAddress(label) return (host.label(label)) end
 
-local slots = use("heap").constant({})
+local slots = {}
 function emu.saveSavestateAsync(slot) slots[slot] = host.save_state() end
 function emu.loadSavestateAsync(slot) return slots[slot] ~= nil and emu.loadSavestate(slots[slot]) end
 function emu.getSavestateData(slot) return slots[slot] end

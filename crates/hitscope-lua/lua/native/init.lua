@@ -14,6 +14,10 @@ local hs = {
   test = routine.test,
   show = routine.show,
   gap = routine.gap,
+  effect = routine.effect,
+  on_ppu_read = use("native.video").on_read,
+  on_ppu_write = use("native.video").on_write,
+  call = use("native.scratch").call,
   contacts = host.contacts,
   on_exec = hooks.on_exec,
   on_read = hooks.on_read,
@@ -44,6 +48,7 @@ function hs.signed(value, bits)
   return (value + half) % (2 * half) - half
 end
 
+function hs.terrain(spec) use("native.terrain").declare(spec) end
 function hs.camera(position) kinds.camera = position end
 function hs.delay(uploads) routine.delay = uploads end
 function hs.lagged() return (host.lag()) end

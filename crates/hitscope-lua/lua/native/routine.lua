@@ -3,7 +3,7 @@ local host, use = ...
 local strict, hooks, memory = use "strict", use "native.hooks", use "native.memory"
 local new_cpu, byte, record, verdict = memory.new_cpu, memory.byte, host.test, host.verdict
 
-local ROUTINE_FIELDS = strict.set("name at shapes a b hit hit_at miss_at done_at delay")
+local ROUTINE_FIELDS = strict.set("name at shapes a b hit hit_at miss_at done_at delay effect")
 local OBJECT_FIELDS = strict.set("kind index stride x y x_high y_high w h dx dy centred")
 local REGISTER_READINGS = { a = 0x0FF, x = 0x1FF, y = 0x2FF }
 
@@ -18,6 +18,10 @@ local numbers = setmetatable(use("heap").constant({}), {
 })
 
 routine.gap = host.gap
+
+---@param name string
+---@param effect hitscope.Effect
+function routine.effect(name, effect) host.set_effect(numbers[name], tostring(effect)) end
 
 function routine.test(a, b, hit, name)
   if hit ~= nil then hit = not not hit end
@@ -61,6 +65,7 @@ function routine.describe(spec)
   if not (spec.shapes or spec.a and spec.b) then error("hs.routine needs `shapes`, or `a` and `b`", 0) end
   local shapes = spec.shapes or function(registers) return spec.a(registers), spec.b(registers) end
   local name, origin, read_verdict = host.intern(spec.name or "routine"), hooks.origin(), verdict_reader(spec.hit)
+  if spec.effect then routine.effect(spec.name or "routine", spec.effect) end
   local assumed -- Until the game says otherwise. Nil leaves it to the geometry.
   if spec.hit_at then
     assumed = false

@@ -4,7 +4,7 @@
 //! the usual arguments; anything else goes to its twin in `machine` or `record`, which also words the errors.
 #![allow(unsafe_code)]
 
-use std::cell::RefCell;
+
 use std::ffi::c_int;
 use std::rc::Rc;
 
@@ -14,7 +14,7 @@ use mlua::{Function, LightUserData, ffi, lua_CFunction, lua_State};
 use super::Primitives;
 use super::machine::MOST_BYTES;
 use super::record::{Recording, plain_geometry};
-use crate::Host;
+use crate::context::{Context, Shared};
 
 /// A running C function whose upvalues are the host's address and the function's twin.
 #[derive(Clone, Copy)]
@@ -24,10 +24,10 @@ struct Call(*mut lua_State);
 // C function 20 free stack slots, of which at most 16 are used. Only the twin can raise an error, and nothing that
 // needs dropping is alive when it runs.
 impl Call {
-    fn with_host<T>(self, body: impl FnOnce(&mut Host) -> Option<T>) -> Option<T> {
+    fn with_host<T>(self, body: impl FnOnce(&mut Context) -> Option<T>) -> Option<T> {
         // The twin holds an `Rc` of the host, and lives as long as this closure.
-        let host = unsafe { &*ffi::lua_touserdata(self.0, ffi::lua_upvalueindex(1)).cast::<RefCell<Host>>() };
-        body(&mut *host.try_borrow_mut().ok()?)
+        let shared = unsafe { &*ffi::lua_touserdata(self.0, ffi::lua_upvalueindex(1)).cast::<Shared>() };
+body(&mut shared.try_context()?)
     }
 
     /// An index past the arguments is acceptable to Lua, and is no integer.
@@ -39,7 +39,7 @@ impl Call {
         unsafe { (ffi::lua_isnil(self.0, index) == 0).then(|| ffi::lua_toboolean(self.0, index) != 0) }
     }
 
-    fn shape(self, index: c_int, host: &Host) -> Option<Shape> {
+    fn shape(self, index: c_int, host: &Context) -> Option<Shape> {
         let top = unsafe { ffi::lua_gettop(self.0) };
         if index > top || unsafe { ffi::lua_istable(self.0, index) } == 0 {
             return None;
@@ -64,7 +64,7 @@ impl Call {
         Some(Shape {
             geometry,
             object: Object {
-                kind: host.names.get(code / 8)?.clone(),
+                kind: host.ledger.names.get(code / 8)?.clone(),
                 id,
             },
         })
@@ -111,7 +111,7 @@ unsafe extern "C-unwind" fn test(state: *mut lua_State) -> c_int {
     call.finish(call.with_host(|host| {
         let shapes = [call.shape(1, host)?, call.shape(2, host)?];
         let (routine, delay) = (
-            host.names.get(call.integer(3)? as usize)?.clone(),
+            host.ledger.names.get(call.integer(3)? as usize)?.clone(),
             call.integer(4)?.try_into().ok()?,
         );
         let (late, hit, reading) = (call.boolean(5)?, call.boolean(6), call.integer(7));
@@ -129,7 +129,7 @@ unsafe extern "C-unwind" fn test(state: *mut lua_State) -> c_int {
 
 /// Puts each in its twin's place.
 pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
-    let host = LightUserData(Rc::as_ptr(api.host).cast_mut().cast());
+    let host = LightUserData(Rc::as_ptr(api.shared).cast_mut().cast());
     for (name, function) in [
         ("index_ram", index_ram as lua_CFunction),
         ("bytes", bytes),

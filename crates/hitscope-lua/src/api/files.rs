@@ -3,12 +3,41 @@
 use std::path::{Path, PathBuf};
 
 use super::{Primitives, fail};
-use crate::ScriptSource;
+use hitscope_session::ScriptSource;
 
-/// What a script may create or replace: data, never anything that is run or played.
-const WRITABLE: [&str; 13] = [
-    "txt", "csv", "tsv", "json", "jsonl", "log", "dat", "bin", "ini", "cfg", "png", "gd", "tmp",
-];
+/// What a script may not create or replace: whatever a system or hitscope would run, and the user's games and saves.
+const RUNNABLE: &str = "app applescript bash bat cjs cmd com command cpl csh desktop dll dylib exe fish hta htm html inf \
+    jar js jse ksh lnk lua luac mjs mk msc msi php pif pl ps1 psm1 pth py pyc pyw rb reg scf scr service sh so svg tcl \
+    url vbe vbs wlua wsf wsh zsh";
+const USERS_OWN: &str = "7z bk2 bps fds fm2 fm3 gz ips nes nsf sav take tasproj unf unif zip";
+/// Files that tools run for their name alone.
+const RUN_BY_NAME: &str = "makefile gnumakefile justfile rakefile";
+
+fn is_listed(word: Option<&std::ffi::OsStr>, list: &str) -> bool {
+    // Windows drops dots and spaces from the end of a name.
+    let word = word.unwrap_or_default().to_string_lossy();
+    list.split_whitespace().any(|listed| word.trim_end_matches(['.', ' ']).eq_ignore_ascii_case(listed))
+}
+
+#[cfg(unix)]
+fn is_executable(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+
+    // Every file of a FAT or NTFS volume has the bit, so it counts only for a name that says nothing.
+    path.extension().is_none() && path.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Path) -> bool {
+    false
+}
+
+fn is_data(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let extension = Path::new(name.trim_end_matches(['.', ' '])).extension();
+    let is_refused = is_listed(extension, RUNNABLE) || is_listed(extension, USERS_OWN);
+    !is_refused && !name.contains(':') && !is_listed(path.file_name(), RUN_BY_NAME) && !is_executable(path)
+}
 
 fn confine(folder: &Path, name: &str, writes: bool) -> Result<PathBuf, &'static str> {
     let path = folder.join(name.replace('\\', "/"));
@@ -20,16 +49,13 @@ fn confine(folder: &Path, name: &str, writes: bool) -> Result<PathBuf, &'static 
         }
         _ => return Err("no such file"),
     };
-    let is_data = real
-        .extension()
-        .is_some_and(|extension| WRITABLE.iter().any(|allowed| extension.eq_ignore_ascii_case(allowed)));
     match real.strip_prefix(folder) {
         Err(_) => Err("a script may use only its own folder; --trust lifts this limit"),
         Ok(inner) if inner.iter().any(|part| part.as_encoded_bytes().starts_with(b".")) => {
             Err("a script may not use hidden files; --trust lifts this limit")
         }
-        Ok(_) if writes && !is_data => {
-            Err("a script may write only data files such as .txt and .csv; --trust lifts this limit")
+        Ok(_) if writes && !is_data(&real) => {
+            Err("a script may not write programs, scripts, games, saves or movies; --trust lifts this limit")
         }
         Ok(_) => Ok(real),
     }

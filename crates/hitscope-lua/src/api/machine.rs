@@ -1,11 +1,14 @@
 //! Memory, registers, hooks, input and savestates.
 
-use hitscope_core::{Buttons, Cheat, Console, Memory, PrgOffset, Registers, Status, WIDTH, Watch};
+use hitscope_core::{Buttons, Cheat, Memory, PrgOffset, Registers, Status, WIDTH, Watch};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use hitscope_formats::{Change, Location};
+use hitscope_session::{Event, Host};
 use mlua::{Function, LuaString, Table, Value, Variadic};
 
 use super::{Primitives, fail, suggestion};
 use crate::hooks::Trigger;
-use crate::{Event, Host, Location};
+use crate::context::Context;
 
 pub(super) const MOST_BYTES: i64 = 16;
 const MOST_HOOKS: usize = 70_000;
@@ -16,8 +19,25 @@ fn memory(index: usize) -> Memory {
     Memory::ALL[index % Memory::ALL.len()].0
 }
 
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+fn event_named(name: &str) -> Option<Event> {
+    Some(match name {
+        "frame_start" => Event::FrameStart,
+        "frame" => Event::FrameEnd,
+        "paint" => Event::Paint,
+        "nmi" => Event::Nmi,
+        "irq" => Event::Irq,
+        "reset" => Event::Reset,
+        "state_loaded" => Event::StateLoaded,
+        "state_saved" => Event::StateSaved,
+        "contact" => Event::Contact,
+        "drag" => Event::Drag,
+        "exit" => Event::Exit,
+        _ => return None,
+    })
+}
+
+fn change(host: &mut Host, change: Change) -> mlua::Result<()> {
+    host.change(change).or_else(fail)
 }
 
 fn find_label(host: &Host, name: &str) -> mlua::Result<Location> {
@@ -56,9 +76,9 @@ fn byte_at(host: &Host, location: Location, offset: u16) -> u8 {
     }
 }
 
-fn count_jump(host: &mut Host) -> mlua::Result<()> {
-    host.jumps_this_frame += 1;
-    if host.jumps_this_frame > MOST_JUMPS_PER_FRAME {
+fn count_jump(host: &mut Context) -> mlua::Result<()> {
+    host.ledger.jumps_this_frame += 1;
+    if host.ledger.jumps_this_frame > MOST_JUMPS_PER_FRAME {
         fail("the script keeps loading states or resetting, so the frame cannot end")
     } else {
         Ok(())
@@ -97,18 +117,16 @@ fn add_memory(api: &Primitives) -> mlua::Result<()> {
         Ok(host.console.read(memory(index), address as i64 as usize))
     })?;
     api.add("write", |_, host, (index, address, value): (usize, f64, f64)| {
-        host.console
-            .write(memory(index), address as i64 as usize, value as i64 as u8);
-        Ok(())
+        change(host, Change::Write { memory: memory(index), address: address as i64 as usize, value: value as i64 as u8 })
     })?;
     api.add("write_bus", |_, host, (address, value): (f64, f64)| {
-        host.console.write_bus(address as i64 as u16, value as i64 as u8);
-        Ok(())
+        change(host, Change::BusWrite { address: address as i64 as u16, value: value as i64 as u8 })
     })?;
     api.add("size", |_, host, index: usize| {
         Ok(host.console.memory_size(memory(index)))
     })?;
-    api.add("prg_offset", |_, host, address: f64| {
+    api.add("mnemonic", |_, host, address: u16| Ok(format!("{:?}", host.console.instruction_at(address).mnemonic)))?;
+api.add("prg_offset", |_, host, address: f64| {
         Ok(host.console.prg_offset(address as i64 as u16).map(|offset| offset.0))
     })?;
     api.add("label", |_, host, name: String| match find_label(host, &name)? {
@@ -122,25 +140,19 @@ fn add_memory(api: &Primitives) -> mlua::Result<()> {
     api.add(
         "set_registers",
         |_, host, (pc, a, x, y, s, p): (i64, i64, i64, i64, i64, i64)| {
-            host.console.set_registers(Registers {
-                pc: pc as u16,
-                a: a as u8,
-                x: x as u8,
-                y: y as u8,
-                s: s as u8,
-                p: Status::from_bits_retain(p as u8),
-            });
-            Ok(())
+            let p = Status::from_bits_retain(p as u8);
+let registers = Registers { pc: pc as u16, a: a as u8, x: x as u8, y: y as u8, s: s as u8, p };
+change(host, Change::Registers(registers))
         },
     )
 }
 
 fn add_hooks(api: &Primitives, script: usize) -> mlua::Result<()> {
-    let add = move |host: &mut Host, trigger, function, origin| match host.hooks.list.len() {
+    let add = move |host: &mut Context, trigger, function, origin| match host.ledger.hooks.list.len() {
         MOST_HOOKS.. => fail(format!(
             "the script has set {MOST_HOOKS} hooks; is it adding some on every frame?"
         )),
-        _ => Ok(host.hooks.add(script, trigger, function, origin)),
+        _ => Ok(host.ledger.hooks.add(script, trigger, function, origin)),
     };
     api.add(
         "on_memory",
@@ -168,15 +180,16 @@ fn add_hooks(api: &Primitives, script: usize) -> mlua::Result<()> {
     api.add("on_return", move |_, host, (level, function): (u8, Function)| {
         add(host, Trigger::Return(level), function, None)
     })?;
-    api.add(
-        "on_event",
-        move |_, host, (name, function): (String, Function)| match Event::named(&name) {
+    api.add("on_cycle", move |_, host, (cycle, function): (u64, Function)| add(host, Trigger::Cycle(cycle), function, None))?;
+    api.add("on_steps", move |_, host, (count, function): (u64, Function)| add(host, Trigger::Steps(count), function, None))?;
+    api.add("on_event",
+        move |_, host, (name, function): (String, Function)| match event_named(&name) {
             Some(event) => add(host, Trigger::Event(event), function, None),
             None => fail(format!("`{name}` is no event")),
         },
     )?;
     api.add("remove_hook", move |_, host, id: u64| {
-        host.hooks.remove(|hook| hook.id == id && hook.script == script);
+        host.ledger.hooks.remove(|hook| hook.id == id && hook.script == script);
         Ok(())
     })
 }
@@ -186,8 +199,7 @@ fn add_control(api: &Primitives) -> mlua::Result<()> {
         Ok(host.console.input().pads[pad & 3].bits())
     })?;
     api.add("force_buttons", |_, host, (pad, held, released): (usize, u8, u8)| {
-        host.forced[pad & 3] = (Buttons::from_bits_retain(held), Buttons::from_bits_retain(released));
-        host.apply_input(host.console.input());
+        host.force_buttons(pad & 3, Buttons::from_bits_retain(held), Buttons::from_bits_retain(released));
         Ok(())
     })?;
     api.add("zapper", |_, host, ()| {
@@ -208,34 +220,32 @@ fn add_control(api: &Primitives) -> mlua::Result<()> {
     api.add("exit", |_, host, ()| Ok(std::mem::replace(&mut host.wants_exit, true)))?;
     api.add("reset", |_, host, power: bool| {
         count_jump(host)?;
-        (if power { Console::power_cycle } else { Console::reset })(&mut host.console);
-        host.pending_events.push(Event::Reset);
-        Ok(())
+        change(host, if power { Change::Power } else { Change::Reset })
     })?;
     api.add("set_cheats", |_, host, codes: Vec<String>| {
-        host.console.set_cheats(
-            codes
-                .iter()
-                .map(|code| code.parse::<Cheat>())
-                .collect::<Result<_, _>>()
-                .or_else(fail)?,
-        );
-        Ok(())
+        let cheats: Result<Vec<Cheat>, _> = codes.iter().map(|code| code.parse()).collect();
+change(host, Change::Cheats(cheats.or_else(fail)?))
     })?;
     api.add("save_state", |lua, host, ()| {
         lua.create_string(host.console.snapshot().to_bytes())
     })?;
     api.add("load_state", |_, host, bytes: LuaString| {
         count_jump(host)?;
-        let snapshot = host.console.parse_snapshot(&bytes.as_bytes()).or_else(fail)?;
-        host.jump_to(&snapshot);
+        change(host, Change::state(bytes.as_bytes().to_vec()))?;
+host.ledger.hooks.forget_calls();
         Ok(())
     })
 }
 
 fn add_facts(api: &Primitives) -> mlua::Result<()> {
     api.add("frame", |_, host, ()| Ok(host.console.frame()))?;
-    api.add("cycle", |_, host, ()| Ok(host.console.cycle()))?;
+    api.add("accessed_ppu_address", |_, host, ()| Ok(host.console.accessed_ppu_address()))?;
+api.add("backdrop", |lua, host, ()| {
+        let tiles = hitscope_session::backdrop::tiles(&host.console);
+        lua.create_sequence_from(tiles.iter().flat_map(|tile| [tile.x.into(), tile.y.into(), i64::from(tile.look)]))
+    })?;
+    api.add("uploads", |_, host, ()| Ok(host.console.sprite_uploads()))?;
+api.add("cycle", |_, host, ()| Ok(host.console.cycle()))?;
     api.add("lag", |_, host, ()| {
         Ok((host.console.lagged(), host.console.lag_frames()))
     })?;
@@ -243,8 +253,9 @@ fn add_facts(api: &Primitives) -> mlua::Result<()> {
     api.add("game", |lua, host, ()| {
         let (game, rom) = (lua.create_table()?, host.console.rom());
         game.set("name", host.game.name.as_str())?;
-        game.set("md5", hex(&host.game.md5))?;
-        game.set("sha1", hex(&host.game.sha1))?;
+        game.set("md5", hex::encode(host.game.md5))?;
+        game.set("md5_base64", BASE64_STANDARD.encode(host.game.md5))?;
+game.set("sha1", hex::encode(host.game.sha1))?;
         game.set("crc32", rom.crc32)?;
         game.set("mapper", rom.mapper)?;
         game.set("battery", rom.battery)?;

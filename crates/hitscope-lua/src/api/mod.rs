@@ -3,36 +3,38 @@
 mod direct;
 mod files;
 mod machine;
+mod pattern;
+mod scratch;
+
 mod record;
 
 pub(crate) use record::TestTable;
 
-use std::cell::RefCell;
+
 use std::rc::Rc;
 
+use hitscope_session::{Dialect, OptionValue, ScriptOption, ScriptSource, Severity};
 use mlua::{FromLuaMulti, IntoLuaMulti, Lua, LuaString, Table, Value};
 
+use crate::context::{Context, Shared};
+use crate::lua51;
 use crate::watchdog::Watchdog;
-use crate::{Dialect, Host, OptionValue, ScriptOption, ScriptSource, Severity, lua51};
 
 struct Primitives<'a> {
     lua: &'a Lua,
     table: Table,
-    host: &'a Rc<RefCell<Host>>,
+    shared: &'a Rc<Shared>,
 }
 
 impl Primitives<'_> {
     fn add<A: FromLuaMulti, R: IntoLuaMulti>(
         &self,
         name: &str,
-        body: impl Fn(&Lua, &mut Host, A) -> mlua::Result<R> + 'static,
+        body: impl Fn(&Lua, &mut Context, A) -> mlua::Result<R> + 'static,
     ) -> mlua::Result<()> {
-        let host = self.host.clone();
-        self.table.raw_set(
-            name,
-            self.lua
-                .create_function(move |lua, arguments| body(lua, &mut host.borrow_mut(), arguments))?,
-        )
+        let shared = self.shared.clone();
+        let function = self.lua.create_function(move |lua, arguments| body(lua, &mut shared.context(), arguments))?;
+        self.table.raw_set(name, function)
     }
 }
 
@@ -56,18 +58,17 @@ fn suggestion<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> String {
 
 pub(crate) fn primitives(
     lua: &Lua,
-    host: &Rc<RefCell<Host>>,
+    shared: &Rc<Shared>,
     id: usize,
     source: &ScriptSource,
     watchdog: &Rc<Watchdog>,
 ) -> mlua::Result<Table> {
     let api = Primitives {
         lua,
-        table: lua.create_table()?,
-        host,
-    };
+        table: lua.create_table()?, shared };
     api.table.set("name", source.name.as_str())?;
     api.table.set("trusted", source.trusted)?;
+api.table.set("is_copy", shared.host.borrow().is_copy())?;
     api.table.set(
         "dialect",
         source
@@ -75,7 +76,8 @@ pub(crate) fn primitives(
             .unwrap_or_else(|| Dialect::recognise(&source.code))
             .name(),
     )?;
-    let [timing, waking] = [watchdog.clone(), watchdog.clone()];
+    let timing = watchdog.clone();
+let waking = watchdog.clone();
     api.add("timed_out", move |_, _, ()| Ok(timing.has_expired()))?;
     api.add("wake_watchdog", move |_, _, ()| {
         waking.wake();
@@ -139,6 +141,9 @@ pub(crate) fn primitives(
     })?;
     machine::add(&api, id)?;
     record::add(&api)?;
+pattern::add(&api)?;
+scratch::add(&api)?;
+
     files::add(&api, source)?;
     direct::add(&api)?;
     Ok(api.table)

@@ -1,15 +1,16 @@
 //! Tests, shapes and drawing.
 
-use hitscope_collide::{Filter, Geometry, Kind, Name, Object, Rect, Shape, Test};
+use hitscope_collide::{Effect, Filter, Geometry, Kind, Name, Object, Rect, Shape, Test};
 use hitscope_overlay::Mark;
+use hitscope_session::{Due, MOST_PER_FRAME};
 use mlua::{IntoLua, Lua, LuaString, Value};
 
 use super::{Primitives, fail};
-use crate::Host;
+use crate::context::Context;
 use crate::hooks::AwaitedVerdict;
-use crate::recorder::{Due, MOST_PER_FRAME};
 
 const MOST_NAMES: usize = 10_000;
+const NOT_A_NUMBER: &str = "a coordinate of this shape is not a number";
 const POLYGON: u8 = 5;
 const NO_SHAPE: &str = "a shape is made by a kind, as in enemy:box { ... }";
 
@@ -37,14 +38,24 @@ pub(super) fn plain_geometry(form: u8, [x, y, third, fourth]: [i32; 4]) -> Optio
     })
 }
 
+fn check_numbers(coordinates: &[f64]) -> mlua::Result<()> {
+    match coordinates.iter().any(|coordinate| coordinate.is_nan()) {
+        true => fail(NOT_A_NUMBER),
+        false => Ok(()),
+    }
+}
+
 /// The form, then up to four numbers; a polygon has a flat list of corners in place of the first.
 fn geometry(lua: &Lua, form: u8, first: Value, [y, third, fourth]: [f64; 3]) -> mlua::Result<Geometry> {
     if form != POLYGON {
-        let numbers = [lua.unpack(first)?, y, third, fourth].map(Geometry::coordinate);
+        let numbers = [lua.unpack(first).or_else(|_| fail(NOT_A_NUMBER))?, y, third, fourth];
+check_numbers(&numbers)?;
+let numbers = numbers.map(Geometry::coordinate);
         return plain_geometry(form, numbers).map_or_else(|| fail(NO_SHAPE), Ok);
     }
     let flat: Vec<f64> = lua.unpack(first)?;
-    let corners: Vec<_> = flat
+    check_numbers(&flat)?;
+let corners: Vec<_> = flat
         .as_chunks()
         .0
         .iter()
@@ -56,19 +67,18 @@ fn geometry(lua: &Lua, form: u8, first: Value, [y, third, fourth]: [f64; 3]) -> 
     }
 }
 
-fn name(host: &Host, number: usize) -> mlua::Result<Name> {
-    host.names.get(number).cloned().map_or_else(|| fail(NO_SHAPE), Ok)
+fn name(host: &Context, number: usize) -> mlua::Result<Name> {
+    host.ledger.names.get(number).cloned().map_or_else(|| fail(NO_SHAPE), Ok)
 }
 
 /// A shape in Lua is a list: kind and form, id, then four coordinates.
-fn shape(lua: &Lua, host: &Host, shape: &Value) -> mlua::Result<Shape> {
-    let Some(fields) = shape.as_table().filter(|fields| fields.raw_get::<f64>(6).is_ok()) else {
-        return fail(format!("{NO_SHAPE}; this is {}", shape.type_name()));
+fn shape(lua: &Lua, host: &Context, shape: &Value) -> mlua::Result<Shape> {
+    let Some(fields) = shape.as_table().filter(|fields| fields.raw_len() > 0) else {
+return fail(format!("{NO_SHAPE}; this is {}", shape.type_name()));
     };
-    let (code, rest): (usize, _) = (
-        fields.raw_get(1)?,
-        [fields.raw_get(4)?, fields.raw_get(5)?, fields.raw_get(6)?],
-    );
+    let code: usize = fields.raw_get(1).or_else(|_| fail(NO_SHAPE))?;
+    let number = |index: usize| fields.raw_get::<f64>(index).or_else(|_| fail(NOT_A_NUMBER));
+    let rest = [number(4)?, number(5)?, number(6)?];
     Ok(Shape {
         geometry: geometry(lua, (code % 8) as u8, fields.raw_get(3)?, rest)?,
         object: Object {
@@ -78,7 +88,7 @@ fn shape(lua: &Lua, host: &Host, shape: &Value) -> mlua::Result<Shape> {
     })
 }
 
-fn room(host: &Host) -> mlua::Result<()> {
+fn room(host: &Context) -> mlua::Result<()> {
     if host.recorder.is_full() {
         fail(format!(
             "the script has recorded or drawn {MOST_PER_FRAME} things for one frame; is it in an endless loop?"
@@ -88,14 +98,14 @@ fn room(host: &Host) -> mlua::Result<()> {
     }
 }
 
-fn due(host: &Host, delay: u8, frame: u64) -> Due {
+fn due(host: &Context, delay: u8, frame: u64) -> Due {
     Due {
         uploads: host.console.sprite_uploads() + u64::from(delay),
         frame,
     }
 }
 
-fn draw(host: &mut Host, mark: Mark, frames: Option<f64>, delay: Option<f64>) -> mlua::Result<()> {
+fn draw(host: &mut Context, mark: Mark, frames: Option<f64>, delay: Option<f64>) -> mlua::Result<()> {
     room(host)?;
     host.recorder
         .draw(mark, delay.unwrap_or(0.0) as u32, frames.unwrap_or(1.0) as u32);
@@ -117,20 +127,13 @@ pub(super) struct Recording {
 
 impl Recording {
     /// Returns the test's serial number.
-    pub fn commit(self, host: &mut Host) -> u64 {
-        let (
-            Self {
-                shapes: [a, b],
-                routine,
-                delay,
-                late,
-                hit,
-                reading,
-            },
-            console,
-        ) = (self, &host.console);
-        let (cpu, frame) = (console.registers(), console.frame().saturating_sub(late.into()));
-        let (prg, cycle) = (console.prg_offset(cpu.pc).map(|offset| offset.0), console.cycle());
+    pub fn commit(self, host: &mut Context) -> u64 {
+        let Self { shapes: [a, b], routine, delay, late, hit, reading } = self;
+        let console = &host.console;
+        let cpu = console.registers();
+        let frame = console.frame().saturating_sub(late.into());
+        let prg = console.prg_offset(cpu.pc).map(|offset| offset.0);
+        let cycle = console.cycle();
         let hit = hit.unwrap_or_else(|| a.geometry.overlaps(&b.geometry));
         let test = Test {
             frame,
@@ -143,8 +146,9 @@ impl Recording {
             cycle,
             cycles: None,
         };
-        let serial = host.recorder.record(test, due(host, delay, frame));
-        host.hooks.verdicts.extend(reading.map(|reading| AwaitedVerdict {
+        let due = due(host, delay, frame);
+let serial = host.recorder.record(test, due);
+        host.ledger.hooks.verdicts.extend(reading.map(|reading| AwaitedVerdict {
             level: cpu.s,
             serial,
             reading: reading as u16,
@@ -157,14 +161,14 @@ type TestArguments = (Value, Value, usize, u8, bool, Option<bool>, Option<i64>);
 
 pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
     api.add("intern", |_, host, text: String| {
-        match host.names.iter().position(|name| **name == text) {
+        match host.ledger.names.iter().position(|name| **name == text) {
             Some(number) => Ok(number),
-            None if host.names.len() >= MOST_NAMES || text.len() > 200 => {
+            None if host.ledger.names.len() >= MOST_NAMES || text.len() > 200 => {
                 fail("there are too many names of kinds and routines, or one is too long")
             }
             None => {
-                host.names.push(text.into());
-                Ok(host.names.len() - 1)
+                host.ledger.names.push(text.into());
+                Ok(host.ledger.names.len() - 1)
             }
         }
     })?;
@@ -191,17 +195,25 @@ pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
             .commit(host))
         },
     )?;
+    api.add("set_effect", |_, host, (routine, word): (usize, String)| {
+        let Some(effect) = Effect::from_name(&word) else {
+            return fail(format!("`{word}` is no effect; choose from {}", Effect::ALL.map(Effect::name).join(", ")));
+        };
+        let routine = name(host, routine)?;
+        host.effects.set(&routine, effect);
+        Ok(())
+    })?;
     api.add("verdict", |_, host, (serial, hit): (u64, Option<bool>)| {
-        host.recorder.conclude(serial, hit, host.console.cycle());
+        let cycle = host.console.cycle();
+host.recorder.conclude(serial, hit, cycle);
         Ok(())
     })?;
     api.add("show", |lua, host, (shown, delay, late): (Value, u8, bool)| {
         room(host)?;
         let shown = shape(lua, host, &shown)?;
-        host.recorder.show(
-            shown,
-            due(host, delay, host.console.frame().saturating_sub(late.into())),
-        );
+        let frame = host.console.frame().saturating_sub(late.into());
+let due = due(host, delay, frame);
+host.recorder.show(shown, due);
         Ok(())
     })?;
     api.add("gap", |lua, host, (a, b): (Value, Value)| {
@@ -231,7 +243,10 @@ fn add_drawing(api: &Primitives) -> mlua::Result<()> {
             Lifetime,
         )| {
             let (outline, fill) = (outline.to_be_bytes(), fill.to_be_bytes());
-            let mark = match geometry(lua, if form == 6 { 3 } else { form }, first, [second, third, fourth])? {
+            // Other emulators draw at 0 where a coordinate is not a number.
+let first = if first.as_f64().is_some_and(f64::is_nan) { Value::Integer(0) } else { first };
+let [second, third, fourth] = [second, third, fourth].map(|number| if number.is_nan() { 0.0 } else { number });
+let mark = match geometry(lua, if form == 6 { 3 } else { form }, first, [second, third, fourth])? {
                 Geometry::Line(corners) if form == 6 => Mark::Ellipse { corners, outline, fill },
                 geometry => Mark::Shape {
                     geometry,

@@ -5,13 +5,14 @@ use std::path::Path;
 use anyhow::Result;
 use hitscope_collide::Kinds;
 use hitscope_collide::trace::{self, Header, Record};
-use hitscope_lua::FrameRecord;
 
-use crate::Session;
+
+use crate::{FrameRecord, Session};
 use crate::files::Output;
 
 pub fn trace_header(session: &Session) -> Header {
-    let (game, region) = (session.game(), session.host().console.region());
+    let game = session.game();
+let region = session.host().console.region();
     Header::new(
         &game.info.name,
         game.rom.crc32,
@@ -46,10 +47,9 @@ impl Trace {
                 },
             )?;
         }
-        record
-            .tests
-            .iter()
-            .try_for_each(|test| trace::write_line(&mut self.output, test))?;
+        for test in &record.tests {
+trace::write_test(&mut self.output, test, session.host().effects.of(test))?;
+}
         Ok(trace::write_line(&mut self.output, &record.note)?)
     }
 

@@ -29,7 +29,9 @@ pub fn with_wav(
             path.display()
         );
         let mut block = writer.get_i16_writer(samples.len() as u32);
-        samples.iter().for_each(|&sample| block.write_sample(sample));
+        for &sample in samples {
+block.write_sample(sample);
+}
         Ok(block.flush()?)
     })?;
     writer.finalize()?;

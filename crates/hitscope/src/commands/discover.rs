@@ -44,7 +44,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         .into_iter()
         .chain(json)
         .try_for_each(|path| files::Output::create(path).map(drop))?;
-    let mut movie = source.movie_or_empty()?;
+    let mut movie = source.movie_for(&game)?;
     if movie.frames.is_empty() {
         movie = exploring_movie(&game, movie.power_on, frames.unwrap_or(EXPLORING_FRAMES));
     }

@@ -1,4 +1,7 @@
+pub mod convert;
 pub mod discover;
+pub mod probe;
+pub mod search;
 pub mod generate;
 pub mod info;
 pub mod report;
@@ -13,19 +16,24 @@ use hitscope_runtime::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// A diagnostic. A closed standard error is no reason to stop.
-fn note(text: impl std::fmt::Display) {
+pub fn note(text: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "hitscope: {text}");
 }
 
-/// Runs a job with a progress bar on the terminal.
+/// Runs a job with a progress bar on the terminal. An interrupt cancels it.
 fn with_progress<T: Send>(job: impl FnOnce(&Progress) -> T + Send) -> T {
-    let (progress, bar) = (&Progress::default(), ProgressBar::new(1000));
+    crate::interrupt::listen();
+let progress = &Progress::default();
+let bar = ProgressBar::new(1000);
     bar.set_style(ProgressStyle::with_template("{wide_bar} {percent}%").expect("the template is valid"));
     let (finished, waiting) = std::sync::mpsc::channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
             while waiting.recv_timeout(Duration::from_millis(100)) == Err(std::sync::mpsc::RecvTimeoutError::Timeout) {
                 bar.set_position((progress.fraction() * 1000.0) as u64);
+if crate::interrupt::has_come() {
+progress.cancel();
+}
             }
             bar.finish_and_clear();
         });

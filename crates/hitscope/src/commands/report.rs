@@ -1,9 +1,11 @@
-use std::io::Write;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{BufReader, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
 use hitscope_analysis::{analyse_trace, illustrate};
+use hitscope_collide::trace::{Reader, Record};
 use hitscope_runtime::{Game, Movie, Replay, files};
 
 use super::{note, with_progress};
@@ -27,6 +29,19 @@ pub struct Arguments {
     movie: Option<PathBuf>,
     #[command(flatten)]
     scripts: Scripts,
+}
+
+/// The first frame for which the trace has other buttons than the movie.
+fn first_mismatch(trace: &Path, replay: &Replay) -> Result<Option<u64>> {
+    let (_, mut reader) = Reader::new(BufReader::new(File::open(trace)?))?;
+    while let Some(record) = reader.next_record()? {
+        if let Record::Frame(note) = record
+            && note.buttons != replay.input(note.frame).input.pads[0].bits()
+        {
+            return Ok(Some(note.frame));
+        }
+    }
+    Ok(None)
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -53,13 +68,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             ));
         }
         let replay = Replay::of_movie(&game, &Movie::open(movie)?, scripts.load(&game)?);
+        if let Some(frame) = first_mismatch(trace, &replay)? {
+            note(format_args!("warning: {}: the trace was not made with this movie; they differ in frame {frame}", movie.display()));
+        }
         with_progress(|progress| illustrate(&mut report, &replay, progress))?;
     }
-    output
-        .iter()
-        .try_for_each(|path| files::write(path, report.to_html()?.as_bytes()))?;
-    json.iter()
-        .try_for_each(|path| files::write(path, &serde_json::to_vec_pretty(&report)?))?;
-    csv.iter().try_for_each(|path| files::write(path, &report.to_csv()?))?;
+    if let Some(path) = output {
+        files::write(path, report.to_html()?.as_bytes())?;
+    }
+    if let Some(path) = json {
+        files::write(path, &serde_json::to_vec_pretty(&report)?)?;
+    }
+    if let Some(path) = csv {
+        files::write(path, &report.to_csv()?)?;
+    }
     Ok(std::io::stdout().write_all(report.summary().as_bytes())?)
 }

@@ -18,6 +18,7 @@ pub fn run(play: Play) -> Result<()> {
         play,
         gif: Some(DEMO_FILE.into()),
         scale: 2,
+slow: 1,
         ..Default::default()
     })?;
     note(format_args!(
@@ -31,11 +32,14 @@ pub fn run(play: Play) -> Result<()> {
 #[cfg(feature = "window")]
 fn open(play: &Play) -> Result<Option<&'static str>> {
     let game = play.source.game()?;
-    let movie = if play.source.movie.is_some() {
+    let mut movie = if play.source.movie.is_some() {
         play.source.movie()?
     } else {
         None
     };
+    if let (None, Some(_)) = (&movie, play.source.power_on_ram) {
+        movie = Some(play.source.movie_for(&game)?);
+    }
     let launch = hitscope_gui::Launch {
         scripts: play.scripts.load(&game)?,
         game,

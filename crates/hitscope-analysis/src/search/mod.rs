@@ -1,0 +1,151 @@
+//! Looks for input that reaches a goal: a beam search over snapshots, with the same result on any number of threads.
+
+mod beam;
+mod crew;
+mod fingerprint;
+mod scout;
+
+use anyhow::{Result, ensure};
+use hitscope_core::Buttons;
+use hitscope_runtime::{MovieFrame, Progress, Take};
+
+use crate::Situation;
+use beam::Beam;
+use crew::Crew;
+use fingerprint::Fingerprinter;
+use scout::{Ending, Scout};
+
+/// The first beam. Each later one is four times as wide.
+const FIRST_WIDTH: usize = 32;
+
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Search {
+    pub situation: Situation,
+    /// The most frames that a route may take.
+    pub frames: u64,
+    /// Lua expressions, asked after each frame: the goal, a number that grows on the way to it, and what must not happen.
+    pub until: String,
+    pub maximize: Option<String>,
+    pub avoid: Option<String>,
+    /// Avoids every hit that a script says hurts the player.
+    pub unhurt: bool,
+    /// The buttons of the first pad that may be pressed.
+    pub buttons: Buttons,
+    /// The input changes only after this many frames.
+    pub hold: u32,
+    /// Allows left with right and up with down, which no real pad can press.
+    pub allows_opposites: bool,
+    /// Goes on with wider beams after a route is found, for a shorter one.
+    pub minimize: bool,
+    /// The widest beam, in states.
+    pub width: usize,
+    /// In bytes. It narrows the beam if need be.
+    pub memory_limit: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Route {
+    /// From its start, through the situation, to the route's last frame.
+    pub take: Take,
+    /// From the situation on.
+    pub frames: u64,
+    /// If not, it is the route that got furthest.
+    pub reaches_goal: bool,
+    pub score: f64,
+    /// What the user should know about how it came about.
+    pub notes: Vec<String>,
+}
+
+impl Search {
+    pub const USUAL_BUTTONS: Buttons = Buttons::all().difference(Buttons::START.union(Buttons::SELECT));
+
+    pub fn new(situation: Situation, frames: u64, until: &str) -> Self {
+        Self {
+            situation,
+            frames,
+            until: until.to_owned(),
+            maximize: None,
+            avoid: None,
+            unhurt: false,
+            buttons: Self::USUAL_BUTTONS,
+            hold: 4,
+            allows_opposites: false,
+            minimize: false,
+            width: 512,
+            memory_limit: 1 << 30,
+        }
+    }
+
+    /// Each way to hold the allowed buttons, those with the fewest first.
+    fn moves(&self) -> Vec<Buttons> {
+        let has_opposites = |buttons: &Buttons| {
+            buttons.contains(Buttons::LEFT | Buttons::RIGHT) || buttons.contains(Buttons::UP | Buttons::DOWN)
+        };
+        let mut moves: Vec<Buttons> = (0..=u8::MAX).map(Buttons::from_bits_retain).collect();
+        moves.retain(|buttons| self.buttons.contains(*buttons) && (self.allows_opposites || !has_opposites(buttons)));
+        moves.sort_by_key(|buttons| buttons.bits().count_ones());
+        moves
+    }
+
+    fn widths(&self, snapshot_size: usize) -> Vec<usize> {
+        // Two generations of states, their children's scores, and each state's way back.
+        let steps = self.frames.div_ceil(self.hold.into()) as usize;
+        let bytes_a_state = 2 * snapshot_size + 64 * self.moves().len() + 8 * steps;
+        let widest = self.width.min(self.memory_limit / bytes_a_state).max(1);
+        let mut widths: Vec<usize> = std::iter::successors(Some(FIRST_WIDTH), |width| width.checked_mul(4))
+            .take_while(|&width| width < widest)
+            .collect();
+        widths.push(widest);
+        widths
+    }
+
+    /// A search that is cancelled returns its best so far.
+    pub fn run(&self, progress: &Progress) -> Result<Route> {
+        ensure!(self.hold > 0 && self.frames > 0, "a search needs at least one frame");
+        let past = self.situation.past()?;
+        let mut scout = Scout::new(self, progress)?;
+        let root = scout.root();
+        let fingerprinter = Fingerprinter::learn(&self.situation.replay.game.rom, &root, &self.moves());
+
+        let mut best = beam::Found::default();
+        Crew::with(self, &fingerprinter, |crew| {
+            for width in self.widths(root.size()) {
+                let frames = if best.reaches_goal { best.input.len() as u64 - 1 } else { self.frames };
+                let found = Beam::new(self, crew, root.clone(), width).run(frames, progress)?;
+                if found.is_better_than(&best) {
+                    best = found;
+                }
+                if progress.is_cancelled() || best.reaches_goal && !self.minimize {
+                    break;
+                }
+            }
+            Ok(())
+        })?;
+        self.confirm(past, best)
+    }
+
+    /// Plays the route straight through, as scripts see no unbroken run during the search.
+    fn confirm(&self, mut take: Take, found: beam::Found) -> Result<Route> {
+        let mut scout = Scout::new(self, &Progress::default())?;
+        let mut ending = Ending::Open;
+        let mut frames = 0;
+        for &buttons in &found.input {
+            let mut step = MovieFrame::default();
+            step.input.pads[0] = buttons;
+            take.frames.push(step);
+            frames += 1;
+            ending = scout.run_frame(buttons)?;
+            if ending != Ending::Open {
+                break;
+            }
+        }
+        let scripts: Vec<&str> = self.situation.replay.scripts.iter().map(|script| script.name.as_str()).collect();
+        let caveat = format!("the variables of {} start afresh at each step of a search", scripts.join(", "));
+        let reaches_goal = ending == Ending::Goal;
+        ensure!(reaches_goal || !found.reaches_goal, "the route fails when it is played through: {caveat}");
+        let notes = if scripts.is_empty() || reaches_goal { Vec::new() } else { vec![caveat] };
+        Ok(Route { take, frames, reaches_goal, score: scout.score()?, notes })
+    }
+}

@@ -1,0 +1,180 @@
+//! What a sweep asks of each trial.
+
+use std::ops::Range;
+
+use anyhow::{Context, Result, ensure};
+use hitscope_collide::{Effect, Test};
+use hitscope_probe::{Bench, Position, Subject};
+use hitscope_runtime::{FrameRecord, Session};
+
+use super::Trials;
+use super::input::Score;
+use crate::report::listed;
+
+/// A trial gets as far if it ends at most this many pixels short of the take, and no further than twice this to its side.
+const SLACK: i32 = 8;
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Question {
+    /// Is there a hit between these kinds? An empty list takes any hit.
+    Hit(Vec<String>),
+    /// Does this Lua expression become true? It is asked after each frame.
+    Until(String),
+    /// Is the player hurt no more than in the take, and does it get as far?
+    AsGood,
+    /// Is the player not hurt at all?
+    Unhurt,
+}
+
+impl Question {
+    pub(super) fn word(&self) -> &'static str {
+        match self {
+            Self::Hit(_) => "hit",
+            Self::Until(_) => "true",
+            Self::AsGood => "as good",
+            Self::Unhurt => "unhurt",
+        }
+    }
+
+    pub(super) fn code(&self) -> Option<&str> {
+        match self {
+            Self::Until(code) => Some(code),
+            _ => None,
+        }
+    }
+
+    /// Refuses a question that this session cannot answer.
+    pub(super) fn check(&self, session: &Session) -> Result<()> {
+        let Self::Hit(kinds) = self else {
+            return Ok(());
+        };
+        ensure!(session.has_scripts(), "no script is loaded, so no hit can be seen; give --script or --until");
+        let known = &session.host().kinds.0;
+        for kind in kinds.iter().filter(|_| !known.is_empty()) {
+            ensure!(known.contains_key(kind.as_str()), "the script has no kind `{kind}`; it has {}", listed(known.keys()));
+        }
+        Ok(())
+    }
+}
+
+/// How the player fares in a trial.
+#[derive(Clone, Default)]
+struct Course {
+    last_position: Option<Position>,
+    /// It is added up frame by frame, as a position of one byte wraps.
+    travel: [i32; 2],
+    is_hit: bool,
+    /// At the end. A dead player is not.
+    is_steerable: bool,
+}
+
+/// The player, and how it fares in the take as it is.
+pub(super) struct Baseline {
+    player: Subject,
+    course: Course,
+    knows_hits: bool,
+}
+
+impl Baseline {
+    /// Plays the take on the session, if the question is about the player.
+    pub fn of(trials: &Trials, session: &mut Session, score: &Score) -> Result<Option<Self>> {
+        if !matches!(trials.question, Question::AsGood | Question::Unhurt) {
+            return Ok(None);
+        }
+        let state = session.snapshot();
+        let player = Subject::player(&session.game().rom, &state).with_context(|| {
+            let frame = state.frame();
+            format!("no object follows the controller in frame {frame}; say what the outcome is with --until or --hit")
+        })?;
+        let knows_hits = session.host().effects.includes(Effect::Hurts);
+        let mut baseline = Self { player, course: Course::default(), knows_hits };
+        let mut referee = Referee::new(&trials.question, Some(&baseline), 0);
+        trials.play(session, score, &[], &mut referee)?;
+        baseline.course = referee.course;
+        Ok(Some(baseline))
+    }
+
+    pub fn caveat(self) -> Option<String> {
+        let text = "no script says which hits hurt, so only a loss of control or of ground counts as harm";
+        (!self.knows_hits).then(|| text.to_owned())
+    }
+
+    fn is_matched_by(&self, course: &Course) -> bool {
+        let usual = self.course.travel;
+        let along = usize::from(usual[1].abs() > usual[0].abs());
+        let short = match usual[along] {
+            0 => course.travel[along].abs(),
+            distance => (distance - course.travel[along]) * distance.signum(),
+        };
+        let aside = (usual[1 - along] - course.travel[1 - along]).abs();
+        short <= SLACK && aside <= 2 * SLACK
+    }
+}
+
+/// Follows one trial.
+pub(super) struct Referee<'a> {
+    question: &'a Question,
+    baseline: Option<&'a Baseline>,
+    script: usize,
+    course: Course,
+}
+
+fn is_between(test: &Test, kinds: &[String]) -> bool {
+    let fits = |first: &str, second: &str| kinds.iter().zip([first, second]).all(|(wanted, kind)| wanted == kind);
+    fits(&test.a.object.kind, &test.b.object.kind) || fits(&test.b.object.kind, &test.a.object.kind)
+}
+
+impl<'a> Referee<'a> {
+    pub fn new(question: &'a Question, baseline: Option<&'a Baseline>, script: usize) -> Self {
+        Self { question, baseline, script, course: Course::default() }
+    }
+
+    /// `record` is of the frame before. Returns the frame in which the answer became yes, if it has.
+    pub fn see_frame(
+        &mut self,
+        session: &Session,
+        frame: u64,
+        record: Option<FrameRecord>,
+        played: &Range<u64>,
+        first: u64,
+    ) -> Result<Option<u64>> {
+        let tests = record.iter().flat_map(|record| &record.tests);
+        let mut hits = tests.filter(|test| test.hit && played.contains(&test.frame));
+        match (self.question, self.baseline) {
+            (Question::Hit(kinds), _) => {
+                Ok(hits.find(|test| test.frame >= first && is_between(test, kinds)).map(|test| test.frame))
+            }
+            (Question::Until(code), _) => {
+                let is_asked = (first..played.end).contains(&frame);
+                Ok((is_asked && session.decide(self.script, code)?).then_some(frame))
+            }
+            (_, Some(baseline)) => {
+                let host = session.host();
+                self.course.is_hit |= hits.any(|test| host.effects.of(test) == Effect::Hurts);
+                let position = baseline.player.position(&host.console);
+                let last = self.course.last_position.replace(position).unwrap_or(position);
+                let [x, y] = baseline.player.distance(last, position);
+                self.course.travel = [self.course.travel[0] + x, self.course.travel[1] + y];
+                Ok(None)
+            }
+            (_, None) => Ok(None),
+        }
+    }
+
+    pub fn verdict_at_end(&mut self, session: &mut Session) -> bool {
+        let Some(baseline) = self.baseline else {
+            return false;
+        };
+        let state = session.snapshot();
+        self.course.is_steerable = baseline.player.is_steerable(&mut Bench::at(&session.game().rom, &state));
+        let (course, usual) = (&self.course, &baseline.course);
+        match self.question {
+            Question::Unhurt => !course.is_hit && course.is_steerable,
+            _ => {
+                let is_no_worse = (!course.is_hit || usual.is_hit) && (course.is_steerable || !usual.is_steerable);
+                is_no_worse && baseline.is_matched_by(course)
+            }
+        }
+    }
+}

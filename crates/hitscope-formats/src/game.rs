@@ -1,0 +1,124 @@
+//! A ROM as the user has it: perhaps zipped, perhaps patched, perhaps with labels beside it.
+
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use hitscope_core::Rom;
+
+use md5::{Digest, Md5};
+use sha1::Sha1;
+
+use crate::files::{self, ROM_LIMIT, TEXT_LIMIT, has_extension, named};
+use crate::{Movie, Symbols, apply_patch, archive};
+
+const LAB: &[u8] = include_bytes!("../../../roms-test/lab/lab.nes");
+
+#[derive(Clone, Debug, Default)]
+pub struct GameInfo {
+    pub name: String,
+    pub path: Option<PathBuf>,
+    pub md5: [u8; 16],
+    pub sha1: [u8; 20],
+}
+
+#[derive(Clone, Debug)]
+pub struct Game {
+    pub rom: Rom,
+    pub info: GameInfo,
+    pub symbols: Symbols,
+}
+
+impl Game {
+    /// The collision lab, which is built in.
+    pub fn lab() -> Self {
+        Self::from_bytes("lab", LAB).expect("the lab is a valid ROM")
+    }
+
+    pub fn lab_movie() -> Movie {
+        Movie::parse("lab demo", include_bytes!("../../../roms-test/lab/demo.fm2")).expect("the demo is a valid movie")
+    }
+
+    pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
+        let rom = Rom::parse(bytes)?;
+        let md5 = Md5::new()
+            .chain_update(&rom.prg)
+            .chain_update(&rom.chr)
+            .finalize()
+            .into();
+        let sha1 = Sha1::new()
+            .chain_update(&rom.prg)
+            .chain_update(&rom.chr)
+            .finalize()
+            .into();
+        let mut symbols = Symbols::default();
+        if bytes == LAB {
+            symbols.read(include_str!("../../../roms-test/lab/lab.lbl"), None);
+        }
+        Ok(Self {
+            rom,
+            info: GameInfo {
+                name: name.to_owned(),
+                path: None,
+                md5,
+                sha1,
+            },
+            symbols,
+        })
+    }
+
+    pub fn open(path: &Path, patches: &[PathBuf]) -> Result<Self> {
+        Self::open_member(path, None, patches)
+    }
+
+    /// `member` names the ROM in an archive that holds several.
+    pub fn open_member(path: &Path, member: Option<&str>, patches: &[PathBuf]) -> Result<Self> {
+        let file = files::read(path, ROM_LIMIT)?;
+        let mut bytes = archive::unpack(file, member).with_context(named(path))?;
+        for patch in patches {
+            bytes = apply_patch(&bytes, &files::read(patch, ROM_LIMIT)?).with_context(named(patch))?;
+        }
+        // A patched game has saves of its own, as has each ROM of an archive.
+        let unpatched = member.map_or(path, Path::new);
+        let named_after = patches.last().map_or(unpatched, PathBuf::as_path);
+        let name = named_after.file_stem().unwrap_or_default().to_string_lossy();
+        let mut game = Self::from_bytes(&name, &bytes).with_context(named(path))?;
+        game.info.path = Some(path.to_owned());
+        for (file, bank) in symbol_files(path) {
+            game.symbols.read(&files::text(&files::read(&file, TEXT_LIMIT)?), bank);
+        }
+        Ok(game)
+    }
+}
+
+/// `game.dbg`, `.mlb`, `.lbl` and the like, and FCEUX's `game.nes.BANK.nl`, with that bank.
+fn symbol_files(rom: &Path) -> Vec<(PathBuf, Option<u32>)> {
+    let lower = |name: Option<&std::ffi::OsStr>| name.unwrap_or_default().to_string_lossy().to_lowercase();
+    let stem = lower(rom.file_stem()) + ".";
+    let folder = rom
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
+    let mut found: Vec<_> = (folder.read_dir().into_iter().flatten().flatten())
+        .filter_map(|entry| {
+            let name = lower(Some(&entry.file_name()));
+            let ending = name.strip_prefix(&stem)?;
+            let ending = ending.strip_prefix("nes.").unwrap_or(ending);
+            let bank = ending
+                .strip_suffix(".nl")
+                .map(|bank| u32::from_str_radix(bank, 16).ok());
+            let known = ["dbg", "mlb", "lbl", "labels", "labels.txt", "sym"].contains(&ending);
+            (known || bank.is_some()).then(|| (entry.path(), bank.flatten()))
+        })
+        .collect();
+    // Label lists know no banks, so the other sorts come first.
+    found.sort_by_key(|(path, _)| {
+        (
+            !["dbg", "mlb", "nl"]
+                .iter()
+                .any(|extension| has_extension(path, extension)),
+            path.clone(),
+        )
+    });
+    found
+}

@@ -1,0 +1,127 @@
+//! Movies: takes as files, ours and other emulators'.
+
+mod bizhawk_timing;
+mod bk2;
+mod export;
+mod fceux_timing;
+mod fm2;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use hitscope_core::PowerOn;
+
+use crate::files::{self, MOVIE_LIMIT, named};
+use crate::take::stored::{CONTAINER, TakeFile};
+use crate::{Branch, Game, MOST_FRAMES, MovieFrame, Take};
+use bizhawk_timing::Core;
+pub use export::MovieFormat;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Movie {
+    pub name: String,
+    pub power_on: PowerOn,
+    pub frames: Vec<MovieFrame>,
+    /// The CRC-32, MD5 or SHA-1 of the ROM that it was made with.
+    checksum: Option<Vec<u8>>,
+    /// The BizHawk core whose timing `frames` follows. How that differs from ours depends on the game.
+    core: Option<Core>,
+    /// What the take has besides its power-on settings and its frames.
+    rest: Take,
+    branches: Vec<Branch>,
+}
+
+impl Movie {
+    pub fn new(power_on: PowerOn, frames: Vec<MovieFrame>) -> Self {
+        Self { name: "movie".into(), power_on, frames, ..Self::default() }
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        let bytes = files::read(path, MOVIE_LIMIT)?;
+        Self::parse(&path.display().to_string(), &bytes).with_context(named(path))
+    }
+
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
+        let mut movie = if bytes.starts_with(b"PK") {
+            bk2::parse(bytes)?
+        } else if bytes.starts_with(CONTAINER.signature) {
+            Self::of_file(TakeFile::parse(bytes)?)
+        } else {
+            fm2::parse(bytes)?
+        };
+        movie.name = name.to_owned();
+        Ok(movie)
+    }
+
+    fn of_file(file: TakeFile) -> Self {
+        let mut rest = file.take;
+        Self {
+            power_on: rest.start.power_on,
+            frames: std::mem::take(&mut rest.frames),
+            checksum: Some(file.rom_crc32.to_be_bytes().to_vec()),
+            rest,
+            branches: file.branches,
+            ..Self::default()
+        }
+    }
+
+    /// The take that plays in hitscope as the movie does in its own emulator.
+    pub fn take(&self, game: &Game) -> Take {
+        let mut take = self.rest.clone();
+        take.start.power_on = self.power_on;
+        take.frames = self.frames.clone();
+        if let Some(core) = self.core {
+            core.to_our_timing(&mut take, &game.rom);
+        }
+        take
+    }
+
+    pub fn branches(&self) -> &[Branch] {
+        &self.branches
+    }
+
+    /// Makes all input come `frames` later, or earlier if that is negative.
+    pub fn shift(&mut self, frames: i64) {
+        let count = (frames.unsigned_abs() as usize).min(MOST_FRAMES);
+        let first = (self.rest.start.frame() as usize).min(self.frames.len());
+        if frames > 0 {
+            self.frames.splice(first..first, vec![MovieFrame::default(); count]);
+        } else {
+            self.frames.drain(first..self.frames.len().min(first + count));
+        }
+    }
+
+    /// The input and the start as an FM2. `MovieFormat::export` also checks that nothing else is needed.
+    pub fn to_fm2(&self, game: &Game) -> String {
+        fm2::write(&self.take(game), game)
+    }
+
+    pub fn is_for_another_rom(&self, game: &Game) -> bool {
+        let ours = [&game.rom.crc32.to_be_bytes()[..], &game.info.md5, &game.info.sha1];
+        self.checksum.as_deref().is_some_and(|checksum| !ours.contains(&checksum))
+    }
+
+    fn push(&mut self, frame: MovieFrame) -> Result<()> {
+        ensure!(self.frames.len() < MOST_FRAMES, "the movie is longer than the limit of {MOST_FRAMES} frames");
+        self.frames.push(frame);
+        Ok(())
+    }
+}
+
+/// Each line that is not blank, with its number.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let separator = if text.contains('\n') { '\n' } else { '\r' };
+    let trimmed = text.split(separator).map(str::trim);
+    (1..).zip(trimmed).filter(|(_, line)| !line.is_empty())
+}
+
+fn key_and_value(line: &str) -> (&str, &str) {
+    match line.split_once(char::is_whitespace) {
+        Some((key, value)) => (key, value.trim()),
+        None => (line, ""),
+    }
+}
+
+fn is_pressed(letter: char) -> bool {
+    letter != '.' && !letter.is_whitespace()
+}

@@ -1,0 +1,103 @@
+-- `hs.terrain`: the cells of the whole screen. They are asked for only when a picture is drawn with them.
+local host, use = ...
+local strict, kinds = use "strict", use "native.kind"
+
+local FIELDS = strict.set("size width height camera at classes active looks")
+local SCREEN_WIDTH, SCREEN_HEIGHT = 256, 240
+
+local terrain = {}
+local layers = {}
+
+---@param spec hitscope.Terrain
+---@return integer[]?
+local function camera_of(spec)
+  if spec.active and not spec.active() then return nil end
+  local x, y = (spec.camera or kinds.camera)()
+  return x and { math.floor(x), math.floor(y or 0) }
+end
+
+---@param looks table<string, string> for each class, its looks in hexadecimal
+---@return table<integer, string>
+local function read_looks(looks)
+  local classes = use("heap").constant({})
+  for class, list in pairs(looks) do
+    for digits in list:gmatch("%S+") do
+      classes[tonumber(digits, 16) or error(("hs.terrain: `%s` is no look"):format(digits), 0)] = class
+    end
+  end
+  return classes
+end
+
+---@param spec hitscope.Terrain
+function terrain.declare(spec)
+  strict.fields(spec, FIELDS, "hs.terrain")
+  if spec.looks then
+    layers[#layers + 1] = { spec = spec, classes_by_look = read_looks(spec.looks) }
+    return
+  end
+  if type(spec.at) ~= "function" then error("hs.terrain needs `at`, a function of a point of the map", 0) end
+  local layer = { spec = spec, width = spec.width or spec.size or 16, height = spec.height or spec.size or 16 }
+  for _, side in ipairs { layer.width, layer.height } do
+    if math.type(side) ~= "integer" or side < 4 or side > 256 then
+      error("a cell of hs.terrain is 4 to 256 pixels each way", 0)
+    end
+  end
+  layers[#layers + 1] = layer
+
+  -- The picture trails the game's logic, so it is drawn with the camera of one sprite upload before.
+  host.on_event("frame", function()
+    local camera, uploads = camera_of(spec), host.uploads()
+    if uploads ~= layer.uploads or not camera then layer.shown = camera and layer.latest end
+    layer.shown = layer.shown or camera
+    layer.latest, layer.uploads, layer.cells = camera, uploads, nil
+  end)
+  host.on_event("state_loaded", function()
+    layer.latest, layer.shown, layer.cells = nil, nil, nil
+  end)
+end
+
+---@param layer table
+---@return table[]
+local function read_cells(layer)
+  local spec, width, height = layer.spec, layer.width, layer.height
+  local cells, camera = {}, layer.shown or camera_of(spec)
+  if not camera then return cells end
+  local left, top = camera[1], camera[2]
+  for y = -(top % height), SCREEN_HEIGHT - 1, height do
+    for x = -(left % width), SCREEN_WIDTH - 1, width do
+      local class = spec.at(left + x + width // 2, top + y + height // 2)
+      if spec.classes then class = spec.classes[class] end
+      if class == true then class = "solid" end
+      if class and type(class) ~= "string" then error("hs.terrain: a cell's class is a word, or nil if it is open", 0) end
+      if class and class ~= "open" then cells[#cells + 1] = { x, y, width, height, class } end
+    end
+  end
+  return cells
+end
+
+--- A screen on which most tiles are new, such as a menu, has no terrain.
+---@param layer table
+---@return table[]
+local function recognise_cells(layer)
+  if layer.spec.active and not layer.spec.active() then return {} end
+  local tiles, cells, unknown = host.backdrop(), {}, 0
+  for index = 1, #tiles, 3 do
+    local class = layer.classes_by_look[tiles[index + 2]] or "unknown"
+    if class == "unknown" then unknown = unknown + 1 end
+    if class ~= "open" then cells[#cells + 1] = { tiles[index], tiles[index + 1], 8, 8, class } end
+  end
+  return unknown * 2 < #tiles // 3 and cells or {}
+end
+
+---@return table[] cells each x, y, width, height and class
+function terrain.cells()
+  local all = {}
+  for _, layer in ipairs(layers) do
+    if not layer.classes_by_look then layer.cells = layer.cells or use("heap").constant(read_cells(layer)) end
+    local cells = layer.cells or recognise_cells(layer)
+    table.move(cells, 1, #cells, #all + 1, all)
+  end
+  return all
+end
+
+return terrain

@@ -1,0 +1,125 @@
+//! What becomes of the player in the second after something has happened.
+
+use std::collections::BTreeSet;
+
+use hitscope_core::Buttons;
+
+use crate::bench::{all_ram, shown_sprites};
+use crate::{Bench, Sighting, Subject};
+
+const FRAMES: usize = 44;
+/// When the controller is tried. A death or a stun lasts longer; a landing or a step is over by then.
+const STEERING_FRAME: usize = 16;
+/// A flicker of invincibility hides the figure at least this often in the time watched.
+const LEAST_BLINKS: usize = 3;
+const LEAST_THROW: i32 = 6;
+
+/// Watches a subject, knowing how it looks when nothing has happened.
+#[derive(Clone)]
+pub struct Witness {
+    subject: Subject,
+    /// The tiles and palettes of its sprites.
+    looks: BTreeSet<(u8, u8)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Aftermath {
+    is_steerable: bool,
+    /// How often its figure vanished, or changed its colours.
+    blinks: usize,
+    /// The furthest that it went to either side, and upward, with no button held.
+    sideways: i32,
+    upward: i32,
+    /// Where it was on each frame, from where it began.
+    pub path: Vec<[i32; 2]>,
+    /// Console RAM and then cartridge RAM at the end.
+    pub ram: Vec<u8>,
+    /// For each of those bytes, whether it had one value all the time.
+    pub is_steady: Vec<bool>,
+}
+
+impl Witness {
+    /// Learns the subject's looks from the bench's next frames, which it runs.
+    pub fn new(subject: &Subject, sighting: &Sighting, bench: &mut Bench) -> Self {
+        let mut looks = BTreeSet::new();
+        for _ in 0..FRAMES {
+            let position = subject.position(&bench.console);
+            let view = bench.watch_frame(Buttons::empty());
+            let figure = sighting.figure_at(subject, position, view.scroll).grown(2);
+            let within = view.sprites.iter().filter(|sprite| figure.union(sprite.area) == figure);
+            looks.extend(within.map(|sprite| (sprite.tile, sprite.palette)));
+        }
+        Self { subject: subject.clone(), looks }
+    }
+
+    /// Watches the next frames, with no button held. `run_frame` runs one of them.
+    pub fn watch(&self, bench: &mut Bench, mut run_frame: impl FnMut(&mut Bench)) -> Aftermath {
+        let home = self.subject.position(&bench.console);
+        let mut aftermath = Aftermath {
+            is_steerable: false,
+            blinks: 0,
+            sideways: 0,
+            upward: 0,
+            path: Vec::new(),
+            ram: all_ram(&bench.console),
+            is_steady: Vec::new(),
+        };
+        aftermath.is_steady = vec![true; aftermath.ram.len()];
+        let mut was_visible = false;
+        for frame in 0..FRAMES {
+            if frame == STEERING_FRAME {
+                aftermath.is_steerable = self.subject.is_steerable(bench);
+            }
+            bench.hold(Buttons::empty());
+            run_frame(bench);
+            let sprites = shown_sprites(&bench.console);
+            let is_visible = sprites.iter().any(|sprite| self.looks.contains(&(sprite.tile, sprite.palette)));
+            aftermath.blinks += usize::from(was_visible && !is_visible);
+            was_visible = is_visible;
+            aftermath.see_position(self.subject.distance(home, self.subject.position(&bench.console)));
+            aftermath.see_ram(all_ram(&bench.console));
+        }
+        aftermath
+    }
+}
+
+impl Aftermath {
+    fn see_position(&mut self, [x, y]: [i32; 2]) {
+        self.sideways = self.sideways.max(x.abs());
+        self.upward = self.upward.max(-y);
+        self.path.push([x, y]);
+    }
+
+    fn see_ram(&mut self, ram: Vec<u8>) {
+        for (is_steady, (now, before)) in self.is_steady.iter_mut().zip(ram.iter().zip(&self.ram)) {
+            *is_steady &= now == before;
+        }
+        self.ram = ram;
+    }
+
+    /// Whether the player lost control or began to flicker, as it does not in the `usual` course of things.
+    pub fn is_hurt(&self, usual: &Self) -> bool {
+        usual.is_steerable && !self.is_steerable || self.blinks >= usual.blinks + LEAST_BLINKS
+    }
+
+    /// Whether being hurt would show against this course of things.
+    pub fn is_unharmed(&self) -> bool {
+        self.is_steerable && self.blinks < LEAST_BLINKS
+    }
+
+    pub fn is_thrown_sideways(&self, usual: &Self) -> bool {
+        self.sideways >= usual.sideways + LEAST_THROW
+    }
+
+    pub fn bounces(&self, usual: &Self) -> bool {
+        self.upward >= usual.upward + LEAST_THROW
+    }
+
+    /// The bytes that usually hold still and have ended up different, by their index in `ram`.
+    pub fn lasting_changes(&self, usual: &Self) -> Vec<usize> {
+        const STACK: std::ops::Range<usize> = 0x100..0x200;
+
+        let has_changed = |&at: &usize| usual.is_steady[at] && self.ram[at] != usual.ram[at] && !STACK.contains(&at);
+        (0..self.ram.len()).filter(has_changed).collect()
+    }
+}

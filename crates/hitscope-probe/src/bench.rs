@@ -1,0 +1,85 @@
+//! A scratch console on which experiments are run.
+
+use hitscope_collide::Rect;
+use hitscope_core::{Buttons, Console, Input, Memory, Outputs, Rom, Snapshot};
+use hitscope_session::backdrop;
+
+const FIRST_HIDDEN_LINE: u8 = 0xEF;
+
+pub struct Bench {
+    pub console: Console,
+}
+
+/// A hardware sprite that is on screen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Shown {
+    pub index: usize,
+    pub area: Rect,
+    pub tile: u8,
+    pub palette: u8,
+}
+
+/// The sprites and the scroll of one picture.
+#[derive(Clone)]
+pub(crate) struct View {
+    pub sprites: Vec<Shown>,
+    pub scroll: [i32; 2],
+}
+
+impl View {
+    pub fn sprite(&self, index: usize) -> Option<&Shown> {
+        self.sprites.iter().find(|sprite| sprite.index == index)
+    }
+}
+
+impl Bench {
+    pub fn new(rom: &Rom) -> Self {
+        let mut console = Console::new(rom, Default::default());
+        console.set_outputs(Outputs::NONE);
+        Self { console }
+    }
+
+    pub fn at(rom: &Rom, state: &Snapshot) -> Self {
+        let mut bench = Self::new(rom);
+        bench.console.restore(state);
+        bench
+    }
+
+    pub fn hold(&mut self, buttons: Buttons) {
+        let mut input = Input::default();
+        input.pads[0] = buttons;
+        self.console.set_input(input);
+    }
+
+    pub fn run(&mut self, buttons: Buttons, frames: u32) {
+        self.hold(buttons);
+        for _ in 0..frames {
+            self.console.run_frame();
+        }
+    }
+
+    /// Runs a frame and draws it.
+    pub(crate) fn watch_frame(&mut self, buttons: Buttons) -> View {
+        self.console.set_outputs(Outputs::PICTURE);
+        self.run(buttons, 1);
+        self.console.set_outputs(Outputs::NONE);
+        View { sprites: shown_sprites(&self.console), scroll: backdrop::scroll(self.console.picture()).unwrap_or([0, 0]) }
+    }
+}
+
+pub(crate) fn shown_sprites(console: &Console) -> Vec<Shown> {
+    let height = i32::from(console.sprite(0).height);
+    let mut sprites = Vec::new();
+    for (index, &[y, tile, attributes, x]) in console.chip(Memory::Oam).as_chunks().0.iter().enumerate() {
+        if y < FIRST_HIDDEN_LINE {
+            let area = Rect { x: x.into(), y: i32::from(y) + 1, w: 8, h: height };
+            sprites.push(Shown { index, area, tile, palette: attributes & 3 });
+        }
+    }
+    sprites
+}
+
+/// Console RAM and then cartridge RAM.
+pub(crate) fn all_ram(console: &Console) -> Vec<u8> {
+    [console.chip(Memory::Ram), console.chip(Memory::PrgRam)].concat()
+}

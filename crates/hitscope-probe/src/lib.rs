@@ -1,0 +1,20 @@
+//! Experiments that need no script and no understood routine: the game's own code gives the answers.
+//!
+//! - A [`Subject`] is an object whose position can be read and changed.
+//! - An [`Aftermath`] is what becomes of a subject in the second after something happened to it.
+//! - [`Probe`] puts a subject on every place of the screen, and groups the places by the code that ran.
+//! - [`TerrainLearner`] pushes a subject into background tiles, to learn which of them stop it.
+
+mod aftermath;
+mod bench;
+mod high_byte;
+mod probe;
+mod push;
+mod subject;
+mod terrain;
+
+pub use aftermath::{Aftermath, Witness};
+pub use bench::Bench;
+pub use probe::{Probe, Reaction, Region, RegionMap};
+pub use subject::{Position, Sighting, Subject};
+pub use terrain::{Looks, TerrainLearner};

@@ -1,0 +1,205 @@
+//! What a sign means: the subject is held at one of its places, put back, and watched.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use hitscope_core::{Buttons, Stop, Watch};
+use hitscope_session::Progress;
+use rayon::prelude::*;
+
+use super::signs::{FRAMES, Grid, Sign, SignClass};
+use super::{PITCH, Probe, Reaction};
+use crate::push::Push;
+use crate::{Aftermath, Bench, Witness};
+
+/// The most places that are tried at first, and then to confirm each sign that seems to mean something.
+const MOST_SAMPLES: usize = 110;
+const CONFIRMATIONS: usize = 5;
+const MOST_ROUNDS: usize = 4;
+/// The region around an object is no larger than this, while one of terrain or of a camera is.
+const LARGEST_OBJECT_REGION: i32 = 72;
+
+/// What happened at one place.
+struct Sample {
+    is_hurt: bool,
+    bounces: bool,
+    is_stopped: bool,
+    changes: Vec<usize>,
+}
+
+struct Judge<'a> {
+    probe: &'a Probe,
+    grid: &'a Grid,
+    witness: Witness,
+    usual: Aftermath,
+    push: Option<Push>,
+    /// By index in the grid.
+    samples: BTreeMap<usize, Sample>,
+}
+
+fn visit(probe: &Probe, witness: &Witness, bench: &mut Bench, place: [i32; 2]) -> Aftermath {
+    bench.console.restore(&probe.state);
+    for _ in 0..FRAMES {
+        probe.subject.put(&mut bench.console, probe.home, probe.offset_to(place));
+        bench.run(Buttons::empty(), 1);
+    }
+    probe.subject.put(&mut bench.console, probe.home, [0, 0]);
+    witness.watch(bench, |bench| bench.console.run_frame())
+}
+
+impl<'a> Judge<'a> {
+    fn new(probe: &'a Probe, grid: &'a Grid) -> Self {
+        let mut bench = Bench::at(&probe.rom, &probe.state);
+        let scattered = (0..30).map(|nth| probe.offset_to([16 + nth * 89 % 224, 24 + nth * 53 % 176]));
+        let push = Push::find(&probe.subject, &mut bench, probe.home, &scattered.collect::<Vec<_>>());
+        let witness = Witness::new(&probe.subject, &probe.sighting, &mut bench);
+        let usual = visit(probe, &witness, &mut bench, probe.home_place());
+        Self { probe, grid, witness, usual, push, samples: BTreeMap::new() }
+    }
+
+    fn sample(&self, bench: &mut Bench, place: [i32; 2]) -> Sample {
+        let aftermath = visit(self.probe, &self.witness, bench, place);
+        let is_stopped = self.push.as_ref().is_some_and(|push| {
+            push.is_stopped(push.travel(&self.probe.subject, bench, self.probe.home, self.probe.offset_to(place)))
+        });
+        Sample {
+            is_hurt: aftermath.is_hurt(&self.usual),
+            bounces: aftermath.bounces(&self.usual),
+            is_stopped,
+            changes: aftermath.lasting_changes(&self.usual),
+        }
+    }
+
+    fn take_samples(&mut self, places: BTreeSet<usize>, progress: &Progress) -> Result<()> {
+        let new: Vec<usize> = places.into_iter().filter(|place| !self.samples.contains_key(place)).collect();
+        let sample = |bench: &mut Bench, &place: &usize| {
+            progress.tick()?;
+            Ok((place, self.sample(bench, self.grid.places[place])))
+        };
+        let samples = new.par_iter().map_init(|| Bench::new(&self.probe.rom), sample).collect::<Result<Vec<_>>>()?;
+        self.samples.extend(samples);
+        Ok(())
+    }
+
+    fn samples_of(&self, class: &SignClass) -> Vec<&Sample> {
+        let is_inside = |place: &usize| class.places.binary_search(place).is_ok();
+        self.samples.iter().filter(|(place, _)| is_inside(place)).map(|(_, sample)| sample).collect()
+    }
+
+    /// Whether each connected part of the class's places is of an object's size in both axes.
+    fn is_compact(&self, class: &SignClass) -> bool {
+        let most = (LARGEST_OBJECT_REGION / PITCH) as usize;
+        let rows = self.grid.places.len() / self.grid.columns;
+        let spans_area = |step: usize, length: usize| {
+            let has = |place: usize| class.places.binary_search(&place).is_ok();
+            let length = length.min(most);
+            length > 1 && class.places.iter().any(|&first| (0..length).all(|nth| has(first + nth * step)))
+        };
+        !spans_area(1, self.grid.columns) && !spans_area(self.grid.columns, rows)
+    }
+
+    /// Whether some byte is changed for good at all of the class's samples, and at few others.
+    fn leaves_a_mark(&self, inside: &[&Sample]) -> bool {
+        let is_mark = |byte: &usize| {
+            let changes = |sample: &&Sample| sample.changes.binary_search(byte).is_ok();
+            let everywhere = self.samples.values().filter(changes).count();
+            inside.iter().all(changes) && (everywhere - inside.len()) * 4 <= self.samples.len()
+        };
+        inside[0].changes.iter().any(is_mark)
+    }
+
+    /// Whether the sign stops showing while the subject stays at its place, as when a coin is gone.
+    fn is_used_up(&self, class: &SignClass) -> bool {
+        let probe = self.probe;
+        let offset = probe.offset_to(self.grid.places[class.places[class.places.len() / 2]]);
+        let mut bench = Bench::at(&probe.rom, &probe.state);
+        bench.hold(Buttons::empty());
+        bench.console.watch(class.sign.pc..=class.sign.pc, Watch::EXEC);
+        let mut frames_shown = 0;
+        for _ in 0..3 * FRAMES {
+            probe.subject.put(&mut bench.console, probe.home, offset);
+            let mut is_shown = false;
+            while !bench.console.run().contains(Stop::FRAME) {
+                is_shown |= bench.console.prg_offset(class.sign.pc).map(|offset| offset.0) == class.sign.prg;
+            }
+            frames_shown += usize::from(is_shown);
+        }
+        frames_shown == 1
+    }
+
+    /// What all of the class's samples agree on.
+    fn reaction(&self, class: &SignClass) -> Option<Reaction> {
+        let inside = self.samples_of(class);
+        if inside.is_empty() {
+            return None;
+        }
+        if inside.iter().all(|sample| sample.is_hurt) {
+            return Some(Reaction::Hurts);
+        }
+        if self.is_compact(class) && self.leaves_a_mark(&inside) {
+            let is_quiet = inside.iter().all(|sample| !sample.is_hurt && !sample.bounces);
+            return Some(if is_quiet && self.is_used_up(class) { Reaction::Collects } else { Reaction::Reacts });
+        }
+        inside.iter().all(|sample| sample.is_stopped).then_some(Reaction::Stops)
+    }
+}
+
+/// Places from all over a class: its first and last, and some between.
+fn spread(class: &SignClass, count: usize) -> impl Iterator<Item = usize> {
+    let last = class.places.len() - 1;
+    (0..count).map(move |nth| class.places[nth * last / (count - 1)])
+}
+
+/// Enough places that each class has one. The rarest go first, as a hit is rarer than the tests that lead to it.
+fn first_samples(grid: &Grid) -> BTreeSet<usize> {
+    let mut classes: Vec<&SignClass> = grid.classes.iter().collect();
+    classes.sort_by_key(|class| (class.places.len() < 2, class.places.len()));
+    let mut chosen: BTreeSet<usize> = (0..16).map(|nth| (nth * 2 + 1) * grid.places.len() / 32).collect();
+    for class in classes {
+        let has_one = chosen.iter().any(|place| class.places.binary_search(place).is_ok());
+        if !has_one && chosen.len() < MOST_SAMPLES {
+            chosen.insert(class.places[class.places.len() / 2]);
+        }
+    }
+    chosen
+}
+
+/// Of the classes with a reaction, those that add places to the graver and the larger ones.
+fn leading<'a>(judge: &Judge<'a>) -> Vec<(&'a SignClass, Reaction)> {
+    let reacting = judge.grid.classes.iter().filter_map(|class| Some((class, judge.reaction(class)?)));
+    let mut ranked: Vec<(&SignClass, Reaction)> = reacting.collect();
+    ranked.sort_by_key(|&(class, reaction)| (reaction, std::cmp::Reverse(class.places.len()), class.sign));
+    let mut is_covered = vec![false; judge.grid.places.len()];
+    ranked.retain(|(class, _)| {
+        let new = class.places.iter().filter(|&&place| !is_covered[place]).count();
+        let adds = new * 4 > class.places.len();
+        for &place in class.places.iter().filter(|_| adds) {
+            is_covered[place] = true;
+        }
+        adds
+    });
+    ranked
+}
+
+/// The signs that mean something, the gravest first, and what could not be found out.
+pub(super) fn of_signs(probe: &Probe, grid: &Grid, progress: &Progress) -> Result<(Vec<(Sign, Reaction)>, Vec<String>)> {
+    let mut judge = Judge::new(probe, grid);
+    judge.take_samples(first_samples(grid), progress)?;
+    let is_confirmed = |judge: &Judge, class: &SignClass| {
+        spread(class, CONFIRMATIONS).all(|place| judge.samples.contains_key(&place))
+    };
+    for _ in 0..MOST_ROUNDS {
+        let doubtful = leading(&judge).into_iter().filter(|(class, _)| !is_confirmed(&judge, class));
+        let places = doubtful.take(MOST_SAMPLES / CONFIRMATIONS).flat_map(|(class, _)| spread(class, CONFIRMATIONS));
+        judge.take_samples(places.collect(), progress)?;
+    }
+    let confirmed = leading(&judge).into_iter().filter(|(class, _)| is_confirmed(&judge, class));
+    let mut notes = Vec::new();
+    if !judge.usual.is_unharmed() {
+        notes.push("the object is out of control or flickers already, so harm to it may show only as `reacts`".to_owned());
+    }
+    if judge.push.is_none() {
+        notes.push("the object neither falls nor walks down now, so what stops it is not known".to_owned());
+    }
+    Ok((confirmed.map(|(class, reaction)| (class.sign, reaction)).collect(), notes))
+}

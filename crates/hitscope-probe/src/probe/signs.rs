@@ -1,0 +1,148 @@
+//! Which instructions run when the subject is at a place.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use hitscope_collide::Rect;
+use hitscope_core::{Buttons, Stop, Watch};
+use hitscope_session::Progress;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{PITCH, Probe};
+use crate::Bench;
+
+/// A test may run only on every fourth frame.
+pub(super) const FRAMES: u8 = 4;
+
+/// An instruction, and the frame of a trial in which it ran.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Sign {
+    pub frame: u8,
+    pub pc: u16,
+    pub prg: Option<u32>,
+}
+
+/// Signs that show at exactly the same places of the grid.
+pub(super) struct SignClass {
+    /// The first of them to run.
+    pub sign: Sign,
+    /// By index in the grid.
+    pub places: Vec<usize>,
+}
+
+pub(super) struct Grid {
+    pub area: Rect,
+    pub columns: usize,
+    pub places: Vec<[i32; 2]>,
+    pub classes: Vec<SignClass>,
+}
+
+pub(super) struct SignReader<'a> {
+    probe: &'a Probe,
+    /// By CPU address: whether code ran there at every place that was sampled. All else is watched for.
+    is_common: Vec<bool>,
+}
+
+/// The grid's lines take in the area's last pixel too.
+fn lines(start: i32, size: i32) -> Vec<i32> {
+    let mut lines: Vec<i32> = (start..start + size).step_by(PITCH as usize).collect();
+    lines.push(start + size - 1);
+    lines.dedup();
+    lines
+}
+
+impl<'a> SignReader<'a> {
+    pub fn new(probe: &'a Probe, area: Rect) -> Self {
+        let mut reader = Self { probe, is_common: vec![false; 0x10000] };
+        let scattered = (0..24).map(|nth| [area.x + nth * 89 % area.w, area.y + nth * 53 % area.h]);
+        let samples: Vec<[i32; 2]> = scattered.chain([probe.home_place()]).collect();
+        let read = |bench: &mut Bench, &place: &[i32; 2]| reader.read(bench, place, FRAMES);
+        let runs: Vec<Vec<Sign>> = samples.par_iter().map_init(|| reader.bench(), read).collect();
+        let mut counts = vec![0; 0x10000];
+        for signs in runs {
+            let mut addresses: Vec<u16> = signs.iter().map(|sign| sign.pc).collect();
+            addresses.sort_unstable();
+            addresses.dedup();
+            for address in addresses {
+                counts[usize::from(address)] += 1;
+            }
+        }
+        reader.is_common = counts.into_iter().map(|count| count == samples.len()).collect();
+        reader
+    }
+
+    fn bench(&self) -> Bench {
+        self.bench_for((0..=u16::MAX).filter(|&address| !self.is_common[usize::from(address)]))
+    }
+
+    /// A bench on which only the code at these addresses is seen.
+    pub fn bench_for(&self, addresses: impl Iterator<Item = u16>) -> Bench {
+        let mut bench = Bench::new(&self.probe.rom);
+        for address in addresses {
+            bench.console.watch(address..=address, Watch::EXEC);
+        }
+        bench
+    }
+
+    /// Holds the subject at a place for some frames. Returns the signs in the order in which they first showed.
+    pub fn read(&self, bench: &mut Bench, place: [i32; 2], frames: u8) -> Vec<Sign> {
+        let probe = self.probe;
+        bench.console.restore(&probe.state);
+        bench.hold(Buttons::empty());
+        let mut signs = Vec::new();
+        let mut is_seen = [0_u64; 0x10000 / 64];
+        for frame in 0..frames {
+            probe.subject.put(&mut bench.console, probe.home, probe.offset_to(place));
+            is_seen.fill(0);
+            while !bench.console.run().contains(Stop::FRAME) {
+                let pc = bench.console.registers().pc;
+                let word = &mut is_seen[usize::from(pc) / 64];
+                if *word >> (pc % 64) & 1 == 0 {
+                    *word |= 1 << (pc % 64);
+                    signs.push(Sign { frame, pc, prg: bench.console.prg_offset(pc).map(|offset| offset.0) });
+                }
+            }
+        }
+        signs
+    }
+
+    pub fn read_grid(&self, area: Rect, progress: &Progress) -> Result<Grid> {
+        let columns = lines(area.x, area.w);
+        let rows = lines(area.y, area.h);
+        let places: Vec<[i32; 2]> = rows.iter().flat_map(|&y| columns.iter().map(move |&x| [x, y])).collect();
+        progress.add_work(2 * places.len() as u64);
+        let read = |bench: &mut Bench, &place: &[i32; 2]| progress.tick().map(|()| self.read(bench, place, FRAMES));
+        let runs: Vec<Vec<Sign>> = places.par_iter().map_init(|| self.bench(), read).collect::<Result<_>>()?;
+        Ok(Grid { area, columns: columns.len(), classes: classes(&runs), places })
+    }
+}
+
+/// Other objects move on during a trial, so an instruction counts only in the first frame in which it runs anywhere.
+fn classes(runs: &[Vec<Sign>]) -> Vec<SignClass> {
+    struct Showing {
+        sign: Sign,
+        /// How early in its first run it came.
+        order: usize,
+        places: Vec<usize>,
+    }
+    let mut showings = FxHashMap::<(u16, Option<u32>), Showing>::default();
+    for (place, signs) in runs.iter().enumerate() {
+        for (order, &sign) in signs.iter().enumerate() {
+            let fresh = || Showing { sign, order, places: Vec::new() };
+            let showing = showings.entry((sign.pc, sign.prg)).or_insert_with(fresh);
+            if sign.frame < showing.sign.frame {
+                *showing = fresh();
+            }
+            if sign.frame == showing.sign.frame {
+                showing.places.push(place);
+            }
+        }
+    }
+    let mut firsts = BTreeMap::<Vec<usize>, (usize, Sign)>::new();
+    for showing in showings.into_values().filter(|showing| showing.places.len() < runs.len()) {
+        let first = firsts.entry(showing.places).or_insert((showing.order, showing.sign));
+        *first = (*first).min((showing.order, showing.sign));
+    }
+    firsts.into_iter().map(|(places, (_, sign))| SignClass { sign, places }).collect()
+}

@@ -1,0 +1,74 @@
+//! Driving a subject forward, to see what stops it.
+
+use hitscope_core::{Buttons, Snapshot};
+
+use crate::subject::Position;
+use crate::{Bench, Subject};
+
+/// A state in which the subject is on its way down, and the button that keeps it going.
+pub(crate) struct Push {
+    pub state: Snapshot,
+    pub buttons: Buttons,
+    pub frames: u32,
+    /// How far it goes in that time where nothing stops it.
+    pub free_travel: i32,
+}
+
+/// More than a tile's height, so that a fall is told from a landing.
+const WANTED_TRAVEL: i32 = 7;
+const MOST_FRAMES: u32 = 20;
+
+impl Push {
+    /// Tries the subject at `offsets` from `home`, some of which must be in the open. It falls there, or else walks down.
+    pub fn find(subject: &Subject, bench: &mut Bench, home: Position, offsets: &[[i32; 2]]) -> Option<Self> {
+        let state = bench.console.snapshot();
+        for buttons in [Buttons::empty(), Buttons::DOWN] {
+            let mut times = Vec::new();
+            for &offset in offsets {
+                bench.console.restore(&state);
+                subject.put(&mut bench.console, home, offset);
+                times.extend(frames_to_travel(subject, bench, buttons));
+            }
+            times.sort_unstable();
+            // A few places may throw it about, so the time must be a usual one.
+            if let Some(&(frames, free_travel)) = times.get(times.len() / 2).filter(|_| times.len() * 6 >= offsets.len()) {
+                bench.console.restore(&state);
+                return Some(Self { state, buttons, frames, free_travel });
+            }
+        }
+        bench.console.restore(&state);
+        None
+    }
+
+    /// How far down the subject gets from this place, and how far it is thrown sideways.
+    pub fn travel(&self, subject: &Subject, bench: &mut Bench, home: Position, offset: [i32; 2]) -> [i32; 2] {
+        bench.console.restore(&self.state);
+        subject.put(&mut bench.console, home, offset);
+        let start = subject.position(&bench.console);
+        bench.run(self.buttons, self.frames);
+        subject.distance(start, subject.position(&bench.console))
+    }
+
+    pub fn is_stopped(&self, travel: [i32; 2]) -> bool {
+        travel[1] * 2 < self.free_travel
+    }
+}
+
+/// The frames in which it goes far enough down, and how far that was.
+fn frames_to_travel(subject: &Subject, bench: &mut Bench, buttons: Buttons) -> Option<(u32, i32)> {
+    let start = subject.position(&bench.console);
+    let mut last = 0;
+    for frames in 1..=MOST_FRAMES {
+        bench.run(buttons, 1);
+        let [_, down] = subject.distance(start, subject.position(&bench.console));
+        // A jump of many pixels at once is a wall throwing it out.
+        if down < last - 1 || down > last + 8 {
+            return None;
+        }
+        if down >= WANTED_TRAVEL {
+            return Some((frames, down));
+        }
+        last = down;
+    }
+    None
+}

@@ -1,0 +1,210 @@
+//! What scripts and their session share.
+
+mod messages;
+mod reel;
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+use hitscope_collide::{Contacts, Effects, Kinds, Name};
+use hitscope_core::{Buttons, Console, Input, Snapshot, StateError, Watch};
+use hitscope_formats::{Change, GameInfo, MOST_FRAMES, Moment, Symbols};
+
+use crate::{Palette, Recorder};
+pub use messages::{Message, Severity};
+pub(crate) use reel::Reel;
+
+pub type SharedHost = Rc<RefCell<Host>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    FrameStart,
+    FrameEnd,
+    /// After every script's `FrameEnd`.
+    Paint,
+    Nmi,
+    Irq,
+    Reset,
+    StateLoaded,
+    StateSaved,
+    Contact,
+    Drag,
+    Exit,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum OptionValue {
+    Switch(bool),
+    Number(f64),
+    Choice(String),
+}
+
+/// A setting that a script offers as a control in the window.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScriptOption {
+    pub value: OptionValue,
+    pub range: RangeInclusive<f64>,
+    pub choices: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mouse {
+    pub x: i32,
+    pub y: i32,
+    /// Left, right and middle.
+    pub buttons: [bool; 3],
+}
+
+/// What scripts do to a pad until the frame ends.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Forced {
+    held: Buttons,
+    released: Buttons,
+}
+
+pub struct Host {
+    pub console: Console,
+    pub game: GameInfo,
+    pub symbols: Symbols,
+    pub palette: Palette,
+    pub recorder: Recorder,
+    pub contacts: Contacts,
+    pub kinds: Kinds,
+    pub effects: Effects,
+    pub options: BTreeMap<String, ScriptOption>,
+    /// The kinds that a script knows how to move.
+    pub movable: BTreeSet<Name>,
+    pub mouse: Mouse,
+    pub keys: BTreeSet<String>,
+    /// The name and length of the movie being played.
+    pub movie: Option<(String, u64)>,
+    pub messages: Vec<Message>,
+    /// A script has asked to pause, or to go on.
+    pub wants_pause: Option<bool>,
+    pub wants_exit: bool,
+    pub(crate) reel: Reel,
+    pub(crate) forced: [Forced; 4],
+    pub(crate) pending_events: Vec<Event>,
+    pub(crate) is_copy: bool,
+    /// How often each warning has been given.
+    warnings: BTreeMap<String, u64>,
+    debugger_watches: Vec<(Watch, RangeInclusive<u16>)>,
+}
+
+impl Host {
+    pub fn new(console: Console, game: GameInfo, symbols: Symbols) -> Self {
+        Self {
+            palette: Palette::of(console.region()),
+            console,
+            game,
+            symbols,
+            recorder: Recorder::default(),
+            contacts: Contacts::default(),
+            kinds: Kinds::default(),
+            effects: Effects::default(),
+            options: BTreeMap::new(),
+            movable: BTreeSet::new(),
+            mouse: Mouse::default(),
+            keys: BTreeSet::new(),
+            movie: None,
+            messages: Vec::new(),
+            wants_pause: None,
+            wants_exit: false,
+            reel: Reel::default(),
+            forced: Default::default(),
+            pending_events: Vec::new(),
+            is_copy: false,
+            warnings: BTreeMap::new(),
+            debugger_watches: Vec::new(),
+        }
+    }
+
+    /// A copy of a session has no effect outside itself: its scripts write no file and print nothing.
+    pub fn is_copy(&self) -> bool {
+        self.is_copy
+    }
+
+    /// Watches that stop the run for the owner's sake, beside the scripts' own.
+    pub fn set_debugger_watches(&mut self, watches: Vec<(Watch, RangeInclusive<u16>)>) {
+        self.debugger_watches = watches;
+    }
+
+    pub fn debugger_watches(&self) -> &[(Watch, RangeInclusive<u16>)] {
+        &self.debugger_watches
+    }
+
+    /// Changes the console, and keeps the change in the take. A script cannot change a frame that has been played.
+    pub fn change(&mut self, change: Change) -> Result<(), StateError> {
+        if self.reel.take_edit_if_next(&change, &self.console) {
+            return self.apply(&change);
+        }
+        if change.is_idle(&self.console) {
+            return Ok(());
+        }
+        if self.reel.is_closed_to_change() {
+            return Ok(());
+        }
+        if let Change::State(bytes) = &change {
+            let snapshot = self.console.parse_snapshot(bytes)?;
+            if self.reel.is_recording && snapshot.frame() >= MOST_FRAMES as u64 {
+                return Err(StateError::Impossible);
+            }
+            self.jump_to(&snapshot);
+            self.reel.note_jump(change, &self.console);
+            return Ok(());
+        }
+        self.reel.note_change(change.clone(), &self.console);
+        self.apply(&change)
+    }
+
+    fn apply(&mut self, change: &Change) -> Result<(), StateError> {
+        match change {
+            Change::State(bytes) => {
+                let snapshot = self.console.parse_snapshot(bytes)?;
+                self.jump_to(&snapshot);
+                return Ok(());
+            }
+            Change::Reset | Change::Power => self.pending_events.push(Event::Reset),
+            _ => {}
+        }
+        change.apply(&mut self.console)
+    }
+
+    /// Makes the take's edits that are due.
+    pub(crate) fn apply_due_edits(&mut self) {
+        while let Some(edit) = self.reel.take_due_edit(&self.console) {
+            if let Err(error) = self.apply(&edit.change) {
+                self.say(Severity::Error, format!("the take's edit in frame {} failed: {error}", edit.frame));
+            }
+        }
+    }
+
+    /// Holds some buttons of a pad and keeps others up, until the frame ends.
+    pub fn force_buttons(&mut self, pad: usize, held: Buttons, released: Buttons) {
+        self.forced[pad] = Forced { held, released };
+        let input = self.with_forced(self.console.input());
+        if matches!(self.reel.moment(&self.console), Moment::During(_)) {
+            // Only a state can fail to apply.
+            let _ = self.change(Change::Input(input));
+        } else {
+            self.console.set_input(input);
+        }
+    }
+
+    pub(crate) fn with_forced(&self, mut input: Input) -> Input {
+        for (pad, forced) in input.pads.iter_mut().zip(self.forced) {
+            *pad = (*pad | forced.held) - forced.released;
+        }
+        input
+    }
+
+    /// Restores the console alone; scripts keep their variables, as they do in other emulators.
+    pub fn jump_to(&mut self, snapshot: &Snapshot) {
+        self.console.restore(snapshot);
+        self.recorder.forget_tests();
+        self.contacts = Contacts::default();
+        self.pending_events.push(Event::StateLoaded);
+    }
+}

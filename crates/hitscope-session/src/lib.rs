@@ -1,0 +1,30 @@
+//! One game being played. A [`Session`] owns the console, the take, the way back and each frame's facts; scripts watch it
+//! through the [`Observer`] trait.
+
+pub mod backdrop;
+mod deprecated;
+mod dialect;
+mod fit;
+mod history;
+mod host;
+mod observer;
+mod palette;
+mod progress;
+mod recorder;
+mod replay;
+mod revisions;
+mod runner;
+mod savestate;
+mod session;
+pub mod timeline;
+
+pub use dialect::Dialect;
+pub use host::{Event, Host, Message, Mouse, OptionValue, ScriptOption, Severity, SharedHost};
+pub use observer::{Observer, ScriptError, ScriptSource, Variables};
+pub use palette::Palette;
+pub use progress::Progress;
+pub use recorder::{Due, FrameRecord, MOST_PER_FRAME, Recorder};
+pub use replay::Replay;
+pub use runner::{Checkpoint, Runner};
+pub use savestate::SaveState;
+pub use session::{Outcome, Requests, Session};

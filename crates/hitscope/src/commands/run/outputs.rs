@@ -1,0 +1,146 @@
+//! The files that a run writes.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use hitscope_overlay::Style;
+use hitscope_runtime::capture::{Gif, Look, Trace, Video};
+use hitscope_runtime::files::{self, Output};
+use hitscope_runtime::{FrameRecord, Session};
+use serde_json::json;
+
+use super::Arguments;
+
+/// Refuses an output that is also an input, or whose name is that of another format.
+pub fn check_names(arguments: &Arguments) -> Result<()> {
+    let with_formats = [(&arguments.screenshot, "png"), (&arguments.gif, "gif"), (&arguments.wav, "wav")];
+    for (path, extension) in with_formats {
+        if let Some(path) = path {
+            files::check_name(path, extension)?;
+        }
+    }
+    let others = [
+        &arguments.video,
+        &arguments.terrain,
+        &arguments.trace,
+        &arguments.hashes,
+        &arguments.dump_ram,
+        &arguments.save_state,
+        &arguments.battery,
+    ];
+    let outputs = with_formats.map(|(path, _)| path).into_iter().chain(others).flatten();
+    let inputs = arguments.play.files().chain(&arguments.load_state).chain(&arguments.palette);
+    files::check_outputs(inputs, outputs)
+}
+
+fn create(path: &Option<PathBuf>) -> Result<Option<Output>> {
+    path.as_deref().map(Output::create).transpose()
+}
+
+fn overlay_style(arguments: &Arguments) -> Option<Style> {
+    (!arguments.no_overlay).then(Style::default)
+}
+
+/// Those that grow with each frame.
+pub struct Recordings {
+    gif: Option<Gif>,
+    video: Option<Video>,
+    trace: Option<Trace>,
+    hashes: Option<Output>,
+}
+
+impl Recordings {
+    pub fn create(arguments: &Arguments, session: &mut Session) -> Result<Self> {
+        let mut look = Look::plain(overlay_style(arguments), arguments.scale.into());
+        look.slowdown = arguments.slow;
+        look.shows_input = arguments.show_input;
+        look.shows_frame = arguments.show_frame;
+        let region = session.host().console.region();
+        Ok(Self {
+            gif: arguments.gif.as_deref().map(|path| Gif::with_look(path, look.clone())).transpose()?,
+            video: arguments.video.as_deref().map(|path| Video::create(path, look.clone(), region)).transpose()?,
+            trace: arguments.trace.as_deref().map(|path| Trace::create(path, session)).transpose()?,
+            hashes: create(&arguments.hashes)?,
+        })
+    }
+
+    pub fn wants_picture(&self, is_in_clip: bool) -> bool {
+        self.hashes.is_some() || is_in_clip && (self.gif.is_some() || self.video.is_some())
+    }
+
+    pub fn add(&mut self, record: Option<FrameRecord>, is_in_clip: bool, session: &Session) -> Result<()> {
+        if let (Some(trace), Some(record)) = (&mut self.trace, record) {
+            trace.add(&record, session)?;
+        }
+        if let Some(hashes) = &mut self.hashes {
+            writeln!(hashes, "{:08x}", crc32fast::hash(&session.host().console.picture().indices))?;
+        }
+        if let Some(gif) = self.gif.as_mut().filter(|_| is_in_clip) {
+            gif.add(session)?;
+        }
+        if let Some(video) = self.video.as_mut().filter(|_| is_in_clip) {
+            video.add(session)?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self, last_record: Option<FrameRecord>, session: &Session) -> Result<()> {
+        if let Some(mut trace) = self.trace {
+            if let Some(record) = last_record {
+                trace.add(&record, session)?;
+            }
+            trace.finish()?;
+        }
+        self.hashes.map(Output::commit).transpose()?;
+        self.gif.map(Gif::finish).transpose()?;
+        self.video.map(Video::finish).transpose()?;
+        Ok(())
+    }
+}
+
+/// Those that are written after the last frame.
+pub struct ClosingFiles {
+    screenshot: Option<Output>,
+    terrain: Option<Output>,
+    ram: Option<Output>,
+    state: Option<Output>,
+}
+
+fn fill(mut output: Output, bytes: &[u8]) -> Result<()> {
+    output.write_all(bytes)?;
+    output.commit()
+}
+
+impl ClosingFiles {
+    pub fn create(arguments: &Arguments) -> Result<Self> {
+        Ok(Self {
+            screenshot: create(&arguments.screenshot)?,
+            terrain: create(&arguments.terrain)?,
+            ram: create(&arguments.dump_ram)?,
+            state: create(&arguments.save_state)?,
+        })
+    }
+
+    pub fn write(self, arguments: &Arguments, session: &mut Session) -> Result<()> {
+        if let Some(output) = self.ram {
+            let addresses = (0..0x800).chain(0x6000..0x8000);
+            let bytes: Vec<u8> = addresses.map(|address| session.host().console.peek(address)).collect();
+            fill(output, &bytes)?;
+        }
+        if let Some(output) = self.state {
+            fill(output, &session.save_state().to_bytes())?;
+        }
+        if let Some(output) = self.screenshot {
+            session.terrain()?;
+            let canvas = session.render(overlay_style(arguments).as_ref(), arguments.scale.into());
+            fill(output, &canvas.to_png())?;
+        }
+        if let Some(output) = self.terrain {
+            ensure!(session.knows_terrain(), "no script declares the terrain; `hitscope discover` can write one that does");
+            let map = json!({ "frame": session.frame().saturating_sub(1), "cells": session.terrain()? });
+            fill(output, format!("{map}\n").as_bytes())?;
+        }
+        Ok(())
+    }
+}

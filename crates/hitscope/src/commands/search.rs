@@ -1,0 +1,123 @@
+//! `hitscope search`: input that reaches a goal.
+
+use std::io::{Write, stdout};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use clap::{Args, value_parser};
+use hitscope_analysis::search::{Route, Search};
+use hitscope_core::Buttons;
+use hitscope_runtime::{Game, MovieFormat, files};
+
+use super::{note, with_progress};
+use crate::cli::Moment;
+use crate::{interrupt, values};
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    moment: Moment,
+    /// The most frames that the route may take
+    #[arg(long, value_name = "N", default_value_t = 600, value_parser = value_parser!(u64).range(1..=216_000))]
+    frames: u64,
+    /// The goal: a Lua expression that becomes true, as in 'ram[0x5F] == 1'
+    #[arg(long, value_name = "LUA")]
+    until: String,
+    /// A number that grows on the way to the goal, as in 'ram[0x4D] + 256 * ram[0x4E]'
+    #[arg(long, value_name = "LUA", allow_hyphen_values = true)]
+    maximize: Option<String>,
+    /// A Lua expression that must never become true
+    #[arg(long, value_name = "LUA")]
+    avoid: Option<String>,
+    /// Avoid every hit that the script says hurts the player
+    #[arg(long)]
+    unhurt: bool,
+    /// The buttons that may be pressed, as in left,right,A [default: all but start and select]
+    #[arg(long, value_name = "BUTTONS", value_parser = values::buttons)]
+    buttons: Option<Buttons>,
+    /// The least number of frames between two changes of the input
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u32).range(1..=600))]
+    hold: u32,
+    /// Allow left with right and up with down
+    #[arg(long)]
+    opposites: bool,
+    /// Go on with wider beams after a route is found, for a shorter one
+    #[arg(long)]
+    minimize: bool,
+    /// The most states that are kept at each step
+    #[arg(long, value_name = "N", default_value_t = 512, value_parser = value_parser!(u32).range(1..))]
+    beam: u32,
+    /// The memory that those states may take
+    #[arg(long, value_name = "MIB", default_value_t = 1024, value_parser = value_parser!(u32).range(1..))]
+    memory: u32,
+    /// The movie to write, from power-on to the goal: .fm2, .bk2 or .take
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+}
+
+impl Arguments {
+    fn search(&self, game: &Game) -> Result<Search> {
+        let flags = &self.moment.play.scripts;
+        // A bundled script would only slow a search that asks nothing of it.
+        let scripts = if self.unhurt || !flags.script.is_empty() { flags.load(game)? } else { Vec::new() };
+        let mut search = Search::new(self.moment.situation(game, scripts)?, self.frames, &self.until);
+        search.maximize = self.maximize.clone();
+        search.avoid = self.avoid.clone();
+        search.unhurt = self.unhurt;
+        search.buttons = self.buttons.unwrap_or(Search::USUAL_BUTTONS);
+        search.hold = self.hold;
+        search.allows_opposites = self.opposites;
+        search.minimize = self.minimize;
+        search.width = self.beam as usize;
+        search.memory_limit = (self.memory as usize).saturating_mul(1 << 20);
+        Ok(search)
+    }
+}
+
+/// A name beside `path` that replaces no file.
+fn spare_name(path: &Path, tag: &str, extension: &str) -> PathBuf {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let mut names = (1..).map(|number| path.with_file_name(format!("{stem}-{tag}-{number}.{extension}")));
+    names.find(|name| !name.exists()).unwrap_or_default()
+}
+
+/// A route that the wanted format cannot hold is kept as a take, so that the search is not lost.
+fn write_route(route: &Route, game: &Game, path: &Path) -> Result<()> {
+    match MovieFormat::of_path(path).export(&route.take, &[], game, &|| Ok(())) {
+        Ok(bytes) => files::write(path, &bytes),
+        Err(error) => {
+            let spare = spare_name(path, "route", "take");
+            files::write(&spare, &MovieFormat::Take.export(&route.take, &[], game, &|| Ok(()))?)?;
+            Err(error.context(format!("the route is in {}", spare.display())))
+        }
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let output = &arguments.output;
+    files::check_outputs(arguments.moment.files(), [output])?;
+    let extension = MovieFormat::of_path(output).extension();
+    files::check_name(output, extension)?;
+    // A bad path is found before the search and not after it.
+    drop(files::Output::create(output)?);
+    let game = arguments.moment.play.source.game()?;
+    let search = arguments.search(&game)?;
+
+    let route = with_progress(|progress| search.run(progress))?;
+    for text in &route.notes {
+        note(text);
+    }
+    if route.reaches_goal {
+        write_route(&route, &game, output)?;
+        let last = route.take.end() - 1;
+        return Ok(writeln!(stdout(), "the goal is reached in frame {last}, after {} frames", route.frames)?);
+    }
+    let reason = if interrupt::has_come() { "interrupted before a route was found" } else { "no route was found" };
+    if route.frames == 0 {
+        bail!("{reason}");
+    }
+    // What is there already may be a route that does reach the goal.
+    let path = if output.exists() { spare_name(output, "best", extension) } else { output.clone() };
+    write_route(&route, &game, &path)?;
+    bail!("{reason}; the one that got furthest, to a score of {}, is in {}", route.score, path.display())
+}
