@@ -4,9 +4,11 @@
 //! 2. `capture` keeps such moments, and `region` moves an object in each (`experiment`) to find the code that only a hit reaches.
 //! 3. `measure` finds how each byte that the test reads (`symbolic`) moves its edges, and `model` checks that on other moments.
 //! 4. `observe`, `camera` and `placement` put the shapes on their sprites, and `control` tells which is the player.
-//! 5. `script` writes it all down as Lua, and `trial` runs that against the game's verdicts.
+//! 5. `script` and `writing` put it all down as Lua, and `trial` runs that against the game's verdicts.
+//! 6. `meaning` forces verdicts the other way, to see what a hit does.
 //!
-//! `objects` takes steps 2 to 5 for tests of objects, and `tiles` does the like for tests against a tile map.
+//! `objects` takes steps 2 to 5 for tests of objects, and `tiles` does the like for tests against a tile map. Of a long
+//! play, only the `stretches` that run the most different code are searched.
 
 mod camera;
 mod capture;
@@ -14,6 +16,7 @@ mod control;
 mod experiment;
 mod explore;
 mod machine;
+mod meaning;
 mod measure;
 mod model;
 mod objects;
@@ -22,35 +25,105 @@ mod placement;
 mod region;
 mod result;
 mod script;
+mod stretches;
 mod survey;
 mod symbolic;
 mod tiles;
 mod trial;
+mod writing;
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use anyhow::Result;
 pub use explore::exploring_movie;
+use hitscope_core::Snapshot;
+use hitscope_probe::{Subject, TerrainLearner};
 use hitscope_runtime::{Progress, Replay};
 use rayon::prelude::*;
-pub use result::{Discovery, Routine, Unexplained};
+pub use result::{Discovery, Routine, Study, Unexplained};
 use survey::Survey;
 use survey::taint::Reach;
 
 const LEAST_CONFIDENCE: f64 = 0.75;
+/// The moments of a play at which the player is looked for, and at which the terrain is tried.
+const PLAYER_MOMENTS: usize = 7;
+const TERRAIN_MOMENTS: u64 = 72;
 
+/// The frames that are searched for something that happened in `frame`, or just before it.
+pub fn frames_around(frame: u64) -> Range<u64> {
+    frame.saturating_sub(900)..frame + 30
+}
+
+/// The routines alone.
 pub fn discover(replay: &Replay, progress: &Progress) -> Result<Discovery> {
+    let moments = stretches::moments(replay, TERRAIN_MOMENTS, progress)?;
+    routines_with_meanings(replay, find_player(replay, &moments).as_ref(), progress)
+}
+
+/// The routines and the terrain.
+pub fn study(replay: &Replay, progress: &Progress) -> Result<Study> {
+    let moments = stretches::moments(replay, TERRAIN_MOMENTS, progress)?;
+    let player = find_player(replay, &moments);
+    let discovery = routines_with_meanings(replay, player.as_ref(), progress)?;
+    let mut terrain = Default::default();
+    if let Some(player) = player {
+        let mut learner = TerrainLearner::new(&replay.game.rom, player);
+        for state in &moments {
+            progress.tick()?;
+            learner.learn(state);
+        }
+        terrain = learner.looks();
+    }
+    Ok(Study { discovery, terrain })
+}
+
+/// The object that follows the controller at most of the moments. In a menu it is a cursor.
+fn find_player(replay: &Replay, moments: &[Snapshot]) -> Option<Subject> {
+    let mut found = Vec::new();
+    // The step is prime to the number of moments, so that those tried first are from all over the play.
+    for nth in 0..moments.len() {
+        let state = &moments[(moments.len() / 2 + nth * 29) % moments.len()];
+        found.extend(Subject::player(&replay.game.rom, state));
+        if found.len() == PLAYER_MOMENTS || nth >= 4 * PLAYER_MOMENTS {
+            break;
+        }
+    }
+    let rank = |subject: &Subject| {
+        let is_alike = |other: &&Subject| (0..2).all(|axis| other.bytes(axis).first() == subject.bytes(axis).first());
+        let has_both_axes = subject.moves_along(0) && subject.moves_along(1);
+        let same = found.iter().filter(|other| *other == subject).count();
+        (has_both_axes, found.iter().filter(is_alike).count(), same)
+    };
+    found.iter().max_by_key(|subject| rank(subject)).cloned()
+}
+
+fn routines_with_meanings(replay: &Replay, player: Option<&Subject>, progress: &Progress) -> Result<Discovery> {
+    let mut found = Discovery::empty(replay);
+    for stretch in stretches::choose(replay, progress)? {
+        let more = search(&stretch, progress)?;
+        let new: Vec<Routine> = more.routines.into_iter().filter(|routine| !found.knows(routine)).collect();
+        found.routines.extend(new);
+        found.not_understood.extend(more.not_understood);
+    }
+    meaning::add(replay, &mut found.routines, player, progress)?;
+    writing::name_routines(&mut found.routines);
+
+    found.not_understood.sort_by_key(|place| (std::cmp::Reverse(place.calls), place.prg, place.pc));
+    let mut listed: HashSet<_> = found.routines.iter().map(|routine| (routine.prg, routine.pc)).collect();
+    found.not_understood.retain(|place| listed.insert((place.prg, place.pc)));
+    Ok(found)
+}
+
+fn search(replay: &Replay, progress: &Progress) -> Result<Discovery> {
     let frames = replay.frames().count() as u64;
     progress.add_work(frames * (2 + objects::PASSES));
     // The longer reach finds games that test last frame's boxes, but confuses positions in others.
-    let surveys = [Reach::OneFrame, Reach::AcrossFrames]
-        .par_iter()
-        .map(|&reach| Survey::of(replay, reach, progress));
+    let reaches = [Reach::OneFrame, Reach::AcrossFrames];
+    let surveys = reaches.par_iter().map(|&reach| Survey::of(replay, reach, progress));
     let surveys: Vec<Survey> = surveys.collect::<Result<_>>()?;
-    let (objects, tiles) = rayon::join(
-        || objects::find(replay, &surveys, progress),
-        || tiles::find(replay, &surveys, progress),
-    );
+    let (objects, tiles) =
+        rayon::join(|| objects::find(replay, &surveys, progress), || tiles::find(replay, &surveys, progress));
     let mut found = objects?;
     for (site, calls, outcome) in tiles? {
         match outcome {
@@ -58,18 +131,9 @@ pub fn discover(replay: &Replay, progress: &Progress) -> Result<Discovery> {
             Err(reason) => found.not_understood.push(Unexplained::at(site, calls, reason)),
         }
     }
-    let doubtful = found
-        .routines
-        .extract_if(.., |routine| routine.confidence < LEAST_CONFIDENCE);
-    found
-        .not_understood
-        .extend(doubtful.map(|routine| routine.unexplained("a test that too few experiments confirmed")));
-    found
-        .not_understood
-        .sort_by_key(|place| (std::cmp::Reverse(place.calls), place.prg, place.pc));
-    let mut listed: HashSet<_> = found.routines.iter().map(|routine| (routine.prg, routine.pc)).collect();
-    found
-        .not_understood
-        .retain(|place| listed.insert((place.prg, place.pc)));
+    for routine in found.routines.extract_if(.., |routine| routine.confidence < LEAST_CONFIDENCE) {
+        let reason = "a test that the experiments, the game's verdicts or the sprites did not confirm";
+        found.not_understood.push(routine.unexplained(reason));
+    }
     Ok(found)
 }

@@ -9,7 +9,7 @@ use crate::machine::Site;
 use crate::measure::measure;
 use crate::region::{self, OpenSide, Sides};
 use crate::survey::Comparison;
-use crate::symbolic::{Atoms, Sum};
+use crate::symbolic::{Atoms, Place, Sum};
 
 const LEAST_AGREEMENT: f64 = 0.8;
 const ENOUGH_AGREEMENT: f64 = 0.95;
@@ -68,31 +68,67 @@ pub struct Model {
     pub edges: Edges,
 }
 
+/// Where an object begins along one axis, and how far it reaches.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extent {
+    pub start: i32,
+    pub size: i32,
+}
+
+/// The moves of the first object along one axis with which it overlaps the second. Both ends count.
+#[derive(Clone, Copy)]
+struct Overlap {
+    least: i32,
+    most: i32,
+}
+
+impl Overlap {
+    fn of([first, second]: [Extent; 2]) -> Self {
+        Self { least: second.start - first.start - first.size + 1, most: second.start + second.size - first.start - 1 }
+    }
+
+    fn middle(self) -> i32 {
+        (self.least + self.most).div_euclid(2)
+    }
+
+    fn edge(self, direction: i32) -> i32 {
+        if direction < 0 { self.least } else { self.most }
+    }
+}
+
+impl Extent {
+    /// Moving changes low bytes only, so an end that would cross a carry cannot be moved.
+    fn can_move_by(self, pixels: i32) -> bool {
+        let end = self.start + self.size.clamp(1, 128) - 1;
+        [self.start, end].iter().all(|at| (0..256).contains(&((at & 0xFF) + pixels)))
+    }
+}
+
 impl Model {
-    /// Each object's start and size along an axis, with the console at the entry.
-    pub fn spans(&self, axis: usize, console: &Console) -> [[i32; 2]; 2] {
+    /// The two objects along an axis, with the console at the entry.
+    pub fn extents(&self, axis: usize, console: &Console) -> [Extent; 2] {
         let Spans { starts, sizes, .. } = &self.axes[axis];
-        [0, 1].map(|object| {
-            [
-                self.atoms.value(&starts[object], console),
-                self.atoms.value(&sizes[object], console),
-            ]
-        })
+        let value = |sum: &Sum| self.atoms.value(sum, console);
+        [0, 1].map(|object| Extent { start: value(&starts[object]), size: value(&sizes[object]) })
+    }
+
+    /// The register or byte that is the whole of a sum, apart from a constant.
+    fn sole_place(&self, sum: &Sum, console: &Console) -> Option<Place> {
+        let (&atom, &times) = sum.terms.first_key_value()?;
+        let is_sole = sum.terms.len() == 1 && times == 1;
+        self.atoms.place(atom, console).filter(|_| is_sole)
     }
 
     /// An edge that is a byte of its own need not have been seen to come from the position, and must move with it.
     fn add_holders(&self, experiment: &mut Experiment) {
-        for (Spans { starts, sizes, .. }, holders) in self.axes.iter().zip(&mut experiment.holders) {
-            let start = &starts[experiment.mover];
-            for edge in [start.clone(), start.clone().plus(&sizes[experiment.mover], 1)] {
-                let added = edge.terms.iter().filter(|(_, times)| **times == 1);
-                let places: Vec<_> = added
-                    .filter_map(|(&atom, _)| self.atoms.place(atom, experiment.console))
-                    .collect();
-                if let [place] = places[..]
-                    && edge.terms.len() == 1
-                    && holders.iter().all(|held| held.0 != place)
-                {
+        for (spans, holders) in self.axes.iter().zip(&mut experiment.holders) {
+            let near_edge = spans.starts[experiment.mover].clone();
+            let far_edge = near_edge.clone().plus(&spans.sizes[experiment.mover], 1);
+            for edge in [near_edge, far_edge] {
+                let Some(place) = self.sole_place(&edge, experiment.console) else {
+                    continue;
+                };
+                if holders.iter().all(|(held, _)| *held != place) {
                     holders.push((place, 1));
                 }
             }
@@ -105,62 +141,62 @@ impl Model {
         if self.outline == Outline::Box {
             self.add_holders(experiment);
         }
-        let spans = [0, 1].map(|axis| self.spans(axis, experiment.console));
-        let limits = spans.map(|[[a, a_size], [b, b_size]]| [b - a - a_size + 1, b + b_size - a - 1]);
+        let extents = [0, 1].map(|axis| self.extents(axis, experiment.console));
+        let overlaps = extents.map(Overlap::of);
         // An object that is parked off screen may have an edge that has wrapped, and then nothing can hit it.
-        if limits.iter().any(|[least, most]| least > most) {
+        if overlaps.iter().any(|overlap| overlap.least > overlap.most) {
             return;
         }
-        let middle = limits.map(|[least, most]| (least + most).div_euclid(2));
-        // Moving changes low bytes only, so an edge that lies across a carry cannot be tried.
-        let (mover, sign) = (experiment.mover, experiment.sign());
-        let held = spans
-            .map(|objects| objects[mover])
-            .map(|[start, size]| [start, start + size.clamp(1, 128) - 1]);
+        let middle = overlaps.map(Overlap::middle);
         // Fractions of a pixel leave an edge uncertain by one.
         let doubt = i32::from(experiment.sample.fraction_bits > 0);
-        let reachable = |moved: [i32; 2]| {
-            doubt > 0
-                || (0..2).all(|axis| {
-                    held[axis]
-                        .iter()
-                        .all(|end| (0..256).contains(&((end & 0xFF) + sign * moved[axis])))
-                })
-        };
-        for (axis, end) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
-            let (mut inside, mut outside, outwards) = (middle, middle, [-1, 1][end]);
-            (inside[axis], outside[axis]) = (
-                limits[axis][end] - outwards * doubt,
-                limits[axis][end] + outwards * (1 + doubt),
-            );
-            let is_open = self.open
-                == Some(OpenSide {
-                    axis,
-                    direction: outwards,
-                });
-            if reachable(inside) && reachable(outside) {
+        let mover = extents.map(|objects| objects[experiment.mover]);
+        let sign = experiment.sign();
+        let can_reach = |moved: [i32; 2]| doubt > 0 || (0..2).all(|axis| mover[axis].can_move_by(sign * moved[axis]));
+        for axis in 0..2 {
+            for direction in [-1, 1] {
+                let edge = overlaps[axis].edge(direction);
+                let mut inside = middle;
+                inside[axis] = edge - direction * doubt;
+                let mut outside = middle;
+                outside[axis] = edge + direction * (1 + doubt);
+                if !can_reach(inside) || !can_reach(outside) {
+                    continue;
+                }
+                let is_open = self.open == Some(OpenSide { axis, direction });
                 let mut hits = |moved| experiment.hits(self.verdict, moved, None);
+                let is_as_predicted = hits(inside) && hits(outside) == is_open;
                 self.edges.tried += 1;
-                self.edges.right += u32::from(hits(inside) && hits(outside) == is_open);
+                self.edges.right += u32::from(is_as_predicted);
             }
         }
     }
 }
 
-/// The best model from one entry's samples, or why there is none. The objects take turns to be the one that is moved.
+fn can_move(sample: &Sample, mover: usize) -> bool {
+    sample.holders[mover].iter().all(|holders| !holders.is_empty())
+}
+
+/// The objects take turns to be the one that is moved, and swap when the samples come round again.
+fn choose_mover(samples: &[Sample], attempt: usize) -> Option<usize> {
+    let round = attempt / samples.len();
+    let turn = (attempt + round * (samples.len() + 1)) % 2;
+    let sample = &samples[attempt % samples.len()];
+    [turn, 1 - turn].into_iter().find(|&mover| can_move(sample, mover))
+}
+
+/// The best model from one entry's samples, or why there is none.
 fn best_model(console: &mut Console, samples: &[Sample], attempts: usize, sides: Sides) -> Result<Model, &'static str> {
-    let can_move = |sample: &Sample, mover: usize| sample.holders[mover].iter().all(|holders| !holders.is_empty());
-    let mut best = Err(NO_VERDICT);
-    let turns = samples.iter().cycle().take(attempts.min(2 * samples.len())).enumerate();
-    for (attempt, sample) in turns {
-        let turn = (attempt + attempt / samples.len() * (samples.len() + 1)) % 2;
-        let Some(mover) = [turn, 1 - turn].into_iter().find(|&mover| can_move(sample, mover)) else {
+    let mut best: Option<Model> = None;
+    let mut reason = NO_VERDICT;
+    for attempt in 0..attempts.min(2 * samples.len()) {
+        let Some(mover) = choose_mover(samples, attempt) else {
             continue;
         };
-        let mut experiment = Experiment::new(console, sample, mover);
+        let mut experiment = Experiment::new(console, &samples[attempt % samples.len()], mover);
         let regions = region::find(&mut experiment, sides);
         if !regions.is_empty() {
-            best = best.or(Err(NO_SUMS));
+            reason = NO_SUMS;
         }
         let Some(mut model) = regions.iter().find_map(|region| measure(&mut experiment, region)) else {
             continue;
@@ -172,33 +208,37 @@ fn best_model(console: &mut Console, samples: &[Sample], attempts: usize, sides:
         if agreement >= ENOUGH_AGREEMENT {
             return Ok(model);
         }
-        if agreement >= LEAST_AGREEMENT
-            && best
-                .as_ref()
-                .map_or(true, |best: &Model| best.edges.agreement() < agreement)
-        {
-            best = Ok(model);
+        let is_best = best.as_ref().is_none_or(|best| best.edges.agreement() < agreement);
+        if agreement >= LEAST_AGREEMENT && is_best {
+            best = Some(model);
         }
     }
-    best
+    best.ok_or(reason)
 }
 
-/// A model for each of a candidate's entries that has one. Most that were seen on one axis are no test, and get less time.
+/// How many attempts an entry is worth. Most candidates that were seen on one axis are no test, and get fewer.
+fn attempts_for(entry: &Entry, both_axes: bool, has_model: bool, is_promising: bool) -> usize {
+    // A word is moved where it lives, which must be before the test has read it.
+    if entry.samples[0].fraction_bits > 0 {
+        return if has_model || entry.is_late { 0 } else { 3 };
+    }
+    if is_promising {
+        return 6;
+    }
+    3 * (usize::from(both_axes) + usize::from(entry.is_late))
+}
+
+/// A model for each of a candidate's entries that has one.
 pub fn models(replay: &Replay, entries: &[Entry], both_axes: bool, sides: Sides) -> Result<Vec<Model>, &'static str> {
-    let (console, mut models, mut reason) = (&mut replay.console(), Vec::new(), NO_VERDICT);
+    let mut console = replay.console();
+    let mut models = Vec::new();
+    let mut reason = NO_VERDICT;
     for entry in entries {
-        let is_promising = !models.is_empty() || reason == NO_SUMS;
-        let attempts = match (both_axes, entry.is_late) {
-            // A word is moved where it lives, which must be before the test has read it.
-            _ if entry.samples[0].fraction_bits > 0 => 3 * usize::from(models.is_empty() && !entry.is_late),
-            _ if is_promising => 6,
-            (true, true) => 6,
-            (true, false) | (false, true) => 3,
-            (false, false) => 0,
-        };
-        match best_model(console, &entry.samples, attempts, sides) {
+        let has_model = !models.is_empty();
+        let attempts = attempts_for(entry, both_axes, has_model, has_model || reason == NO_SUMS);
+        match best_model(&mut console, &entry.samples, attempts, sides) {
             Ok(model) => models.push(model),
-            Err(why) if why == NO_SUMS => reason = why,
+            Err(NO_SUMS) => reason = NO_SUMS,
             Err(_) => {}
         }
     }

@@ -6,8 +6,8 @@ use hitscope_runtime::{Progress, Replay};
 use rustc_hash::FxHashMap;
 
 use crate::machine::{CELLS, Site, address_of};
-use crate::model::Model;
-use crate::survey::positions::{Extent, Positions};
+use crate::model::{Extent, Model};
+use crate::survey::positions::{Bounds, Positions};
 use crate::survey::{Comparison, Survey};
 use crate::symbolic::Place;
 
@@ -16,10 +16,10 @@ const MOST_CALLS_KEPT: usize = 400;
 const LONGEST_APPROACH: u64 = 2000;
 
 pub struct Call {
-    /// By axis and object: start and size.
-    pub spans: [[[i32; 2]; 2]; 2],
+    /// By axis and object.
+    pub spans: [[Extent; 2]; 2],
     pub cells: [Option<u16>; 2],
-    pub sprites: [Option<Extent>; 2],
+    pub sprites: [Option<Bounds>; 2],
     pub upload: usize,
     /// The calls before it.
     pub number: usize,
@@ -30,7 +30,7 @@ pub struct Call {
 impl Call {
     pub const FIRST_CELL: usize = 3;
 
-    pub fn new(console: &Console, positions: &Positions, own: &Comparison, spans: [[[i32; 2]; 2]; 2]) -> Self {
+    pub fn new(console: &Console, positions: &Positions, own: &Comparison, spans: [[Extent; 2]; 2]) -> Self {
         let (cpu, upload) = (console.registers(), own.upload as usize);
         Self {
             spans,
@@ -123,7 +123,7 @@ pub fn observe(replay: &Replay, models: &[(Model, &Survey)], progress: &Progress
                         &console,
                         &survey.positions,
                         own,
-                        [0, 1].map(|axis| model.spans(axis, &console)),
+                        [0, 1].map(|axis| model.extents(axis, &console)),
                     )
                 });
             }

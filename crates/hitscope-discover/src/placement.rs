@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::camera::{self, Fit};
 use crate::control::Steering;
-use crate::model::{Model, Outline};
+use crate::model::{Extent, Model, Outline};
 use crate::observe::{Call, Observations};
 use crate::survey::positions::{LARGEST_OBJECT, Positions};
 use crate::symbolic::{Place, Source};
@@ -50,7 +50,7 @@ fn drawn(calls: &[Call], object: usize, axis: usize) -> Option<i32> {
         calls
             .iter()
             .filter_map(|call| call.sprites[object])
-            .map(|extent| extent[axis + 2] - extent[axis]),
+            .map(|extent| extent.size(axis)),
     )
 }
 
@@ -58,7 +58,7 @@ impl Split {
     fn choose(model: &Model, calls: &[Call], axis: usize) -> Self {
         let drawn = |object: usize, axis: usize| drawn(calls, object, axis);
         let [a, b] = [0, 1].map(|object| drawn(object, axis).or(drawn(1 - object, axis)).unwrap_or(8));
-        let usual = [0, 1].map(|object| median(calls.iter().map(|call| call.spans[axis][object][1])).unwrap_or(1));
+        let usual = [0, 1].map(|object| median(calls.iter().map(|call| call.spans[axis][object].size)).unwrap_or(1));
         let [first, second] = &model.axes[axis].sizes;
         if model.outline != Outline::Box {
             Self::Round(usize::from(drawn(1, 0) > drawn(0, 0)))
@@ -78,29 +78,33 @@ impl Split {
     }
 
     /// The same gaps, shared out anew. The script does the same.
-    fn apply(self, spans @ [[a, a_size], [b, b_size]]: [[i32; 2]; 2]) -> [[i32; 2]; 2] {
+    fn apply(self, extents: [Extent; 2]) -> [Extent; 2] {
+        let [first, second] = extents;
+        let total = first.size + second.size;
         let (size, back) = match self {
-            Self::Own | Self::Round(_) => {
-                return spans.map(|[start, size]| [start, if self == Self::Own { size } else { 1 }]);
-            }
-            Self::Moved(given) => (a_size + given, 0),
-            Self::Centred(share) => ((a_size + b_size) * share / 16, (a_size + b_size) * share / 32),
+            Self::Own => return extents,
+            Self::Round(_) => return extents.map(|extent| Extent { size: 1, ..extent }),
+            Self::Moved(given) => (first.size + given, 0),
+            Self::Centred(share) => (total * share / 16, total * share / 32),
         };
-        [[a - back, size], [b - back + size - a_size, a_size + b_size - size]]
+        [
+            Extent { start: first.start - back, size },
+            Extent { start: second.start - back + size - first.size, size: total - size },
+        ]
     }
 }
 
 fn fit_axis(split: Split, seen: &Observations, axis: usize) -> Fit {
     let calls = &seen.kept;
     let error = |object: usize, call: &Call| {
-        let ([start, size], extent) = (split.apply(call.spans[axis])[object], call.sprites[object]?);
-        Some((extent[axis] + extent[axis + 2]) / 2 - start - size / 2)
+        let shape = split.apply(call.spans[axis])[object];
+Some(call.sprites[object]?.middle(axis) - shape.start - shape.size / 2)
     };
     // How far a box can be from its sprites' middle and still lie on them.
     let slack = [0, 1].map(|object| {
         let spare = |call: &Call| {
             call.sprites[object]
-                .map(|extent| extent[axis + 2] - extent[axis] - split.apply(call.spans[axis])[object][1])
+                .map(|extent| extent.size(axis) - split.apply(call.spans[axis])[object].size)
         };
         median(calls.iter().filter_map(spare)).unwrap_or(0).abs() / 2 + 1
     });
@@ -208,7 +212,7 @@ pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering
         shapes(call)
             .as_flattened()
             .iter()
-            .all(|[_, size]| (0..=2 * LARGEST_OBJECT).contains(&(size & 0xFF)))
+            .all(|shape| (0..=2 * LARGEST_OBJECT).contains(&(shape.size & 0xFF)))
     };
     let on_sprites = fits[0].share.min(fits[1].share);
     if on_sprites < LEAST_ON_SPRITES || calls.iter().filter(is_sane).count() * 2 < calls.len() {
@@ -219,9 +223,9 @@ pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering
     let covers_a_sprite = |object: usize, call: &Call| {
         positions.extents(call.upload).any(|extent| {
             (0..2).all(|axis| {
-                let [start, size] = shapes(call)[axis][object];
+                let Extent { start, size } = shapes(call)[axis][object];
                 fits[axis]
-                    .left_over((extent[axis] + extent[axis + 2]) / 2 - start - size / 2, call)
+                    .left_over(extent.middle(axis) - start - size / 2, call)
                     .abs()
                     <= 2 * TOLERANCE
             })
@@ -231,7 +235,7 @@ pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering
         visible[object] > 0 || calls.iter().filter(|call| covers_a_sprite(object, call)).count() * 3 > calls.len()
     });
     // Being on the very pixel of something with no sprite is arrival at a target, not a collision.
-    let is_exact = |call: &Call| call.spans.iter().all(|[[_, a], [_, b]]| a + b <= 2);
+    let is_exact = |call: &Call| call.spans.iter().all(|[first, second]| first.size + second.size <= 2);
     if has_sprites.contains(&false) && calls.iter().all(is_exact) {
         return None;
     }

@@ -1,10 +1,13 @@
 //! What a search found.
 
+use hitscope_collide::Effect;
+use hitscope_probe::Looks;
 use hitscope_runtime::Replay;
 use serde::Serialize;
 
 use crate::experiment::Path;
 use crate::machine::Site;
+use crate::meaning::Switch;
 use crate::model::Model;
 use crate::placement::Placement;
 use crate::script::{self, RoutineText};
@@ -23,6 +26,10 @@ pub struct Routine {
     pub on_sprites: f64,
     /// The calls in which the game's verdict was not that of the shapes.
     pub disagreements: u64,
+/// What its hits do; more than one if it serves several callers or kinds of object.
+pub(crate) effects: Vec<Effect>,
+#[serde(skip)]
+pub(crate) switch: Option<Switch>,
     #[serde(skip)]
     pub(crate) hit: Site,
     #[serde(skip)]
@@ -44,6 +51,27 @@ pub struct Unexplained {
     pub reason: &'static str,
 }
 
+/// All that was found of a game.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Study {
+    #[serde(flatten)]
+    pub discovery: Discovery,
+    /// The looks of background tiles, by their class.
+    pub terrain: Looks,
+}
+
+impl Study {
+    pub fn is_empty(&self) -> bool {
+        self.discovery.routines.is_empty() && self.terrain.is_empty()
+    }
+
+    pub fn headline(&self) -> String {
+        let tiles: usize = self.terrain.values().map(|looks| looks.len()).sum();
+        format!("{}; background tiles classed: {tiles}", self.discovery.headline())
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Discovery {
     pub rom: String,
@@ -53,7 +81,7 @@ pub struct Discovery {
     pub not_understood: Vec<Unexplained>,
 }
 
-fn rounded(share: f64) -> f64 {
+pub(crate) fn rounded(share: f64) -> f64 {
     (share * 100.0).round() / 100.0
 }
 
@@ -71,7 +99,9 @@ impl Routine {
             edges_tried: model.edges.tried,
             on_sprites: rounded(placement.on_sprites),
             disagreements: 0,
-            hit: model.hit,
+effects: Vec::new(),
+switch: Switch::of(model),
+hit: model.hit,
             is_callers: model.is_callers,
             is_open: model.open.is_some(),
             path: model.path.clone(),
@@ -79,7 +109,13 @@ impl Routine {
         }
     }
 
-    fn entry(&self) -> Site {
+    /// Each name under which its tests are recorded, with the effect of a hit, where that is known.
+    pub fn meanings(&self) -> impl Iterator<Item = (&str, Effect)> {
+        let known = self.lua.roles.iter().filter(|role| role.effect != Effect::Unknown && !self.lua.is_of_tiles());
+        known.map(|role| (role.name.as_str(), role.effect))
+    }
+
+    pub(crate) fn entry(&self) -> Site {
         Site {
             pc: self.pc,
             prg: self.prg,
@@ -115,7 +151,9 @@ impl Routine {
             edges_tried: test.edges.tried,
             on_sprites: rounded(placed.axes[0].share.min(placed.axes[1].share)),
             disagreements: 0,
-            hit: test.after,
+effects: vec![Effect::Supports],
+switch: None,
+hit: test.after,
             is_callers: false,
             is_open: false,
             path: Path::default(),
@@ -144,6 +182,12 @@ impl Discovery {
             routines: Vec::new(),
             not_understood: Vec::new(),
         }
+    }
+
+    /// Whether this routine records the same tests as one that is known.
+    pub(crate) fn knows(&self, new: &Routine) -> bool {
+        let is_same = |known: &Routine| known.hit == new.hit || known.entry() == new.entry() && known.lua.code() == new.lua.code();
+        self.routines.iter().any(|known| is_same(known) || known.calls_on(new) || new.calls_on(known))
     }
 
     pub fn headline(&self) -> String {

@@ -1,10 +1,9 @@
-//! Writes what was found as a native script.
+//! The Lua of one routine.
 
-use anyhow::Result;
-use minijinja::{Environment, context};
+use hitscope_collide::Effect;
 use serde::Serialize;
 
-use crate::Discovery;
+
 use crate::camera::Fit;
 use crate::experiment::Verdict;
 use crate::machine::Site;
@@ -14,31 +13,66 @@ use crate::symbolic::{Atoms, Place, Source, Sum};
 use crate::tiles::{PlacedTileTest, PointSource};
 
 const REGISTERS: [&str; 3] = ["cpu.a", "cpu.x", "cpu.y"];
-const HELPERS: [&str; 5] = ["word", "signed", "share", "on_screen", "diamond"];
+
 const OBJECTS: [&str; 2] = ["a", "b"];
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct ShapeText {
+    form: &'static str,
+    pub id: String,
+    fields: String,
+}
+
+/// One meaning of a routine's tests.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Role {
+    /// It is set when the script is written.
+    pub name: String,
+    pub kinds: [&'static str; 2],
+    pub effect: Effect,
+    pub keys: Vec<u32>,
+}
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct RoutineText {
     fields: Vec<String>,
+    /// They work out the shapes' places and sizes.
     lines: Vec<String>,
-    kinds: [&'static str; 2],
+    pub shapes: [ShapeText; 2],
+    /// What the tests are recorded as. All but the first are chosen by `key`.
+    pub roles: Vec<Role>,
+    /// A Lua expression that tells the callers, or the kinds of object, apart.
+    pub key: Option<String>,
     shares_sizes: bool,
-    uses_cpu: bool,
     /// Of two hooks on one test, the one that sees more high bytes holds on other screens too.
     pub wide_axes: usize,
 }
 
 impl RoutineText {
     pub fn has_zone(&self) -> bool {
-        self.kinds.contains(&"zone")
+        self.kinds().contains(&"zone")
+    }
+
+    /// Those of the first role.
+    pub fn kinds(&self) -> [&'static str; 2] {
+        self.roles[0].kinds
+    }
+
+    pub fn is_of_tiles(&self) -> bool {
+        self.kinds()[1] == "tile"
+    }
+
+    /// All of its Lua.
+    pub fn code(&self) -> String {
+        let shapes = self.shapes.iter().flat_map(|shape| [&shape.id, &shape.fields]);
+        let parts: Vec<&str> = self.lines.iter().chain(shapes).chain(&self.key).map(String::as_str).collect();
+        parts.join("\n")
     }
 
     /// How hard it is to read. A value that happens to be in A says less than its address.
     pub fn length(&self) -> usize {
-        self.lines
-            .iter()
-            .map(|line| line.len() + 24 * line.matches("cpu.a").count())
-            .sum()
+        let code = self.code();
+code.len() + 24 * code.matches("cpu.a").count()
     }
 }
 
@@ -134,17 +168,19 @@ fn shift_text(fit: &Fit) -> String {
 fn axis_lines(model: &Model, placement: &Placement, axis: usize) -> Vec<String> {
     let (spans, split, fit) = (&model.axes[axis], placement.splits[axis], &placement.fits[axis]);
     let (at, size) = [("x", "w"), ("y", "h")][axis];
-    let (mut starts, mut sizes) = (spans.starts.clone(), spans.sizes.clone());
+    let mut starts = spans.starts.clone();
+let mut sizes = spans.sizes.clone();
     if let Split::Moved(given) = split {
         sizes[0].constant += given;
         sizes[1].constant -= given;
         starts[1].constant += given;
     }
     let scrolls = fit.camera().is_some() || spans.sixteen_bits || fit.offset.abs() > 32;
-    starts
-        .iter_mut()
-        .filter(|_| !scrolls)
-        .for_each(|start| start.constant += fit.offset);
+    if !scrolls {
+for start in &mut starts {
+start.constant += fit.offset;
+}
+}
     let pair = |name: &str, sums: &[Sum; 2]| {
         let [a, b] = [0, 1].map(|object| sum_text(&model.atoms, &sums[object], false));
         format!("local a{name}, b{name} = {a}, {b}")
@@ -175,32 +211,28 @@ fn axis_lines(model: &Model, placement: &Placement, axis: usize) -> Vec<String> 
     lines
 }
 
-fn shape_text(model: &Model, placement: &Placement, object: usize) -> String {
+fn shape_text(model: &Model, placement: &Placement, object: usize) -> ShapeText {
     let id = match placement.ids[object] {
         Some(Place::Register(register)) => REGISTERS[register].to_owned(),
         Some(Place::Ram(address)) => format!("ram[0x{address:02X}]"),
         _ => "0".to_owned(),
     };
-    let (name, reach) = (OBJECTS[object], &model.axes[0].sizes[0]);
-    let (form, size) = match placement.splits[0] {
+    let name = OBJECTS[object];
+    let corner = format!("x = {name}x, y = {name}y");
+    let (form, fields) = match placement.splits[0] {
         Split::Round(circle) if circle == object => {
-            let radius = Sum {
-                constant: reach.constant - 1,
-                ..reach.clone()
-            };
-            let (kind, radius) = (placement.kinds[object], sum_text(&model.atoms, &radius, false));
-            if model.outline == Outline::Diamond {
-                return format!("{kind}:polygon {{ id = {id}, points = diamond({name}x, {name}y, {radius}) }}");
+            let reach = &model.axes[0].sizes[0];
+            let radius = Sum { constant: reach.constant - 1, ..reach.clone() };
+            let radius = sum_text(&model.atoms, &radius, false);
+            match model.outline {
+                Outline::Diamond => ("polygon", format!("points = diamond({name}x, {name}y, {radius})")),
+                _ => ("circle", format!("{corner}, r = {radius}")),
             }
-            ("circle", format!(", r = {radius}"))
         }
-        Split::Round(_) => ("point", String::new()),
-        _ => ("box", format!(", w = {name}w, h = {name}h")),
+        Split::Round(_) => ("point", corner),
+        _ => ("box", format!("{corner}, w = {name}w, h = {name}h")),
     };
-    format!(
-        "{}:{form} {{ id = {id}, x = {name}x, y = {name}y{size} }}",
-        placement.kinds[object]
-    )
+    ShapeText { form, id, fields }
 }
 
 pub fn objects_text(model: &Model, placement: &Placement) -> RoutineText {
@@ -212,16 +244,14 @@ pub fn objects_text(model: &Model, placement: &Placement) -> RoutineText {
         }
         Verdict::Returns(flag) => fields.push(format!("hit = \"{flag}\"")),
     }
-    let mut lines: Vec<String> = (0..2).flat_map(|axis| axis_lines(model, placement, axis)).collect();
-    let [a, b] = [0, 1].map(|object| shape_text(model, placement, object));
-    lines.extend([format!("return {a},"), format!("  {b}")]);
     RoutineText {
-        uses_cpu: lines.iter().any(|line| line.contains("cpu.")),
+lines: (0..2).flat_map(|axis| axis_lines(model, placement, axis)).collect(),
+shapes: [0, 1].map(|object| shape_text(model, placement, object)),
+key: None,
         wide_axes: model.axes.iter().filter(|spans| spans.sixteen_bits).count(),
         shares_sizes: placement.splits != [Split::Own; 2],
-        kinds: placement.kinds,
-        fields,
-        lines,
+        roles: vec![Role { kinds: placement.kinds, ..Role::default() }],
+fields,
     }
 }
 
@@ -265,31 +295,9 @@ pub fn tiles_text(PlacedTileTest { test, axes, solid, .. }: &PlacedTileTest) -> 
     ];
     RoutineText {
         lines,
-        kinds: ["feeler", "tile"],
+        roles: vec![Role { kinds: ["feeler", "tile"], effect: Effect::Supports, ..Role::default() }],
         ..RoutineText::default()
     }
 }
 
-impl Discovery {
-    pub fn script(&self) -> Result<String> {
-        let texts: Vec<_> = self.routines.iter().map(|routine| &routine.lua).collect();
-        let uses = |helper: &str| {
-            texts
-                .iter()
-                .flat_map(|text| &text.lines)
-                .any(|line| line.contains(helper))
-        };
-        let mut environment = Environment::new();
-        environment.set_trim_blocks(true);
-        environment.add_filter("hex", |number: u32| format!("${number:04X}"));
-        // A line break in the file's name would end the comment that it is written into.
-        let rom = self.rom.replace(char::is_control, " ");
-        let kinds: Vec<_> = texts.iter().flat_map(|text| text.kinds).collect();
-        let helpers: Vec<_> = HELPERS
-            .into_iter()
-            .filter(|helper| uses(&format!("{helper}(")))
-            .collect();
-        let values = context! { found => self, kinds, texts, rom, helpers };
-        Ok(environment.render_str(include_str!("../templates/script.lua.jinja"), values)?)
-    }
-}
+

@@ -7,6 +7,7 @@ use hitscope_collide::Test;
 use hitscope_core::HEIGHT;
 use hitscope_runtime::{Progress, Replay, ScriptSource};
 
+use crate::result::rounded;
 use crate::{Discovery, Routine};
 
 /// Two records of one test begin within this many cycles of each other.
@@ -16,6 +17,8 @@ const MOST_PAIRS: usize = 8000;
 /// Objects are parked from here on.
 const LAST_PLACES: i32 = 240;
 const SURE: f64 = 0.9;
+/// Empty slots and flickering sprites keep even a right script from having more of its shapes on sprites than this.
+const WELL_PLACED: f64 = 0.7;
 pub const WRONG: &str = "a box test, as measured, that the game's verdicts did not bear out";
 
 #[derive(Clone, Default)]
@@ -56,6 +59,15 @@ impl Tally {
         self.compared > 0 && others.map(|other| self.shared[other]).sum::<u64>() * 10 >= self.compared * 8
     }
 
+    fn is_mostly_hit(&self) -> bool {
+        self.contacts * 2 > self.tests
+    }
+
+    /// The share of contacts in which the game's verdict was the shapes'. A few disagreements weigh little.
+    fn agreement(&self) -> f64 {
+        1.0 - (self.disagreements - self.wrapped) as f64 / (self.contacts + 12) as f64
+    }
+
     fn is_wrong(&self) -> bool {
         let is_excused = self.wrapped == self.disagreements && self.contacts > self.disagreements + 2;
         self.tests == 0
@@ -73,18 +85,19 @@ fn may_have_wrapped(test: &Test) -> bool {
         .any(|it| wraps(it.x, it.w) || wraps(it.y, it.h))
 }
 
-fn tally(replay: &Replay, routines: &[Routine], progress: &Progress) -> Result<Vec<Tally>> {
-    let numbered = routines.iter().zip(0..).map(|(routine, index)| Routine {
-        name: format!("{index}"),
-        ..routine.clone()
-    });
-    let code = Discovery {
-        routines: numbered.collect(),
-        ..Discovery::empty(replay)
+/// The replay with a script that records each routine under its index.
+pub fn with_draft(replay: &Replay, routines: &[Routine]) -> Result<Replay> {
+    let mut draft = Discovery { routines: routines.to_vec(), ..Discovery::empty(replay) };
+    for (index, routine) in draft.routines.iter_mut().enumerate() {
+        routine.name = index.to_string();
     }
-    .script()?;
     let mut replay = replay.clone();
-    replay.scripts = vec![ScriptSource::native("discovered.lua", code)];
+    replay.scripts = vec![ScriptSource::native("discovered.lua", draft.script()?)];
+    Ok(replay)
+}
+
+fn tally(replay: &Replay, routines: &[Routine], progress: &Progress) -> Result<Vec<Tally>> {
+    let replay = with_draft(replay, routines)?;
     let mut tallies = vec![
         Tally {
             shared: vec![0; routines.len()],
@@ -172,11 +185,11 @@ pub fn sift(replay: &Replay, routines: Vec<Routine>, progress: &Progress) -> Res
             continue;
         }
         // With no sprite and no hit to show for it, a zone may be any range check, such as a limit on speed.
-        // So may an open box that is mostly hit.
+        // So may an open box that is mostly hit, and a zone that is mostly hit is the bounds of the playfield.
         if tally.is_wrong()
             || (routine.is_callers || routine.is_open) && tally.disagreements * 4 > tally.contacts
-            || routine.is_open && tally.contacts * 2 > tally.tests
-            || tally.contacts == 0 && routine.lua.has_zone()
+            || routine.is_open && tally.is_mostly_hit()
+            || routine.lua.has_zone() && (tally.contacts == 0 || tally.is_mostly_hit())
         {
             wrong.push(routine);
         } else {
@@ -194,7 +207,8 @@ pub fn sift(replay: &Replay, routines: Vec<Routine>, progress: &Progress) -> Res
                 index,
                 Routine {
                     name,
-                    disagreements: tally.disagreements,
+confidence: rounded(routine.confidence * tally.agreement() * (routine.on_sprites / WELL_PLACED).min(1.0)),
+disagreements: tally.disagreements,
                     ..routine
                 },
             ));

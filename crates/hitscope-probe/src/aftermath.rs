@@ -52,8 +52,8 @@ impl Witness {
         Self { subject: subject.clone(), looks }
     }
 
-    /// Watches the next frames, with no button held. `run_frame` runs one of them.
-    pub fn watch(&self, bench: &mut Bench, mut run_frame: impl FnMut(&mut Bench)) -> Aftermath {
+    /// Watches the next frames, with no button held. 
+    pub fn watch(&self, bench: &mut Bench) -> Aftermath {
         let home = self.subject.position(&bench.console);
         let mut aftermath = Aftermath {
             is_steerable: false,
@@ -70,8 +70,7 @@ impl Witness {
             if frame == STEERING_FRAME {
                 aftermath.is_steerable = self.subject.is_steerable(bench);
             }
-            bench.hold(Buttons::empty());
-            run_frame(bench);
+            bench.run(Buttons::empty(), 1);
             let sprites = shown_sprites(&bench.console);
             let is_visible = sprites.iter().any(|sprite| self.looks.contains(&(sprite.tile, sprite.palette)));
             aftermath.blinks += usize::from(was_visible && !is_visible);
@@ -113,6 +112,18 @@ impl Aftermath {
 
     pub fn bounces(&self, usual: &Self) -> bool {
         self.upward >= usual.upward + LEAST_THROW
+    }
+
+    /// Whether a byte that usually holds still has fallen by a little and not to nothing, as health does.
+    pub fn lowers_a_counter(&self, usual: &Self) -> bool {
+        let has_fallen = |at: usize| self.ram[at] != 0 && usual.ram[at].checked_sub(self.ram[at]) == Some(1);
+        self.lasting_changes(usual).into_iter().any(has_fallen)
+    }
+
+    /// Whether such a byte has risen by a round amount, as a score does.
+    pub fn raises_a_counter(&self, usual: &Self) -> bool {
+        let has_risen = |at: usize| matches!(self.ram[at].checked_sub(usual.ram[at]), Some(1 | 2 | 5 | 10 | 100));
+        self.lasting_changes(usual).into_iter().any(has_risen)
     }
 
     /// The bytes that usually hold still and have ended up different, by their index in `ram`.

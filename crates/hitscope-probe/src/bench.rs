@@ -1,14 +1,18 @@
 //! A scratch console on which experiments are run.
 
 use hitscope_collide::Rect;
-use hitscope_core::{Buttons, Console, Input, Memory, Outputs, Rom, Snapshot};
+use hitscope_core::{Buttons, Console, Input, Memory, Outputs, Rom, Snapshot, Stop};
 use hitscope_session::backdrop;
 
 const FIRST_HIDDEN_LINE: u8 = 0xEF;
 
 pub struct Bench {
     pub console: Console,
+/// It is called at each of the console's watches, in every frame that `run` runs.
+pub meddler: Option<Meddler>,
 }
+
+pub type Meddler = Box<dyn FnMut(&mut Console, Stop) + Send>;
 
 /// A hardware sprite that is on screen.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +40,7 @@ impl Bench {
     pub fn new(rom: &Rom) -> Self {
         let mut console = Console::new(rom, Default::default());
         console.set_outputs(Outputs::NONE);
-        Self { console }
+        Self { console, meddler: None }
     }
 
     pub fn at(rom: &Rom, state: &Snapshot) -> Self {
@@ -54,7 +58,20 @@ impl Bench {
     pub fn run(&mut self, buttons: Buttons, frames: u32) {
         self.hold(buttons);
         for _ in 0..frames {
-            self.console.run_frame();
+            self.finish_frame();
+        }
+    }
+
+    /// Runs to the end of the frame, with the input as it is.
+    pub fn finish_frame(&mut self) {
+        loop {
+            let stop = self.console.run();
+            if let Some(meddler) = &mut self.meddler {
+                meddler(&mut self.console, stop);
+            }
+            if stop.contains(Stop::FRAME) {
+                return;
+            }
         }
     }
 

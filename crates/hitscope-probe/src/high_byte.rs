@@ -60,6 +60,12 @@ pub(crate) fn bytes_read(trace: &[Ran]) -> Vec<u16> {
     addresses
 }
 
+pub(crate) fn is_written(trace: &[Ran], address: u16) -> bool {
+    use Mnemonic::{Dec, Inc, Sta, Stx, Sty};
+
+    trace.iter().any(|ran| ran.address == Some(address) && matches!(ran.mnemonic, Sta | Stx | Sty | Inc | Dec))
+}
+
 fn sets_carry(ran: &Ran) -> bool {
     matches!(ran.mnemonic, Mnemonic::Adc | Mnemonic::Sbc | Mnemonic::Cmp)
 }

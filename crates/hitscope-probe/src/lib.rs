@@ -14,7 +14,7 @@ mod subject;
 mod terrain;
 
 pub use aftermath::{Aftermath, Witness};
-pub use bench::Bench;
+pub use bench::{Bench, Meddler};
 pub use probe::{Probe, Reaction, Region, RegionMap};
 pub use subject::{Position, Sighting, Subject};
 pub use terrain::{Looks, TerrainLearner};

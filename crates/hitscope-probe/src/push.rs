@@ -1,5 +1,6 @@
 //! Driving a subject forward, to see what stops it.
 
+use hitscope_collide::Rect;
 use hitscope_core::{Buttons, Snapshot};
 
 use crate::subject::Position;
@@ -17,26 +18,37 @@ pub(crate) struct Push {
 /// More than a tile's height, so that a fall is told from a landing.
 const WANTED_TRAVEL: i32 = 7;
 const MOST_FRAMES: u32 = 20;
+const LEAST_OPEN_PLACES: usize = 4;
+const WAITS: u32 = 4;
+const FRAMES_A_WAIT: u32 = 12;
 
 impl Push {
-    /// Tries the subject at `offsets` from `home`, some of which must be in the open. It falls there, or else walks down.
-    pub fn find(subject: &Subject, bench: &mut Bench, home: Position, offsets: &[[i32; 2]]) -> Option<Self> {
-        let state = bench.console.snapshot();
-        for buttons in [Buttons::empty(), Buttons::DOWN] {
-            let mut times = Vec::new();
-            for &offset in offsets {
-                bench.console.restore(&state);
-                subject.put(&mut bench.console, home, offset);
-                times.extend(frames_to_travel(subject, bench, buttons));
+    /// Tries the subject, whose `figure` is at `home`, all over the screen. In the open it falls, or else walks down.
+    pub fn find(subject: &Subject, bench: &mut Bench, home: Position, figure: Rect) -> Option<Self> {
+        let scattered = |nth: i32| [16 + nth * 89 % 216 - figure.x, 24 + nth * 53 % 168 - figure.y];
+        let offsets: Vec<[i32; 2]> = (0..48).map(scattered).collect();
+        for _ in 0..WAITS {
+            let state = bench.console.snapshot();
+            for buttons in [Buttons::empty(), Buttons::DOWN] {
+                let mut times = Vec::new();
+                for &offset in &offsets {
+                    subject.put(&mut bench.console, home, offset);
+                    times.extend(frames_to_travel(subject, bench, buttons));
+                    bench.console.restore(&state);
+                }
+                times.sort_unstable();
+                // A few places may throw it about, so the time must be a usual one.
+                if times.len() >= LEAST_OPEN_PLACES {
+                    let (frames, free_travel) = times[times.len() / 2];
+                    return Some(Self { state, buttons, frames, free_travel });
+                }
             }
-            times.sort_unstable();
-            // A few places may throw it about, so the time must be a usual one.
-            if let Some(&(frames, free_travel)) = times.get(times.len() / 2).filter(|_| times.len() * 6 >= offsets.len()) {
-                bench.console.restore(&state);
-                return Some(Self { state, buttons, frames, free_travel });
+            // It may be in a jump or an attack, which ends while it is held in its place.
+            for _ in 0..FRAMES_A_WAIT {
+                bench.run(Buttons::empty(), 1);
+                subject.put(&mut bench.console, home, [0, 0]);
             }
         }
-        bench.console.restore(&state);
         None
     }
 

@@ -108,7 +108,7 @@ impl Stage<'_> {
             }
             self.subject.put(&mut bench.console, self.sighting.position, [0, 0]);
             tally.harm_trials = 1;
-            tally.harms = witness.watch(bench, |bench| bench.console.run_frame()).is_hurt(usual).into();
+            tally.harms = witness.watch(bench).is_hurt(usual).into();
         }
         tally
     }
@@ -145,14 +145,13 @@ impl TerrainLearner {
         if !self.subject.moves_along(0) || !self.subject.moves_along(1) || !self.subject.is_steerable(bench) {
             return None;
         }
-        let figure = sighting.figure;
-        let grid = (1..6).flat_map(|row| (1..7).map(move |column| [column * 35 - figure.x, row * 34 - figure.y]));
-        let push = Push::find(&self.subject, bench, sighting.position, &grid.collect::<Vec<_>>())?;
-        let witness = Witness::new(&self.subject, &sighting, bench);
+        let seen_at = bench.console.snapshot();
+let push = Push::find(&self.subject, bench, sighting.position, sighting.figure)?;
+let witness = Witness::new(&self.subject, &sighting, bench);
         bench.console.restore(&push.state);
-        let usual = witness.watch(bench, |bench| bench.console.run_frame());
-        bench.console.restore(&push.state);
-        let witness = usual.is_unharmed().then_some((witness, usual));
+        let usual = witness.watch(bench);
+        bench.console.restore(&seen_at);
+let witness = usual.is_unharmed().then_some((witness, usual));
         Some(Stage { subject: &self.subject, sighting, push, witness })
     }
 

@@ -110,6 +110,11 @@ test.cycles = Some(cycle.saturating_sub(test.cycle) as u32);
             .filter(move |test| test.frame == frame)
     }
 
+    /// The tests that are still held, the newest first.
+    pub fn latest_tests(&self) -> impl Iterator<Item = &Test> {
+        self.entries.iter().rev().map(|entry| &entry.test)
+    }
+
     /// Hands on the last finished frame. It is held back until the next has run, as a routine can straddle the two.
     pub fn settle(&mut self) -> Option<FrameRecord> {
         let note = self.last_note.take()?;

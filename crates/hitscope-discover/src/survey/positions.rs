@@ -11,8 +11,29 @@ const FIRST_HIDDEN_LINE: u8 = 0xEF;
 /// Sprites that spread further than this have only a camera or a counter in common.
 pub const LARGEST_OBJECT: i32 = 80;
 
-/// The left, top, right and bottom of an object's sprites.
-pub type Extent = [i32; 4];
+/// Of an object's sprites. Both are by axis.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub start: [i32; 2],
+    pub end: [i32; 2],
+}
+
+impl Bounds {
+    pub fn size(self, axis: usize) -> i32 {
+        self.end[axis] - self.start[axis]
+    }
+
+    pub fn middle(self, axis: usize) -> i32 {
+        (self.start[axis] + self.end[axis]) / 2
+    }
+
+    fn take_in(&mut self, other: Self) {
+        for axis in 0..2 {
+            self.start[axis] = self.start[axis].min(other.start[axis]);
+            self.end[axis] = self.end[axis].max(other.end[axis]);
+        }
+    }
+}
 
 pub struct Positions {
     /// For each cell and axis, the uploads in which it placed a sprite.
@@ -22,7 +43,7 @@ pub struct Positions {
     /// For an x cell and a y cell, the uploads in which they placed the same sprite.
     together: HashMap<[usize; 2], u32>,
     /// For each upload, the sprites of each axis and cell.
-    uploads: Vec<Vec<((usize, usize), Extent)>>,
+    uploads: Vec<Vec<((usize, usize), Bounds)>>,
 }
 
 impl Positions {
@@ -40,7 +61,7 @@ impl Positions {
     }
 
     pub fn see_upload(&mut self, console: &Console, taint: &Taint, page: u8) {
-        let (mut extents, mut pairs) = (BTreeMap::<_, Extent>::new(), BTreeSet::new());
+        let (mut extents, mut pairs) = (BTreeMap::<_, Bounds>::new(), BTreeSet::new());
         let height = i32::from(console.sprite(0).height);
         let sprites = (0..64).map(|sprite| u16::from(page) << 8 | sprite << 2);
         for first in sprites.filter(|&first| console.peek(first) < FIRST_HIDDEN_LINE) {
@@ -49,13 +70,8 @@ impl Positions {
             let cells = |axis: usize| shadows[axis].cells(true);
             for key in (0..2).flat_map(|axis| cells(axis).map(move |cell| (axis, cell))) {
                 self.fraction_bits[key.1] = shadows[key.0].dropped_bits;
-                let extent = extents.entry(key).or_insert([x, y, x, y]);
-                *extent = [
-                    extent[0].min(x),
-                    extent[1].min(y),
-                    extent[2].max(x + 8),
-                    extent[3].max(y + height),
-                ];
+                let sprite = Bounds { start: [x, y], end: [x + 8, y + height] };
+extents.entry(key).or_insert(sprite).take_in(sprite);
             }
             pairs.extend(cells(0).flat_map(|x| cells(1).map(move |y| [x, y])));
         }
@@ -63,7 +79,7 @@ impl Positions {
         pairs
             .into_iter()
             .for_each(|pair| *self.together.entry(pair).or_default() += 1);
-        extents.retain(|_, [left, top, right, bottom]| (*right - *left).max(*bottom - *top) <= LARGEST_OBJECT);
+        extents.retain(|_, bounds| bounds.size(0).max(bounds.size(1)) <= LARGEST_OBJECT);
         self.uploads.push(extents.into_iter().collect());
     }
 
@@ -108,7 +124,7 @@ impl Positions {
         alike.into_iter().collect()
     }
 
-    pub fn extent(&self, upload: usize, axis: usize, cell: usize) -> Option<Extent> {
+    pub fn extent(&self, upload: usize, axis: usize, cell: usize) -> Option<Bounds> {
         self.uploads
             .get(upload)?
             .iter()
@@ -116,7 +132,7 @@ impl Positions {
             .map(|(_, extent)| *extent)
     }
 
-    pub fn extents(&self, upload: usize) -> impl Iterator<Item = Extent> {
+    pub fn extents(&self, upload: usize) -> impl Iterator<Item = Bounds> {
         self.uploads
             .get(upload)
             .into_iter()

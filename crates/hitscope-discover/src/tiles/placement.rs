@@ -7,6 +7,7 @@ use hitscope_core::{Console, Snapshot, Status};
 use super::watch::Watched;
 use super::{PlacedTileTest, TileTest, points};
 use crate::camera;
+use crate::model::Extent;
 use crate::observe::Call;
 
 /// How far from the middle of its sprites an object feels for tiles.
@@ -51,12 +52,13 @@ pub fn place(console: &mut Console, mut test: TileTest, watched: Watched) -> Res
         return Err(POINT_UNKNOWN);
     }
     let lookups = points::lookups(&events, &sources);
-    seen.kept
-        .iter_mut()
-        .for_each(|call| call.spans = lookups[call.number].0.map(|at| [[at.into(), 1]; 2]));
+    for call in &mut seen.kept {
+let (point, ..) = lookups[call.number];
+call.spans = point.map(|at| [Extent { start: at.into(), size: 1 }; 2]);
+}
     test.sources = sources.into_iter().flatten().collect();
     let error = |call: &Call, axis: usize| {
-        call.sprites[0].map(|extent| (extent[axis] + extent[axis + 2]) / 2 - call.spans[axis][0][0])
+        call.sprites[0].map(|extent| extent.middle(axis) - call.spans[axis][0].start)
     };
     let axes = [0, 1].map(|axis| {
         let errors: Vec<_> = seen

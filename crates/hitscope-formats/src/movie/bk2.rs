@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use zip::ZipArchive;
 
 use super::bizhawk_timing::{Core, to_neshawk_rows};
-use super::{Movie, is_pressed, key_and_value, lines};
+use super::{Movie, Origin, is_pressed, key_and_value, lines};
 use crate::files::{self, MOVIE_LIMIT};
 use crate::{Game, MOST_FRAMES, Marker, MovieFrame, Take};
 
@@ -109,9 +109,9 @@ fn read_header_line(movie: &mut Movie, line: &str) -> Result<()> {
         ("PAL", "True" | "1") => movie.power_on.region = Some(Region::Pal),
         ("Core", name) => match name.to_lowercase().as_str() {
             "subneshawk" => bail!("the movie is for SubNESHawk, whose rows are controller reads and not frames"),
-            "neshawk" => movie.core = Some(Core::NesHawk),
+            "neshawk" => movie.origin = Origin::BizHawk(Core::NesHawk),
             name if name.starts_with("quick") => {
-                movie.core = Some(Core::QuickNes);
+                movie.origin = Origin::BizHawk(Core::QuickNes);
                 movie.power_on.ram = RamFill::Ones;
             }
             _ => {}

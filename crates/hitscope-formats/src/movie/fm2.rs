@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hitscope_core::{Buttons, Ports, RamFill, Region, Zapper};
 
-use super::{Movie, fceux_timing, is_pressed, key_and_value, lines};
+use super::{Movie, Origin, fceux_timing, is_pressed, key_and_value, lines, lost_blanking};
 use crate::{Game, MovieFrame, Take, files};
 
 const LETTERS: &str = "RLDUTSBA";
@@ -24,15 +24,14 @@ struct Layout {
     /// What follows this many input lines is TAS Editor's own data.
     length: Option<usize>,
     devices: [u8; 2],
-    /// A movie with no guid, or one of zeros, is not from FCEUX. Its resets take no extra lines.
-    is_from_fceux: bool,
+    
 }
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
     let mut movie = Movie::default();
     movie.power_on.ram = RamFill::Stripes;
     let mut layout =
-        Layout { has_version: false, is_binary: false, length: None, devices: [PAD; 2], is_from_fceux: false };
+        Layout { has_version: false, is_binary: false, length: None, devices: [PAD; 2] };
     let text = files::text(bytes);
     let mut numbered = lines(&text).peekable();
     while let Some((number, line)) = numbered.next_if(|(_, line)| !line.starts_with('|')) {
@@ -51,9 +50,9 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
     }
     // FCEUX spends the first line on power-on.
     let after_power_on = movie.frames.get(1..).unwrap_or_default();
-    movie.frames = match layout.is_from_fceux {
-        true => fceux_timing::to_frames(after_power_on),
-        false => after_power_on.to_vec(),
+    movie.frames = match movie.origin {
+Origin::Fceux => fceux_timing::to_frames(after_power_on),
+        _ => after_power_on.to_vec(),
     };
     Ok(movie)
 }
@@ -67,7 +66,8 @@ fn read_header_line(movie: &mut Movie, layout: &mut Layout, line: &str) -> Resul
         }
         ("binary", "1" | "true") => layout.is_binary = true,
         ("length", count) => layout.length = count.parse().ok(),
-        ("guid", guid) => layout.is_from_fceux = guid.chars().any(|digit| !matches!(digit, '0' | '-')),
+        // A movie with no guid, or one of zeros, is not from FCEUX: it has our own timing.
+("guid", guid) if guid.chars().any(|digit| !matches!(digit, '0' | '-')) => movie.origin = Origin::Fceux,
         ("savestate", _) => bail!("the movie starts from an FCEUX savestate, which only FCEUX can load"),
         ("saveram", value) => {
             let save = read_save(value).context("the movie's `saveram` is damaged")?;
@@ -188,7 +188,7 @@ pub(super) fn write(take: &Take, game: &Game) -> String {
     for (key, value) in header(take, game) {
         let _ = writeln!(text, "{key} {value}");
     }
-    for line in fceux_timing::to_lines(&take.frames) {
+    for line in fceux_timing::to_lines(&lost_blanking::without_added_frames(take, &game.rom)) {
         write_input_line(&mut text, line, take.start.power_on.ports);
     }
     text

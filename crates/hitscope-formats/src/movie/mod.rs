@@ -5,6 +5,7 @@ mod bk2;
 mod export;
 mod fceux_timing;
 mod fm2;
+mod lost_blanking;
 
 use std::path::Path;
 
@@ -17,6 +18,15 @@ use crate::{Branch, Game, MOST_FRAMES, MovieFrame, Take};
 use bizhawk_timing::Core;
 pub use export::MovieFormat;
 
+/// The emulator whose timing a movie's frames follow, as far as its difference from ours depends on the game.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Origin {
+    #[default]
+    Hitscope,
+    Fceux,
+    BizHawk(Core),
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Movie {
     pub name: String,
@@ -24,8 +34,7 @@ pub struct Movie {
     pub frames: Vec<MovieFrame>,
     /// The CRC-32, MD5 or SHA-1 of the ROM that it was made with.
     checksum: Option<Vec<u8>>,
-    /// The BizHawk core whose timing `frames` follows. How that differs from ours depends on the game.
-    core: Option<Core>,
+    origin: Origin,
     /// What the take has besides its power-on settings and its frames.
     rest: Take,
     branches: Vec<Branch>,
@@ -70,8 +79,11 @@ impl Movie {
         let mut take = self.rest.clone();
         take.start.power_on = self.power_on;
         take.frames = self.frames.clone();
-        if let Some(core) = self.core {
+        if let Origin::BizHawk(core) = self.origin {
             core.to_our_timing(&mut take, &game.rom);
+        }
+        if matches!(self.origin, Origin::Fceux | Origin::BizHawk(Core::QuickNes)) {
+            lost_blanking::add_frames(&mut take, &game.rom);
         }
         take
     }

@@ -7,6 +7,8 @@ local SCREEN_WIDTH, SCREEN_HEIGHT = 256, 240
 
 local terrain = {}
 local layers = {}
+-- All the looks of a script make one layer, in which the first class given to a look holds.
+local by_looks
 
 ---@param spec hitscope.Terrain
 ---@return integer[]?
@@ -16,23 +18,26 @@ local function camera_of(spec)
   return x and { math.floor(x), math.floor(y or 0) }
 end
 
+---@param classes table<integer, string>
 ---@param looks table<string, string> for each class, its looks in hexadecimal
----@return table<integer, string>
-local function read_looks(looks)
-  local classes = use("heap").constant({})
+local function add_looks(classes, looks)
   for class, list in pairs(looks) do
     for digits in list:gmatch("%S+") do
-      classes[tonumber(digits, 16) or error(("hs.terrain: `%s` is no look"):format(digits), 0)] = class
+      local look = tonumber(digits, 16) or error(("hs.terrain: `%s` is no look"):format(digits), 0)
+      classes[look] = classes[look] or class
     end
   end
-  return classes
 end
 
 ---@param spec hitscope.Terrain
 function terrain.declare(spec)
   strict.fields(spec, FIELDS, "hs.terrain")
   if spec.looks then
-    layers[#layers + 1] = { spec = spec, classes_by_look = read_looks(spec.looks) }
+    if not by_looks then
+      by_looks = { spec = spec, classes_by_look = use("heap").constant({}) }
+      layers[#layers + 1] = by_looks
+    end
+    add_looks(by_looks.classes_by_look, spec.looks)
     return
   end
   if type(spec.at) ~= "function" then error("hs.terrain needs `at`, a function of a point of the map", 0) end

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::signs::{FRAMES, Grid, Sign, SignClass};
 use super::{PITCH, Probe, Reaction};
-use crate::push::Push;
+
 use crate::{Aftermath, Bench, Witness};
 
 /// The most places that are tried at first, and then to confirm each sign that seems to mean something.
@@ -23,7 +23,8 @@ const LARGEST_OBJECT_REGION: i32 = 72;
 struct Sample {
     is_hurt: bool,
     bounces: bool,
-    is_stopped: bool,
+is_loss: bool,
+    
     changes: Vec<usize>,
 }
 
@@ -32,7 +33,7 @@ struct Judge<'a> {
     grid: &'a Grid,
     witness: Witness,
     usual: Aftermath,
-    push: Option<Push>,
+    
     /// By index in the grid.
     samples: BTreeMap<usize, Sample>,
 }
@@ -44,28 +45,23 @@ fn visit(probe: &Probe, witness: &Witness, bench: &mut Bench, place: [i32; 2]) -
         bench.run(Buttons::empty(), 1);
     }
     probe.subject.put(&mut bench.console, probe.home, [0, 0]);
-    witness.watch(bench, |bench| bench.console.run_frame())
+    witness.watch(bench)
 }
 
 impl<'a> Judge<'a> {
     fn new(probe: &'a Probe, grid: &'a Grid) -> Self {
         let mut bench = Bench::at(&probe.rom, &probe.state);
-        let scattered = (0..30).map(|nth| probe.offset_to([16 + nth * 89 % 224, 24 + nth * 53 % 176]));
-        let push = Push::find(&probe.subject, &mut bench, probe.home, &scattered.collect::<Vec<_>>());
         let witness = Witness::new(&probe.subject, &probe.sighting, &mut bench);
         let usual = visit(probe, &witness, &mut bench, probe.home_place());
-        Self { probe, grid, witness, usual, push, samples: BTreeMap::new() }
+        Self { probe, grid, witness, usual, samples: BTreeMap::new() }
     }
 
     fn sample(&self, bench: &mut Bench, place: [i32; 2]) -> Sample {
         let aftermath = visit(self.probe, &self.witness, bench, place);
-        let is_stopped = self.push.as_ref().is_some_and(|push| {
-            push.is_stopped(push.travel(&self.probe.subject, bench, self.probe.home, self.probe.offset_to(place)))
-        });
-        Sample {
-            is_hurt: aftermath.is_hurt(&self.usual),
+        Sample { is_hurt: aftermath.is_hurt(&self.usual),
             bounces: aftermath.bounces(&self.usual),
-            is_stopped,
+is_loss: aftermath.lowers_a_counter(&self.usual) && !aftermath.raises_a_counter(&self.usual),
+            
             changes: aftermath.lasting_changes(&self.usual),
         }
     }
@@ -137,10 +133,10 @@ impl<'a> Judge<'a> {
             return Some(Reaction::Hurts);
         }
         if self.is_compact(class) && self.leaves_a_mark(&inside) {
-            let is_quiet = inside.iter().all(|sample| !sample.is_hurt && !sample.bounces);
+            let is_quiet = inside.iter().all(|sample| !sample.is_hurt && !sample.bounces && !sample.is_loss);
             return Some(if is_quiet && self.is_used_up(class) { Reaction::Collects } else { Reaction::Reacts });
         }
-        inside.iter().all(|sample| sample.is_stopped).then_some(Reaction::Stops)
+        None
     }
 }
 
@@ -198,8 +194,6 @@ pub(super) fn of_signs(probe: &Probe, grid: &Grid, progress: &Progress) -> Resul
     if !judge.usual.is_unharmed() {
         notes.push("the object is out of control or flickers already, so harm to it may show only as `reacts`".to_owned());
     }
-    if judge.push.is_none() {
-        notes.push("the object neither falls nor walks down now, so what stops it is not known".to_owned());
-    }
+    
     Ok((confirmed.map(|(class, reaction)| (class.sign, reaction)).collect(), notes))
 }

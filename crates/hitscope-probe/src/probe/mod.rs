@@ -12,6 +12,7 @@ use hitscope_collide::Rect;
 use hitscope_core::{HEIGHT, Rom, Snapshot, WIDTH};
 use hitscope_session::Progress;
 
+use crate::push::Push;
 use crate::subject::Position;
 use crate::{Bench, Subject};
 pub use regions::{Reaction, Region, RegionMap};
@@ -79,9 +80,20 @@ impl Probe {
         let area = self.area(reach);
         let reader = SignReader::new(self, area);
         let grid = reader.read_grid(area, progress)?;
-        let (meanings, notes) = meaning::of_signs(self, &grid, progress)?;
-        let mut map = regions::trace(self, &reader, &grid, &meanings, progress)?;
-        map.notes = notes;
-        Ok(map)
+        let (meanings, mut notes) = meaning::of_signs(self, &grid, progress)?;
+        let mut findings = regions::trace_signs(&reader, &grid, &meanings, progress)?;
+        match self.push() {
+            Some(push) => {
+                for (finding, stop) in findings.iter_mut().zip(regions::trace_stops(self, &push, &grid, progress)?) {
+                    *finding = finding.or(stop);
+                }
+            }
+            None => notes.push("the object neither falls nor walks down now, so what stops it is not known".into()),
+        }
+        Ok(RegionMap::new(self.figure, area, &findings, notes))
+    }
+
+    fn push(&self) -> Option<Push> {
+        Push::find(&self.subject, &mut Bench::at(&self.rom, &self.state), self.home, self.figure)
     }
 }

@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::signs::{Grid, Sign, SignReader};
 use super::{Probe, SCREEN};
 use crate::Bench;
+use crate::push::Push;
 
 /// What the game does when the subject is at a place, the gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -54,7 +55,7 @@ pub struct Region {
     pub places: usize,
     pub effect: Reaction,
     /// The first instruction that runs only there.
-    pub pc: u16,
+    pub pc: Option<u16>,
     pub prg: Option<u32>,
 }
 
@@ -72,8 +73,8 @@ pub notes: Vec<String>,
     reactions: Vec<Option<Reaction>>,
 }
 
-/// Which of the meaningful signs is the first to show at a place.
-type Label = Option<u8>;
+/// What happens at a place, and the sign that shows it, if it was found by one.
+pub(super) type Finding = Option<(Reaction, Option<Sign>)>;
 
 fn pixel_index([x, y]: [i32; 2]) -> usize {
     (y * SCREEN.w + x) as usize
@@ -88,18 +89,16 @@ fn cell_pixels(corner: [i32; 2], opposite: [i32; 2]) -> impl Iterator<Item = [i3
     (corner[1]..=opposite[1]).flat_map(move |y| (corner[0]..=opposite[0]).map(move |x| [x, y]))
 }
 
-/// Gives each pixel the label of the grid's points around it. Returns the pixels whose points disagree.
-fn spread_labels(grid: &Grid, meanings: &[(Sign, Reaction)], labels: &mut [Label]) -> Vec<[i32; 2]> {
-    let mut at_points: Vec<Label> = vec![None; grid.places.len()];
-    for (number, (sign, _)) in meanings.iter().enumerate().rev() {
-        for class in grid.classes.iter().filter(|class| class.sign == *sign) {
-            for &place in &class.places {
-                at_points[place] = Some(number as u8);
-            }
-        }
-    }
-    let reaction = |point: usize| at_points[point].map(|number| meanings[usize::from(number)].1);
+/// The finding at each pixel of the screen. It is that of the grid's points around it if they agree, and else `exact`.
+fn refine(
+    grid: &Grid,
+    at_points: &[Finding],
+    bench: impl Fn() -> Bench + Send + Sync,
+    exact: impl Fn(&mut Bench, [i32; 2]) -> Result<Finding> + Send + Sync,
+) -> Result<Vec<Finding>> {
+    let reaction = |point: usize| at_points[point].map(|(reaction, _)| reaction);
     let rows = grid.places.len() / grid.columns;
+    let mut findings = vec![None; (SCREEN.w * SCREEN.h) as usize];
     let mut doubtful = Vec::new();
     for first in 0..grid.places.len() {
         let across = usize::from(first % grid.columns + 1 < grid.columns);
@@ -108,7 +107,7 @@ fn spread_labels(grid: &Grid, meanings: &[(Sign, Reaction)], labels: &mut [Label
         let pixels = cell_pixels(grid.places[first], grid.places[first + down + across]);
         if corners.iter().all(|&corner| reaction(corner) == reaction(first)) {
             for pixel in pixels {
-                labels[pixel_index(pixel)] = at_points[first];
+                findings[pixel_index(pixel)] = at_points[first];
             }
         } else {
             doubtful.extend(pixels);
@@ -116,65 +115,79 @@ fn spread_labels(grid: &Grid, meanings: &[(Sign, Reaction)], labels: &mut [Label
     }
     doubtful.sort_unstable();
     doubtful.dedup();
-    doubtful
+    let tried = doubtful.par_iter().map_init(bench, |bench, &pixel| exact(bench, pixel));
+    for (&pixel, finding) in doubtful.iter().zip(tried.collect::<Result<Vec<Finding>>>()?) {
+        findings[pixel_index(pixel)] = finding;
+    }
+    Ok(findings)
 }
 
-pub(super) fn trace(
-    probe: &Probe,
+/// `meanings` has the gravest first.
+pub(super) fn trace_signs(
     reader: &SignReader,
     grid: &Grid,
     meanings: &[(Sign, Reaction)],
     progress: &Progress,
-) -> Result<RegionMap> {
-    let meanings = &meanings[..meanings.len().min(u8::MAX.into())];
-    let mut labels: Vec<Label> = vec![None; (SCREEN.w * SCREEN.h) as usize];
-    let doubtful = spread_labels(grid, meanings, &mut labels);
-    let frames = meanings.iter().map(|(sign, _)| sign.frame + 1).max().unwrap_or(1);
-    let label = |bench: &mut Bench, &pixel: &[i32; 2]| {
-        progress.tick()?;
-        let signs = reader.read(bench, pixel, frames);
-        Ok(meanings.iter().position(|(sign, _)| signs.contains(sign)).map(|number| number as u8))
-    };
-    let bench = || reader.bench_for(meanings.iter().map(|(sign, _)| sign.pc));
-    let exact: Vec<Label> = doubtful.par_iter().map_init(bench, label).collect::<Result<_>>()?;
-    for (&pixel, label) in doubtful.iter().zip(exact) {
-        labels[pixel_index(pixel)] = label;
+) -> Result<Vec<Finding>> {
+    let mut at_points = vec![None; grid.places.len()];
+    for &(sign, reaction) in meanings.iter().rev() {
+        for class in grid.classes.iter().filter(|class| class.sign == sign) {
+            for &place in &class.places {
+                at_points[place] = Some((reaction, Some(sign)));
+            }
+        }
     }
-    let meaning_at = |label: &Label| label.map(|number| meanings[usize::from(number)]);
-    let found: Vec<Option<(Sign, Reaction)>> = labels.iter().map(meaning_at).collect();
-    Ok(RegionMap {
-        object: probe.figure,
-        area: grid.area,
-        regions: connected_regions(&found),
-notes: Vec::new(),
-        reactions: found.iter().map(|meaning| meaning.map(|(_, reaction)| reaction)).collect(),
+    let frames = meanings.iter().map(|(sign, _)| sign.frame + 1).max().unwrap_or(1);
+    let bench = || reader.bench_for(meanings.iter().map(|(sign, _)| sign.pc));
+    refine(grid, &at_points, bench, |bench, pixel| {
+        progress.tick()?;
+        let shown = reader.read(bench, pixel, frames);
+        let gravest = meanings.iter().find(|(sign, _)| shown.contains(sign));
+        Ok(gravest.map(|&(sign, reaction)| (reaction, Some(sign))))
     })
 }
 
-fn connected_regions(found: &[Option<(Sign, Reaction)>]) -> Vec<Region> {
+/// The places from which the subject does not get one pixel down.
+pub(super) fn trace_stops(probe: &Probe, push: &Push, grid: &Grid, progress: &Progress) -> Result<Vec<Finding>> {
+    let bench = || Bench::new(&probe.rom);
+    let exact = |bench: &mut Bench, place: [i32; 2]| {
+        progress.tick()?;
+        let [_, down] = push.travel(&probe.subject, bench, probe.home, probe.offset_to(place));
+        Ok((down <= 0).then_some((Reaction::Stops, None)))
+    };
+    let tried = grid.places.par_iter().map_init(bench, |bench, &place| exact(bench, place));
+    refine(grid, &tried.collect::<Result<Vec<Finding>>>()?, bench, exact)
+}
+
+fn connected_regions(found: &[Finding]) -> Vec<Region> {
     let mut is_taken = vec![false; found.len()];
     let mut regions = Vec::new();
     for first in cell_pixels([0, 0], [SCREEN.w - 1, SCREEN.h - 1]) {
-        let Some((sign, effect)) = found[pixel_index(first)].filter(|_| !is_taken[pixel_index(first)]) else {
+        let Some((effect, sign)) = found[pixel_index(first)].filter(|_| !is_taken[pixel_index(first)]) else {
             continue;
         };
         let mut pixels = Vec::new();
         let mut waiting = vec![first];
         while let Some(pixel) = waiting.pop() {
-            let belongs = SCREEN.contains(pixel) && found[pixel_index(pixel)].is_some_and(|(_, its)| its == effect);
+            let belongs = SCREEN.contains(pixel) && found[pixel_index(pixel)].is_some_and(|(its, _)| its == effect);
             if belongs && !std::mem::replace(&mut is_taken[pixel_index(pixel)], true) {
                 pixels.push(pixel);
                 waiting.extend(neighbours(pixel));
             }
         }
         let bounds = Rect::around(pixels.iter().copied()).unwrap_or_default();
-        regions.push(Region { bounds, places: pixels.len(), effect, pc: sign.pc, prg: sign.prg });
+        regions.push(Region { bounds, places: pixels.len(), effect, pc: sign.map(|sign| sign.pc), prg: sign.and_then(|sign| sign.prg) });
     }
     regions.sort_by_key(|region| region.effect);
     regions
 }
 
 impl RegionMap {
+    pub(super) fn new(object: Rect, area: Rect, findings: &[Finding], notes: Vec<String>) -> Self {
+        let reactions = findings.iter().map(|finding| finding.map(|(reaction, _)| reaction)).collect();
+        Self { object, area, regions: connected_regions(findings), notes, reactions }
+    }
+
     pub fn reaction_at(&self, pixel: [i32; 2]) -> Option<Reaction> {
         SCREEN.contains(pixel).then(|| self.reactions[pixel_index(pixel)]).flatten()
     }

@@ -32,7 +32,7 @@ pub(super) struct SignClass {
 }
 
 pub(super) struct Grid {
-    pub area: Rect,
+    
     pub columns: usize,
     pub places: Vec<[i32; 2]>,
     pub classes: Vec<SignClass>,
@@ -111,10 +111,10 @@ impl<'a> SignReader<'a> {
         let columns = lines(area.x, area.w);
         let rows = lines(area.y, area.h);
         let places: Vec<[i32; 2]> = rows.iter().flat_map(|&y| columns.iter().map(move |&x| [x, y])).collect();
-        progress.add_work(2 * places.len() as u64);
+        progress.add_work(3 * places.len() as u64);
         let read = |bench: &mut Bench, &place: &[i32; 2]| progress.tick().map(|()| self.read(bench, place, FRAMES));
         let runs: Vec<Vec<Sign>> = places.par_iter().map_init(|| self.bench(), read).collect::<Result<_>>()?;
-        Ok(Grid { area, columns: columns.len(), classes: classes(&runs), places })
+        Ok(Grid { columns: columns.len(), classes: classes(&runs), places })
     }
 }
 

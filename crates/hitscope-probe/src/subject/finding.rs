@@ -80,16 +80,18 @@ impl<'a> Finder<'a> {
             return None;
         }
         let tries: [(i32, &[i32]); 4] = [(-NUDGE, &[1, -1]), (NUDGE, &[1, -1]), (-1, &[16, 8]), (1, &[16, 8])];
-        tries.into_iter().find_map(|(by, gains)| self.lever_with_gain(bench, address, by, gains))
+        let levers = tries.into_iter().rev().filter_map(|(by, gains)| self.lever_with_gain(bench, address, by, gains));
+levers.max_by_key(|lever| (self.is_one_object(lever), lever.lasts, lever.sprites.len()))
     }
 
     fn levers(&self, addresses: &[u16]) -> Vec<Lever> {
         let lever = |bench: &mut Bench, &address: &u16| self.lever(bench, address);
         let levers = addresses.par_iter().map_init(|| Bench::new(self.rom), lever).flatten();
-        let is_one_object = |lever: &Lever| {
-            bounds(&self.usual, &lever.sprites).is_some_and(|figure| figure.w.max(figure.h) <= LARGEST_FIGURE)
-        };
-        levers.filter(is_one_object).collect()
+        levers.filter(|lever| self.is_one_object(lever)).collect()
+    }
+
+    fn is_one_object(&self, lever: &Lever) -> bool {
+        bounds(&self.usual, &lever.sprites).is_some_and(|figure| figure.w.max(figure.h) <= LARGEST_FIGURE)
     }
 
     /// Whether moving the coordinate by `pixels` moves the lever's sprites so far.
@@ -159,8 +161,11 @@ impl<'a> Finder<'a> {
     fn subject_of(&self, sprite: usize, levers: &[Lever], addresses: &[u16]) -> Option<Subject> {
         let coordinate = |axis: usize| {
             let mut own: Vec<&Lever> = levers.iter().filter(|it| it.axis == axis && it.sprites.contains(&sprite)).collect();
-            own.sort_by_key(|lever| std::cmp::Reverse((lever.lasts, lever.gain > 0, lever.sprites.len())));
-            own.into_iter().find_map(|lever| self.coordinate(lever, addresses))
+            // An offset that serves only the drawing is seldom written.
+            let is_kept_up = |lever: &Lever| high_byte::is_written(&self.trace, lever.address);
+            own.sort_by_key(|lever| std::cmp::Reverse((lever.lasts, lever.gain > 0, is_kept_up(lever), lever.sprites.len())));
+            
+own.into_iter().find_map(|lever| self.coordinate(lever, addresses))
         };
         let axes = [coordinate(0), coordinate(1)];
         axes.iter().any(Option::is_some).then_some(Subject { axes })

@@ -1,12 +1,11 @@
 //! "What just happened?": the hit, and how near it came to being a miss.
 
-use hitscope_collide::{Effect, Geometry, Test};
+use hitscope_collide::{Effect, Effects, Geometry, Test};
 
 use super::Player;
 use crate::timeline::{Incident, Pair};
 
-/// A death or a flash is often noticed this long after the hit that caused it.
-const LOOKS_BACK: u64 = 180;
+
 /// Shapes that overlap by more than this cannot have missed.
 const LONGEST_ESCAPE: i32 = 512;
 
@@ -33,6 +32,22 @@ fn moved(geometry: &Geometry, [dx, dy]: [i32; 2]) -> Geometry {
 }
 
 impl Explanation {
+    /// A death or a flash is often noticed this many frames after the hit that caused it.
+    pub const LOOKS_BACK: u64 = 180;
+
+    /// Explains the start of the last contact among the hits, which are in order, that have the gravest effect.
+    pub fn of_gravest(hits: &[Test], effects: &Effects) -> Option<Self> {
+        let effect = hits.iter().map(|test| effects.of(test)).filter(|&effect| effect != Effect::Supports).min()?;
+        let mut earlier = hits.iter().rev().filter(|test| effects.of(test) == effect);
+        let mut first = earlier.next()?;
+        for test in earlier {
+            if test.routine == first.routine && test.b.object == first.b.object && first.frame - test.frame <= 4 {
+                first = test;
+            }
+        }
+        Some(Self::of(first, effect))
+    }
+
     pub fn of(test: &Test, effect: Effect) -> Self {
         let (ours, theirs) = (&test.a.geometry, &test.b.geometry);
         let (first, second) = (ours.bounds(), theirs.bounds());
@@ -67,7 +82,7 @@ impl Player {
     pub fn explain(&mut self) -> Option<Explanation> {
         self.finish_seek();
         let now = self.session.frame();
-        let recent = || (now.saturating_sub(LOOKS_BACK)..now).rev();
+        let recent = || (now.saturating_sub(Explanation::LOOKS_BACK)..now).rev();
         let effect_of = |pair: &Pair| self.session.host().effects.of_routine(&pair.routine);
         let hurt = self.timeline.find(Incident::Hit, recent(), |pair| effect_of(pair) == Effect::Hurts);
         let heeded = || self.timeline.find(Incident::Hit, recent(), |pair| self.microscope.heeds(&self.session.host(), pair));

@@ -1,10 +1,11 @@
 use std::io::{Write, stdout};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
-use hitscope_discover::{discover, exploring_movie};
-use hitscope_runtime::{Replay, files};
+use hitscope_discover::{Routine, Study, exploring_movie, frames_around, study};
+use hitscope_runtime::player::Explanation;
+use hitscope_runtime::{Game, Movie, MovieFormat, Replay, ScriptSource, files};
 
 use super::{note, with_progress};
 use crate::cli::Source;
@@ -15,7 +16,7 @@ const EXPLORING_FRAMES: u64 = 5400;
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
-    /// Where to write the script
+    /// The script to write, or to add to
     #[arg(short, long, value_name = "FILE.lua")]
     output: PathBuf,
     /// Also list the routines, and what was not understood
@@ -27,48 +28,83 @@ pub struct Arguments {
     /// How many frames to watch [default: the movie's; without one, 5400 of hitscope's own input]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=216_000))]
     frames: Option<u64>,
+/// Search only the play just before this frame, and say what hit there
+#[arg(long, value_name = "FRAME", value_parser = clap::value_parser!(u64).range(..8_000_000))]
+at: Option<u64>,
+}
+
+fn movie_to_watch(arguments: &Arguments, game: &Game) -> Result<Movie> {
+    let mut movie = arguments.source.movie_for(game)?;
+    if movie.frames.is_empty() {
+        let wanted = arguments.frames.or(arguments.at.map(|frame| frames_around(frame).end));
+        movie = exploring_movie(game, movie.power_on, wanted.unwrap_or(EXPLORING_FRAMES));
+    }
+    if let Some(frames) = arguments.frames {
+        movie.frames.resize(frames as usize, Default::default());
+    }
+    Ok(movie)
+}
+
+fn print_summary(found: &Study) -> Result<()> {
+    writeln!(stdout(), "{}", found.headline())?;
+    for routine in &found.discovery.routines {
+        let Routine { calls, confidence, .. } = routine;
+        writeln!(stdout(), "  {:24} {calls:7} calls  confidence {confidence:.2}", routine.name)?;
+        for (name, effect) in routine.meanings() {
+            writeln!(stdout(), "    {name}: {}", effect.phrase())?;
+        }
+    }
+    Ok(())
+}
+
+/// Says what the script that was found makes of the frames before `frame`.
+fn print_hits_before(frame: u64, replay: &Replay, found: &Study) -> Result<()> {
+    let mut replay = replay.part(frame.saturating_sub(Explanation::LOOKS_BACK).max(replay.frames().start)..frame + 1)?;
+    replay.scripts = vec![ScriptSource::native("discovered.lua", found.script()?)];
+    let mut session = replay.session()?;
+    let mut hits = Vec::new();
+    for _ in replay.frames() {
+        replay.run_frame(&mut session)?;
+        hits.extend(session.last_tests().into_iter().filter(|test| test.hit));
+    }
+    match Explanation::of_gravest(&hits, &session.host().effects) {
+        Some(explanation) => writeln!(stdout(), "{}", explanation.text())?,
+        None => note(format_args!("no routine that was understood hits just before frame {frame}; try `hitscope probe`")),
+    }
+    Ok(())
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments {
-        source,
-        output,
-        json,
-        save_movie,
-        frames,
-    } = arguments;
+    let Arguments { source, output, json, save_movie, .. } = arguments;
     files::check_outputs(source.files(), [output].into_iter().chain(json).chain(save_movie))?;
     let game = source.game()?;
     // A bad path is found before the search and not after it.
-    [output]
-        .into_iter()
-        .chain(json)
-        .try_for_each(|path| files::Output::create(path).map(drop))?;
-    let mut movie = source.movie_for(&game)?;
-    if movie.frames.is_empty() {
-        movie = exploring_movie(&game, movie.power_on, frames.unwrap_or(EXPLORING_FRAMES));
+    for path in [output].into_iter().chain(json) {
+        drop(files::Output::create(path)?);
     }
-    frames
-        .iter()
-        .for_each(|&frames| movie.frames.resize(frames as usize, Default::default()));
-    save_movie
-        .iter()
-        .try_for_each(|path| files::write(path, movie.to_fm2(&game).as_bytes()))?;
-    let found = with_progress(|progress| discover(&Replay::of_movie(&game, &movie, Vec::new()), progress))?;
-    files::write(output, found.script()?.as_bytes())?;
-    json.iter()
-        .try_for_each(|path| files::write(path, &serde_json::to_vec_pretty(&found)?))?;
-    if found.routines.is_empty() {
+    let mut replay = Replay::of_movie(&game, &movie_to_watch(arguments, &game)?, Vec::new());
+    if let Some(path) = save_movie {
+        files::write(path, &MovieFormat::of_path(path).export(replay.take(), &[], &game, &|| Ok(()))?)?;
+    }
+    if let Some(frame) = arguments.at {
+        let end = replay.frames().end;
+        ensure!(frame < end, "--at {frame} is past the movie's {end} frames");
+        replay = replay.part(frames_around(frame))?;
+    }
+
+    let found = with_progress(|progress| study(&replay, progress))?;
+    if let Some(copy) = found.keep(output)? {
+        note(format_args!("{} was no script for this game; it is kept as {}", output.display(), copy.display()));
+    }
+    if let Some(path) = json {
+        files::write(path, &serde_json::to_vec_pretty(&found)?)?;
+    }
+    if found.discovery.routines.is_empty() {
         note("no routine was understood; a movie in which objects touch, or nearly do, gives the best chance");
     }
-    writeln!(stdout(), "{}", found.headline())?;
-    Ok(found.routines.iter().try_for_each(|routine| {
-        writeln!(
-            stdout(),
-            "  {:24} {:7} calls  confidence {:.2}",
-            routine.name,
-            routine.calls,
-            routine.confidence
-        )
-    })?)
+    print_summary(&found)?;
+    if let Some(frame) = arguments.at {
+        print_hits_before(frame, &replay, &found)?;
+    }
+    Ok(())
 }

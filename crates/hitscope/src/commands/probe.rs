@@ -67,7 +67,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     for region in &map.regions {
         let bounds = region.bounds;
         let effect = region.effect.name();
-        writeln!(stdout(), "{effect:9} {}×{} at {},{}, in code at ${:04X}", bounds.w, bounds.h, bounds.x, bounds.y, region.pc)?;
+        let code = region.pc.map(|pc| format!(", in code at ${pc:04X}")).unwrap_or_default();
+writeln!(stdout(), "{effect:9} {}×{} at {},{}{code}", bounds.w, bounds.h, bounds.x, bounds.y)?;
     }
     Ok(())
 }

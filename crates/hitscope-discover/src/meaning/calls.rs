@@ -1,0 +1,138 @@
+//! Plays again with the script, and keeps a few calls of each routine from each of its callers.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use hitscope_collide::{Rect, Test};
+use hitscope_core::{Console, Mnemonic, Snapshot, Stop};
+use hitscope_runtime::{Outcome, Progress, Replay, Session};
+
+use super::ids::IdScores;
+use crate::Routine;
+use crate::trial::with_draft;
+
+/// Of one caller, and of one routine.
+const MOST_CALLS: usize = 10;
+const MOST_CALLERS: usize = 32;
+/// Two calls with the same objects that are closer than this are of one encounter.
+const ENCOUNTER_FRAMES: u64 = 90;
+/// How many bytes of the stack are searched for return addresses.
+const STACK_REACH: u8 = 12;
+
+/// A return address, and how many bytes down the stack it lies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Caller {
+    pub address: u16,
+    pub depth: u8,
+}
+
+/// The innermost two.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Callers(pub [Caller; 2]);
+
+pub fn word_on_stack(console: &Console, depth: u8) -> u16 {
+    let at = 0x101 + u16::from(console.registers().s) + u16::from(depth);
+    u16::from_le_bytes([console.peek(at), console.peek(at + 1)])
+}
+
+impl Callers {
+    pub fn of(console: &Console) -> Self {
+        let mut callers = Self::default();
+        let mut depth = 0;
+        for caller in &mut callers.0 {
+            let is_return = |depth: &u8| {
+                let address = word_on_stack(console, *depth);
+                address >= 0x6000 && console.instruction_at(address - 2).mnemonic == Mnemonic::Jsr
+            };
+            let Some(found) = (depth..STACK_REACH).find(is_return) else {
+                break;
+            };
+            *caller = Caller { address: word_on_stack(console, found), depth: found };
+            depth = found + 2;
+        }
+        callers
+    }
+}
+
+/// The console at a test's entry.
+pub struct Call {
+    pub state: Snapshot,
+    pub callers: Callers,
+    pub shapes: [Rect; 2],
+    pub ids: [Option<i64>; 2],
+    /// X and Y, and console RAM.
+    pub indices: [u8; 2],
+    pub ram: Vec<u8>,
+    frame: u64,
+    gap: i32,
+}
+
+#[derive(Default)]
+pub struct Seen {
+    pub count: u64,
+    pub ids: IdScores,
+    by_callers: BTreeMap<Callers, Vec<Call>>,
+}
+
+impl Seen {
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.by_callers.values().flatten()
+    }
+
+    /// The nearest encounters serve best: empty slots are often tested, at odd places.
+    fn see(&mut self, session: &mut Session, test: &Test) {
+        self.count += 1;
+        let host = session.host();
+        let cpu = host.console.registers();
+        let callers = Callers::of(&host.console);
+        self.ids.see(test, callers, cpu);
+        if self.by_callers.len() >= MOST_CALLERS && !self.by_callers.contains_key(&callers) {
+            return;
+        }
+        let kept = self.by_callers.entry(callers).or_default();
+        // Of an encounter, the last moment before it touches is wanted.
+        let gap = if test.gap() < 0 { 4 } else { test.gap() };
+        let ids = test.shapes().map(|shape| shape.object.id);
+        let same_encounter = kept.iter().position(|call| call.ids == ids && test.frame.abs_diff(call.frame) < ENCOUNTER_FRAMES);
+        let furthest = (0..kept.len()).max_by_key(|&at| kept[at].gap).filter(|_| kept.len() >= MOST_CALLS);
+        if let Some(rival) = same_encounter.or(furthest) {
+            if kept[rival].gap <= gap {
+                return;
+            }
+            kept.remove(rival);
+        }
+        let ram = host.console.chip(hitscope_core::Memory::Ram).to_vec();
+        drop(host);
+        let shapes = test.shapes().map(|shape| shape.geometry.bounds());
+        let state = session.snapshot();
+        kept.push(Call { state, callers, shapes, ids, indices: [cpu.x, cpu.y], ram, frame: test.frame, gap });
+    }
+}
+
+/// The tests that the hooks have recorded at this very moment.
+fn just_recorded(session: &Session) -> Vec<Test> {
+    let host = session.host();
+    let is_now = |test: &&Test| test.cycle == host.console.cycle() && !test.involves_tile();
+    host.recorder.latest_tests().take_while(|test| test.cycle == host.console.cycle()).filter(is_now).cloned().collect()
+}
+
+/// By routine.
+pub fn observe(replay: &Replay, routines: &[Routine], progress: &Progress) -> Result<Vec<Seen>> {
+    let of_objects: Vec<usize> = (0..routines.len()).filter(|&index| !routines[index].lua.is_of_tiles()).collect();
+    let drafted: Vec<Routine> = of_objects.iter().map(|&index| routines[index].clone()).collect();
+    let replay = with_draft(replay, &drafted)?;
+    let mut all: Vec<Seen> = routines.iter().map(|_| Seen::default()).collect();
+    let mut session = replay.session()?;
+    progress.add_work(replay.frames().count() as u64);
+    for frame in replay.frames() {
+        while let Outcome::Stopped = session.run_until(replay.input(frame), false, |_, stop| stop.contains(Stop::EXEC)) {
+            for test in just_recorded(&session) {
+                if let Some(&routine) = test.routine.parse().ok().and_then(|index: usize| of_objects.get(index)) {
+                    all[routine].see(&mut session, &test);
+                }
+            }
+        }
+        progress.tick()?;
+    }
+    Ok(all)
+}

@@ -1,0 +1,109 @@
+//! Making a test come out as we choose.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use hitscope_core::{Console, Registers, Rom, Status, Stop, Watch};
+use hitscope_probe::Bench;
+
+use super::calls::{Call, Callers};
+use crate::experiment::Verdict;
+use crate::machine::Site;
+use crate::model::Model;
+
+/// Where a routine's verdict can be changed.
+#[derive(Clone, Copy, Debug)]
+pub struct Switch {
+    entry: Site,
+    lever: Lever,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Lever {
+    /// The code goes to one of two places.
+    Paths { hit: Site, miss: Site },
+    /// It returns this flag or register, as the script spells it.
+    Result(&'static str),
+}
+
+fn with_result(mut cpu: Registers, reading: &str, is_hit: bool) -> Registers {
+    let is_set = is_hit != reading.starts_with("not ");
+    match reading.trim_start_matches("not ") {
+        "carry" => cpu.p.set(Status::CARRY, is_set),
+        "negative" => cpu.p.set(Status::NEGATIVE, is_set),
+        "zero" => cpu.p.set(Status::ZERO, is_set),
+        _ => {
+            cpu.a = is_set.into();
+            cpu.p.set(Status::ZERO, !is_set);
+        }
+    }
+    cpu
+}
+
+/// Forces the verdicts of the calls that come from one place.
+struct Forcer {
+    switch: Switch,
+    callers: Callers,
+    /// For the first call; all later ones miss.
+    is_hit: bool,
+    /// A call has begun, and has not had its verdict.
+    is_open: bool,
+    calls: Arc<AtomicU32>,
+}
+
+impl Forcer {
+    fn see(&mut self, console: &mut Console, stop: Stop) {
+        let cpu = console.registers();
+        let site = Site::at(console, cpu.pc);
+        let forced = match self.switch.lever {
+            Lever::Result(reading) if stop.contains(Stop::RETURN) => {
+                console.watch_return(None);
+                Some(with_result(cpu, reading, self.is_hit))
+            }
+            Lever::Paths { hit, miss } if stop.contains(Stop::EXEC) && (site == hit || site == miss) => {
+                Some(Registers { pc: if self.is_hit { hit.pc } else { miss.pc }, ..cpu })
+            }
+            _ => None,
+        };
+        if let Some(registers) = forced.filter(|_| self.is_open) {
+            console.set_registers(registers);
+            self.is_open = false;
+            self.is_hit = false;
+        }
+        let is_at_entry = stop.contains(Stop::EXEC) && Site::at(console, console.registers().pc) == self.switch.entry;
+        if is_at_entry && Callers::of(console) == self.callers {
+            self.is_open = true;
+            self.calls.fetch_add(1, Ordering::Relaxed);
+            if matches!(self.switch.lever, Lever::Result(_)) {
+                console.watch_return(Some(cpu.s));
+            }
+        }
+    }
+}
+
+impl Switch {
+    /// `None` if the hit and the miss are not two places of one subroutine.
+    pub fn of(model: &Model) -> Option<Self> {
+        let lever = match model.verdict {
+            Verdict::Returns(reading) => Lever::Result(reading),
+            Verdict::Reaches(hit) => Lever::Paths { hit, miss: model.miss? },
+        };
+        Some(Self { entry: model.entry, lever })
+    }
+
+    /// A bench at the call, on which that call hits or misses and all later ones like it miss. Also returns their count.
+    pub(super) fn bench(self, rom: &Rom, call: &Call, is_hit: bool) -> (Bench, Arc<AtomicU32>) {
+        let mut bench = Bench::at(rom, &call.state);
+        let mut sites = vec![self.entry];
+        if let Lever::Paths { hit, miss } = self.lever {
+            sites.extend([hit, miss]);
+        }
+        for site in sites {
+            bench.console.watch(site.pc..=site.pc, Watch::EXEC);
+        }
+        let calls = Arc::new(AtomicU32::new(0));
+        let mut forcer = Forcer { switch: self, callers: call.callers, is_hit, is_open: false, calls: calls.clone() };
+        bench.meddler = Some(Box::new(move |console, stop| forcer.see(console, stop)));
+        (bench, calls)
+    }
+}

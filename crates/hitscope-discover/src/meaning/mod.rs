@@ -1,0 +1,124 @@
+//! What a routine's hits do. A test is run again with its verdict forced each way, and the two courses are compared.
+
+mod calls;
+mod forcing;
+mod ids;
+mod roles;
+
+use anyhow::Result;
+use hitscope_collide::{Effect, Rect};
+use hitscope_core::Rom;
+use hitscope_probe::{Aftermath, Bench, Subject, Witness};
+use hitscope_runtime::{Progress, Replay};
+use rayon::prelude::*;
+
+use crate::Routine;
+use calls::Call;
+pub use forcing::Switch;
+
+/// How far a shape's middle may be from the figure's, for it to be the player's own.
+const PLAYER_REACH: f32 = 11.0;
+/// A carried or stopped player is elsewhere within this many frames.
+const SUPPORT_FRAMES: usize = 4;
+
+/// What one forced hit showed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Meaning {
+    effect: Effect,
+    /// Which of the two shapes is the player, if one is.
+    player_side: Option<usize>,
+}
+
+pub fn add(replay: &Replay, routines: &mut [Routine], player: Option<&Subject>, progress: &Progress) -> Result<()> {
+    if routines.iter().all(|routine| routine.lua.is_of_tiles()) {
+        return Ok(());
+    }
+    let observed = calls::observe(replay, routines, progress)?;
+    for (routine, seen) in routines.iter_mut().zip(observed) {
+        if routine.lua.is_of_tiles() {
+            continue;
+        }
+        routine.calls = seen.count;
+        seen.ids.improve(&mut routine.lua);
+        let (Some(switch), Some(player)) = (routine.switch, player) else {
+            continue;
+        };
+        let calls: Vec<&Call> = seen.calls().collect();
+        progress.add_work(calls.len() as u64);
+        let judge = |call: &&Call| progress.tick().map(|()| judge(&replay.game.rom, switch, player, call));
+        let meanings: Vec<Option<Meaning>> = calls.par_iter().map(judge).collect::<Result<_>>()?;
+        let judged = calls.into_iter().zip(meanings).filter_map(|(call, meaning)| Some((call, meaning?)));
+        roles::assign(routine, &judged.collect::<Vec<_>>());
+    }
+    Ok(())
+}
+
+fn player_side(shapes: [Rect; 2], figure: Rect) -> Option<usize> {
+    let distance = |side: usize| {
+        let [x, y] = shapes[side].centre();
+        let [figure_x, figure_y] = figure.centre();
+        (x - figure_x).abs().max((y - figure_y).abs())
+    };
+    let nearer = usize::from(distance(1) < distance(0));
+    (distance(nearer) <= PLAYER_REACH).then_some(nearer)
+}
+
+/// `None` if the experiment shows nothing, as when the player is dead or cannot be hurt just then.
+fn judge(rom: &Rom, switch: Switch, player: &Subject, call: &Call) -> Option<Meaning> {
+    let (mut bench, _) = switch.bench(rom, call, false);
+    let position = player.position(&bench.console);
+    bench.finish_frame();
+    let after_miss = bench.console.snapshot();
+    let sighting = player.sight(&mut bench)?;
+    let witness = Witness::new(player, &sighting, &mut bench);
+    let figure = sighting.figure_at(player, position, sighting.scroll);
+    let player_side = player_side(call.shapes, figure);
+
+    let course = |is_hit: bool| {
+        let (mut bench, tests) = switch.bench(rom, call, is_hit);
+        bench.finish_frame();
+        let moved = player.distance(player.position(&Bench::at(rom, &after_miss).console), player.position(&bench.console));
+        let aftermath = witness.watch(&mut bench);
+        Course { aftermath, moved, later_tests: tests.load(std::sync::atomic::Ordering::Relaxed) }
+    };
+    let missed = course(false);
+    if !missed.aftermath.is_unharmed() {
+        return None;
+    }
+    let effect = effect_of(&course(true), &missed, player_side.is_some())?;
+    Some(Meaning { effect, player_side })
+}
+
+/// What followed one verdict.
+struct Course {
+    aftermath: Aftermath,
+    /// Where the player was at the end of that very frame, from where a miss left it.
+    moved: [i32; 2],
+    /// How often the routine was called from the same place afterwards. An object that is gone is tested no more.
+    later_tests: u32,
+}
+
+fn effect_of(hit: &Course, miss: &Course, is_player: bool) -> Option<Effect> {
+    let (after, usual) = (&hit.aftermath, &miss.aftermath);
+    if after.is_hurt(usual) {
+        return Some(if is_player { Effect::Hurts } else { Effect::Unknown });
+    }
+    let leaves_mark = !after.lasting_changes(usual).is_empty();
+    let is_gone = hit.later_tests < miss.later_tests;
+    if !is_player {
+        return (leaves_mark || is_gone).then_some(Effect::HurtsOther);
+    }
+    let is_loss = after.lowers_a_counter(usual) && !after.raises_a_counter(usual);
+    let is_moved = hit.moved != [0, 0] || after.path[..SUPPORT_FRAMES] != usual.path[..SUPPORT_FRAMES];
+    if is_loss && !is_gone || after.is_thrown_sideways(usual) && leaves_mark {
+        Some(Effect::Hurts)
+    } else if is_gone && after.bounces(usual) {
+        Some(Effect::HurtsOther)
+    } else if is_gone && leaves_mark && !is_loss {
+        Some(Effect::Collects)
+    } else if is_moved && !leaves_mark {
+        Some(Effect::Supports)
+    } else {
+        leaves_mark.then_some(Effect::Unknown)
+    }
+}

@@ -1,0 +1,149 @@
+//! From the meanings of single calls to a routine's roles, and the value that tells them apart.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hitscope_collide::Effect;
+
+use super::Meaning;
+use super::calls::Call;
+use crate::Routine;
+use crate::script::Role;
+
+/// The share of calls that must bear a meaning out.
+const LEAST_SHARE: f64 = 0.7;
+/// A table of kinds is believed only if this many calls fall on each of its values, on average.
+const CALLS_A_KIND: f64 = 2.0;
+
+type Judged<'a> = (&'a Call, Meaning);
+
+/// A way to tell calls apart, as Lua and as its value in each judged call.
+struct Key {
+    code: String,
+    values: Vec<u32>,
+}
+
+/// The meaning that most of them have, if it is most by far, and how many that are.
+fn consensus(meanings: &[Meaning]) -> Option<(Meaning, usize)> {
+    let count = |meaning: &Meaning| meanings.iter().filter(|other| *other == meaning).count();
+    let usual = *meanings.iter().max_by_key(|meaning| (count(meaning), std::cmp::Reverse(**meaning)))?;
+    (count(&usual) as f64 >= LEAST_SHARE * meanings.len() as f64).then_some((usual, count(&usual)))
+}
+
+impl Key {
+    fn meanings(&self, judged: &[Judged]) -> BTreeMap<u32, (Meaning, usize)> {
+        let mut groups = BTreeMap::<u32, Vec<Meaning>>::new();
+        for (&value, (_, meaning)) in self.values.iter().zip(judged) {
+            groups.entry(value).or_default().push(*meaning);
+        }
+        groups.into_iter().filter_map(|(value, meanings)| Some((value, consensus(&meanings)?))).collect()
+    }
+
+    /// The calls whose meaning it gives.
+    fn explained(&self, judged: &[Judged]) -> usize {
+        self.meanings(judged).values().map(|(_, count)| count).sum()
+    }
+
+    fn distinct_values(&self) -> usize {
+        self.values.iter().collect::<BTreeSet<_>>().len()
+    }
+}
+
+/// The innermost caller, then the two innermost together, if they always lie at one depth.
+fn caller_keys(judged: &[Judged]) -> Vec<Key> {
+    let depth = |level: usize| {
+        let usual = judged[0].0.callers.0[level].depth;
+        judged.iter().all(|(call, _)| call.callers.0[level].depth == usual).then_some(usual)
+    };
+    let address = |call: &Call, level: usize| u32::from(call.callers.0[level].address);
+    let mut keys = Vec::new();
+    if let Some(inner) = depth(0) {
+        let values = judged.iter().map(|(call, _)| address(call, 0)).collect();
+        keys.push(Key { code: format!("caller(cpu, {inner})"), values });
+        if let Some(outer) = depth(1) {
+            let values = judged.iter().map(|(call, _)| address(call, 0) << 16 | address(call, 1)).collect();
+            keys.push(Key { code: format!("caller(cpu, {inner}) << 16 | caller(cpu, {outer})"), values });
+        }
+    }
+    keys
+}
+
+/// Each table in RAM that X, Y or an object's id may index.
+fn table_keys<'a>(judged: &'a [Judged], routine: &'a Routine) -> impl Iterator<Item = Key> + 'a {
+    let id = |side: usize| (routine.lua.shapes[side].id.clone(), Box::new(move |call: &Call| call.ids[side].unwrap_or(0) as usize) as Index);
+    let register = |name: &str, which: usize| (name.to_owned(), Box::new(move |call: &Call| call.indices[which].into()) as Index);
+    type Index = Box<dyn Fn(&Call) -> usize>;
+
+    let indices = [id(0), id(1), register("cpu.x", 0), register("cpu.y", 1)];
+    indices.into_iter().filter(|(code, _)| code != "0").flat_map(move |(code, index)| {
+        (0..0x800).filter_map(move |base: usize| {
+            let value = |(call, _): &Judged| call.ram.get(base.checked_add(index(call))?).map(|&byte| u32::from(byte));
+            Some(Key { code: format!("ram[0x{base:02X} + {code}]"), values: judged.iter().map(value).collect::<Option<_>>()? })
+        })
+    })
+}
+
+/// The simplest key that explains clearly more than the ones before it.
+fn best_key(judged: &[Judged], routine: &Routine) -> Option<Key> {
+    let meanings: Vec<Meaning> = judged.iter().map(|(_, meaning)| *meaning).collect();
+    let mut explained = consensus(&meanings).map_or(0, |(_, count)| count);
+    let mut best = None;
+    for key in caller_keys(judged) {
+        if key.explained(judged) > explained {
+            explained = key.explained(judged);
+            best = Some(key);
+        }
+    }
+    // Among thousands of tables one fits by chance, so a table has to explain every call, and with few values.
+    if judged.len() - explained >= 2 {
+        let is_plain = |key: &Key| key.distinct_values() as f64 * CALLS_A_KIND <= judged.len() as f64;
+        let whole = table_keys(judged, routine).filter(|key| is_plain(key) && key.explained(judged) == judged.len());
+        best = whole.min_by_key(Key::distinct_values).or(best);
+    }
+    best
+}
+
+fn role(meaning: Meaning, usual_kinds: [&'static str; 2]) -> Role {
+    let ours = meaning.player_side.unwrap_or(usize::from(matches!(usual_kinds[1], "player" | "friend")));
+    let other = match meaning.effect {
+        Effect::Hurts | Effect::HurtsOther => "enemy",
+        Effect::Collects => "item",
+        Effect::Supports => "platform",
+        _ if usual_kinds.contains(&"zone") => "zone",
+        _ => "object",
+    };
+    let own = match meaning {
+        Meaning { player_side: Some(_), .. } => "player",
+        Meaning { effect: Effect::HurtsOther, .. } => "shot",
+        _ => "friend",
+    };
+    let mut kinds = [own, other];
+    kinds.rotate_left(ours);
+    Role { kinds, effect: meaning.effect, ..Role::default() }
+}
+
+pub(super) fn assign(routine: &mut Routine, judged: &[Judged]) {
+    if judged.is_empty() {
+        return;
+    }
+    let usual_kinds = routine.lua.kinds();
+    if let Some(key) = best_key(judged, routine) {
+        let mut keys_by_meaning = BTreeMap::<Meaning, Vec<u32>>::new();
+        for (value, (meaning, _)) in key.meanings(judged) {
+            keys_by_meaning.entry(meaning).or_default().push(value);
+        }
+        // Calls that were never judged may be anybody's.
+        routine.lua.roles[0].kinds = usual_kinds.map(|kind| match kind {
+            "enemy" => "object",
+            "player" => "friend",
+            other => other,
+        });
+        for (meaning, keys) in keys_by_meaning {
+            routine.lua.roles.push(Role { keys, ..role(meaning, usual_kinds) });
+        }
+        routine.lua.key = Some(key.code);
+    } else if let Some((meaning, _)) = consensus(&judged.iter().map(|(_, meaning)| *meaning).collect::<Vec<_>>()) {
+        routine.lua.roles = vec![role(meaning, usual_kinds)];
+    }
+    let effects: BTreeSet<Effect> = routine.lua.roles.iter().map(|role| role.effect).collect();
+    routine.effects = effects.into_iter().collect();
+}
