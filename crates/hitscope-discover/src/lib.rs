@@ -37,7 +37,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 pub use explore::exploring_movie;
-use hitscope_core::Snapshot;
+
 use hitscope_probe::{Subject, TerrainLearner};
 use hitscope_runtime::{Progress, Replay};
 use rayon::prelude::*;
@@ -47,7 +47,7 @@ use survey::taint::Reach;
 
 const LEAST_CONFIDENCE: f64 = 0.75;
 /// The moments of a play at which the player is looked for, and at which the terrain is tried.
-const PLAYER_MOMENTS: usize = 7;
+
 const TERRAIN_MOMENTS: u64 = 72;
 
 /// The frames that are searched for something that happened in `frame`, or just before it.
@@ -58,44 +58,21 @@ pub fn frames_around(frame: u64) -> Range<u64> {
 /// The routines alone.
 pub fn discover(replay: &Replay, progress: &Progress) -> Result<Discovery> {
     let moments = stretches::moments(replay, TERRAIN_MOMENTS, progress)?;
-    routines_with_meanings(replay, find_player(replay, &moments).as_ref(), progress)
+    routines_with_meanings(replay, Subject::player_of_play(&replay.game.rom, &moments).as_ref(), progress)
 }
 
 /// The routines and the terrain.
 pub fn study(replay: &Replay, progress: &Progress) -> Result<Study> {
     let moments = stretches::moments(replay, TERRAIN_MOMENTS, progress)?;
-    let player = find_player(replay, &moments);
+    let player = Subject::player_of_play(&replay.game.rom, &moments);
     let discovery = routines_with_meanings(replay, player.as_ref(), progress)?;
     let mut terrain = Default::default();
     if let Some(player) = player {
         let mut learner = TerrainLearner::new(&replay.game.rom, player);
-        for state in &moments {
-            progress.tick()?;
-            learner.learn(state);
-        }
+        learner.learn(&moments, || progress.tick())?;
         terrain = learner.looks();
     }
     Ok(Study { discovery, terrain })
-}
-
-/// The object that follows the controller at most of the moments. In a menu it is a cursor.
-fn find_player(replay: &Replay, moments: &[Snapshot]) -> Option<Subject> {
-    let mut found = Vec::new();
-    // The step is prime to the number of moments, so that those tried first are from all over the play.
-    for nth in 0..moments.len() {
-        let state = &moments[(moments.len() / 2 + nth * 29) % moments.len()];
-        found.extend(Subject::player(&replay.game.rom, state));
-        if found.len() == PLAYER_MOMENTS || nth >= 4 * PLAYER_MOMENTS {
-            break;
-        }
-    }
-    let rank = |subject: &Subject| {
-        let is_alike = |other: &&Subject| (0..2).all(|axis| other.bytes(axis).first() == subject.bytes(axis).first());
-        let has_both_axes = subject.moves_along(0) && subject.moves_along(1);
-        let same = found.iter().filter(|other| *other == subject).count();
-        (has_both_axes, found.iter().filter(is_alike).count(), same)
-    };
-    found.iter().max_by_key(|subject| rank(subject)).cloned()
 }
 
 fn routines_with_meanings(replay: &Replay, player: Option<&Subject>, progress: &Progress) -> Result<Discovery> {

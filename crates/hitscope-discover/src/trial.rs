@@ -63,9 +63,10 @@ impl Tally {
         self.contacts * 2 > self.tests
     }
 
-    /// The share of contacts in which the game's verdict was the shapes'. A few disagreements weigh little.
+    /// It falls to nothing when the game contradicts the shapes in a quarter of their contacts. A few times weigh little.
     fn agreement(&self) -> f64 {
-        1.0 - (self.disagreements - self.wrapped) as f64 / (self.contacts + 12) as f64
+        let share = (self.disagreements - self.wrapped) as f64 / (self.contacts + 100) as f64;
+(1.0 - 4.0 * share).max(0.0)
     }
 
     fn is_wrong(&self) -> bool {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use hitscope_core::Buttons;
+use hitscope_core::{Buttons, Console};
 
-use crate::bench::{all_ram, shown_sprites};
+use crate::bench::{all_ram, set_ram, shown_sprites, sprite_page};
 use crate::{Bench, Sighting, Subject};
 
 const FRAMES: usize = 44;
@@ -64,7 +64,9 @@ impl Witness {
             ram: all_ram(&bench.console),
             is_steady: Vec::new(),
         };
-        aftermath.is_steady = vec![true; aftermath.ram.len()];
+        // The stack and the sprites say nothing that lasts.
+        let ignored_pages = [1, sprite_page(&bench.console)];
+        aftermath.is_steady = (0..aftermath.ram.len()).map(|at| !ignored_pages.contains(&(at >> 8))).collect();
         let mut was_visible = false;
         for frame in 0..FRAMES {
             if frame == STEERING_FRAME {
@@ -114,13 +116,24 @@ impl Aftermath {
         self.upward >= usual.upward + LEAST_THROW
     }
 
-    /// Whether a byte that usually holds still has fallen by a little and not to nothing, as health does.
-    pub fn lowers_a_counter(&self, usual: &Self) -> bool {
-        let has_fallen = |at: usize| self.ram[at] != 0 && usual.ram[at].checked_sub(self.ram[at]) == Some(1);
-        self.lasting_changes(usual).into_iter().any(has_fallen)
+    /// Whether a byte that has fallen is the player's health: if it is as low as can be, the same event takes control away.
+    /// `again` repeats the event, or else the usual course, after letting its argument change the console.
+    pub fn costs_health(&self, usual: &Self, mut again: impl FnMut(bool, &dyn Fn(&mut Console)) -> Self) -> bool {
+        const MOST_TRIED: usize = 4;
+
+        let fall_of = |at: usize| usual.ram[at].checked_sub(self.ram[at]).map(|fall| (fall, at));
+        let mut falls: Vec<(u8, usize)> = self.lasting_changes(usual).into_iter().filter_map(fall_of).collect();
+        falls.sort_unstable_by_key(|&(fall, at)| (fall, usual.ram[at]));
+        falls.into_iter().take(MOST_TRIED).any(|(fall, at)| {
+            // Some games kill at nothing left, and some below that.
+            [fall, 0].into_iter().any(|value| {
+                let lower = |console: &mut Console| set_ram(console, at, value);
+                !again(true, &lower).is_steerable && again(false, &lower).is_steerable
+            })
+        })
     }
 
-    /// Whether such a byte has risen by a round amount, as a score does.
+    /// Whether a byte that usually holds still has risen by a round amount, as a score does.
     pub fn raises_a_counter(&self, usual: &Self) -> bool {
         let has_risen = |at: usize| matches!(self.ram[at].checked_sub(usual.ram[at]), Some(1 | 2 | 5 | 10 | 100));
         self.lasting_changes(usual).into_iter().any(has_risen)
@@ -128,9 +141,9 @@ impl Aftermath {
 
     /// The bytes that usually hold still and have ended up different, by their index in `ram`.
     pub fn lasting_changes(&self, usual: &Self) -> Vec<usize> {
-        const STACK: std::ops::Range<usize> = 0x100..0x200;
+        
 
-        let has_changed = |&at: &usize| usual.is_steady[at] && self.ram[at] != usual.ram[at] && !STACK.contains(&at);
+        let has_changed = |&at: &usize| usual.is_steady[at] && self.ram[at] != usual.ram[at] ;
         (0..self.ram.len()).filter(has_changed).collect()
     }
 }

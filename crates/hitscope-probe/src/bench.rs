@@ -96,6 +96,21 @@ pub(crate) fn shown_sprites(console: &Console) -> Vec<Shown> {
     sprites
 }
 
+/// The page of console RAM that is most like the sprites on screen.
+pub(crate) fn sprite_page(console: &Console) -> usize {
+    let sprites = console.chip(Memory::Oam);
+    let likeness = |(_, page): &(usize, &[u8])| page.iter().zip(sprites).filter(|(ours, theirs)| ours == theirs).count();
+    console.chip(Memory::Ram).chunks(0x100).enumerate().max_by_key(likeness).map_or(2, |(number, _)| number)
+}
+
+/// Sets a byte by its index in `all_ram`.
+pub(crate) fn set_ram(console: &mut Console, index: usize, value: u8) {
+    match index.checked_sub(console.memory_size(Memory::Ram)) {
+        Some(in_cartridge) => console.write(Memory::PrgRam, in_cartridge, value),
+        None => console.write(Memory::Ram, index, value),
+    }
+}
+
 /// Console RAM and then cartridge RAM.
 pub(crate) fn all_ram(console: &Console) -> Vec<u8> {
     [console.chip(Memory::Ram), console.chip(Memory::PrgRam)].concat()

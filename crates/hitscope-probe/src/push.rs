@@ -52,17 +52,24 @@ impl Push {
         None
     }
 
-    /// How far down the subject gets from this place, and how far it is thrown sideways.
-    pub fn travel(&self, subject: &Subject, bench: &mut Bench, home: Position, offset: [i32; 2]) -> [i32; 2] {
-        bench.console.restore(&self.state);
+    /// How far down the subject gets from this place. It is kept from drifting sideways.
+    pub fn travel(&self, subject: &Subject, bench: &mut Bench, home: Position, offset: [i32; 2]) -> i32 {
+self.travel_holding(self.buttons, subject, bench, home, offset)
+}
+
+pub fn travel_holding(&self, buttons: Buttons, subject: &Subject, bench: &mut Bench, home: Position, offset: [i32; 2]) -> i32 {
+bench.console.restore(&self.state);
         subject.put(&mut bench.console, home, offset);
         let start = subject.position(&bench.console);
-        bench.run(self.buttons, self.frames);
-        subject.distance(start, subject.position(&bench.console))
+        for _ in 0..self.frames {
+            bench.run(buttons, 1);
+            subject.put_along(&mut bench.console, home, 0, offset[0]);
+        }
+        subject.distance(start, subject.position(&bench.console))[1]
     }
 
-    pub fn is_stopped(&self, travel: [i32; 2]) -> bool {
-        travel[1] * 2 < self.free_travel
+    pub fn is_stopped(&self, travel: i32) -> bool {
+        travel * 2 < self.free_travel
     }
 }
 

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::Result;
 use hitscope_collide::Rect;
 use hitscope_core::{Buttons, Rom, Snapshot};
 use hitscope_session::backdrop::{self, Tile};
@@ -18,50 +19,81 @@ const TRIALS_AT_ONCE: usize = 6;
 const ENOUGH_TRIALS: u32 = 18;
 const ENOUGH_DISPUTED_TRIALS: u32 = 90;
 /// The share of trials in which a solid tile stops the player. An open one beside a wall does so too, but less often.
-const SOLID_SHARE: f64 = 0.8;
+const SOLID_SHARE: f64 = 0.7;
+/// A one-way platform beside a wall is firm in a few trials too.
+const FIRM_SHARE: f64 = 0.6;
 /// Games treat the edges of the screen in ways of their own.
 const PLAYFIELD: Rect = Rect { x: 12, y: 20, w: 232, h: 208 };
 
 /// For each class, the looks that have it.
 pub type Looks = BTreeMap<&'static str, BTreeSet<u32>>;
 
-#[derive(Clone, Copy, Default)]
+/// How often something held in the trials of it.
+#[derive(Clone, Copy, Debug, Default)]
+struct Share {
+    yes: u32,
+    all: u32,
+}
+
+impl Share {
+    fn add(&mut self, holds: Option<bool>) {
+        self.yes += u32::from(holds == Some(true));
+        self.all += u32::from(holds.is_some());
+    }
+
+    fn is_at_least(self, share: f64) -> bool {
+        self.all > 0 && f64::from(self.yes) >= share * f64::from(self.all)
+    }
+}
+
+/// What one tile did to the player.
+struct Trial {
+    tile: Tile,
+    stops: bool,
+    /// The same of the tile above it.
+    stops_above: bool,
+    /// For one that stops: whether it holds the player who is inside it, or who comes from the side.
+    is_firm: Option<bool>,
+    hurts: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
 struct Tally {
-    trials: u32,
-    stops: u32,
-    /// Trials that began with the feet inside the tile, and those of them that ended there or higher.
-    inside_trials: u32,
-    inside_stops: u32,
-    harm_trials: u32,
-    harms: u32,
+    stops: Share,
+    /// For a map whose cells begin on even rows of tiles, and on odd ones: whether the tile's cell stops.
+    cell_stops: [Share; 2],
+    is_firm: Share,
+    hurts: Share,
 }
 
 impl Tally {
-    fn is_settled(self) -> bool {
-        let is_disputed = self.stops != 0 && self.stops != self.trials;
-        self.trials >= if is_disputed { ENOUGH_DISPUTED_TRIALS } else { ENOUGH_TRIALS }
-    }
-
-    fn class(self) -> &'static str {
-        let is_mostly = |count: u32, trials: u32| trials > 0 && f64::from(count) >= SOLID_SHARE * f64::from(trials);
-        if self.harm_trials >= 2 && is_mostly(self.harms, self.harm_trials) {
-            "hazard"
-        } else if !is_mostly(self.stops, self.trials) {
-            "open"
-        } else if self.inside_trials >= 3 && self.inside_stops * 5 <= self.inside_trials {
-            "platform"
-        } else {
-            "solid"
+    fn add(&mut self, trial: &Trial) {
+        self.stops.add(Some(trial.stops));
+        for (first_row, share) in self.cell_stops.iter_mut().enumerate() {
+            let is_lower_half = trial.tile.row % 2 != first_row;
+            share.add(Some(trial.stops || is_lower_half && trial.stops_above));
         }
+        self.is_firm.add(trial.is_firm);
+        self.hurts.add(trial.hurts);
     }
 
-    fn add(&mut self, more: Self) {
-        self.trials += more.trials;
-        self.stops += more.stops;
-        self.inside_trials += more.inside_trials;
-        self.inside_stops += more.inside_stops;
-        self.harm_trials += more.harm_trials;
-        self.harms += more.harms;
+    fn is_settled(self) -> bool {
+        let is_disputed = self.stops.yes != 0 && self.stops.yes != self.stops.all;
+        self.stops.all >= if is_disputed { ENOUGH_DISPUTED_TRIALS } else { ENOUGH_TRIALS }
+    }
+
+    /// `first_row` is for a map of 16-pixel cells, in which a game may catch a fall only at the top of each.
+    fn class(self, first_row: Option<usize>) -> &'static str {
+        let stops = first_row.map_or(self.stops, |row| self.cell_stops[row]);
+        if self.hurts.all >= 3 && self.hurts.is_at_least(SOLID_SHARE) {
+            "hazard"
+        } else if !stops.is_at_least(SOLID_SHARE) {
+            "open"
+        } else if self.is_firm.all == 0 || self.is_firm.is_at_least(FIRM_SHARE) {
+            "solid"
+        } else {
+            "platform"
+        }
     }
 }
 
@@ -69,6 +101,8 @@ pub struct TerrainLearner {
     rom: Rom,
     subject: Subject,
     tallies: BTreeMap<u32, Tally>,
+/// For even rows of tiles and for odd ones, how many trials found the top of something solid there.
+surfaces: [u32; 2],
 }
 
 /// One moment, ready for trials.
@@ -86,31 +120,74 @@ impl Stage<'_> {
         [x - figure.x - figure.w / 2, y - figure.y - figure.h]
     }
 
-    fn travel_from(&self, bench: &mut Bench, x: i32, y: i32) -> [i32; 2] {
-        self.push.travel(self.subject, bench, self.sighting.position, self.feet_at(x, y))
+    fn travel_from(&self, bench: &mut Bench, x: i32, y: i32) -> i32 {
+self.push.travel(self.subject, bench, self.sighting.position, self.feet_at(x, y))
     }
 
-    fn try_tile(&self, bench: &mut Bench, tile: Tile, tries_harm: bool) -> Tally {
+    /// Whether the player is kept out at an end of the row of stopping tiles that this one is in, if an end is near.
+    fn is_walled(&self, bench: &mut Bench, tile: Tile) -> Option<bool> {
+        const MOST_TILES: i32 = 8;
+
+        let half_width = self.sighting.figure.w / 2;
+        [(Buttons::RIGHT, 1), (Buttons::LEFT, -1)].into_iter().find_map(|(buttons, direction)| {
+            let behind = (1..=MOST_TILES).map(|tiles| tile.x + 4 - direction * 8 * tiles);
+            let mut on_screen = behind.take_while(|&x| PLAYFIELD.contains([x, tile.y]));
+            let open = on_screen.find(|&x| !self.push.is_stopped(self.travel_from(bench, x, tile.y - 1)))?;
+            let start = self.feet_at(open - direction * 4, tile.y + 7);
+            Some(self.walk(bench, start, buttons) * direction < half_width + 10)
+        })
+    }
+
+    /// How far the player gets sideways, held at one height.
+    fn walk(&self, bench: &mut Bench, start: [i32; 2], buttons: Buttons) -> i32 {
+        const FRAMES: u32 = 40;
+
+        let home = self.sighting.position;
+        bench.console.restore(&self.push.state);
+        self.subject.put(&mut bench.console, home, start);
+        let first = self.subject.position(&bench.console);
+        for _ in 0..FRAMES {
+            bench.run(buttons, 1);
+            self.subject.put_along(&mut bench.console, home, 1, start[1]);
+        }
+        self.subject.distance(first, self.subject.position(&bench.console))[0]
+    }
+
+    /// In a game that is seen from above, the front of a wall stops only the player who comes from below.
+    fn stops_from_below(&self, bench: &mut Bench, tile: Tile) -> bool {
+        let offset = self.feet_at(tile.x + 4, tile.y + 9);
+        let down = self.push.travel_holding(Buttons::UP, self.subject, bench, self.sighting.position, offset);
+        self.push.is_stopped(-down)
+    }
+
+    fn hurts(&self, bench: &mut Bench, x: i32, feet: i32) -> Option<bool> {
+        let (witness, usual) = self.witness.as_ref()?;
+        bench.console.restore(&self.push.state);
+        for _ in 0..3 {
+            self.subject.put(&mut bench.console, self.sighting.position, self.feet_at(x, feet));
+            bench.run(Buttons::empty(), 1);
+        }
+        self.subject.put(&mut bench.console, self.sighting.position, [0, 0]);
+        Some(witness.watch(bench).is_hurt(usual))
+    }
+
+    fn try_tile(&self, bench: &mut Bench, tile: Tile, tries_harm: bool) -> Trial {
         let middle = tile.x + 4;
-        let mut tally = Tally { trials: 1, ..Tally::default() };
-        let is_stopped = self.push.is_stopped(self.travel_from(bench, middle, tile.y - 1));
-        tally.stops = is_stopped.into();
-        if is_stopped {
-            tally.inside_trials = 1;
-            tally.inside_stops = self.push.is_stopped(self.travel_from(bench, middle, tile.y + 7)).into();
-        }
-        if let Some((witness, usual)) = self.witness.as_ref().filter(|_| tries_harm) {
-            bench.console.restore(&self.push.state);
-            let feet = if is_stopped { tile.y } else { tile.y + 7 };
-            for _ in 0..3 {
-                self.subject.put(&mut bench.console, self.sighting.position, self.feet_at(middle, feet));
-                bench.run(Buttons::empty(), 1);
-            }
-            self.subject.put(&mut bench.console, self.sighting.position, [0, 0]);
-            tally.harm_trials = 1;
-            tally.harms = witness.watch(bench).is_hurt(usual).into();
-        }
-        tally
+        let mut stops_at = |feet: i32| self.push.is_stopped(self.travel_from(bench, middle, feet));
+        let stops = stops_at(tile.y - 1);
+        let stops_above = stops_at(tile.y - 9);
+        let holds_inside = stops && stops_at(tile.y + 7);
+        let is_walked = !self.push.buttons.is_empty();
+        let is_firm = match stops {
+            true if holds_inside || is_walked => Some(true),
+            true => self.is_walled(bench, tile),
+            false => None,
+        };
+        let stops = stops || is_walked && self.stops_from_below(bench, tile);
+// A game may crush a player who is deep inside a wall.
+        let feet = if stops { tile.y } else { tile.y + 7 };
+        let hurts = if tries_harm && !stops_above { self.hurts(bench, middle, feet) } else { None };
+        Trial { tile, stops, stops_above, is_firm, hurts }
     }
 }
 
@@ -122,7 +199,7 @@ fn spread(tiles: &[Tile], turn: usize) -> Vec<Tile> {
 
 impl TerrainLearner {
     pub fn new(rom: &Rom, player: Subject) -> Self {
-        Self { rom: rom.clone(), subject: player, tallies: BTreeMap::new() }
+        Self { rom: rom.clone(), subject: player, tallies: BTreeMap::new(), surfaces: [0; 2] }
     }
 
     /// The tiles of the bench's next picture whose looks need more trials, by look.
@@ -155,8 +232,25 @@ let witness = usual.is_unharmed().then_some((witness, usual));
         Some(Stage { subject: &self.subject, sighting, push, witness })
     }
 
-    /// Tries the tiles on screen at one moment of play. A moment at which the player cannot be moved teaches nothing.
-    pub fn learn(&mut self, state: &Snapshot) {
+    /// Tries the tiles on screen at moments of play. `each` is called for each moment, and can end the work.
+    pub fn learn(&mut self, moments: &[Snapshot], each: impl Fn() -> Result<()>) -> Result<()> {
+        let width = |state: &Snapshot| Some(self.subject.sight(&mut Bench::at(&self.rom, state))?.figure.w);
+        let widths: Vec<Option<i32>> = moments.par_iter().map(width).collect();
+        let mut sorted: Vec<i32> = widths.iter().flatten().copied().collect();
+        sorted.sort_unstable();
+        // A weapon widens the figure, and then the feet are not in its middle.
+        let widest = sorted.get(sorted.len() / 4).map_or(0, |usual| usual + 4);
+        for (state, width) in moments.iter().zip(widths) {
+            each()?;
+            if width.is_some_and(|width| width <= widest) {
+                self.learn_at(state);
+            }
+        }
+        Ok(())
+    }
+
+    /// A moment at which the player cannot be moved teaches nothing.
+    fn learn_at(&mut self, state: &Snapshot) {
         let mut bench = Bench::at(&self.rom, state);
         if self.wanted(&mut bench).is_empty() {
             return;
@@ -164,27 +258,29 @@ let witness = usual.is_unharmed().then_some((witness, usual));
         let Some(stage) = self.stage(&mut bench) else {
             return;
         };
-        let mut trials = Vec::new();
+let mut trials = Vec::new();
         for (look, tiles) in self.wanted(&mut bench) {
             let known = self.tallies.get(&look).copied().unwrap_or_default();
             // An enemy that happens to be there hurts too, so harm has to be seen again and again.
-            let tries_harm = known.harms * 2 >= known.harm_trials && known.harm_trials < 8;
+            let tries_harm = known.hurts.yes * 2 >= known.hurts.all && known.hurts.all < 8;
             let chosen = spread(&tiles, state.frame() as usize);
-            let harm_trials = if known.harms > 0 { 3 } else { 1 };
+            let harm_trials = if known.hurts.yes > 0 { 3 } else { 1 };
             trials.extend(chosen.into_iter().enumerate().map(|(nth, tile)| (tile, tries_harm && nth < harm_trials)));
         }
         let try_tile = |bench: &mut Bench, &(tile, tries_harm): &(Tile, bool)| stage.try_tile(bench, tile, tries_harm);
-        let results: Vec<Tally> = trials.par_iter().map_init(|| Bench::new(&self.rom), try_tile).collect();
-        for ((tile, _), result) in trials.iter().zip(results) {
-            self.tallies.entry(tile.look).or_default().add(result);
+        let results: Vec<Trial> = trials.par_iter().map_init(|| Bench::new(&self.rom), try_tile).collect();
+        for trial in results {
+            self.tallies.entry(trial.tile.look).or_default().add(&trial);
+            self.surfaces[trial.tile.row % 2] += u32::from(trial.stops && !trial.stops_above);
         }
     }
 
     /// Nothing, if the trials did not tell solid tiles from open ones.
     pub fn looks(&self) -> Looks {
-        let mut looks = Looks::new();
+        let first_row = (0..2).find(|&row| self.surfaces[row] > 5 * self.surfaces[1 - row]);
+let mut looks = Looks::new();
         for (&look, tally) in &self.tallies {
-            looks.entry(tally.class()).or_default().insert(look);
+looks.entry(tally.class(first_row)).or_default().insert(look);
         }
         if looks.contains_key("open") && looks.len() > 1 { looks } else { Looks::new() }
     }

@@ -10,6 +10,8 @@ pub struct Tile {
     /// On screen.
     pub x: i32,
     pub y: i32,
+/// In its nametable.
+pub row: usize,
     /// A digest of its number, its palette's number and its pattern. Scripts store these, so it must never change.
     pub look: u32,
 }
@@ -60,7 +62,7 @@ pub fn tiles(console: &Console) -> Vec<Tile> {
         }
         for x in (-(left % 8)..WIDTH as i32).step_by(8) {
             let look = look_at(console, patterns, (left + x) % PLANE_WIDTH, (top + y) % PLANE_HEIGHT);
-            tiles.push(Tile { x, y, look });
+            tiles.push(Tile { x, y, row: ((top + y) % 240 / 8) as usize, look });
         }
     }
     tiles

@@ -13,7 +13,7 @@ pub enum Dialect {
 #[rustfmt::skip]
 const CLUES: [(Dialect, u32, &str); 7] = [
     (Dialect::Native, 1000, "require\"hitscope\" require(\"hitscope\") require'hitscope' require('hitscope')"),
-    (Dialect::Mesen1, 30, "memCallbackType memType.cpu memType.ppu memType.oam memType.p memType.chr memType.workRam memType.saveRam emu.readWord emu.writeWord emu.saveSavestate ().cpu ().ppu state.cpu state.ppu getPrgRomOffset setInput(0, setInput(1,"),
+    (Dialect::Mesen1, 30, "memCallbackType memType.cpu memType.ppu memType.oam memType.p memType.chr memType.workRam memType.saveRam emu.executeCountType emu.readWord emu.writeWord emu.saveSavestate ().cpu ().ppu state.cpu state.ppu getPrgRomOffset setInput(0, setInput(1,"),
     (Dialect::Mesen2, 30, "emu.callbackType memType.nes emu.cpuType [\"cpu. [\"ppu. [\"frameCount emu.read16 emu.getScreenSize selectDrawSurface createSavestate"),
     (Dialect::Mesen1, 19, "emu.addEventCallback emu.addMemoryCallback emu.draw emu.log( emu.displayMessage emu.read("),
     (Dialect::Mesen2, 20, "emu.addEventCallback emu.addMemoryCallback emu.draw emu.log( emu.displayMessage emu.read("),

@@ -7,7 +7,7 @@ mod roles;
 
 use anyhow::Result;
 use hitscope_collide::{Effect, Rect};
-use hitscope_core::Rom;
+use hitscope_core::{Console, Rom};
 use hitscope_probe::{Aftermath, Bench, Subject, Witness};
 use hitscope_runtime::{Progress, Replay};
 use rayon::prelude::*;
@@ -74,18 +74,23 @@ fn judge(rom: &Rom, switch: Switch, player: &Subject, call: &Call) -> Option<Mea
     let figure = sighting.figure_at(player, position, sighting.scroll);
     let player_side = player_side(call.shapes, figure);
 
-    let course = |is_hit: bool| {
-        let (mut bench, tests) = switch.bench(rom, call, is_hit);
+    let course = |is_hit: bool, prepare: &dyn Fn(&mut Console)| {
+let (mut bench, tests) = switch.bench(rom, call, is_hit);
+prepare(&mut bench.console);
         bench.finish_frame();
         let moved = player.distance(player.position(&Bench::at(rom, &after_miss).console), player.position(&bench.console));
         let aftermath = witness.watch(&mut bench);
         Course { aftermath, moved, later_tests: tests.load(std::sync::atomic::Ordering::Relaxed) }
     };
-    let missed = course(false);
-    if !missed.aftermath.is_unharmed() {
+    let missed = course(false, &|_| {});
+if !missed.aftermath.is_unharmed() {
         return None;
     }
-    let effect = effect_of(&course(true), &missed, player_side.is_some())?;
+    let hit = course(true, &|_| {});
+    let again = |is_hit: bool, prepare: &dyn Fn(&mut Console)| course(is_hit, prepare).aftermath;
+    let is_hurt = hit.aftermath.is_hurt(&missed.aftermath)
+        || player_side.is_some() && hit.aftermath.costs_health(&missed.aftermath, again);
+    let effect = if is_hurt { Effect::Hurts } else { harmless_effect(&hit, &missed, player_side.is_some())? };
     Some(Meaning { effect, player_side })
 }
 
@@ -98,27 +103,24 @@ struct Course {
     later_tests: u32,
 }
 
-fn effect_of(hit: &Course, miss: &Course, is_player: bool) -> Option<Effect> {
-    let (after, usual) = (&hit.aftermath, &miss.aftermath);
-    if after.is_hurt(usual) {
-        return Some(if is_player { Effect::Hurts } else { Effect::Unknown });
-    }
+/// What a hit does that leaves the player unhurt.
+fn harmless_effect(hit: &Course, miss: &Course, is_player: bool) -> Option<Effect> {
+    /// A count of tests that differs by no more than this is chance.
+    const STRAY_TESTS: u32 = 4;
+
+    let after = &hit.aftermath;
+    let usual = &miss.aftermath;
     let leaves_mark = !after.lasting_changes(usual).is_empty();
-    let is_gone = hit.later_tests < miss.later_tests;
+    let is_gone = hit.later_tests + STRAY_TESTS < miss.later_tests;
     if !is_player {
         return (leaves_mark || is_gone).then_some(Effect::HurtsOther);
     }
-    let is_loss = after.lowers_a_counter(usual) && !after.raises_a_counter(usual);
-    let is_moved = hit.moved != [0, 0] || after.path[..SUPPORT_FRAMES] != usual.path[..SUPPORT_FRAMES];
-    if is_loss && !is_gone || after.is_thrown_sideways(usual) && leaves_mark {
-        Some(Effect::Hurts)
-    } else if is_gone && after.bounces(usual) {
-        Some(Effect::HurtsOther)
-    } else if is_gone && leaves_mark && !is_loss {
-        Some(Effect::Collects)
-    } else if is_moved && !leaves_mark {
-        Some(Effect::Supports)
-    } else {
-        leaves_mark.then_some(Effect::Unknown)
+    if is_gone && after.bounces(usual) {
+        return Some(Effect::HurtsOther);
     }
+    if is_gone && after.raises_a_counter(usual) && !after.is_thrown_sideways(usual) {
+        return Some(Effect::Collects);
+    }
+    let is_moved = hit.moved != [0, 0] || after.path[..SUPPORT_FRAMES] != usual.path[..SUPPORT_FRAMES];
+    (is_moved && !leaves_mark).then_some(Effect::Supports)
 }

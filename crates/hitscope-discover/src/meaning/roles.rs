@@ -24,9 +24,11 @@ struct Key {
 
 /// The meaning that most of them have, if it is most by far, and how many that are.
 fn consensus(meanings: &[Meaning]) -> Option<(Meaning, usize)> {
-    let count = |meaning: &Meaning| meanings.iter().filter(|other| *other == meaning).count();
-    let usual = *meanings.iter().max_by_key(|meaning| (count(meaning), std::cmp::Reverse(**meaning)))?;
-    (count(&usual) as f64 >= LEAST_SHARE * meanings.len() as f64).then_some((usual, count(&usual)))
+    let alike = |meaning: &Meaning| meanings.iter().filter(|other| other.effect == meaning.effect).count();
+    let same = |meaning: &Meaning| meanings.iter().filter(|other| *other == meaning).count();
+    let usual = *meanings.iter().max_by_key(|meaning| (alike(meaning), same(meaning), std::cmp::Reverse(**meaning)))?;
+    let count = alike(&usual);
+    (count as f64 >= LEAST_SHARE * meanings.len() as f64).then_some((usual, count))
 }
 
 impl Key {
@@ -112,7 +114,7 @@ fn role(meaning: Meaning, usual_kinds: [&'static str; 2]) -> Role {
         _ => "object",
     };
     let own = match meaning {
-        Meaning { player_side: Some(_), .. } => "player",
+        Meaning { player_side: Some(_), .. } | Meaning { effect: Effect::Hurts, .. } => "player",
         Meaning { effect: Effect::HurtsOther, .. } => "shot",
         _ => "friend",
     };
@@ -129,7 +131,9 @@ pub(super) fn assign(routine: &mut Routine, judged: &[Judged]) {
     if let Some(key) = best_key(judged, routine) {
         let mut keys_by_meaning = BTreeMap::<Meaning, Vec<u32>>::new();
         for (value, (meaning, _)) in key.meanings(judged) {
-            keys_by_meaning.entry(meaning).or_default().push(value);
+            let is_same_role = |known: &&Meaning| known.effect == meaning.effect && role(**known, usual_kinds).kinds == role(meaning, usual_kinds).kinds;
+            let known = keys_by_meaning.keys().find(is_same_role).copied();
+            keys_by_meaning.entry(known.unwrap_or(meaning)).or_default().push(value);
         }
         // Calls that were never judged may be anybody's.
         routine.lua.roles[0].kinds = usual_kinds.map(|kind| match kind {

@@ -285,8 +285,21 @@ local data = {}
 library("userdata", {
   get = function(key) return data[key] end,
   set = function(key, value) data[key] = value end,
-  containskey = function(key) return data[key] ~= nil end,
-}, "clear remove")
+  containskey = function(key) return data[key] ~= nil end  clear = function() data = {} end,
+  remove = function(key)
+    local had = data[key] ~= nil
+    data[key] = nil
+    return had
+  end,
+  get_keys = function()
+    local keys = {}
+    for key in pairs(data) do
+      keys[#keys + 1] = key
+    end
+    table.sort(keys)
+    return keys
+  end,
+})
 
 library("bizstring", {
   hex = function(value) return ("%02X"):format(value) end,
@@ -296,11 +309,36 @@ library("bizstring", {
   endswith = function(text, part) return part == "" or text:sub(-#part) == part end,
   toupper = string.upper,
   tolower = string.lower,
-}, "binary octal remove replace split substring pad_start pad_end")
+  octal = function(value) return ("%02o"):format(value) end,
+  binary = function(value)
+    local digits = ""
+    while value ~= 0 do
+      digits, value = (value & 1) .. digits, value >> 1
+    end
+    return digits
+  end,
+  substring = function(text, position, length) return text:sub(position + 1, position + length) end,
+  remove = function(text, position, count) return text:sub(1, position) .. text:sub(position + count + 1) end,
+  replace = function(text, old, new) return (text:gsub(old:gsub("%p", "%%%0"), function() return new end)) end,
+  pad_start = function(text, length, filler) return filler:rep(length - #text) .. text end,
+  pad_end = function(text, length, filler) return text .. filler:rep(length - #text) end,
+  split = function(text, separator)
+    local parts = {}
+    for part in (text .. separator):gmatch("(.-)" .. separator:gsub("%p", "%%%0")) do
+      if part ~= "" then parts[#parts + 1] = part end
+    end
+    return parts
+  end,
+})
 
 local bit = library("bit", common.bit_library(function(value) return value end))
 function bit.check(value, index) return int(value) >> index & 1 == 1 end
 function bit.set(value, index) return int(value) | 1 << index end
 function bit.clear(value, index) return int(value) & ~(1 << index) end
+
+-- BizHawk ships this module, for scripts from before its move to Lua 5.4.
+use("sandbox").preloaded.migration_helpers = function()
+  return { EmuHawk_pre_2_9_bit = function() return bit end }
+end
 
 return { start = start }

@@ -3,45 +3,6 @@ local host, use = ...
 local common = use "dialects.common"
 local int = common.int
 
--- .NET's names, as far as scripts use them.
-local NAMES = {
-  white = 0xFFFFFF,
-  black = 0,
-  red = 0xFF0000,
-  green = 0x008000,
-  lime = 0x00FF00,
-  blue = 0x0000FF,
-  yellow = 0xFFFF00,
-  cyan = 0x00FFFF,
-  aqua = 0x00FFFF,
-  magenta = 0xFF00FF,
-  fuchsia = 0xFF00FF,
-  gray = 0x808080,
-  grey = 0x808080,
-  orange = 0xFFA500,
-  purple = 0x800080,
-  pink = 0xFFC0CB,
-  brown = 0xA52A2A,
-  gold = 0xFFD700,
-  silver = 0xC0C0C0,
-  navy = 0x000080,
-  teal = 0x008080,
-  maroon = 0x800000,
-  olive = 0x808000,
-  violet = 0xEE82EE,
-  lightblue = 0xADD8E6,
-  lightgreen = 0x90EE90,
-  lightgray = 0xD3D3D3,
-  darkgray = 0xA9A9A9,
-  darkred = 0x8B0000,
-  darkgreen = 0x006400,
-  darkblue = 0x00008B,
-  chartreuse = 0x7FFF00,
-  crimson = 0xDC143C,
-  skyblue = 0x87CEEB,
-  turquoise = 0x40E0D0,
-}
-
 local gui = {}
 local defaults = { foreground = 0xFFFFFFFF, background = 0, text_background = 0x00000080 }
 
@@ -50,7 +11,7 @@ local function color(value, default)
     if value:lower() == "transparent" or value == "clear" then return 0 end
     local digits = value:match("^#(%x+)$")
     value = digits and tonumber(digits, 16) | (#digits <= 6 and 0xFF000000 or 0)
-      or (NAMES[value:lower()] or error("unknown colour " .. value, 0)) | 0xFF000000
+      or (host.named_color(value:lower()) or error("unknown colour " .. value, 0)) | 0xFF000000
   end
   if type(value) ~= "number" then return default end
   return (int(value) & 0xFFFFFF) << 8 | int(value) >> 24 & 0xFF

@@ -70,8 +70,10 @@ local emu = library("emu", {
 env.FCEU = emu
 use("dialects.fceux_gui").register = registrar("paint")
 
+local READS_AND_WRITES = use("strict").set("Inc Dec Asl Lsr Rol Ror Slo Rla Sre Rra Dcp Isc")
+
 local function hook_registrar(watch)
-  local registered = {}
+  local registered, first_write = {}, nil
   return function(address, size, callback)
     if type(size) ~= "number" then
       size, callback = 1, size
@@ -79,7 +81,12 @@ local function hook_registrar(watch)
     for at = int(address) & 0xFFFF, math.min(0xFFFF, (int(address) & 0xFFFF) + size - 1) do
       if registered[at] then registered[at]:remove() end
       registered[at] = callback
-        and hooks.watch(watch, at, function(_, value)
+        and hooks.watch(watch, at, function(_, value, _, pc)
+          -- A console writes twice in such an instruction, and FCEUX once.
+          if watch == hooks.WRITE and READS_AND_WRITES[host.mnemonic(pc)] and first_write ~= host.cycle() then
+            first_write = host.cycle()
+            return
+          end
           between_frames = false
           callback(at, 1, watch == hooks.EXEC and 0 or value)
         end, watch == hooks.EXEC and size == 1 and hooks.origin() or nil)
@@ -140,7 +147,10 @@ common.alias(
       host.write(chip, address, value)
     end,
     getfilename = function() return host.game().name end,
-    gethash = function() return host.game().md5 end,
+    gethash = function(sort)
+      local game = host.game()
+      return ({ md5 = game.md5, base64 = "base64:" .. game.md5_base64 })[tostring(sort):lower()] or ""
+    end,
   }),
   "readbyteunsigned=readbyte"
 )

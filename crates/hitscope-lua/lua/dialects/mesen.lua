@@ -9,6 +9,7 @@ local EVENTS = {
   nmi = "nmi",
   irq = "irq",
   startFrame = "frame_start",
+  
   endFrame = "frame",
   inputPolled = "frame_start",
   stateLoaded = "state_loaded",
@@ -89,7 +90,7 @@ function emu.displayMessage(category, text) host.say(1, ("[%s] %s"):format(categ
 function emu.getInput(port) return pad.get(port, pad.LOWER_CASE) end
 function emu.isKeyPressed(name) return common.keys()[name] == true end
 function emu.reset() host.reset(false) end
-function emu.breakExecution() host.pause(true) end
+
 function emu.resume() host.pause(false) end
 function emu.getScriptDataFolder() return "." end
 emu.clearScreen, emu.takeScreenshot, emu.stop = host.clear_drawings, host.screenshot, host.exit
@@ -125,19 +126,83 @@ function emu.clearCheats()
   host.set_cheats(cheats)
 end
 
+--- Mesen's frame starts on the pre-render line, where ours has run through the blanking already.
+---@param callback function
+local function on_pre_render_line(callback)
+  local region, ppu = host.game().region, host.ppu()
+  local line, dots_a_cycle = region == "ntsc" and 261 or 311, region == "pal" and 3.2 or 3
+  -- At power-on the PPU is past that line.
+  if ppu.line < 240 then return end
+  host.on_cycle(host.cycle() + math.ceil(((line - ppu.line) * 341 - ppu.dot) / dots_a_cycle), callback)
+end
+
+-- The handlers of `codeBreak`, by their references. A break pauses the window unless one of them resumes.
+local break_handlers = {}
+local function break_execution()
+  host.pause(true)
+  local references = {}
+  for reference in pairs(break_handlers) do
+    references[#references + 1] = reference
+  end
+  table.sort(references)
+  for _, reference in ipairs(references) do
+    if break_handlers[reference] then break_handlers[reference]() end
+  end
+end
+emu.breakExecution = break_execution
+
+--- Lets the game go on, and breaks after `count` of a unit.
+---@param count number
+---@param unit "instructions"|"cycles"|"dots"|"lines"|"frames"
+function mesen.run_for(count, unit)
+  count = int(count)
+  if count <= 0 then error("count must be greater than 0", 3) end
+  local region = host.game().region
+  local dots = ({ dots = 1, lines = 341, frames = 341 * (region == "ntsc" and 262 or 312) })[unit]
+  local cycles = dots and math.ceil(count * dots / (region == "pal" and 3.2 or 3)) or count
+  host.pause(false)
+  if unit == "instructions" then
+    host.on_steps(count, break_execution)
+  else
+    host.on_cycle(host.cycle() + cycles, break_execution)
+  end
+end
+
 ---@param names string[] the event's name for each value
 function mesen.events(names)
   function emu.addEventCallback(callback, event)
     local name = names[event] or error("that is no event type", 2)
-    if not EVENTS[name] then return common.ignored("emu.eventType." .. name, 0)() end
+    if name == "codeBreak" then
+      local reference = host.on_event("exit", function() end)
+      break_handlers[reference] = callback
+      return reference
+    end
     return host.on_event(EVENTS[name], function()
-      if name ~= "spriteZeroHit" or host.ppu().hit_x then callback() end
+      if name == "startFrame" then
+        on_pre_render_line(function() callback() end)
+      elseif name ~= "spriteZeroHit" or host.ppu().hit_x then
+        callback()
+      end
     end)
   end
 end
 
-function emu.removeEventCallback(reference) host.remove_hook(reference) end
+function emu.removeEventCallback(reference)
+  break_handlers[reference] = nil
+  host.remove_hook(reference)
+end
 emu.removeMemoryCallback = emu.removeEventCallback
+
+---@param watch integer
+---@param first integer
+---@param last integer
+---@param callback function
+---@return integer
+function mesen.add_ppu_callback(watch, first, last, callback)
+  if watch == hooks.EXEC then error("the PPU runs no code", 3) end
+  if watch == hooks.READ then common.notice_once("a callback on the PPU's reads sees only those through $2007") end
+  return use("native.video").watch(watch, first, last, callback).id
+end
 
 ---@param watch integer
 ---@param at table a range
@@ -221,7 +286,7 @@ function mesen.state()
     cpu = { pc = pc, a = a, x = x, y = y, sp = s, ps = p, status = p, cycleCount = host.cycle() },
     ppu = {
       cycle = ppu.dot,
-      scanline = ppu.line == 261 and -1 or ppu.line,
+      scanline = ppu.line == (host.game().region == "ntsc" and 261 or 311) and -1 or ppu.line,
       frameCount = host.frame() + (ppu.line == 240 and 0 or 1),
       control = {
         verticalWrite = on(control, 2),

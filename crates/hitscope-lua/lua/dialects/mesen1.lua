@@ -28,9 +28,17 @@ mesen.memory_access({
 }, { [""] = 1, Word = 2 })
 
 function emu.addMemoryCallback(callback, callback_type, first, last)
-  local watch = ({ [0] = hooks.READ, hooks.WRITE, hooks.EXEC })[callback_type]
-  if not watch then common.lacking("a callback on the PPU's memory")() end
+  local watch = ({ [0] = hooks.READ, hooks.WRITE, hooks.EXEC, hooks.READ, hooks.WRITE })[callback_type]
+  if not watch then error("that is no callback type", 2) end
+  if callback_type >= emu.memCallbackType.ppuRead then
+    return mesen.add_ppu_callback(watch, first, last or first, callback)
+  end
   return mesen.add_memory_callback(watch, { first, last or first }, callback)
+end
+
+function emu.execute(count, count_type)
+  local unit = ({ [0] = "cycles", "dots", "instructions" })[count_type] or error("that is no count type", 2)
+  mesen.run_for(count, unit)
 end
 
 function emu.setState(state)
@@ -58,7 +66,7 @@ emu.drawString, emu.saveSavestate, emu.addCheat = mesen.draw_string, host.save_s
 common.library(
   "emu",
   emu,
-  "execute rewind revertPrgChrChanges getChrRomOffset getAccessCounters resetAccessCounters getLogWindowLog"
+  "rewind revertPrgChrChanges getChrRomOffset getAccessCounters resetAccessCounters getLogWindowLog"
 )
 
 return {}

@@ -33,6 +33,9 @@ emu.callbackType = mesen.enum("read write exec")
 emu.drawSurface = mesen.enum("consoleScreen scriptHud")
 emu.cheatType = mesen.enum("nesGameGenie nesProActionRocky nesCustom")
 emu.cpuType = mesen.enum("nes")
+local step_names
+emu.stepType, step_names =
+  mesen.enum("step stepOut stepOver cpuCycleStep ppuStep ppuScanline ppuFrame specificScanline runToNmi runToIrq stepBack")
 
 mesen.events(event_names)
 mesen.screen_buffer(1)
@@ -44,8 +47,19 @@ function emu.addMemoryCallback(callback, callback_type, first, last, _, memory_t
   last = last or first
   if memory == memories.prg_rom then return mesen.add_memory_callback(watch, { prg = first, last = last }, callback) end
   local base = ({ [memories.cpu] = 0, [memories.ram] = 0, [memories.prg_ram] = 0x6000 })[memory]
-  if not base then common.lacking("a callback on the PPU's memory")() end
+  local ppu_base = ({ [memories.ppu] = 0, [memories.palette] = 0x3F00 })[memory]
+  if ppu_base then return mesen.add_ppu_callback(watch, ppu_base + first, ppu_base + last, callback) end
+  if not base then common.lacking("a callback on that memory")() end
   return mesen.add_memory_callback(watch, { base + first, base + last }, callback)
+end
+
+local STEP_UNITS =
+  { step = "instructions", cpuCycleStep = "cycles", ppuStep = "dots", ppuScanline = "lines", ppuFrame = "frames" }
+
+function emu.step(count, step_type)
+  local name = step_names[step_type] or error("that is no step type", 2)
+  if not STEP_UNITS[name] then common.lacking("emu.stepType." .. name)() end
+  mesen.run_for(count, STEP_UNITS[name])
 end
 
 local function flatten(state, prefix, fields)
@@ -143,7 +157,7 @@ emu.getCpuCycleCount, emu.getMasterClock = host.cycle, host.cycle
 common.library(
   "emu",
   emu,
-  "step rewind getAccessCounters resetAccessCounters getCdlData getLogWindowLog",
+  "rewind getAccessCounters resetAccessCounters getCdlData getLogWindowLog",
   "selectDrawSurface"
 )
 

@@ -292,6 +292,11 @@ let mark = match geometry(lua, if form == 6 { 3 } else { form }, first, [second,
             )
         },
     )?;
+    // .NET's names of colours are those of the web.
+    api.add("named_color", |_, _, name: String| {
+        let known = csscolorparser::NAMED_COLORS.entries().find(|(known, _)| known.as_str() == name);
+        Ok(known.map(|(_, &[red, green, blue])| u32::from_be_bytes([0, red, green, blue])))
+    })?;
     api.add("clear_drawings", |_, host, ()| {
         host.recorder.clear_drawings();
         Ok(())

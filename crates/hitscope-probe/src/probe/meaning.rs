@@ -1,9 +1,10 @@
 //! What a sign means: the subject is held at one of its places, put back, and watched.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
-use hitscope_core::{Buttons, Stop, Watch};
+use hitscope_core::{Buttons, Console, Stop, Watch};
 use hitscope_session::Progress;
 use rayon::prelude::*;
 
@@ -23,7 +24,7 @@ const LARGEST_OBJECT_REGION: i32 = 72;
 struct Sample {
     is_hurt: bool,
     bounces: bool,
-is_loss: bool,
+
     
     changes: Vec<usize>,
 }
@@ -36,10 +37,13 @@ struct Judge<'a> {
     
     /// By index in the grid.
     samples: BTreeMap<usize, Sample>,
+/// By place, as it takes long to find out.
+health_costs: Mutex<BTreeMap<[i32; 2], bool>>,
 }
 
-fn visit(probe: &Probe, witness: &Witness, bench: &mut Bench, place: [i32; 2]) -> Aftermath {
-    bench.console.restore(&probe.state);
+fn visit(probe: &Probe, witness: &Witness, bench: &mut Bench, place: [i32; 2], prepare: &dyn Fn(&mut Console)) -> Aftermath {
+bench.console.restore(&probe.state);
+prepare(&mut bench.console);
     for _ in 0..FRAMES {
         probe.subject.put(&mut bench.console, probe.home, probe.offset_to(place));
         bench.run(Buttons::empty(), 1);
@@ -52,15 +56,15 @@ impl<'a> Judge<'a> {
     fn new(probe: &'a Probe, grid: &'a Grid) -> Self {
         let mut bench = Bench::at(&probe.rom, &probe.state);
         let witness = Witness::new(&probe.subject, &probe.sighting, &mut bench);
-        let usual = visit(probe, &witness, &mut bench, probe.home_place());
-        Self { probe, grid, witness, usual, samples: BTreeMap::new() }
+        let usual = visit(probe, &witness, &mut bench, probe.home_place(), &|_| {});
+        Self { probe, grid, witness, usual, samples: BTreeMap::new(), health_costs: Mutex::default() }
     }
 
     fn sample(&self, bench: &mut Bench, place: [i32; 2]) -> Sample {
-        let aftermath = visit(self.probe, &self.witness, bench, place);
-        Sample { is_hurt: aftermath.is_hurt(&self.usual),
+        let aftermath = visit(self.probe, &self.witness, bench, place, &|_| {});
+Sample { is_hurt: aftermath.is_hurt(&self.usual),
             bounces: aftermath.bounces(&self.usual),
-is_loss: aftermath.lowers_a_counter(&self.usual) && !aftermath.raises_a_counter(&self.usual),
+
             
             changes: aftermath.lasting_changes(&self.usual),
         }
@@ -123,6 +127,17 @@ is_loss: aftermath.lowers_a_counter(&self.usual) && !aftermath.raises_a_counter(
         frames_shown == 1
     }
 
+    fn costs_health(&self, class: &SignClass) -> bool {
+        let probe = self.probe;
+        let place = self.grid.places[class.places[class.places.len() / 2]];
+        let mut bench = Bench::new(&probe.rom);
+        let mut again = |is_there: bool, prepare: &dyn Fn(&mut Console)| {
+            visit(probe, &self.witness, &mut bench, if is_there { place } else { probe.home_place() }, prepare)
+        };
+        let compute = || again(true, &|_| {}).costs_health(&self.usual, again);
+        *self.health_costs.lock().unwrap_or_else(PoisonError::into_inner).entry(place).or_insert_with(compute)
+    }
+
     /// What all of the class's samples agree on.
     fn reaction(&self, class: &SignClass) -> Option<Reaction> {
         let inside = self.samples_of(class);
@@ -133,7 +148,10 @@ is_loss: aftermath.lowers_a_counter(&self.usual) && !aftermath.raises_a_counter(
             return Some(Reaction::Hurts);
         }
         if self.is_compact(class) && self.leaves_a_mark(&inside) {
-            let is_quiet = inside.iter().all(|sample| !sample.is_hurt && !sample.bounces && !sample.is_loss);
+            if self.costs_health(class) {
+return Some(Reaction::Hurts);
+}
+let is_quiet = inside.iter().all(|sample| !sample.is_hurt && !sample.bounces );
             return Some(if is_quiet && self.is_used_up(class) { Reaction::Collects } else { Reaction::Reacts });
         }
         None

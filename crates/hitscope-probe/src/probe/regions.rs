@@ -152,7 +152,7 @@ pub(super) fn trace_stops(probe: &Probe, push: &Push, grid: &Grid, progress: &Pr
     let bench = || Bench::new(&probe.rom);
     let exact = |bench: &mut Bench, place: [i32; 2]| {
         progress.tick()?;
-        let [_, down] = push.travel(&probe.subject, bench, probe.home, probe.offset_to(place));
+        let down = push.travel(&probe.subject, bench, probe.home, probe.offset_to(place));
         Ok((down <= 0).then_some((Reaction::Stops, None)))
     };
     let tried = grid.places.par_iter().map_init(bench, |bench, &place| exact(bench, place));

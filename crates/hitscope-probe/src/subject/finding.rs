@@ -223,12 +223,40 @@ impl Subject {
 
     /// The object that the first controller moves, if there is one now.
     pub fn player(rom: &Rom, state: &Snapshot) -> Option<Self> {
+        best_player(Self::steered(rom, state), rom, std::slice::from_ref(state))
+    }
+
+    /// The object that the first controller moves through most of a play. In a menu that is a cursor, and for a moment it
+    /// may be a weapon.
+    pub fn player_of_play(rom: &Rom, moments: &[Snapshot]) -> Option<Self> {
+        const SEARCHED: usize = 7;
+        const MOST_TRIED: usize = 28;
+
+        // The step is a prime, so that those tried first are from all over the play.
+        let scattered = (0..moments.len().min(MOST_TRIED)).map(|nth| &moments[(moments.len() / 2 + nth * 29) % moments.len()]);
+        let mut candidates = Vec::new();
+        let mut in_play = Vec::new();
+        for state in scattered {
+            let found = Self::steered(rom, state);
+            if !found.is_empty() {
+                in_play.push(state.clone());
+            }
+            candidates.extend(found);
+            if in_play.len() == SEARCHED {
+                break;
+            }
+        }
+        best_player(candidates, rom, &in_play)
+    }
+
+    /// The objects whose position depends on the controller.
+    fn steered(rom: &Rom, state: &Snapshot) -> Vec<Self> {
         let finder = Finder::new(rom, state);
         let addresses = high_byte::bytes_read(&finder.trace);
         let steered = steered_bytes(rom, state, &addresses);
         if steered.is_empty() {
-            return None;
-        }
+return Vec::new();
+}
         let levers = finder.levers(&addresses);
         // A byte that counts tiles need not change in so short a time, but its low byte does.
         let is_steered = |subject: &Subject, axis| subject.bytes(axis).iter().any(|byte| steered.contains(byte));
@@ -242,9 +270,58 @@ impl Subject {
             }
         }
         subjects.retain(|subject| is_steered(subject, 0) || is_steered(subject, 1));
-        let rank = |subject: &Subject| (obedience(subject, rom, state), subject.moves_along(0) && subject.moves_along(1));
-        subjects.into_iter().rev().max_by_key(rank).filter(|subject| obedience(subject, rom, state) > 0)
+        subjects
     }
+}
+
+/// Each x of the candidates is tried with each y, as either may have been found wrong at some moment.
+fn best_player(candidates: Vec<Subject>, rom: &Rom, moments: &[Snapshot]) -> Option<Subject> {
+    let distinct = |axis: usize| {
+        let mut coordinates = Vec::new();
+        for candidate in &candidates {
+            if !coordinates.contains(&candidate.axes[axis]) {
+                coordinates.push(candidate.axes[axis].clone());
+            }
+        }
+        coordinates
+    };
+    let mut subjects = Vec::new();
+    for x in distinct(0) {
+        subjects.extend(distinct(1).into_iter().map(|y| Subject { axes: [x.clone(), y] }));
+    }
+    let rank = |subject: &Subject| {
+        let merit: usize = moments.iter().map(|state| merit(subject, rom, state)).sum();
+        let votes = |axis: usize| candidates.iter().filter(|other| other.axes[axis] == subject.axes[axis]).count();
+        (merit, subject.bytes(0).len(), votes(0) + votes(1))
+    };
+    let ranks: Vec<_> = subjects.par_iter().map(rank).collect();
+    let best = subjects.into_iter().zip(ranks).rev().max_by_key(|(_, rank)| *rank);
+    best.filter(|(_, (merit, ..))| *merit > 0).map(|(subject, _)| subject)
+}
+
+/// How much like the player an object is at one moment: it obeys, and the same sprites move with both its coordinates.
+fn merit(subject: &Subject, rom: &Rom, state: &Snapshot) -> usize {
+    let obedience = obedience(subject, rom, state);
+    if obedience == 0 {
+        return 0;
+    }
+    let mut bench = Bench::at(rom, state);
+    let (usual, _) = watch(&mut bench);
+    let mut sprites_moved_along = |axis: usize| {
+        let nudges = [-NUDGE, NUDGE].map(|pixels| {
+            bench.console.restore(state);
+            let mut offset = [0, 0];
+            offset[axis] = pixels;
+            let home = subject.position(&bench.console);
+            subject.put(&mut bench.console, home, offset);
+            sprites_moved(&usual, &watch(&mut bench).0, axis, pixels)
+        });
+        nudges.concat()
+    };
+    let across = sprites_moved_along(0);
+    let down = sprites_moved_along(1);
+    let is_one_figure = across.iter().any(|sprite| down.contains(sprite));
+    obedience + usize::from(!across.is_empty()) + 2 * usize::from(is_one_figure)
 }
 
 /// In how many ways an object goes as the pad says: right of where left takes it, below where up does, up with A.

@@ -146,11 +146,15 @@ impl Subject {
 
     /// Puts it this many pixels from `origin`.
     pub fn put(&self, console: &mut Console, origin: Position, offset: [i32; 2]) {
-        for (axis, coordinate) in self.axes.iter().enumerate() {
-            if let Some(coordinate) = coordinate {
-                let units = (coordinate.sign * offset[axis]) << coordinate.fraction_bits;
-                coordinate.set_raw(console, origin.0[axis] + units);
-            }
+        for (axis, pixels) in offset.into_iter().enumerate() {
+            self.put_along(console, origin, axis, pixels);
+        }
+    }
+
+    pub(crate) fn put_along(&self, console: &mut Console, origin: Position, axis: usize, pixels: i32) {
+        if let Some(coordinate) = &self.axes[axis] {
+            let units = (coordinate.sign * pixels) << coordinate.fraction_bits;
+            coordinate.set_raw(console, origin.0[axis] + units);
         }
     }
 
