@@ -66,17 +66,30 @@ pub mod sweep {
             Knob::Ram(address) => Variation::Ram(address),
         };
         let values = i64::from(*axis.values.start())..=i64::from(*axis.values.end());
-        Dimension { name: axis.name.clone(), variation, values }
+        Dimension {
+            name: axis.name.clone(),
+            variation,
+            values,
+        }
     }
 
     impl Sweep {
         pub fn run(&self, progress: &Progress) -> Result<Outcomes> {
-            let situation = Situation { replay: self.replay.clone(), state: self.state.clone(), frame: self.start };
+            let situation = Situation {
+                replay: self.replay.clone(),
+                state: self.state.clone(),
+                frame: self.start,
+            };
             let question = match self.goal.clone() {
                 Goal::Hit(kinds) => Question::Hit(kinds),
                 Goal::Predicate(code) => Question::Until(code),
             };
-            let mut trials = Trials::new(situation, self.frames, self.axes.iter().map(dimension).collect(), question);
+            let mut trials = Trials::new(
+                situation,
+                self.frames,
+                self.axes.iter().map(dimension).collect(),
+                question,
+            );
             trials.hold = self.hold;
             trials.pin = self.pin;
             trials.shard = self.shard;
@@ -86,7 +99,11 @@ pub mod sweep {
                 met: trial.met,
             };
             let trials = results.trials.into_iter().map(unsigned).collect();
-            Ok(Outcomes { axes: self.axes.clone(), trials, word: results.word })
+            Ok(Outcomes {
+                axes: self.axes.clone(),
+                trials,
+                word: results.word,
+            })
         }
     }
 

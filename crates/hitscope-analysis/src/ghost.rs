@@ -42,8 +42,18 @@ impl Ghost {
                 [last.scrolled[0] + x, last.scrolled[1] + y]
             });
             let shapes = host.recorder.scene.shapes(&host.kinds, &Style::default());
-            let objects = shapes.iter().map(|(shape, _)| (shape.object.clone(), shape.geometry.bounds())).collect();
-            glimpses.insert(frame, Glimpse { scrolled, scroll, objects });
+            let objects = shapes
+                .iter()
+                .map(|(shape, _)| (shape.object.clone(), shape.geometry.bounds()))
+                .collect();
+            glimpses.insert(
+                frame,
+                Glimpse {
+                    scrolled,
+                    scroll,
+                    objects,
+                },
+            );
         }
         Ok(Self { glimpses })
     }
@@ -54,7 +64,9 @@ impl Ghost {
         let mut console = replay.part(frames.clone())?.console();
         let state = console.snapshot();
         let player = hitscope_probe::Subject::player(rom, &state);
-        let sighting = player.as_ref().and_then(|player| player.sight(&mut hitscope_probe::Bench::at(rom, &state)));
+        let sighting = player
+            .as_ref()
+            .and_then(|player| player.sight(&mut hitscope_probe::Bench::at(rom, &state)));
         let (Some(player), Some(mut sighting)) = (player, sighting) else {
             return Self::record(replay, frames, progress);
         };
@@ -70,8 +82,19 @@ impl Ghost {
             let [x, y] = backdrop::scrolled(sighting.scroll, scroll);
             scrolled = [scrolled[0] + x, scrolled[1] + y];
             let figure = sighting.figure_at(&player, position, scroll);
-            sighting = hitscope_probe::Sighting { figure, position, scroll };
-            glimpses.insert(frame, Glimpse { scrolled, scroll, objects: [(object.clone(), figure)].into() });
+            sighting = hitscope_probe::Sighting {
+                figure,
+                position,
+                scroll,
+            };
+            glimpses.insert(
+                frame,
+                Glimpse {
+                    scrolled,
+                    scroll,
+                    objects: [(object.clone(), figure)].into(),
+                },
+            );
         }
         Ok(Self { glimpses })
     }
@@ -87,15 +110,26 @@ impl Ghost {
         };
         let apart = backdrop::scrolled(now.scroll, scroll.unwrap_or(now.scroll));
         let mut marks = Vec::new();
-        for (&at, glimpse) in self.glimpses.range(frame.saturating_sub(TAIL_FRAMES)..=frame + TAIL_FRAMES) {
+        for (&at, glimpse) in self
+            .glimpses
+            .range(frame.saturating_sub(TAIL_FRAMES)..=frame + TAIL_FRAMES)
+        {
             let Some(area) = glimpse.objects.get(object) else {
                 continue;
             };
             let x = area.x + glimpse.scrolled[0] - now.scrolled[0] - apart[0];
             let y = area.y + glimpse.scrolled[1] - now.scrolled[1] - apart[1];
             marks.push(match at == frame {
-                true => Mark::Shape { geometry: Geometry::Box(Rect { x, y, ..*area }), outline: [255; 4], fill: [255, 255, 255, 70] },
-                false => Mark::Shape { geometry: Geometry::Point([x + area.w / 2, y + area.h / 2]), outline: [255, 255, 255, 190], fill: [0; 4] },
+                true => Mark::Shape {
+                    geometry: Geometry::Box(Rect { x, y, ..*area }),
+                    outline: [255; 4],
+                    fill: [255, 255, 255, 70],
+                },
+                false => Mark::Shape {
+                    geometry: Geometry::Point([x + area.w / 2, y + area.h / 2]),
+                    outline: [255, 255, 255, 190],
+                    fill: [0; 4],
+                },
             });
         }
         marks

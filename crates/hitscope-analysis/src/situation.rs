@@ -23,7 +23,10 @@ impl Situation {
     pub(crate) fn session(&self, lead: u64, progress: &Progress) -> Result<Session> {
         let mut session = match &self.state {
             Some(state) => {
-                ensure!(lead == 0, "the trials reach {lead} frames back, before the savestate; start from a movie");
+                ensure!(
+                    lead == 0,
+                    "the trials reach {lead} frames back, before the savestate; start from a movie"
+                );
                 let mut session = self.replay.session()?;
                 session.load_state(state)?;
                 session

@@ -23,7 +23,13 @@ pub enum Effect {
 }
 
 impl Effect {
-    pub const ALL: [Self; 5] = [Self::Hurts, Self::HurtsOther, Self::Collects, Self::Supports, Self::Unknown];
+    pub const ALL: [Self; 5] = [
+        Self::Hurts,
+        Self::HurtsOther,
+        Self::Collects,
+        Self::Supports,
+        Self::Unknown,
+    ];
 
     /// The word in scripts and traces.
     pub fn name(self) -> &'static str {

@@ -10,7 +10,7 @@ pub mod trace;
 
 pub use contacts::{ContactChange, Contacts};
 pub use effect::{Effect, Effects};
-pub use terrain::Cell;
 pub use geometry::{Geometry, Rect};
 pub use kind::{Filter, Kind, Kinds, Rgba};
 pub use record::{FrameNote, Name, Object, Shape, SpriteFit, Test};
+pub use terrain::Cell;

@@ -152,7 +152,9 @@ impl<R: BufRead> Reader<R> {
         let mut reader = Self {
             source,
             line: Vec::new(),
-            number: 0, effects: Effects::default() };
+            number: 0,
+            effects: Effects::default(),
+        };
         let first = reader
             .next_line()?
             .and_then(|line| serde_json::from_slice::<serde_json::Value>(line).ok());
@@ -191,16 +193,18 @@ impl<R: BufRead> Reader<R> {
     }
 
     /// What the tests read so far have said of their effects.
-pub fn effects(&self) -> &Effects {
-&self.effects
-}
+    pub fn effects(&self) -> &Effects {
+        &self.effects
+    }
 
-pub fn next_record(&mut self) -> Result<Option<Record>, TraceError> {
+    pub fn next_record(&mut self) -> Result<Option<Record>, TraceError> {
         while let Some(line) = self.next_line()? {
             let fields = serde_json::from_slice::<Fields>(line)
                 .map_err(|error| error.to_string().replace("at line 1 column", "at column"));
             let effect = fields.as_ref().ok().and_then(|fields| fields.effect);
-            let record = fields.and_then(Fields::record).map_err(|reason| TraceError::Line(self.number, reason))?;
+            let record = fields
+                .and_then(Fields::record)
+                .map_err(|reason| TraceError::Line(self.number, reason))?;
             if let (Some(Record::Test(test)), Some(effect)) = (&record, effect) {
                 self.effects.set(&test.routine, effect);
             }

@@ -214,8 +214,8 @@ impl Console {
                     let hooks = &mut pins.bus.hooks;
                     if WATCHED {
                         hooks.instruction = cpu.pc;
-hooks.accumulator = cpu.a;
-hooks.carry = cpu.carry;
+                        hooks.accumulator = cpu.a;
+                        hooks.carry = cpu.carry;
                     }
                     if cpu.interrupted {
                         cpu.take_interrupt(pins);

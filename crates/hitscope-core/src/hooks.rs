@@ -58,9 +58,9 @@ pub(crate) struct Hooks {
     pub return_level: u16,
     pub accesses: Vec<Access>,
     pub instruction: u16,
-/// The accumulator and the carry as that instruction found them.
-pub accumulator: u8,
-pub carry: bool,
+    /// The accumulator and the carry as that instruction found them.
+    pub accumulator: u8,
+    pub carry: bool,
     /// The cycle and address of the last `EXEC` stop, which must not stop again when the run goes on.
     pub reported: (u64, u16),
 }
@@ -81,8 +81,8 @@ impl Default for Hooks {
             return_level: u16::MAX,
             accesses: Vec::new(),
             instruction: 0,
-accumulator: 0,
-carry: false,
+            accumulator: 0,
+            carry: false,
             reported: (0, 0),
         }
     }

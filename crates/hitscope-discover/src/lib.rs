@@ -58,7 +58,11 @@ pub fn frames_around(frame: u64) -> Range<u64> {
 /// The routines alone.
 pub fn discover(replay: &Replay, progress: &Progress) -> Result<Discovery> {
     let moments = stretches::moments(replay, TERRAIN_MOMENTS, progress)?;
-    routines_with_meanings(replay, Subject::player_of_play(&replay.game.rom, &moments).as_ref(), progress)
+    routines_with_meanings(
+        replay,
+        Subject::player_of_play(&replay.game.rom, &moments).as_ref(),
+        progress,
+    )
 }
 
 /// The routines and the terrain.
@@ -79,16 +83,24 @@ fn routines_with_meanings(replay: &Replay, player: Option<&Subject>, progress: &
     let mut found = Discovery::empty(replay);
     for stretch in stretches::choose(replay, progress)? {
         let more = search(&stretch, progress)?;
-        let new: Vec<Routine> = more.routines.into_iter().filter(|routine| !found.knows(routine)).collect();
+        let new: Vec<Routine> = more
+            .routines
+            .into_iter()
+            .filter(|routine| !found.knows(routine))
+            .collect();
         found.routines.extend(new);
         found.not_understood.extend(more.not_understood);
     }
     meaning::add(replay, &mut found.routines, player, progress)?;
     writing::name_routines(&mut found.routines);
 
-    found.not_understood.sort_by_key(|place| (std::cmp::Reverse(place.calls), place.prg, place.pc));
+    found
+        .not_understood
+        .sort_by_key(|place| (std::cmp::Reverse(place.calls), place.prg, place.pc));
     let mut listed: HashSet<_> = found.routines.iter().map(|routine| (routine.prg, routine.pc)).collect();
-    found.not_understood.retain(|place| listed.insert((place.prg, place.pc)));
+    found
+        .not_understood
+        .retain(|place| listed.insert((place.prg, place.pc)));
     Ok(found)
 }
 
@@ -99,8 +111,10 @@ fn search(replay: &Replay, progress: &Progress) -> Result<Discovery> {
     let reaches = [Reach::OneFrame, Reach::AcrossFrames];
     let surveys = reaches.par_iter().map(|&reach| Survey::of(replay, reach, progress));
     let surveys: Vec<Survey> = surveys.collect::<Result<_>>()?;
-    let (objects, tiles) =
-        rayon::join(|| objects::find(replay, &surveys, progress), || tiles::find(replay, &surveys, progress));
+    let (objects, tiles) = rayon::join(
+        || objects::find(replay, &surveys, progress),
+        || tiles::find(replay, &surveys, progress),
+    );
     let mut found = objects?;
     for (site, calls, outcome) in tiles? {
         match outcome {
@@ -108,7 +122,10 @@ fn search(replay: &Replay, progress: &Progress) -> Result<Discovery> {
             Err(reason) => found.not_understood.push(Unexplained::at(site, calls, reason)),
         }
     }
-    for routine in found.routines.extract_if(.., |routine| routine.confidence < LEAST_CONFIDENCE) {
+    for routine in found
+        .routines
+        .extract_if(.., |routine| routine.confidence < LEAST_CONFIDENCE)
+    {
         let reason = "a test that the experiments, the game's verdicts or the sprites did not confirm";
         found.not_understood.push(routine.unexplained(reason));
     }

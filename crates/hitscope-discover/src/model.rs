@@ -84,7 +84,10 @@ struct Overlap {
 
 impl Overlap {
     fn of([first, second]: [Extent; 2]) -> Self {
-        Self { least: second.start - first.start - first.size + 1, most: second.start + second.size - first.start - 1 }
+        Self {
+            least: second.start - first.start - first.size + 1,
+            most: second.start + second.size - first.start - 1,
+        }
     }
 
     fn middle(self) -> i32 {
@@ -100,7 +103,9 @@ impl Extent {
     /// Moving changes low bytes only, so an end that would cross a carry cannot be moved.
     fn can_move_by(self, pixels: i32) -> bool {
         let end = self.start + self.size.clamp(1, 128) - 1;
-        [self.start, end].iter().all(|at| (0..256).contains(&((at & 0xFF) + pixels)))
+        [self.start, end]
+            .iter()
+            .all(|at| (0..256).contains(&((at & 0xFF) + pixels)))
     }
 }
 
@@ -109,7 +114,10 @@ impl Model {
     pub fn extents(&self, axis: usize, console: &Console) -> [Extent; 2] {
         let Spans { starts, sizes, .. } = &self.axes[axis];
         let value = |sum: &Sum| self.atoms.value(sum, console);
-        [0, 1].map(|object| Extent { start: value(&starts[object]), size: value(&sizes[object]) })
+        [0, 1].map(|object| Extent {
+            start: value(&starts[object]),
+            size: value(&sizes[object]),
+        })
     }
 
     /// The register or byte that is the whole of a sum, apart from a constant.

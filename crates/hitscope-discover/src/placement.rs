@@ -88,8 +88,14 @@ impl Split {
             Self::Centred(share) => (total * share / 16, total * share / 32),
         };
         [
-            Extent { start: first.start - back, size },
-            Extent { start: second.start - back + size - first.size, size: total - size },
+            Extent {
+                start: first.start - back,
+                size,
+            },
+            Extent {
+                start: second.start - back + size - first.size,
+                size: total - size,
+            },
         ]
     }
 }
@@ -98,13 +104,12 @@ fn fit_axis(split: Split, seen: &Observations, axis: usize) -> Fit {
     let calls = &seen.kept;
     let error = |object: usize, call: &Call| {
         let shape = split.apply(call.spans[axis])[object];
-Some(call.sprites[object]?.middle(axis) - shape.start - shape.size / 2)
+        Some(call.sprites[object]?.middle(axis) - shape.start - shape.size / 2)
     };
     // How far a box can be from its sprites' middle and still lie on them.
     let slack = [0, 1].map(|object| {
         let spare = |call: &Call| {
-            call.sprites[object]
-                .map(|extent| extent.size(axis) - split.apply(call.spans[axis])[object].size)
+            call.sprites[object].map(|extent| extent.size(axis) - split.apply(call.spans[axis])[object].size)
         };
         median(calls.iter().filter_map(spare)).unwrap_or(0).abs() / 2 + 1
     });
@@ -224,10 +229,7 @@ pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering
         positions.extents(call.upload).any(|extent| {
             (0..2).all(|axis| {
                 let Extent { start, size } = shapes(call)[axis][object];
-                fits[axis]
-                    .left_over(extent.middle(axis) - start - size / 2, call)
-                    .abs()
-                    <= 2 * TOLERANCE
+                fits[axis].left_over(extent.middle(axis) - start - size / 2, call).abs() <= 2 * TOLERANCE
             })
         })
     };

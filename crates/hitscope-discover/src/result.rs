@@ -26,10 +26,10 @@ pub struct Routine {
     pub on_sprites: f64,
     /// The calls in which the game's verdict was not that of the shapes.
     pub disagreements: u64,
-/// What its hits do; more than one if it serves several callers or kinds of object.
-pub(crate) effects: Vec<Effect>,
-#[serde(skip)]
-pub(crate) switch: Option<Switch>,
+    /// What its hits do; more than one if it serves several callers or kinds of object.
+    pub(crate) effects: Vec<Effect>,
+    #[serde(skip)]
+    pub(crate) switch: Option<Switch>,
     #[serde(skip)]
     pub(crate) hit: Site,
     #[serde(skip)]
@@ -99,9 +99,9 @@ impl Routine {
             edges_tried: model.edges.tried,
             on_sprites: rounded(placement.on_sprites),
             disagreements: 0,
-effects: Vec::new(),
-switch: Switch::of(model),
-hit: model.hit,
+            effects: Vec::new(),
+            switch: Switch::of(model),
+            hit: model.hit,
             is_callers: model.is_callers,
             is_open: model.open.is_some(),
             path: model.path.clone(),
@@ -111,7 +111,11 @@ hit: model.hit,
 
     /// Each name under which its tests are recorded, with the effect of a hit, where that is known.
     pub fn meanings(&self) -> impl Iterator<Item = (&str, Effect)> {
-        let known = self.lua.roles.iter().filter(|role| role.effect != Effect::Unknown && !self.lua.is_of_tiles());
+        let known = self
+            .lua
+            .roles
+            .iter()
+            .filter(|role| role.effect != Effect::Unknown && !self.lua.is_of_tiles());
         known.map(|role| (role.name.as_str(), role.effect))
     }
 
@@ -151,9 +155,9 @@ hit: model.hit,
             edges_tried: test.edges.tried,
             on_sprites: rounded(placed.axes[0].share.min(placed.axes[1].share)),
             disagreements: 0,
-effects: vec![Effect::Supports],
-switch: None,
-hit: test.after,
+            effects: vec![Effect::Supports],
+            switch: None,
+            hit: test.after,
             is_callers: false,
             is_open: false,
             path: Path::default(),
@@ -186,8 +190,12 @@ impl Discovery {
 
     /// Whether this routine records the same tests as one that is known.
     pub(crate) fn knows(&self, new: &Routine) -> bool {
-        let is_same = |known: &Routine| known.hit == new.hit || known.entry() == new.entry() && known.lua.code() == new.lua.code();
-        self.routines.iter().any(|known| is_same(known) || known.calls_on(new) || new.calls_on(known))
+        let is_same = |known: &Routine| {
+            known.hit == new.hit || known.entry() == new.entry() && known.lua.code() == new.lua.code()
+        };
+        self.routines
+            .iter()
+            .any(|known| is_same(known) || known.calls_on(new) || new.calls_on(known))
     }
 
     pub fn headline(&self) -> String {

@@ -3,7 +3,6 @@
 use hitscope_collide::Effect;
 use serde::Serialize;
 
-
 use crate::camera::Fit;
 use crate::experiment::Verdict;
 use crate::machine::Site;
@@ -65,14 +64,20 @@ impl RoutineText {
     /// All of its Lua.
     pub fn code(&self) -> String {
         let shapes = self.shapes.iter().flat_map(|shape| [&shape.id, &shape.fields]);
-        let parts: Vec<&str> = self.lines.iter().chain(shapes).chain(&self.key).map(String::as_str).collect();
+        let parts: Vec<&str> = self
+            .lines
+            .iter()
+            .chain(shapes)
+            .chain(&self.key)
+            .map(String::as_str)
+            .collect();
         parts.join("\n")
     }
 
     /// How hard it is to read. A value that happens to be in A says less than its address.
     pub fn length(&self) -> usize {
         let code = self.code();
-code.len() + 24 * code.matches("cpu.a").count()
+        code.len() + 24 * code.matches("cpu.a").count()
     }
 }
 
@@ -169,7 +174,7 @@ fn axis_lines(model: &Model, placement: &Placement, axis: usize) -> Vec<String> 
     let (spans, split, fit) = (&model.axes[axis], placement.splits[axis], &placement.fits[axis]);
     let (at, size) = [("x", "w"), ("y", "h")][axis];
     let mut starts = spans.starts.clone();
-let mut sizes = spans.sizes.clone();
+    let mut sizes = spans.sizes.clone();
     if let Split::Moved(given) = split {
         sizes[0].constant += given;
         sizes[1].constant -= given;
@@ -177,10 +182,10 @@ let mut sizes = spans.sizes.clone();
     }
     let scrolls = fit.camera().is_some() || spans.sixteen_bits || fit.offset.abs() > 32;
     if !scrolls {
-for start in &mut starts {
-start.constant += fit.offset;
-}
-}
+        for start in &mut starts {
+            start.constant += fit.offset;
+        }
+    }
     let pair = |name: &str, sums: &[Sum; 2]| {
         let [a, b] = [0, 1].map(|object| sum_text(&model.atoms, &sums[object], false));
         format!("local a{name}, b{name} = {a}, {b}")
@@ -222,7 +227,10 @@ fn shape_text(model: &Model, placement: &Placement, object: usize) -> ShapeText 
     let (form, fields) = match placement.splits[0] {
         Split::Round(circle) if circle == object => {
             let reach = &model.axes[0].sizes[0];
-            let radius = Sum { constant: reach.constant - 1, ..reach.clone() };
+            let radius = Sum {
+                constant: reach.constant - 1,
+                ..reach.clone()
+            };
             let radius = sum_text(&model.atoms, &radius, false);
             match model.outline {
                 Outline::Diamond => ("polygon", format!("points = diamond({name}x, {name}y, {radius})")),
@@ -245,13 +253,16 @@ pub fn objects_text(model: &Model, placement: &Placement) -> RoutineText {
         Verdict::Returns(flag) => fields.push(format!("hit = \"{flag}\"")),
     }
     RoutineText {
-lines: (0..2).flat_map(|axis| axis_lines(model, placement, axis)).collect(),
-shapes: [0, 1].map(|object| shape_text(model, placement, object)),
-key: None,
+        lines: (0..2).flat_map(|axis| axis_lines(model, placement, axis)).collect(),
+        shapes: [0, 1].map(|object| shape_text(model, placement, object)),
+        key: None,
         wide_axes: model.axes.iter().filter(|spans| spans.sixteen_bits).count(),
         shares_sizes: placement.splits != [Split::Own; 2],
-        roles: vec![Role { kinds: placement.kinds, ..Role::default() }],
-fields,
+        roles: vec![Role {
+            kinds: placement.kinds,
+            ..Role::default()
+        }],
+        fields,
     }
 }
 
@@ -295,9 +306,11 @@ pub fn tiles_text(PlacedTileTest { test, axes, solid, .. }: &PlacedTileTest) -> 
     ];
     RoutineText {
         lines,
-        roles: vec![Role { kinds: ["feeler", "tile"], effect: Effect::Supports, ..Role::default() }],
+        roles: vec![Role {
+            kinds: ["feeler", "tile"],
+            effect: Effect::Supports,
+            ..Role::default()
+        }],
         ..RoutineText::default()
     }
 }
-
-

@@ -49,7 +49,10 @@ fn sample_code(replay: &Replay, progress: &Progress) -> Result<Vec<(u64, BTreeSe
             last_seen = vec![None; 0x10000];
         }
         replay.begin_frame(&mut console);
-        match samples.last_mut().filter(|_| within < STRETCH_FRAMES && frame % FRAMES_BETWEEN_LOOKS == 0) {
+        match samples
+            .last_mut()
+            .filter(|_| within < STRETCH_FRAMES && frame % FRAMES_BETWEEN_LOOKS == 0)
+        {
             Some((_, code)) => loop {
                 let site = Site::at(&console, console.registers().pc);
                 if last_seen[usize::from(site.pc)].replace(site) != Some(site) {

@@ -66,7 +66,7 @@ impl Tally {
     /// It falls to nothing when the game contradicts the shapes in a quarter of their contacts. A few times weigh little.
     fn agreement(&self) -> f64 {
         let share = (self.disagreements - self.wrapped) as f64 / (self.contacts + 100) as f64;
-(1.0 - 4.0 * share).max(0.0)
+        (1.0 - 4.0 * share).max(0.0)
     }
 
     fn is_wrong(&self) -> bool {
@@ -88,7 +88,10 @@ fn may_have_wrapped(test: &Test) -> bool {
 
 /// The replay with a script that records each routine under its index.
 pub fn with_draft(replay: &Replay, routines: &[Routine]) -> Result<Replay> {
-    let mut draft = Discovery { routines: routines.to_vec(), ..Discovery::empty(replay) };
+    let mut draft = Discovery {
+        routines: routines.to_vec(),
+        ..Discovery::empty(replay)
+    };
     for (index, routine) in draft.routines.iter_mut().enumerate() {
         routine.name = index.to_string();
     }
@@ -208,8 +211,10 @@ pub fn sift(replay: &Replay, routines: Vec<Routine>, progress: &Progress) -> Res
                 index,
                 Routine {
                     name,
-confidence: rounded(routine.confidence * tally.agreement() * (routine.on_sprites / WELL_PLACED).min(1.0)),
-disagreements: tally.disagreements,
+                    confidence: rounded(
+                        routine.confidence * tally.agreement() * (routine.on_sprites / WELL_PLACED).min(1.0),
+                    ),
+                    disagreements: tally.disagreements,
                     ..routine
                 },
             ));

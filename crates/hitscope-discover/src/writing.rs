@@ -40,7 +40,11 @@ struct Entry<'a> {
 /// The name with the lowest number that is not taken.
 fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let numbered = (2..).map(|number| format!("{name} {number}"));
-    [name.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+    [name.to_owned()]
+        .into_iter()
+        .chain(numbered)
+        .find(|name| !is_taken(name))
+        .unwrap_or_default()
 }
 
 /// Names each role after its kinds, as in "shot against enemy". `script` has names that are taken already.
@@ -63,7 +67,8 @@ pub(crate) fn name_routines(routines: &mut [Routine]) {
 }
 
 fn spell_site(site: Site) -> String {
-    site.prg.map_or_else(|| format!("${:04X}", site.pc), |offset| format!("P{offset:05X}"))
+    site.prg
+        .map_or_else(|| format!("${:04X}", site.pc), |offset| format!("P{offset:05X}"))
 }
 
 fn declares(script: &str, name: &str) -> bool {
@@ -73,10 +78,23 @@ fn declares(script: &str, name: &str) -> bool {
 /// What `routines` need that `script` does not have yet.
 fn helpers_for(routines: &[Routine], script: &str) -> Vec<&'static str> {
     let code: String = routines.iter().map(|routine| routine.lua.code()).collect();
-    let mut helpers: Vec<&str> = HELPERS.into_iter().filter(|helper| code.contains(&format!("{helper}("))).collect();
+    let mut helpers: Vec<&str> = HELPERS
+        .into_iter()
+        .filter(|helper| code.contains(&format!("{helper}(")))
+        .collect();
     helpers.extend((!routines.is_empty()).then_some("ram"));
-    helpers.extend(routines.iter().any(|routine| routine.lua.key.is_some()).then_some("role"));
-    helpers.extend(routines.iter().any(|routine| routine.lua.is_of_tiles()).then_some("tile_test"));
+    helpers.extend(
+        routines
+            .iter()
+            .any(|routine| routine.lua.key.is_some())
+            .then_some("role"),
+    );
+    helpers.extend(
+        routines
+            .iter()
+            .any(|routine| routine.lua.is_of_tiles())
+            .then_some("tile_test"),
+    );
     helpers.retain(|helper| !declares(script, helper));
     helpers
 }
@@ -85,11 +103,17 @@ fn helpers_for(routines: &[Routine], script: &str) -> Vec<&'static str> {
 fn render(found: &Discovery, terrain: &Looks, script: &str) -> Result<String> {
     let routines = &found.routines;
     let roles = || routines.iter().flat_map(|routine| &routine.lua.roles);
-    let is_new_kind = |(name, _): &(&str, &str)| roles().any(|role| role.kinds.contains(name)) && !declares(script, name);
+    let is_new_kind =
+        |(name, _): &(&str, &str)| roles().any(|role| role.kinds.contains(name)) && !declares(script, name);
     let mut entries = Vec::new();
     for routine in routines {
         let uses_cpu = routine.lua.code().contains("cpu");
-        entries.push(Entry { routine, text: &routine.lua, tag: format!("{:04X}", routine.hit.pc), uses_cpu });
+        entries.push(Entry {
+            routine,
+            text: &routine.lua,
+            tag: format!("{:04X}", routine.hit.pc),
+            uses_cpu,
+        });
     }
     let mut classes = Vec::new();
     for (class, looks) in terrain {
@@ -127,9 +151,14 @@ impl Discovery {
 
 /// Whether the script hooks the routine, or once did.
 fn mentions(script: &str, routine: &Routine) -> bool {
-    let is_hooked = |site: Site| site.prg.is_some_and(|offset| script.contains(&format!("at = {{ prg = 0x{offset:X} }}")));
+    let is_hooked = |site: Site| {
+        site.prg
+            .is_some_and(|offset| script.contains(&format!("at = {{ prg = 0x{offset:X} }}")))
+    };
     let is_listed = |site: &Site| script.contains(&spell_site(*site));
-    is_listed(&routine.hit) || is_hooked(routine.hit) || is_hooked(routine.entry()) && !script.contains("Not to be added")
+    is_listed(&routine.hit)
+        || is_hooked(routine.hit)
+        || is_hooked(routine.entry()) && !script.contains("Not to be added")
 }
 
 impl Study {
@@ -146,13 +175,19 @@ impl Study {
             looks.retain(|look| !script.contains(&format!("{look:08x}")));
         }
         new.terrain.retain(|_, looks| !looks.is_empty());
-        (!new.is_empty()).then(|| render(&new.discovery, &new.terrain, script)).transpose()
+        (!new.is_empty())
+            .then(|| render(&new.discovery, &new.terrain, script))
+            .transpose()
     }
 
     /// Writes a new script, or adds to the one that is there for this game. Any other file of that name is first copied
     /// aside, and the copy's name is returned. A study that found nothing replaces nothing.
     pub fn keep(&self, path: &Path) -> Result<Option<PathBuf>> {
-        let old = if path.is_file() { files::read(path, TEXT_LIMIT)? } else { Vec::new() };
+        let old = if path.is_file() {
+            files::read(path, TEXT_LIMIT)?
+        } else {
+            Vec::new()
+        };
         let script = files::text(&old);
         let is_ours = script.contains(&format!("-- crc32: {}", self.discovery.crc32)) && declares(&script, "hs");
         if is_ours {

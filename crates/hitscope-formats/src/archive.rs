@@ -18,7 +18,11 @@ impl std::error::Error for SeveralRoms {}
 
 impl std::fmt::Display for SeveralRoms {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "the archive holds several ROMs ({}); name one with --member", self.0.join(", "))
+        write!(
+            out,
+            "the archive holds several ROMs ({}); name one with --member",
+            self.0.join(", ")
+        )
     }
 }
 
@@ -33,7 +37,9 @@ pub(crate) fn unpack(bytes: Vec<u8>, member: Option<&str>) -> Result<Vec<u8>> {
 }
 
 fn is_rom(name: &str) -> bool {
-    let has_rom_extension = ROM_EXTENSIONS.iter().any(|extension| has_extension(Path::new(name), extension));
+    let has_rom_extension = ROM_EXTENSIONS
+        .iter()
+        .any(|extension| has_extension(Path::new(name), extension));
     has_rom_extension && !name.starts_with("__MACOSX")
 }
 

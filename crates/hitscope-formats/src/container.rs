@@ -47,7 +47,10 @@ impl Container {
         );
         let crc = next_word(&mut rest).with_context(damaged)?;
         let size = next_word(&mut rest).with_context(damaged)?;
-        ensure!(crc32fast::hash(rest) == crc && u64::from(size) <= STATE_LIMIT, damaged());
+        ensure!(
+            crc32fast::hash(rest) == crc && u64::from(size) <= STATE_LIMIT,
+            damaged()
+        );
         let plain = lz4_flex::decompress(rest, size as usize).with_context(damaged)?;
         rmp_serde::from_slice(&plain).with_context(damaged)
     }

@@ -134,7 +134,7 @@ impl Output {
                 .make_in(folder, |name| File::create_new(name));
             let (file, temporary) = made.map_err(|error| io::Error::from(error.kind()))?.into_parts();
             note_temporary_name(&temporary);
-// Some file systems have no permissions to set.
+            // Some file systems have no permissions to set.
             let _ = path.metadata().and_then(|old| file.set_permissions(old.permissions()));
             Ok((file, Some(temporary)))
         };

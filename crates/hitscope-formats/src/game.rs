@@ -1,6 +1,5 @@
 //! A ROM as the user has it: perhaps zipped, perhaps patched, perhaps with labels beside it.
 
-
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};

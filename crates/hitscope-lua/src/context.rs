@@ -33,12 +33,18 @@ pub(crate) struct Context<'a> {
 
 impl Shared {
     pub fn context(&self) -> Context<'_> {
-        Context { host: self.host.borrow_mut(), ledger: self.ledger.borrow_mut() }
+        Context {
+            host: self.host.borrow_mut(),
+            ledger: self.ledger.borrow_mut(),
+        }
     }
 
     #[inline]
     pub fn try_context(&self) -> Option<Context<'_>> {
-        Some(Context { host: self.host.try_borrow_mut().ok()?, ledger: self.ledger.try_borrow_mut().ok()? })
+        Some(Context {
+            host: self.host.try_borrow_mut().ok()?,
+            ledger: self.ledger.try_borrow_mut().ok()?,
+        })
     }
 }
 

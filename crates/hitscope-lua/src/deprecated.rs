@@ -24,7 +24,10 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(host: Host) -> Self {
-        Self { runner: Runner::new(host), has_accesses: false }
+        Self {
+            runner: Runner::new(host),
+            has_accesses: false,
+        }
     }
 
     pub fn host(&self) -> Ref<'_, Host> {
@@ -82,7 +85,11 @@ impl Engine {
     }
 
     pub fn accesses(&self) -> &[Access] {
-        if self.has_accesses { self.runner.observer.accesses() } else { &[] }
+        if self.has_accesses {
+            self.runner.observer.accesses()
+        } else {
+            &[]
+        }
     }
 
     pub fn end_frame(&mut self) -> Option<FrameRecord> {
@@ -99,7 +106,10 @@ impl Engine {
 
     pub fn capture(&mut self) -> ScriptState {
         let checkpoint = self.runner.capture(usize::MAX);
-        ScriptState { console: checkpoint.console().clone(), checkpoint }
+        ScriptState {
+            console: checkpoint.console().clone(),
+            checkpoint,
+        }
     }
 
     pub fn restore(&mut self, state: &ScriptState) {

@@ -6,8 +6,6 @@ use hitscope_core::{Console, Registers, Stop, Watch};
 use hitscope_session::{Event, Host};
 use mlua::Function;
 
-
-
 #[derive(Clone, PartialEq)]
 pub(crate) enum Trigger {
     Cpu(Watch, RangeInclusive<u32>),
@@ -60,10 +58,10 @@ pub(crate) struct Hooks {
     pub list: Vec<Hook>,
     last_id: u64,
     watches_are_stale: bool,
-/// Whether a hook was waiting for a cycle or a step when the last run began.
-pub has_timers: bool,
-/// The owner's watches, as they were last set.
-others: Vec<(Watch, RangeInclusive<u16>)>,
+    /// Whether a hook was waiting for a cycle or a step when the last run began.
+    pub has_timers: bool,
+    /// The owner's watches, as they were last set.
+    others: Vec<(Watch, RangeInclusive<u16>)>,
 }
 
 /// The CPU addresses at which a PRG offset could appear. The smallest bank is 4 KiB.
@@ -149,14 +147,22 @@ impl Hooks {
     /// Gives the `scripts` the hooks that they had in `saved`.
     pub fn restore(&mut self, saved: &Self, scripts: &[usize]) {
         let lasting = |hooks: &[Hook]| -> Vec<u64> {
-            hooks.iter().filter(|hook| !hook.trigger.fires_once()).map(|hook| hook.id).collect()
+            hooks
+                .iter()
+                .filter(|hook| !hook.trigger.fires_once())
+                .map(|hook| hook.id)
+                .collect()
         };
         let before = lasting(&self.list);
         let fired: Vec<u64> = self.list.iter().filter(|hook| hook.fired).map(|hook| hook.id).collect();
-        self.list.retain(|hook| !scripts.contains(&hook.script) && !hook.trigger.fires_once());
+        self.list
+            .retain(|hook| !scripts.contains(&hook.script) && !hook.trigger.fires_once());
         for hook in saved.list.iter().filter(|hook| scripts.contains(&hook.script)) {
             let has_fired = hook.fired || fired.binary_search(&hook.id).is_ok();
-            self.list.push(Hook { fired: has_fired, ..hook.clone() });
+            self.list.push(Hook {
+                fired: has_fired,
+                ..hook.clone()
+            });
         }
         self.list.sort_by_key(|hook| hook.id);
         self.verdicts.clone_from(&saved.verdicts);
@@ -186,7 +192,7 @@ impl Hooks {
             self.install_watches(&mut host.console);
         }
         self.has_timers
-}
+    }
 
     fn install_watches(&self, console: &mut Console) {
         console.clear_watches();
@@ -196,17 +202,19 @@ impl Hooks {
                 Trigger::Cpu(watch, range) => {
                     console.watch(*range.start() as u16..=(*range.end()).min(0xFFFF) as u16, *watch)
                 }
-                Trigger::Prg(watch, range) => for address in range.clone().take(0x1000).flat_map(aliases) {
-console.watch(address..=address, *watch);
-},
+                Trigger::Prg(watch, range) => {
+                    for address in range.clone().take(0x1000).flat_map(aliases) {
+                        console.watch(address..=address, *watch);
+                    }
+                }
                 Trigger::Event(Event::Nmi) => interrupts |= Stop::NMI,
                 Trigger::Event(Event::Irq) => interrupts |= Stop::IRQ,
                 _ => {}
             }
         }
         for (watch, range) in &self.others {
-console.watch(range.clone(), *watch);
-}
+            console.watch(range.clone(), *watch);
+        }
         console.watch_interrupts(interrupts);
     }
 }

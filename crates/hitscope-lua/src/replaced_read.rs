@@ -11,7 +11,8 @@ fn add(cpu: &mut Registers, operand: u8) {
     let sum = u16::from(cpu.a) + u16::from(operand) + u16::from(cpu.p.contains(Status::CARRY));
     let result = sum as u8;
     cpu.p.set(Status::CARRY, sum > 0xFF);
-    cpu.p.set(Status::OVERFLOW, (cpu.a ^ result) & (operand ^ result) & 0x80 != 0);
+    cpu.p
+        .set(Status::OVERFLOW, (cpu.a ^ result) & (operand ^ result) & 0x80 != 0);
     load_a(cpu, result);
 }
 
@@ -76,5 +77,8 @@ pub(crate) fn redo(mnemonic: Mnemonic, before: Registers, byte: u8) -> Option<Re
     if let Some(result) = written {
         set_zero_and_negative(&mut cpu, result);
     }
-    Some(Redone { registers: cpu, written })
+    Some(Redone {
+        registers: cpu,
+        written,
+    })
 }

@@ -1,6 +1,5 @@
 //! One script: its own Lua state, within limits.
 
-
 use std::rc::Rc;
 
 use hitscope_session::{Dialect, ScriptError, ScriptSource};
@@ -22,8 +21,6 @@ pub(crate) struct Script {
     controls: Table,
     watchdog: Rc<Watchdog>,
 }
-
-
 
 impl Script {
     /// Prepares a state; `control("run")` runs the script in it.

@@ -89,17 +89,31 @@ impl Scripts {
     fn conclude_tests(&self, registers: Registers) {
         let Context { mut host, mut ledger } = self.shared.context();
         let cycle = host.console.cycle();
-        for verdict in ledger.hooks.verdicts.extract_if(.., |verdict| registers.s > verdict.level) {
-            host.recorder.conclude(verdict.serial, Some(verdict.read(registers)), cycle);
+        for verdict in ledger
+            .hooks
+            .verdicts
+            .extract_if(.., |verdict| registers.s > verdict.level)
+        {
+            host.recorder
+                .conclude(verdict.serial, Some(verdict.read(registers)), cycle);
         }
     }
 
     /// A hook that returns a number replaces the byte that was read or written.
     fn serve_access(&mut self, access: Access) {
-        let Access { kind, address, value, previous, pc, .. } = access;
+        let Access {
+            kind,
+            address,
+            value,
+            previous,
+            pc,
+            ..
+        } = access;
         let due = self.choose(|hook, console| hook.watches(kind, address, console));
         for callback in &due {
-            let returned = self.call::<Option<f64>>(callback, (address, value, previous, pc)).flatten();
+            let returned = self
+                .call::<Option<f64>>(callback, (address, value, previous, pc))
+                .flatten();
             let replacement = returned.map(|number| number as i64 as u8);
             if let Some(replacement) = replacement.filter(|&replacement| replacement != value) {
                 self.replace(access, replacement);
@@ -112,7 +126,11 @@ impl Scripts {
         let address = access.address;
         let write = |value| match address {
             0x2000..0x6000 => Change::BusWrite { address, value },
-            _ => Change::Write { memory: Memory::Cpu, address: address.into(), value },
+            _ => Change::Write {
+                memory: Memory::Cpu,
+                address: address.into(),
+                value,
+            },
         };
         let mut host = self.shared.host.borrow_mut();
         let mut changes = Vec::new();
@@ -120,7 +138,11 @@ impl Scripts {
             changes.push(write(replacement));
         } else {
             let after = host.console.registers();
-            let before = Registers { pc: after.pc, s: after.s, ..host.console.registers_before_access() };
+            let before = Registers {
+                pc: after.pc,
+                s: after.s,
+                ..host.console.registers_before_access()
+            };
             let mnemonic = host.console.instruction_at(access.pc).mnemonic;
             if let Some(redone) = replaced_read::redo(mnemonic, before, replacement) {
                 changes.push(Change::Registers(redone.registers));
@@ -159,7 +181,10 @@ impl Scripts {
     }
 
     fn control<R: FromLuaMulti>(&self, script: usize, name: &str, code: &str) -> Result<R, ScriptError> {
-        let script = self.scripts.get(&script).ok_or_else(|| ScriptError::new("the script has stopped"))?;
+        let script = self
+            .scripts
+            .get(&script)
+            .ok_or_else(|| ScriptError::new("the script has stopped"))?;
         script.control(name, code)
     }
 
@@ -173,8 +198,16 @@ impl Scripts {
 fn read_cells(rows: Vec<Table>) -> mlua::Result<Vec<Cell>> {
     let mut cells = Vec::with_capacity(rows.len());
     for row in rows {
-        let area = Rect { x: row.raw_get(1)?, y: row.raw_get(2)?, w: row.raw_get(3)?, h: row.raw_get(4)? };
-        cells.push(Cell { area, class: row.raw_get::<String>(5)?.into() });
+        let area = Rect {
+            x: row.raw_get(1)?,
+            y: row.raw_get(2)?,
+            w: row.raw_get(3)?,
+            h: row.raw_get(4)?,
+        };
+        cells.push(Cell {
+            area,
+            class: row.raw_get::<String>(5)?.into(),
+        });
     }
     Ok(cells)
 }
@@ -182,7 +215,10 @@ fn read_cells(rows: Vec<Table>) -> mlua::Result<Vec<Cell>> {
 impl Observer for Scripts {
     fn new(host: &SharedHost) -> Self {
         Self {
-            shared: Rc::new(Shared { host: host.clone(), ledger: RefCell::default() }),
+            shared: Rc::new(Shared {
+                host: host.clone(),
+                ledger: RefCell::default(),
+            }),
             scripts: BTreeMap::new(),
             next_number: 0,
             errors: Vec::new(),
@@ -225,11 +261,19 @@ impl Observer for Scripts {
     }
 
     fn evaluate(&self, script: usize, code: &str) -> Result<String, ScriptError> {
-        if self.is_running(script) { self.control(script, "evaluate", code) } else { Ok(String::new()) }
+        if self.is_running(script) {
+            self.control(script, "evaluate", code)
+        } else {
+            Ok(String::new())
+        }
     }
 
     fn holds(&self, script: usize, condition: &str) -> Result<bool, ScriptError> {
-        if self.is_running(script) { self.control(script, "holds", condition) } else { Ok(false) }
+        if self.is_running(script) {
+            self.control(script, "holds", condition)
+        } else {
+            Ok(false)
+        }
     }
 
     fn decide(&self, script: usize, condition: &str) -> Result<bool, ScriptError> {
@@ -241,13 +285,13 @@ impl Observer for Scripts {
     }
 
     fn terrain(&self) -> Result<Option<Vec<Cell>>, ScriptError> {
-let mut cells: Option<Vec<Cell>> = None;
+        let mut cells: Option<Vec<Cell>> = None;
         for (&number, script) in &self.scripts {
             let rows = script.control::<Option<Vec<Table>>>("terrain", ());
             let read = |rows: Option<_>| rows.map(read_cells).transpose().map_err(|error| script.explain(&error));
             match rows.and_then(read) {
                 Ok(Some(more)) => cells.get_or_insert_default().extend(more),
-Ok(None) => {}
+                Ok(None) => {}
                 Err(error) => {
                     self.failed_terrain.replace(Some((number, error.clone())));
                     return Err(error);
@@ -277,7 +321,10 @@ Ok(None) => {}
             self.serve_access(self.accesses[index]);
         }
         if stop.contains(Stop::RETURN) {
-            self.call_hooks(|hook, _| matches!(hook.trigger, Trigger::Return(level) if cpu.s > level), arguments);
+            self.call_hooks(
+                |hook, _| matches!(hook.trigger, Trigger::Return(level) if cpu.s > level),
+                arguments,
+            );
         }
         if stop.contains(Stop::NMI) {
             self.notify(Event::Nmi);
@@ -344,7 +391,9 @@ Ok(None) => {}
             let Some(script) = self.scripts.get(number) else {
                 continue;
             };
-            let is_exact = heap.as_ref().and_then(|heap| script.control::<bool>("restore", heap).ok());
+            let is_exact = heap
+                .as_ref()
+                .and_then(|heap| script.control::<bool>("restore", heap).ok());
             if is_exact.is_some() {
                 restored.push(*number);
             }
@@ -352,7 +401,11 @@ Ok(None) => {}
                 inexact.push(script.source.name.clone());
             }
         }
-        self.shared.ledger.borrow_mut().hooks.restore(&captured.hooks, &restored);
+        self.shared
+            .ledger
+            .borrow_mut()
+            .hooks
+            .restore(&captured.hooks, &restored);
         inexact
     }
 

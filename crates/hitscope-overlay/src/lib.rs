@@ -8,5 +8,5 @@ mod terrain;
 
 pub use canvas::Canvas;
 pub use mark::{GLYPH, Mark};
-pub use terrain::{effect_color, terrain_marks};
 pub use scene::{DRAWN_KIND, Scene, Style};
+pub use terrain::{effect_color, terrain_marks};

@@ -125,7 +125,11 @@ impl Scene {
 
     /// The display list, with each hit in the colour of what it does.
     pub fn marks(&self, kinds: &Kinds, effects: &Effects, style: &Style) -> Vec<Mark> {
-        let hits: Vec<&Test> = self.visible_tests(kinds, style).flatten().filter(|test| test.hit).collect();
+        let hits: Vec<&Test> = self
+            .visible_tests(kinds, style)
+            .flatten()
+            .filter(|test| test.hit)
+            .collect();
         let link = |test: &Test, color| Mark::Link {
             ends: test.shapes().map(|shape| shape.geometry.bounds().centre()),
             color,
@@ -143,12 +147,16 @@ impl Scene {
                 let gravest = its_hits.map(|test| effects.of(test)).min().unwrap_or_default();
                 let color = effect_color(gravest);
                 let halo = Geometry::Box(shape.geometry.bounds().grown(2));
-                marks.push(Mark::Shape { geometry: halo, outline: color, fill: faded(color, 0.35) });
+                marks.push(Mark::Shape {
+                    geometry: halo,
+                    outline: color,
+                    fill: faded(color, 0.35),
+                });
             }
         }
         for test in hits.iter().filter(|_| style.links) {
-marks.push(link(test, effect_color(effects.of(test))));
-}
+            marks.push(link(test, effect_color(effects.of(test))));
+        }
         marks.extend(self.drawings.iter().cloned());
         marks
     }

@@ -25,7 +25,12 @@ fn joined(cells: &[Cell]) -> Vec<Cell> {
     let mut runs: Vec<Cell> = Vec::new();
     for cell in cells {
         let continues = |run: &&mut Cell| {
-            run.class == cell.class && Rect { x: run.area.x + run.area.w, w: cell.area.w, ..run.area } == cell.area
+            run.class == cell.class
+                && Rect {
+                    x: run.area.x + run.area.w,
+                    w: cell.area.w,
+                    ..run.area
+                } == cell.area
         };
         match runs.last_mut().filter(continues) {
             Some(run) => run.area.w += cell.area.w,
@@ -41,12 +46,22 @@ pub fn terrain_marks(cells: &[Cell]) -> Vec<Mark> {
     for cell in &joined(cells) {
         let (area, color) = match &*cell.class {
             "solid" => (cell.area, SOLID),
-            "platform" => (Rect { h: cell.area.h.min(PLATFORM_THICKNESS), ..cell.area }, SOLID),
+            "platform" => (
+                Rect {
+                    h: cell.area.h.min(PLATFORM_THICKNESS),
+                    ..cell.area
+                },
+                SOLID,
+            ),
             "unknown" => (cell.area, [150, 150, 150, 140]),
-"hazard" => (cell.area, HARMFUL),
+            "hazard" => (cell.area, HARMFUL),
             _ => (cell.area, SPECIAL),
         };
-        marks.push(Mark::Shape { geometry: Geometry::Tile(area), outline: faded(color, 0.42), fill: faded(color, 0.3) });
+        marks.push(Mark::Shape {
+            geometry: Geometry::Tile(area),
+            outline: faded(color, 0.42),
+            fill: faded(color, 0.3),
+        });
     }
     marks
 }

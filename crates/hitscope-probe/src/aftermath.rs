@@ -49,10 +49,13 @@ impl Witness {
             let within = view.sprites.iter().filter(|sprite| figure.union(sprite.area) == figure);
             looks.extend(within.map(|sprite| (sprite.tile, sprite.palette)));
         }
-        Self { subject: subject.clone(), looks }
+        Self {
+            subject: subject.clone(),
+            looks,
+        }
     }
 
-    /// Watches the next frames, with no button held. 
+    /// Watches the next frames, with no button held.
     pub fn watch(&self, bench: &mut Bench) -> Aftermath {
         let home = self.subject.position(&bench.console);
         let mut aftermath = Aftermath {
@@ -66,7 +69,9 @@ impl Witness {
         };
         // The stack and the sprites say nothing that lasts.
         let ignored_pages = [1, sprite_page(&bench.console)];
-        aftermath.is_steady = (0..aftermath.ram.len()).map(|at| !ignored_pages.contains(&(at >> 8))).collect();
+        aftermath.is_steady = (0..aftermath.ram.len())
+            .map(|at| !ignored_pages.contains(&(at >> 8)))
+            .collect();
         let mut was_visible = false;
         for frame in 0..FRAMES {
             if frame == STEERING_FRAME {
@@ -74,7 +79,9 @@ impl Witness {
             }
             bench.run(Buttons::empty(), 1);
             let sprites = shown_sprites(&bench.console);
-            let is_visible = sprites.iter().any(|sprite| self.looks.contains(&(sprite.tile, sprite.palette)));
+            let is_visible = sprites
+                .iter()
+                .any(|sprite| self.looks.contains(&(sprite.tile, sprite.palette)));
             aftermath.blinks += usize::from(was_visible && !is_visible);
             was_visible = is_visible;
             aftermath.see_position(self.subject.distance(home, self.subject.position(&bench.console)));
@@ -141,9 +148,7 @@ impl Aftermath {
 
     /// The bytes that usually hold still and have ended up different, by their index in `ram`.
     pub fn lasting_changes(&self, usual: &Self) -> Vec<usize> {
-        
-
-        let has_changed = |&at: &usize| usual.is_steady[at] && self.ram[at] != usual.ram[at] ;
+        let has_changed = |&at: &usize| usual.is_steady[at] && self.ram[at] != usual.ram[at];
         (0..self.ram.len()).filter(has_changed).collect()
     }
 }

@@ -8,8 +8,8 @@ const FIRST_HIDDEN_LINE: u8 = 0xEF;
 
 pub struct Bench {
     pub console: Console,
-/// It is called at each of the console's watches, in every frame that `run` runs.
-pub meddler: Option<Meddler>,
+    /// It is called at each of the console's watches, in every frame that `run` runs.
+    pub meddler: Option<Meddler>,
 }
 
 pub type Meddler = Box<dyn FnMut(&mut Console, Stop) + Send>;
@@ -80,7 +80,10 @@ impl Bench {
         self.console.set_outputs(Outputs::PICTURE);
         self.run(buttons, 1);
         self.console.set_outputs(Outputs::NONE);
-        View { sprites: shown_sprites(&self.console), scroll: backdrop::scroll(self.console.picture()).unwrap_or([0, 0]) }
+        View {
+            sprites: shown_sprites(&self.console),
+            scroll: backdrop::scroll(self.console.picture()).unwrap_or([0, 0]),
+        }
     }
 }
 
@@ -89,8 +92,18 @@ pub(crate) fn shown_sprites(console: &Console) -> Vec<Shown> {
     let mut sprites = Vec::new();
     for (index, &[y, tile, attributes, x]) in console.chip(Memory::Oam).as_chunks().0.iter().enumerate() {
         if y < FIRST_HIDDEN_LINE {
-            let area = Rect { x: x.into(), y: i32::from(y) + 1, w: 8, h: height };
-            sprites.push(Shown { index, area, tile, palette: attributes & 3 });
+            let area = Rect {
+                x: x.into(),
+                y: i32::from(y) + 1,
+                w: 8,
+                h: height,
+            };
+            sprites.push(Shown {
+                index,
+                area,
+                tile,
+                palette: attributes & 3,
+            });
         }
     }
     sprites
@@ -99,8 +112,14 @@ pub(crate) fn shown_sprites(console: &Console) -> Vec<Shown> {
 /// The page of console RAM that is most like the sprites on screen.
 pub(crate) fn sprite_page(console: &Console) -> usize {
     let sprites = console.chip(Memory::Oam);
-    let likeness = |(_, page): &(usize, &[u8])| page.iter().zip(sprites).filter(|(ours, theirs)| ours == theirs).count();
-    console.chip(Memory::Ram).chunks(0x100).enumerate().max_by_key(likeness).map_or(2, |(number, _)| number)
+    let likeness =
+        |(_, page): &(usize, &[u8])| page.iter().zip(sprites).filter(|(ours, theirs)| ours == theirs).count();
+    console
+        .chip(Memory::Ram)
+        .chunks(0x100)
+        .enumerate()
+        .max_by_key(likeness)
+        .map_or(2, |(number, _)| number)
 }
 
 /// Sets a byte by its index in `all_ram`.

@@ -38,7 +38,10 @@ pub(crate) fn trace_frames(console: &mut Console, frames: u32) -> Vec<Ran> {
         loop {
             if !console.interrupt_pending() {
                 let mnemonic = console.instruction_at(console.registers().pc).mnemonic;
-                trace.push(Ran { mnemonic, address: operand_address(console) });
+                trace.push(Ran {
+                    mnemonic,
+                    address: operand_address(console),
+                });
             }
             if console.step().contains(Stop::FRAME) {
                 break;
@@ -52,7 +55,9 @@ pub(crate) fn trace_frames(console: &mut Console, frames: u32) -> Vec<Ran> {
 pub(crate) fn bytes_read(trace: &[Ran]) -> Vec<u16> {
     use Mnemonic::{Jmp, Jsr, Sta, Stx, Sty};
 
-    let reads = trace.iter().filter(|ran| !matches!(ran.mnemonic, Sta | Stx | Sty | Jmp | Jsr));
+    let reads = trace
+        .iter()
+        .filter(|ran| !matches!(ran.mnemonic, Sta | Stx | Sty | Jmp | Jsr));
     let in_ram = |address: &u16| matches!(address, 0..0x800 | 0x6000..0x8000);
     let mut addresses: Vec<u16> = reads.filter_map(|ran| ran.address).filter(in_ram).collect();
     addresses.sort_unstable();
@@ -63,7 +68,9 @@ pub(crate) fn bytes_read(trace: &[Ran]) -> Vec<u16> {
 pub(crate) fn is_written(trace: &[Ran], address: u16) -> bool {
     use Mnemonic::{Dec, Inc, Sta, Stx, Sty};
 
-    trace.iter().any(|ran| ran.address == Some(address) && matches!(ran.mnemonic, Sta | Stx | Sty | Inc | Dec))
+    trace
+        .iter()
+        .any(|ran| ran.address == Some(address) && matches!(ran.mnemonic, Sta | Stx | Sty | Inc | Dec))
 }
 
 fn sets_carry(ran: &Ran) -> bool {
@@ -75,11 +82,22 @@ fn partner(code: &[Ran]) -> Option<u16> {
     let (low, rest) = code.split_first()?;
     let rest = &rest[..rest.len().min(REACH)];
     // A C compiler loads a word into A and X.
-    if let (Mnemonic::Lda, Some(Ran { mnemonic: Mnemonic::Ldx, address })) = (low.mnemonic, rest.first()) {
+    if let (
+        Mnemonic::Lda,
+        Some(Ran {
+            mnemonic: Mnemonic::Ldx,
+            address,
+        }),
+    ) = (low.mnemonic, rest.first())
+    {
         return address.filter(|&high| high.checked_sub(1) == low.address);
     }
     let is_loaded = low.mnemonic == Mnemonic::Lda;
-    let first_sum = if is_loaded { rest.iter().take(2).position(sets_carry)? + 1 } else { 0 };
+    let first_sum = if is_loaded {
+        rest.iter().take(2).position(sets_carry)? + 1
+    } else {
+        0
+    };
     if !is_loaded && !sets_carry(low) {
         return None;
     }

@@ -40,7 +40,12 @@ impl Push {
                 // A few places may throw it about, so the time must be a usual one.
                 if times.len() >= LEAST_OPEN_PLACES {
                     let (frames, free_travel) = times[times.len() / 2];
-                    return Some(Self { state, buttons, frames, free_travel });
+                    return Some(Self {
+                        state,
+                        buttons,
+                        frames,
+                        free_travel,
+                    });
                 }
             }
             // It may be in a jump or an attack, which ends while it is held in its place.
@@ -54,11 +59,18 @@ impl Push {
 
     /// How far down the subject gets from this place. It is kept from drifting sideways.
     pub fn travel(&self, subject: &Subject, bench: &mut Bench, home: Position, offset: [i32; 2]) -> i32 {
-self.travel_holding(self.buttons, subject, bench, home, offset)
-}
+        self.travel_holding(self.buttons, subject, bench, home, offset)
+    }
 
-pub fn travel_holding(&self, buttons: Buttons, subject: &Subject, bench: &mut Bench, home: Position, offset: [i32; 2]) -> i32 {
-bench.console.restore(&self.state);
+    pub fn travel_holding(
+        &self,
+        buttons: Buttons,
+        subject: &Subject,
+        bench: &mut Bench,
+        home: Position,
+        offset: [i32; 2],
+    ) -> i32 {
+        bench.console.restore(&self.state);
         subject.put(&mut bench.console, home, offset);
         let start = subject.position(&bench.console);
         for _ in 0..self.frames {

@@ -23,7 +23,12 @@ const SOLID_SHARE: f64 = 0.7;
 /// A one-way platform beside a wall is firm in a few trials too.
 const FIRM_SHARE: f64 = 0.6;
 /// Games treat the edges of the screen in ways of their own.
-const PLAYFIELD: Rect = Rect { x: 12, y: 20, w: 232, h: 208 };
+const PLAYFIELD: Rect = Rect {
+    x: 12,
+    y: 20,
+    w: 232,
+    h: 208,
+};
 
 /// For each class, the looks that have it.
 pub type Looks = BTreeMap<&'static str, BTreeSet<u32>>;
@@ -79,7 +84,12 @@ impl Tally {
 
     fn is_settled(self) -> bool {
         let is_disputed = self.stops.yes != 0 && self.stops.yes != self.stops.all;
-        self.stops.all >= if is_disputed { ENOUGH_DISPUTED_TRIALS } else { ENOUGH_TRIALS }
+        self.stops.all
+            >= if is_disputed {
+                ENOUGH_DISPUTED_TRIALS
+            } else {
+                ENOUGH_TRIALS
+            }
     }
 
     /// `first_row` is for a map of 16-pixel cells, in which a game may catch a fall only at the top of each.
@@ -101,8 +111,8 @@ pub struct TerrainLearner {
     rom: Rom,
     subject: Subject,
     tallies: BTreeMap<u32, Tally>,
-/// For even rows of tiles and for odd ones, how many trials found the top of something solid there.
-surfaces: [u32; 2],
+    /// For even rows of tiles and for odd ones, how many trials found the top of something solid there.
+    surfaces: [u32; 2],
 }
 
 /// One moment, ready for trials.
@@ -121,7 +131,8 @@ impl Stage<'_> {
     }
 
     fn travel_from(&self, bench: &mut Bench, x: i32, y: i32) -> i32 {
-self.push.travel(self.subject, bench, self.sighting.position, self.feet_at(x, y))
+        self.push
+            .travel(self.subject, bench, self.sighting.position, self.feet_at(x, y))
     }
 
     /// Whether the player is kept out at an end of the row of stopping tiles that this one is in, if an end is near.
@@ -129,13 +140,15 @@ self.push.travel(self.subject, bench, self.sighting.position, self.feet_at(x, y)
         const MOST_TILES: i32 = 8;
 
         let half_width = self.sighting.figure.w / 2;
-        [(Buttons::RIGHT, 1), (Buttons::LEFT, -1)].into_iter().find_map(|(buttons, direction)| {
-            let behind = (1..=MOST_TILES).map(|tiles| tile.x + 4 - direction * 8 * tiles);
-            let mut on_screen = behind.take_while(|&x| PLAYFIELD.contains([x, tile.y]));
-            let open = on_screen.find(|&x| !self.push.is_stopped(self.travel_from(bench, x, tile.y - 1)))?;
-            let start = self.feet_at(open - direction * 4, tile.y + 7);
-            Some(self.walk(bench, start, buttons) * direction < half_width + 10)
-        })
+        [(Buttons::RIGHT, 1), (Buttons::LEFT, -1)]
+            .into_iter()
+            .find_map(|(buttons, direction)| {
+                let behind = (1..=MOST_TILES).map(|tiles| tile.x + 4 - direction * 8 * tiles);
+                let mut on_screen = behind.take_while(|&x| PLAYFIELD.contains([x, tile.y]));
+                let open = on_screen.find(|&x| !self.push.is_stopped(self.travel_from(bench, x, tile.y - 1)))?;
+                let start = self.feet_at(open - direction * 4, tile.y + 7);
+                Some(self.walk(bench, start, buttons) * direction < half_width + 10)
+            })
     }
 
     /// How far the player gets sideways, held at one height.
@@ -156,7 +169,9 @@ self.push.travel(self.subject, bench, self.sighting.position, self.feet_at(x, y)
     /// In a game that is seen from above, the front of a wall stops only the player who comes from below.
     fn stops_from_below(&self, bench: &mut Bench, tile: Tile) -> bool {
         let offset = self.feet_at(tile.x + 4, tile.y + 9);
-        let down = self.push.travel_holding(Buttons::UP, self.subject, bench, self.sighting.position, offset);
+        let down = self
+            .push
+            .travel_holding(Buttons::UP, self.subject, bench, self.sighting.position, offset);
         self.push.is_stopped(-down)
     }
 
@@ -164,7 +179,8 @@ self.push.travel(self.subject, bench, self.sighting.position, self.feet_at(x, y)
         let (witness, usual) = self.witness.as_ref()?;
         bench.console.restore(&self.push.state);
         for _ in 0..3 {
-            self.subject.put(&mut bench.console, self.sighting.position, self.feet_at(x, feet));
+            self.subject
+                .put(&mut bench.console, self.sighting.position, self.feet_at(x, feet));
             bench.run(Buttons::empty(), 1);
         }
         self.subject.put(&mut bench.console, self.sighting.position, [0, 0]);
@@ -184,22 +200,39 @@ self.push.travel(self.subject, bench, self.sighting.position, self.feet_at(x, y)
             false => None,
         };
         let stops = stops || is_walked && self.stops_from_below(bench, tile);
-// A game may crush a player who is deep inside a wall.
+        // A game may crush a player who is deep inside a wall.
         let feet = if stops { tile.y } else { tile.y + 7 };
-        let hurts = if tries_harm && !stops_above { self.hurts(bench, middle, feet) } else { None };
-        Trial { tile, stops, stops_above, is_firm, hurts }
+        let hurts = if tries_harm && !stops_above {
+            self.hurts(bench, middle, feet)
+        } else {
+            None
+        };
+        Trial {
+            tile,
+            stops,
+            stops_above,
+            is_firm,
+            hurts,
+        }
     }
 }
 
 /// A few of a look's tiles from all over the screen, and others at each moment.
 fn spread(tiles: &[Tile], turn: usize) -> Vec<Tile> {
     let count = tiles.len().min(TRIALS_AT_ONCE);
-    (0..count).map(|nth| tiles[(nth * tiles.len() / count + turn * 7) % tiles.len()]).collect()
+    (0..count)
+        .map(|nth| tiles[(nth * tiles.len() / count + turn * 7) % tiles.len()])
+        .collect()
 }
 
 impl TerrainLearner {
     pub fn new(rom: &Rom, player: Subject) -> Self {
-        Self { rom: rom.clone(), subject: player, tallies: BTreeMap::new(), surfaces: [0; 2] }
+        Self {
+            rom: rom.clone(),
+            subject: player,
+            tallies: BTreeMap::new(),
+            surfaces: [0; 2],
+        }
     }
 
     /// The tiles of the bench's next picture whose looks need more trials, by look.
@@ -223,13 +256,18 @@ impl TerrainLearner {
             return None;
         }
         let seen_at = bench.console.snapshot();
-let push = Push::find(&self.subject, bench, sighting.position, sighting.figure)?;
-let witness = Witness::new(&self.subject, &sighting, bench);
+        let push = Push::find(&self.subject, bench, sighting.position, sighting.figure)?;
+        let witness = Witness::new(&self.subject, &sighting, bench);
         bench.console.restore(&push.state);
         let usual = witness.watch(bench);
         bench.console.restore(&seen_at);
-let witness = usual.is_unharmed().then_some((witness, usual));
-        Some(Stage { subject: &self.subject, sighting, push, witness })
+        let witness = usual.is_unharmed().then_some((witness, usual));
+        Some(Stage {
+            subject: &self.subject,
+            sighting,
+            push,
+            witness,
+        })
     }
 
     /// Tries the tiles on screen at moments of play. `each` is called for each moment, and can end the work.
@@ -258,14 +296,19 @@ let witness = usual.is_unharmed().then_some((witness, usual));
         let Some(stage) = self.stage(&mut bench) else {
             return;
         };
-let mut trials = Vec::new();
+        let mut trials = Vec::new();
         for (look, tiles) in self.wanted(&mut bench) {
             let known = self.tallies.get(&look).copied().unwrap_or_default();
             // An enemy that happens to be there hurts too, so harm has to be seen again and again.
             let tries_harm = known.hurts.yes * 2 >= known.hurts.all && known.hurts.all < 8;
             let chosen = spread(&tiles, state.frame() as usize);
             let harm_trials = if known.hurts.yes > 0 { 3 } else { 1 };
-            trials.extend(chosen.into_iter().enumerate().map(|(nth, tile)| (tile, tries_harm && nth < harm_trials)));
+            trials.extend(
+                chosen
+                    .into_iter()
+                    .enumerate()
+                    .map(|(nth, tile)| (tile, tries_harm && nth < harm_trials)),
+            );
         }
         let try_tile = |bench: &mut Bench, &(tile, tries_harm): &(Tile, bool)| stage.try_tile(bench, tile, tries_harm);
         let results: Vec<Trial> = trials.par_iter().map_init(|| Bench::new(&self.rom), try_tile).collect();
@@ -278,10 +321,14 @@ let mut trials = Vec::new();
     /// Nothing, if the trials did not tell solid tiles from open ones.
     pub fn looks(&self) -> Looks {
         let first_row = (0..2).find(|&row| self.surfaces[row] > 5 * self.surfaces[1 - row]);
-let mut looks = Looks::new();
+        let mut looks = Looks::new();
         for (&look, tally) in &self.tallies {
-looks.entry(tally.class(first_row)).or_default().insert(look);
+            looks.entry(tally.class(first_row)).or_default().insert(look);
         }
-        if looks.contains_key("open") && looks.len() > 1 { looks } else { Looks::new() }
+        if looks.contains_key("open") && looks.len() > 1 {
+            looks
+        } else {
+            Looks::new()
+        }
     }
 }

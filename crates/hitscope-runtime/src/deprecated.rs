@@ -18,7 +18,9 @@ pub struct RamSearch {
 
 impl RamSearch {
     pub fn restart(&mut self, console: &Console) {
-        self.candidates = ValueSearch::addresses(console).map(|address| (address, console.peek(address))).collect();
+        self.candidates = ValueSearch::addresses(console)
+            .map(|address| (address, console.peek(address)))
+            .collect();
     }
 
     pub fn keep(&mut self, console: &Console, change: Change) {
@@ -46,7 +48,11 @@ pub fn listing(host: &Host, centre: u16, prg: Option<u32>) -> Vec<Line> {
     for row in first..code.row_count().min(first + 14) {
         let instruction = code.row(row).instruction;
         let label = name(instruction.address).map(str::to_owned);
-        lines.push(Line { address: instruction.address, label, text: instruction.text(name(instruction.operand)) });
+        lines.push(Line {
+            address: instruction.address,
+            label,
+            text: instruction.text(name(instruction.operand)),
+        });
     }
     lines
 }

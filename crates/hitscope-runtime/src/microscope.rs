@@ -58,8 +58,8 @@ pub struct Microscope {
     pub linger: bool,
     pub trails: bool,
     pub pause_rule: PauseRule,
-/// Hits with these effects are passed over when pausing and when looking for a hit.
-pub unheeded: BTreeSet<Effect>,
+    /// Hits with these effects are passed over when pausing and when looking for a hit.
+    pub unheeded: BTreeSet<Effect>,
     pub chosen: Option<Object>,
     pub target_zoom: f32,
     pub camera: Camera,
@@ -75,7 +75,7 @@ impl Default for Microscope {
             linger: false,
             trails: false,
             pause_rule: PauseRule::default(),
-unheeded: [Effect::Supports].into(),
+            unheeded: [Effect::Supports].into(),
             chosen: None,
             target_zoom: 1.0,
             camera: Camera {
@@ -91,7 +91,7 @@ impl Microscope {
     /// Takes in a new picture. Returns the test to pause on, if there is one that the last picture did not have.
     pub fn observe(&mut self, host: &Host) -> Option<Test> {
         let frame = host.console.frame();
-let scene = &host.recorder.scene;
+        let scene = &host.recorder.scene;
         self.recent.retain(|&at, _| at < frame && at + TRAIL_FRAMES > frame);
         let was_hit = |shape: &Shape| {
             self.recent
@@ -107,7 +107,7 @@ let scene = &host.recorder.scene;
             .iter()
             .filter(|test| self.pause_rule.matches(test) && self.style.shows(&host.kinds, test))
             .filter(|test| !self.unheeded.contains(&host.effects.of(test)))
-.find(is_new)
+            .find(is_new)
             .cloned();
         self.recent.insert(
             frame,
@@ -124,7 +124,10 @@ let scene = &host.recorder.scene;
     pub fn heeds(&self, host: &Host, pair: &Pair) -> bool {
         let [first, second] = &pair.objects;
         let is_hidden = self.style.hidden_routines.contains(&pair.routine)
-            || pair.objects.iter().any(|object| !self.style.shows_kind(&host.kinds, &object.kind));
+            || pair
+                .objects
+                .iter()
+                .any(|object| !self.style.shows_kind(&host.kinds, &object.kind));
         let effect = host.effects.of_routine(&pair.routine);
         !is_hidden && host.kinds.meet(&first.kind, &second.kind) && !self.unheeded.contains(&effect)
     }
@@ -149,7 +152,7 @@ let scene = &host.recorder.scene;
 
     pub fn inspect(&self, host: &Host) -> Option<Inspection> {
         let chosen = self.chosen.as_ref()?;
-let scene = &host.recorder.scene;
+        let scene = &host.recorder.scene;
         let drawn: Vec<Shape> = scene.drawn_boxes().collect();
         let known = self.recent.values().flatten().rev().map(|(shape, _)| shape);
         let shape = drawn.iter().chain(known).find(|shape| shape.object == *chosen)?.clone();
@@ -199,7 +202,7 @@ let scene = &host.recorder.scene;
             return Vec::new();
         }
         let frame = host.console.frame();
-let mut marks = Vec::new();
+        let mut marks = Vec::new();
         let outline = |rect: Rect, color: [u8; 4], opacity: f32| Mark::Shape {
             geometry: Geometry::Box(rect),
             outline: [color[0], color[1], color[2], (opacity * 255.0) as u8],

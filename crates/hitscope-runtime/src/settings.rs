@@ -76,12 +76,12 @@ impl Default for Settings {
             palette: None,
             recent: Vec::new(),
             players: [player("X Z C Enter Up Down Left Right"), player("M N U Y I K J H")],
-hotkeys: BTreeMap::new(),
-speed: 1.0,
-region: None,
-run_ahead: 0,
-scanlines: false,
-layout: None,
+            hotkeys: BTreeMap::new(),
+            speed: 1.0,
+            region: None,
+            run_ahead: 0,
+            scanlines: false,
+            layout: None,
         }
     }
 }

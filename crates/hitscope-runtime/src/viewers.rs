@@ -64,9 +64,17 @@ pub fn screens(host: &Host, ppu: PpuRegisters) -> Canvas {
             let corner = (screen / 2 * 240 + row * 8) * WIDTH + screen % 2 * 256 + column * 8;
             for line in 0..8 {
                 let planes = [read(pattern + line), read(pattern + line + 8)];
-                draw_row(&mut pixels[corner + line * WIDTH..], planes, &palettes[usize::from(attribute)]);
+                draw_row(
+                    &mut pixels[corner + line * WIDTH..],
+                    planes,
+                    &palettes[usize::from(attribute)],
+                );
             }
         }
     }
-    Canvas { width: WIDTH, height: HEIGHT, pixels }
+    Canvas {
+        width: WIDTH,
+        height: HEIGHT,
+        pixels,
+    }
 }

@@ -10,8 +10,8 @@ pub struct Tile {
     /// On screen.
     pub x: i32,
     pub y: i32,
-/// In its nametable.
-pub row: usize,
+    /// In its nametable.
+    pub row: usize,
     /// A digest of its number, its palette's number and its pattern. Scripts store these, so it must never change.
     pub look: u32,
 }
@@ -31,7 +31,10 @@ pub fn scroll(picture: &Picture) -> Option<[i32; 2]> {
 pub fn scrolled(from: [i32; 2], to: [i32; 2]) -> [i32; 2] {
     // With mirroring a game may leave out the nametable's bit, so the distance is taken within one screen.
     let nearest = |distance: i32, size: i32| (distance + size / 2).rem_euclid(size) - size / 2;
-    [nearest(to[0] - from[0], PLANE_WIDTH / 2), nearest(to[1] - from[1], PLANE_HEIGHT / 2)]
+    [
+        nearest(to[0] - from[0], PLANE_WIDTH / 2),
+        nearest(to[1] - from[1], PLANE_HEIGHT / 2),
+    ]
 }
 
 fn look_at(console: &Console, patterns: usize, x: i32, y: i32) -> u32 {
@@ -43,7 +46,9 @@ fn look_at(console: &Console, patterns: usize, x: i32, y: i32) -> u32 {
     let palette = read(base + 0x3C0 + row / 4 * 8 + column / 4) >> ((row & 2) * 2 + (column & 2)) & 3;
     let mut digest = crc32fast::Hasher::new();
     digest.update(&[number, palette]);
-    digest.update(&std::array::from_fn::<u8, 16, _>(|byte| read(patterns + usize::from(number) * 16 + byte)));
+    digest.update(&std::array::from_fn::<u8, 16, _>(|byte| {
+        read(patterns + usize::from(number) * 16 + byte)
+    }));
     digest.finalize()
 }
 
@@ -62,7 +67,12 @@ pub fn tiles(console: &Console) -> Vec<Tile> {
         }
         for x in (-(left % 8)..WIDTH as i32).step_by(8) {
             let look = look_at(console, patterns, (left + x) % PLANE_WIDTH, (top + y) % PLANE_HEIGHT);
-            tiles.push(Tile { x, y, row: ((top + y) % 240 / 8) as usize, look });
+            tiles.push(Tile {
+                x,
+                y,
+                row: ((top + y) % 240 / 8) as usize,
+                look,
+            });
         }
     }
     tiles

@@ -18,14 +18,21 @@ pub(crate) struct History {
 
 impl Default for History {
     fn default() -> Self {
-        Self { checkpoints: BTreeMap::new(), far_step: FAR_STEP }
+        Self {
+            checkpoints: BTreeMap::new(),
+            far_step: FAR_STEP,
+        }
     }
 }
 
 impl History {
     /// `destination` is where the run is going, as the frames far from it need no close checkpoints.
     pub fn wants(&self, frame: u64, destination: u64) -> bool {
-        let step = if frame.abs_diff(destination) < NEAR_FRAMES { NEAR_STEP } else { self.far_step };
+        let step = if frame.abs_diff(destination) < NEAR_FRAMES {
+            NEAR_STEP
+        } else {
+            self.far_step
+        };
         let is_due = frame.is_multiple_of(step) || self.at_or_before(frame).is_none();
         is_due && !self.checkpoints.contains_key(&frame)
     }
@@ -45,7 +52,10 @@ impl History {
     }
 
     pub fn at_or_before(&self, frame: u64) -> Option<&Checkpoint> {
-        self.checkpoints.range(..=frame).next_back().map(|(_, checkpoint)| checkpoint)
+        self.checkpoints
+            .range(..=frame)
+            .next_back()
+            .map(|(_, checkpoint)| checkpoint)
     }
 
     /// Drops the checkpoints of `frame` and later, and returns the earliest of them.

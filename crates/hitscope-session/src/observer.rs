@@ -25,7 +25,13 @@ pub struct ScriptSource {
 impl ScriptSource {
     /// An untrusted script in hitscope's own dialect that comes from no file.
     pub fn native(name: &str, code: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), code: code.into(), path: None, dialect: Some(Dialect::Native), trusted: false }
+        Self {
+            name: name.into(),
+            code: code.into(),
+            path: None,
+            dialect: Some(Dialect::Native),
+            trusted: false,
+        }
     }
 }
 
@@ -39,7 +45,10 @@ pub struct ScriptError {
 
 impl ScriptError {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), traceback: Vec::new() }
+        Self {
+            message: message.into(),
+            traceback: Vec::new(),
+        }
     }
 }
 

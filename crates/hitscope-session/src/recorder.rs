@@ -85,7 +85,7 @@ impl Recorder {
             .and_then(|at| self.entries.get_mut(at as usize))
         {
             test.hit = hit.unwrap_or(test.hit);
-test.cycles = Some(cycle.saturating_sub(test.cycle) as u32);
+            test.cycles = Some(cycle.saturating_sub(test.cycle) as u32);
         }
     }
 
@@ -134,7 +134,7 @@ test.cycles = Some(cycle.saturating_sub(test.cycle) as u32);
     pub(crate) fn forget_tests(&mut self) {
         self.first = self.first.wrapping_add(self.entries.drain(..).len() as u64);
         self.settled = self.first;
-self.last_note = None;
+        self.last_note = None;
         self.shown.clear();
     }
 
@@ -173,9 +173,9 @@ self.last_note = None;
             || frame.abs_diff(self.scene_frame) >= PATIENCE
         {
             self.scene.tests = tests;
-self.scene.shown = shown;
-self.scene_uploads = uploads;
-self.scene_frame = frame;
+            self.scene.shown = shown;
+            self.scene_uploads = uploads;
+            self.scene_frame = frame;
         }
         while self.first < self.settled && self.entries.pop_front_if(|entry| entry.displayed).is_some() {
             self.first += 1;

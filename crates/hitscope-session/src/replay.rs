@@ -87,7 +87,10 @@ impl<O: Observer> Replay<O> {
                 self.take.run_frame(&mut console)?;
             }
             let next_edit = self.take.first_edit_from(frames.start);
-            part.shortcut = Some(Shortcut { console: console.snapshot(), next_edit });
+            part.shortcut = Some(Shortcut {
+                console: console.snapshot(),
+                next_edit,
+            });
         }
         Ok(part)
     }
@@ -112,7 +115,11 @@ impl<O: Observer> Replay<O> {
         let previous = frame.checked_sub(1).filter(|_| frame > self.frames().start);
         let left_over = previous.map_or(&[][..], |previous| self.take.edits_in(previous));
         let late = left_over.iter().filter(|edit| edit.moment != Moment::Before);
-        let early = self.take.edits_in(frame).iter().filter(|edit| edit.moment == Moment::Before);
+        let early = self
+            .take
+            .edits_in(frame)
+            .iter()
+            .filter(|edit| edit.moment == Moment::Before);
         for edit in late.chain(early) {
             // `run_frame` reports a state that is damaged.
             let _ = edit.change.apply(console);

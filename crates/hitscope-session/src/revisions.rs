@@ -16,7 +16,11 @@ impl<T: Clone + PartialEq> Splice<T> {
         let to_end = to[same_at_start..].iter().rev();
         let same_at_end = from_end.zip(to_end).take_while(|(one, other)| one == other).count();
         let middle = to[same_at_start..to.len() - same_at_end].to_vec();
-        Self { same_at_start, same_at_end, middle }
+        Self {
+            same_at_start,
+            same_at_end,
+            middle,
+        }
     }
 
     fn apply(self, list: &mut Vec<T>) {
@@ -65,7 +69,10 @@ pub(crate) struct Revisions {
 
 impl Revisions {
     pub fn new(take: &Take) -> Self {
-        Self { settled: take.clone(), ..Self::default() }
+        Self {
+            settled: take.clone(),
+            ..Self::default()
+        }
     }
 
     /// Makes a step of all that has changed since the last.

@@ -46,7 +46,10 @@ pub struct Runner<O> {
 impl<O: Observer> Runner<O> {
     pub fn new(host: Host) -> Self {
         let host = Rc::new(RefCell::new(host));
-        Self { observer: O::new(&host), host }
+        Self {
+            observer: O::new(&host),
+            host,
+        }
     }
 
     pub fn host(&self) -> Ref<'_, Host> {
@@ -75,7 +78,7 @@ impl<O: Observer> Runner<O> {
     /// Runs to the next stop, or for one instruction, and serves the hooks met.
     pub fn run(&mut self, one_step: bool) -> Stop {
         let wants_step = self.observer.prepare_run();
-let stop = match one_step || wants_step {
+        let stop = match one_step || wants_step {
             true => self.host_mut().console.step(),
             false => self.host_mut().console.run(),
         };

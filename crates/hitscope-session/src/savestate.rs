@@ -12,7 +12,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::Recorder;
 
-const CONTAINER: Container = Container { signature: b"hitscope-state\n", version: 1, noun: "savestate" };
+const CONTAINER: Container = Container {
+    signature: b"hitscope-state\n",
+    version: 1,
+    noun: "savestate",
+};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SaveState {
@@ -65,12 +69,20 @@ impl SaveState {
     /// The edit that puts a console into this state.
     pub(crate) fn as_edit(&self) -> Edit {
         let change = Change::state(self.console.clone());
-        Edit { frame: self.frame, moment: Moment::Before, change, by_script: false }
+        Edit {
+            frame: self.frame,
+            moment: Moment::Before,
+            change,
+            by_script: false,
+        }
     }
 
     /// A take that ends in this state.
     pub fn past(&self) -> Result<Take> {
-        anyhow::ensure!(self.frame < MOST_FRAMES as u64, "the state is past a take's limit of {MOST_FRAMES} frames");
+        anyhow::ensure!(
+            self.frame < MOST_FRAMES as u64,
+            "the state is past a take's limit of {MOST_FRAMES} frames"
+        );
         if let Some(take) = self.take.as_ref().filter(|take| take.end() == self.frame) {
             return Ok(take.clone());
         }
@@ -84,7 +96,10 @@ impl SaveState {
             take.edits.push(self.as_edit());
         } else {
             let console = std::sync::Arc::new(self.console.clone().into());
-            take.start.state = Some(StartState { frame: self.frame, console });
+            take.start.state = Some(StartState {
+                frame: self.frame,
+                console,
+            });
             take.pad_to(self.frame);
         }
         Ok(take)

@@ -95,14 +95,19 @@ impl Filler {
 impl Facts {
     fn number_of(&mut self, test: &Test) -> Option<u16> {
         let objects = test.shapes().map(|shape| shape.object.clone());
-        let mut pair = Pair { routine: test.routine.clone(), objects };
+        let mut pair = Pair {
+            routine: test.routine.clone(),
+            objects,
+        };
         if self.pairs.len() >= MOST_WITH_IDS && !self.numbers.contains_key(&pair) {
             pair.objects = pair.objects.map(|object| Object { id: None, ..object });
         }
         if let Some(&number) = self.numbers.get(&pair) {
             return Some(number);
         }
-        let number = u16::try_from(self.pairs.len()).ok().filter(|&number| number <= NUMBER)?;
+        let number = u16::try_from(self.pairs.len())
+            .ok()
+            .filter(|&number| number <= NUMBER)?;
         self.numbers.insert(pair.clone(), number);
         self.pairs.push(pair);
         Some(number)
@@ -130,7 +135,11 @@ impl Facts {
             self.frames.resize(frame as usize + 1, None);
         }
         let closest_gap = closest_gap.map(|gap| gap.min(i16::MAX.into()) as i16);
-        self.frames[frame as usize] = Some(FrameFacts { entries, closest_gap, lag });
+        self.frames[frame as usize] = Some(FrameFacts {
+            entries,
+            closest_gap,
+            lag,
+        });
     }
 
     fn frame(&self, frame: u64) -> Option<&FrameFacts> {
@@ -146,7 +155,9 @@ impl Facts {
     }
 
     fn has(&self, frame: u64, number: u16, flags: u16) -> bool {
-        self.entries(frame).iter().any(|entry| entry & NUMBER == number && entry & flags != 0)
+        self.entries(frame)
+            .iter()
+            .any(|entry| entry & NUMBER == number && entry & flags != 0)
     }
 
     fn begins(&self, incident: Incident, frame: u64, entry: u16) -> bool {
@@ -191,7 +202,10 @@ impl Timeline {
         facts.frames.truncate(frame as usize);
         facts.fill_limit = facts.fill_limit.min(frame);
         if frame == 0 {
-            *facts = Facts { filler: facts.filler, ..Facts::default() };
+            *facts = Facts {
+                filler: facts.filler,
+                ..Facts::default()
+            };
         }
     }
 
@@ -200,7 +214,10 @@ impl Timeline {
         let mut facts = self.facts();
         facts.filler += 1;
         facts.fill_limit = end;
-        Filler { timeline: self.clone(), number: facts.filler }
+        Filler {
+            timeline: self.clone(),
+            number: facts.filler,
+        }
     }
 
     /// Whether every one of these frames has its facts.
@@ -244,11 +261,26 @@ impl Timeline {
             }
         }
         let mut rows = BTreeMap::new();
-        for (pair, marks) in facts.pairs.iter().zip(marks_of_pairs).filter(|(_, marks)| !marks.is_empty()) {
+        for (pair, marks) in facts
+            .pairs
+            .iter()
+            .zip(marks_of_pairs)
+            .filter(|(_, marks)| !marks.is_empty())
+        {
             let [first, second] = &pair.objects;
-            let label = if by_pair { format!("{first} × {second}") } else { pair.routine.to_string() };
-            let blank = Row { label, kind: first.kind.clone(), marks: vec![None; columns] };
-            let row = rows.entry((&pair.routine, by_pair.then_some(&pair.objects))).or_insert(blank);
+            let label = if by_pair {
+                format!("{first} × {second}")
+            } else {
+                pair.routine.to_string()
+            };
+            let blank = Row {
+                label,
+                kind: first.kind.clone(),
+                marks: vec![None; columns],
+            };
+            let row = rows
+                .entry((&pair.routine, by_pair.then_some(&pair.objects)))
+                .or_insert(blank);
             for (mark, more) in row.marks.iter_mut().zip(marks) {
                 *mark = (*mark).max(more);
             }

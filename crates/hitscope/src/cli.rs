@@ -33,12 +33,12 @@ pub enum Command {
     /// Replay one situation under varied timing or RAM, and tabulate the outcomes
     Sweep(sweep::Arguments),
     /// Look for input that reaches a goal
-Search(search::Arguments),
-/// Map where the game reacts to one object: where it is hurt, collects or is stopped
-Probe(probe::Arguments),
-/// Write a movie in another format, if that can hold it
-Convert(convert::Arguments),
-/// Find a game's collision routines and write a script for them
+    Search(search::Arguments),
+    /// Map where the game reacts to one object: where it is hurt, collects or is stopped
+    Probe(probe::Arguments),
+    /// Write a movie in another format, if that can hold it
+    Convert(convert::Arguments),
+    /// Find a game's collision routines and write a script for them
     Discover(discover::Arguments),
     /// List the supported cartridge boards
     Boards,
@@ -55,10 +55,10 @@ pub enum RegionName {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum RamName {
-Zeros,
-Ones,
-/// Four $00 and four $FF, as in FCEUX and NESHawk
-Stripes,
+    Zeros,
+    Ones,
+    /// Four $00 and four $FF, as in FCEUX and NESHawk
+    Stripes,
 }
 
 /// The game and the input to give it.
@@ -67,9 +67,9 @@ pub struct Source {
     /// An iNES or NES 2.0 file, or a .zip, .7z or .gz that holds one [default: the lab]
     pub rom: Option<PathBuf>,
     /// The ROM to open, in an archive that holds several
-#[arg(long, value_name = "NAME", requires = "rom")]
-pub member: Option<String>,
-/// An IPS or BPS patch to apply; repeatable
+    #[arg(long, value_name = "NAME", requires = "rom")]
+    pub member: Option<String>,
+    /// An IPS or BPS patch to apply; repeatable
     #[arg(long, value_name = "FILE")]
     pub patch: Vec<PathBuf>,
     /// A movie to play: FM2, FM3, BK2, .tasproj or .take
@@ -132,10 +132,17 @@ impl Moment {
         let replay = Replay::of_movie(game, &self.play.source.movie_for(game)?, scripts);
         let end = replay.frames().end;
         if self.at > end && end > 0 {
-            note(format_args!("warning: --at {} is past the movie's {end} frames; no button is held after them", self.at));
+            note(format_args!(
+                "warning: --at {} is past the movie's {end} frames; no button is held after them",
+                self.at
+            ));
         }
         let state = self.load_state.as_deref().map(SaveState::open).transpose()?;
-        Ok(Situation { replay, state, frame: self.at })
+        Ok(Situation {
+            replay,
+            state,
+            frame: self.at,
+        })
     }
 }
 
@@ -143,9 +150,9 @@ impl Source {
     pub fn game(&self) -> Result<Game> {
         anyhow::ensure!(self.rom.is_some() || self.patch.is_empty(), "--patch needs a ROM");
         match &self.rom {
-Some(rom) => Game::open_member(rom, self.member.as_deref(), &self.patch),
-None => Ok(Game::lab()),
-}
+            Some(rom) => Game::open_member(rom, self.member.as_deref(), &self.patch),
+            None => Ok(Game::lab()),
+        }
     }
 
     pub fn region(&self) -> Option<Region> {
@@ -167,8 +174,14 @@ None => Ok(Game::lab()),
 
     /// The usual settings, but for those that the command line gives.
     pub fn power_on(&self, usual: PowerOn) -> PowerOn {
-        let ram = self.power_on_ram.map(|name| [RamFill::Zeros, RamFill::Ones, RamFill::Stripes][name as usize]);
-        PowerOn { region: self.region().or(usual.region), ram: ram.unwrap_or(usual.ram), ..usual }
+        let ram = self
+            .power_on_ram
+            .map(|name| [RamFill::Zeros, RamFill::Ones, RamFill::Stripes][name as usize]);
+        PowerOn {
+            region: self.region().or(usual.region),
+            ram: ram.unwrap_or(usual.ram),
+            ..usual
+        }
     }
 
     /// The movie, or one with no input. It warns if the movie is for another ROM.
@@ -177,9 +190,16 @@ None => Ok(Game::lab()),
             return Ok(Movie::new(self.power_on(PowerOn::default()), Vec::new()));
         };
         if movie.is_for_another_rom(game) {
-            note(format_args!("warning: {}: the movie was made with another ROM, and may not stay in sync", movie.name));
+            note(format_args!(
+                "warning: {}: the movie was made with another ROM, and may not stay in sync",
+                movie.name
+            ));
         }
-        movie.take(game).start.console(&game.rom).with_context(|| movie.name.clone())?;
+        movie
+            .take(game)
+            .start
+            .console(&game.rom)
+            .with_context(|| movie.name.clone())?;
         Ok(movie)
     }
 

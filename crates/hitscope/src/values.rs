@@ -32,13 +32,20 @@ pub fn named_range(text: &str) -> Result<(String, RangeInclusive<i64>)> {
 
 /// Names joined by `+` or commas.
 pub fn buttons(text: &str) -> Result<Buttons> {
-    let named = text.split(['+', ',']).map(|name| Buttons::from_name(&name.trim().to_uppercase()));
-    named.collect::<Option<Buttons>>().context("the buttons are A, B, select, start, up, down, left and right")
+    let named = text
+        .split(['+', ','])
+        .map(|name| Buttons::from_name(&name.trim().to_uppercase()));
+    named
+        .collect::<Option<Buttons>>()
+        .context("the buttons are A, B, select, start, up, down, left and right")
 }
 
 pub fn point(text: &str) -> Result<[i32; 2]> {
     let (x, y) = text.split_once(',').context("write it as X,Y")?;
     let (x, y) = (number(x)?, number(y)?);
-    ensure!((0..256).contains(&x) && (0..240).contains(&y), "the screen is 256 by 240 pixels");
+    ensure!(
+        (0..256).contains(&x) && (0..240).contains(&y),
+        "the screen is 256 by 240 pixels"
+    );
     Ok([x as i32, y as i32])
 }

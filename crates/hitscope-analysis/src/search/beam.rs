@@ -21,7 +21,11 @@ pub(super) struct Found {
 
 impl Default for Found {
     fn default() -> Self {
-        Self { input: Vec::new(), reaches_goal: false, score: f64::NEG_INFINITY }
+        Self {
+            input: Vec::new(),
+            reaches_goal: false,
+            score: f64::NEG_INFINITY,
+        }
     }
 }
 
@@ -63,8 +67,19 @@ pub(super) struct Beam<'a> {
 
 impl<'a> Beam<'a> {
     pub fn new(search: &'a Search, crew: &'a Crew, root: Snapshot, width: usize) -> Self {
-        let root = Node { state: Arc::new(root), link: None, buttons: Buttons::empty(), changes: 0 };
-        Self { search, crew, width, nodes: vec![root], links: Vec::new() }
+        let root = Node {
+            state: Arc::new(root),
+            link: None,
+            buttons: Buttons::empty(),
+            changes: 0,
+        };
+        Self {
+            search,
+            crew,
+            width,
+            nodes: vec![root],
+            links: Vec::new(),
+        }
     }
 
     pub fn run(mut self, most_frames: u64, progress: &Progress) -> Result<Found> {
@@ -80,7 +95,13 @@ impl<'a> Beam<'a> {
                 return Ok(self.route_to(first));
             }
             children.retain(|child| child.report.ending == Ending::Open);
-            children.sort_by(|one, other| other.report.score.total_cmp(&one.report.score).then(one.changes.cmp(&other.changes)));
+            children.sort_by(|one, other| {
+                other
+                    .report
+                    .score
+                    .total_cmp(&one.report.score)
+                    .then(one.changes.cmp(&other.changes))
+            });
             let Some(leader) = children.first() else {
                 break;
             };
@@ -101,7 +122,12 @@ impl<'a> Beam<'a> {
         let moves = self.search.moves();
         let mut errands = Vec::with_capacity(self.nodes.len() * moves.len());
         for node in &self.nodes {
-            errands.extend(moves.iter().map(|&buttons| Errand { from: node.state.clone(), buttons, frames, keeps_state: false }));
+            errands.extend(moves.iter().map(|&buttons| Errand {
+                from: node.state.clone(),
+                buttons,
+                frames,
+                keeps_state: false,
+            }));
         }
         let mut children = Vec::with_capacity(errands.len());
         for (index, report) in self.crew.run(errands)?.into_iter().enumerate() {
@@ -109,7 +135,12 @@ impl<'a> Beam<'a> {
             let buttons = moves[index % moves.len()];
             let node = &self.nodes[parent];
             let changes = node.changes + (node.buttons ^ buttons).bits().count_ones();
-            children.push(Child { parent, buttons, changes, report });
+            children.push(Child {
+                parent,
+                buttons,
+                changes,
+                report,
+            });
         }
         Ok(children)
     }
@@ -141,10 +172,21 @@ impl<'a> Beam<'a> {
         };
         let reports = self.crew.run(kept.iter().map(again).collect())?;
         let mut nodes = Vec::with_capacity(kept.len());
-        for (child, state) in kept.into_iter().zip(reports.into_iter().filter_map(|report| report.state)) {
+        for (child, state) in kept
+            .into_iter()
+            .zip(reports.into_iter().filter_map(|report| report.state))
+        {
             let link = Some(self.links.len() as u32);
-            self.links.push(Link { previous: self.nodes[child.parent].link, buttons: child.buttons });
-            nodes.push(Node { state, link, buttons: child.buttons, changes: child.changes });
+            self.links.push(Link {
+                previous: self.nodes[child.parent].link,
+                buttons: child.buttons,
+            });
+            nodes.push(Node {
+                state,
+                link,
+                buttons: child.buttons,
+                changes: child.changes,
+            });
         }
         self.nodes = nodes;
         Ok(())
@@ -159,6 +201,10 @@ impl<'a> Beam<'a> {
             next = link.previous;
         }
         input.reverse();
-        Found { input, reaches_goal: child.report.ending == Ending::Goal, score: child.report.score }
+        Found {
+            input,
+            reaches_goal: child.report.ending == Ending::Goal,
+            score: child.report.score,
+        }
     }
 }

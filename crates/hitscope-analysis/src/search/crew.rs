@@ -52,7 +52,14 @@ fn run_errand(scout: &mut Scout, fingerprinter: &Fingerprinter, errand: &Errand)
     let score = scout.score()?;
     let state = errand.keeps_state.then(|| Arc::new(scout.session.snapshot()));
     let console = &scout.session.host().console;
-    Ok(Report { ending, frames, score, fingerprint: fingerprinter.of_state(console), niche: fingerprinter.niche(console), state })
+    Ok(Report {
+        ending,
+        frames,
+        score,
+        fingerprint: fingerprinter.of_state(console),
+        niche: fingerprinter.niche(console),
+        state,
+    })
 }
 
 fn work_through(scout: &mut Scout, fingerprinter: &Fingerprinter, batch: &Batch) -> Reports {
@@ -68,11 +75,7 @@ fn work_through(scout: &mut Scout, fingerprinter: &Fingerprinter, batch: &Batch)
 
 impl Crew {
     /// Starts as many threads as rayon has, for the time of `lead`.
-    pub fn with(
-        search: &Search,
-        fingerprinter: &Fingerprinter,
-        lead: impl FnOnce(&Self) -> Result<()>,
-    ) -> Result<()> {
+    pub fn with(search: &Search, fingerprinter: &Fingerprinter, lead: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
         std::thread::scope(|scope| {
             let mut workers = Vec::new();
             for _ in 0..rayon::current_num_threads() {
@@ -99,7 +102,10 @@ impl Crew {
     pub fn run(&self, errands: Vec<Errand>) -> Result<Vec<Report>> {
         const LOST: &str = "a thread of the search has failed";
 
-        let batch = Arc::new(Batch { errands, next: AtomicUsize::new(0) });
+        let batch = Arc::new(Batch {
+            errands,
+            next: AtomicUsize::new(0),
+        });
         for (give, _) in &self.workers {
             give.send(batch.clone()).ok().context(LOST)?;
         }

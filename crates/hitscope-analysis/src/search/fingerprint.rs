@@ -27,7 +27,11 @@ struct Sample {
 
 impl Sample {
     fn take(rom: &Rom, root: &Snapshot, moves: &[Buttons]) -> Self {
-        let mut sample = Self { is_written_first: vec![false; RAM], is_read_first: vec![false; RAM], ends: Vec::new() };
+        let mut sample = Self {
+            is_written_first: vec![false; RAM],
+            is_read_first: vec![false; RAM],
+            ends: Vec::new(),
+        };
         let mut bench = Bench::at(rom, root);
         bench.console.watch(0..=RAM as u16 - 1, Watch::READ | Watch::WRITE);
         let mut dice = fastrand::Rng::with_seed(1);
@@ -68,7 +72,11 @@ impl Sample {
 
     /// The game's copy of the pad has as many values as there are moves, and would keep alike states apart.
     fn is_copy_of_pad(&self, byte: usize) -> bool {
-        let is_copy = |order: fn(u8) -> u8| self.ends.iter().all(|(buttons, ram)| ram[byte] == order(buttons.bits()));
+        let is_copy = |order: fn(u8) -> u8| {
+            self.ends
+                .iter()
+                .all(|(buttons, ram)| ram[byte] == order(buttons.bits()))
+        };
         let varies = self.ends.iter().any(|(_, ram)| ram[byte] != self.ends[0].1[byte]);
         varies && (is_copy(|bits| bits) || is_copy(u8::reverse_bits))
     }

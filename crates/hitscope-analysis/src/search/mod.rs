@@ -112,7 +112,11 @@ impl Search {
         let mut best = beam::Found::default();
         Crew::with(self, &fingerprinter, |crew| {
             for width in self.widths(root.size()) {
-                let frames = if best.reaches_goal { best.input.len() as u64 - 1 } else { self.frames };
+                let frames = if best.reaches_goal {
+                    best.input.len() as u64 - 1
+                } else {
+                    self.frames
+                };
                 let found = Beam::new(self, crew, root.clone(), width).run(frames, progress)?;
                 if found.is_better_than(&best) {
                     best = found;
@@ -141,11 +145,33 @@ impl Search {
                 break;
             }
         }
-        let scripts: Vec<&str> = self.situation.replay.scripts.iter().map(|script| script.name.as_str()).collect();
-        let caveat = format!("the variables of {} start afresh at each step of a search", scripts.join(", "));
+        let scripts: Vec<&str> = self
+            .situation
+            .replay
+            .scripts
+            .iter()
+            .map(|script| script.name.as_str())
+            .collect();
+        let caveat = format!(
+            "the variables of {} start afresh at each step of a search",
+            scripts.join(", ")
+        );
         let reaches_goal = ending == Ending::Goal;
-        ensure!(reaches_goal || !found.reaches_goal, "the route fails when it is played through: {caveat}");
-        let notes = if scripts.is_empty() || reaches_goal { Vec::new() } else { vec![caveat] };
-        Ok(Route { take, frames, reaches_goal, score: scout.score()?, notes })
+        ensure!(
+            reaches_goal || !found.reaches_goal,
+            "the route fails when it is played through: {caveat}"
+        );
+        let notes = if scripts.is_empty() || reaches_goal {
+            Vec::new()
+        } else {
+            vec![caveat]
+        };
+        Ok(Route {
+            take,
+            frames,
+            reaches_goal,
+            score: scout.score()?,
+            notes,
+        })
     }
 }

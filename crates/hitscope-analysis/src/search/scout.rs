@@ -38,12 +38,22 @@ impl<'a> Scout<'a> {
             "no script says which hits hurt; `hitscope discover` can write one, or give --avoid"
         );
         let prompt = session.add_prompt("search")?;
-        let expression = |code: &'a String| Expression { script: session.script_for(code).unwrap_or(prompt), code };
+        let expression = |code: &'a String| Expression {
+            script: session.script_for(code).unwrap_or(prompt),
+            code,
+        };
         let until = expression(&search.until);
         let maximize = search.maximize.as_ref().map(expression);
         let avoid = search.avoid.as_ref().map(expression);
         let start = session.checkpoint();
-        let scout = Self { search, session, start, until, maximize, avoid };
+        let scout = Self {
+            search,
+            session,
+            start,
+            until,
+            maximize,
+            avoid,
+        };
         scout.score()?;
         for condition in [&scout.until].into_iter().chain(&scout.avoid) {
             scout.session.decide(condition.script, condition.code)?;
@@ -77,7 +87,11 @@ impl<'a> Scout<'a> {
         if self.search.unhurt && self.is_hurt() || self.avoid.as_ref().map_or(Ok(false), holds)? {
             return Ok(Ending::Avoided);
         }
-        Ok(if holds(&self.until)? { Ending::Goal } else { Ending::Open })
+        Ok(if holds(&self.until)? {
+            Ending::Goal
+        } else {
+            Ending::Open
+        })
     }
 
     fn is_hurt(&self) -> bool {

@@ -18,14 +18,17 @@ struct Share {
 
 impl Share {
     fn color(self) -> Rgba {
-        let mix = |channel: usize| u32::from(COLD[channel]) * (self.all - self.met) + u32::from(HOT[channel]) * self.met;
+        let mix =
+            |channel: usize| u32::from(COLD[channel]) * (self.all - self.met) + u32::from(HOT[channel]) * self.met;
         std::array::from_fn(|channel| (mix(channel) / self.all) as u8)
     }
 }
 
 impl Results {
     fn cells_along(&self, dimension: usize) -> usize {
-        self.dimensions.get(dimension).map_or(1, |dimension| dimension.count().min(MOST_CELLS) as usize)
+        self.dimensions
+            .get(dimension)
+            .map_or(1, |dimension| dimension.count().min(MOST_CELLS) as usize)
     }
 
     fn cell_of(&self, trial: &Trial, index: usize) -> usize {
@@ -39,7 +42,12 @@ impl Results {
     fn legend(&self) -> String {
         let mut text = format!("red: {}", self.odds());
         for (dimension, way) in self.dimensions.iter().zip(["across", "down"]) {
-            text += &format!("\n{way}: {} {}..{}", dimension.name, dimension.values.start(), dimension.values.end());
+            text += &format!(
+                "\n{way}: {} {}..{}",
+                dimension.name,
+                dimension.values.start(),
+                dimension.values.end()
+            );
         }
         text
     }
@@ -61,12 +69,25 @@ impl Results {
             let y = (top + index / columns * size) as i32;
             let side = (size - usize::from(size > 5)) as i32;
             let geometry = Geometry::Box(Rect { x, y, w: side, h: side });
-            marks.push(Mark::Shape { geometry, outline: share.color(), fill: share.color() });
+            marks.push(Mark::Shape {
+                geometry,
+                outline: share.color(),
+                fill: share.color(),
+            });
         }
-        marks.push(Mark::Text { at: [4, 3], text: self.legend(), color: [255; 4], background: [0; 4] });
+        marks.push(Mark::Text {
+            at: [4, 3],
+            text: self.legend(),
+            color: [255; 4],
+            background: [0; 4],
+        });
         let width = (columns * size).max(280) + 2 * MARGIN;
         let height = rows * size + top + MARGIN;
-        let mut canvas = Canvas { width, height, pixels: vec![[17, 21, 28, 255]; width * height] };
+        let mut canvas = Canvas {
+            width,
+            height,
+            pixels: vec![[17, 21, 28, 255]; width * height],
+        };
         canvas.draw(&marks, 1);
         canvas
     }

@@ -21,7 +21,10 @@ impl Press {
         let is_held = |frame: u64| take.input(frame).input.pads[pad].contains(buttons);
         let start = (from..take.end()).find(|&frame| is_held(frame) && (frame == 0 || !is_held(frame - 1)))?;
         let end = (start..).find(|&frame| !is_held(frame))?;
-        Some(Self { buttons, frames: start..end })
+        Some(Self {
+            buttons,
+            frames: start..end,
+        })
     }
 
     /// The press that goes on in `frame`.
@@ -53,7 +56,10 @@ impl<'a> Score<'a> {
                     let press = Press::next(trials.situation.replay.take(), trials.pad, buttons, first);
                     let press = press.filter(|press| press.frames.start < first.saturating_add(trials.frames));
                     let press = press.with_context(|| {
-                        format!("no press of {} begins in the {} frames from frame {first}", dimension.name, trials.frames)
+                        format!(
+                            "no press of {} begins in the {} frames from frame {first}",
+                            dimension.name, trials.frames
+                        )
                     })?;
                     if matches!(dimension.variation, Variation::Move(_)) {
                         earliest = earliest.min((press.frames.start as i64).saturating_add(least));
@@ -65,7 +71,11 @@ impl<'a> Score<'a> {
             }
             presses.push(moved);
         }
-        Ok(Self { trials, presses, lead: earliest.abs_diff(first as i64) })
+        Ok(Self {
+            trials,
+            presses,
+            lead: earliest.abs_diff(first as i64),
+        })
     }
 
     /// The frames before the situation at which trials must begin, for a press that comes early.
@@ -79,16 +89,27 @@ impl<'a> Score<'a> {
 
     fn sum_of(&self, variation: Variation, values: &[i64]) -> i64 {
         let settings = self.trials.dimensions.iter().zip(values);
-        settings.filter(|(dimension, _)| dimension.variation == variation).map(|(_, value)| value).sum()
+        settings
+            .filter(|(dimension, _)| dimension.variation == variation)
+            .map(|(_, value)| value)
+            .sum()
     }
 
     pub fn input(&self, frame: u64, values: &[i64]) -> MovieFrame {
         let first = self.trials.situation.first_frame() as i64;
         let frame = frame as i64;
         // Late input leaves a gap at the start, and early input skips what was there.
-        let row = if frame >= first { frame - self.sum_of(Variation::Shift, values) } else { frame };
+        let row = if frame >= first {
+            frame - self.sum_of(Variation::Shift, values)
+        } else {
+            frame
+        };
         let is_in_gap = frame >= first && row < first;
-        let mut step = if is_in_gap { MovieFrame::default() } else { self.trials.situation.replay.input(row as u64) };
+        let mut step = if is_in_gap {
+            MovieFrame::default()
+        } else {
+            self.trials.situation.replay.input(row as u64)
+        };
 
         let pad = &mut step.input.pads[self.trials.pad];
         for press in self.presses.iter().flatten() {

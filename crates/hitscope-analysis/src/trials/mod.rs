@@ -78,11 +78,23 @@ struct Stand {
 
 impl Trials {
     pub fn new(situation: Situation, frames: u64, dimensions: Vec<Dimension>, question: Question) -> Self {
-        Self { situation, frames, dimensions, question, pad: 0, hold: 1, pin: false, shard: (0, 1) }
+        Self {
+            situation,
+            frames,
+            dimensions,
+            question,
+            pad: 0,
+            hold: 1,
+            pin: false,
+            shard: (0, 1),
+        }
     }
 
     pub fn run(&self, progress: &Progress) -> Result<Results> {
-        let total = self.dimensions.iter().try_fold(1_u64, |total, dimension| total.checked_mul(dimension.count()));
+        let total = self
+            .dimensions
+            .iter()
+            .try_fold(1_u64, |total, dimension| total.checked_mul(dimension.count()));
         let total = total.filter(|&total| total <= MOST_TRIALS);
         let total = total.with_context(|| format!("the sweep has more than the limit of {MOST_TRIALS} trials"))?;
         let score = Score::new(self)?;
@@ -96,7 +108,8 @@ impl Trials {
         // Lua states cannot cross threads, so each share builds its own start.
         let share_size = numbers.len().div_ceil(rayon::current_num_threads()).max(1);
         let run_share = |share: &[u64]| self.run_share(share, &score, baseline.as_ref(), progress);
-        let shares: Vec<(Vec<Trial>, Vec<String>)> = numbers.par_chunks(share_size).map(run_share).collect::<Result<_>>()?;
+        let shares: Vec<(Vec<Trial>, Vec<String>)> =
+            numbers.par_chunks(share_size).map(run_share).collect::<Result<_>>()?;
 
         let mut results = Results::new(self.dimensions.clone(), Vec::new(), self.question.word());
         results.presses = score.presses().to_vec();
@@ -104,7 +117,8 @@ impl Trials {
         for (trials, inexact_scripts) in shares {
             results.trials.extend(trials);
             for name in inexact_scripts {
-                let note = format!("{name}: its variables cannot go back in time, so each trial was played from the start");
+                let note =
+                    format!("{name}: its variables cannot go back in time, so each trial was played from the start");
                 if !results.notes.contains(&note) {
                     results.notes.push(note);
                 }
@@ -120,7 +134,12 @@ impl Trials {
             None => session.add_prompt("--until")?,
         };
         let start = session.checkpoint();
-        Ok(Stand { session, start, script, is_used: false })
+        Ok(Stand {
+            session,
+            start,
+            script,
+            is_used: false,
+        })
     }
 
     /// Also returns the scripts whose variables could not go back.
@@ -136,7 +155,11 @@ impl Trials {
         let mut inexact_scripts = Vec::new();
         for &number in numbers {
             progress.tick()?;
-            let inexact = if stand.is_used { stand.session.go_back(&stand.start) } else { Vec::new() };
+            let inexact = if stand.is_used {
+                stand.session.go_back(&stand.start)
+            } else {
+                Vec::new()
+            };
             if !inexact.is_empty() {
                 stand = self.stand(score, progress)?;
                 inexact_scripts = inexact;
@@ -183,7 +206,11 @@ impl Trials {
     fn set_ram(&self, session: &mut Session, values: &[i64]) -> Result<()> {
         for (dimension, &value) in self.dimensions.iter().zip(values) {
             if let Variation::Ram(address) = dimension.variation {
-                session.change(Change::Write { memory: Memory::Cpu, address: address.into(), value: value as u8 })?;
+                session.change(Change::Write {
+                    memory: Memory::Cpu,
+                    address: address.into(),
+                    value: value as u8,
+                })?;
             }
         }
         Ok(())

@@ -49,10 +49,17 @@ impl Question {
         let Self::Hit(kinds) = self else {
             return Ok(());
         };
-        ensure!(session.has_scripts(), "no script is loaded, so no hit can be seen; give --script or --until");
+        ensure!(
+            session.has_scripts(),
+            "no script is loaded, so no hit can be seen; give --script or --until"
+        );
         let known = &session.host().kinds.0;
         for kind in kinds.iter().filter(|_| !known.is_empty()) {
-            ensure!(known.contains_key(kind.as_str()), "the script has no kind `{kind}`; it has {}", listed(known.keys()));
+            ensure!(
+                known.contains_key(kind.as_str()),
+                "the script has no kind `{kind}`; it has {}",
+                listed(known.keys())
+            );
         }
         Ok(())
     }
@@ -88,7 +95,11 @@ impl Baseline {
             format!("no object follows the controller in frame {frame}; say what the outcome is with --until or --hit")
         })?;
         let knows_hits = session.host().effects.includes(Effect::Hurts);
-        let mut baseline = Self { player, course: Course::default(), knows_hits };
+        let mut baseline = Self {
+            player,
+            course: Course::default(),
+            knows_hits,
+        };
         let mut referee = Referee::new(&trials.question, Some(&baseline), 0);
         trials.play(session, score, &[], &mut referee)?;
         baseline.course = referee.course;
@@ -127,7 +138,12 @@ fn is_between(test: &Test, kinds: &[String]) -> bool {
 
 impl<'a> Referee<'a> {
     pub fn new(question: &'a Question, baseline: Option<&'a Baseline>, script: usize) -> Self {
-        Self { question, baseline, script, course: Course::default() }
+        Self {
+            question,
+            baseline,
+            script,
+            course: Course::default(),
+        }
     }
 
     /// `record` is of the frame before. Returns the frame in which the answer became yes, if it has.
@@ -142,9 +158,9 @@ impl<'a> Referee<'a> {
         let tests = record.iter().flat_map(|record| &record.tests);
         let mut hits = tests.filter(|test| test.hit && played.contains(&test.frame));
         match (self.question, self.baseline) {
-            (Question::Hit(kinds), _) => {
-                Ok(hits.find(|test| test.frame >= first && is_between(test, kinds)).map(|test| test.frame))
-            }
+            (Question::Hit(kinds), _) => Ok(hits
+                .find(|test| test.frame >= first && is_between(test, kinds))
+                .map(|test| test.frame)),
             (Question::Until(code), _) => {
                 let is_asked = (first..played.end).contains(&frame);
                 Ok((is_asked && session.decide(self.script, code)?).then_some(frame))
@@ -167,7 +183,9 @@ impl<'a> Referee<'a> {
             return false;
         };
         let state = session.snapshot();
-        self.course.is_steerable = baseline.player.is_steerable(&mut Bench::at(&session.game().rom, &state));
+        self.course.is_steerable = baseline
+            .player
+            .is_steerable(&mut Bench::at(&session.game().rom, &state));
         let (course, usual) = (&self.course, &baseline.course);
         match self.question {
             Question::Unhurt => !course.is_hit && course.is_steerable,

@@ -30,12 +30,22 @@ pub struct Results {
 }
 
 fn spell_run(run: &RangeInclusive<i64>) -> String {
-    if run.start() == run.end() { run.start().to_string() } else { format!("{}..{}", run.start(), run.end()) }
+    if run.start() == run.end() {
+        run.start().to_string()
+    } else {
+        format!("{}..{}", run.start(), run.end())
+    }
 }
 
 impl Results {
     pub(crate) fn new(dimensions: Vec<Dimension>, trials: Vec<Trial>, word: &'static str) -> Self {
-        Self { dimensions, trials, notes: Vec::new(), word, presses: Vec::new() }
+        Self {
+            dimensions,
+            trials,
+            notes: Vec::new(),
+            word,
+            presses: Vec::new(),
+        }
     }
 
     fn successes(&self) -> impl Iterator<Item = &Trial> {
@@ -49,7 +59,11 @@ impl Results {
         let divides_both = |divisor: &usize| met.is_multiple_of(*divisor) && all.is_multiple_of(*divisor);
         let common = (1..=met).rev().find(divides_both).unwrap_or(1);
         let odds = format!("{} in {met} of {all}", self.word);
-        if common > 1 && met < all { format!("{odds} ({} of {})", met / common, all / common) } else { odds }
+        if common > 1 && met < all {
+            format!("{odds} ({} of {})", met / common, all / common)
+        } else {
+            odds
+        }
     }
 
     /// The runs of a dimension's values at which some trial succeeded.
@@ -58,7 +72,10 @@ impl Results {
         let mut working: Vec<i64> = successes.map(|trial| trial.values[dimension]).collect();
         working.sort_unstable();
         working.dedup();
-        working.chunk_by(|value, next| value + 1 == *next).map(|run| run[0]..=run[run.len() - 1]).collect()
+        working
+            .chunk_by(|value, next| value + 1 == *next)
+            .map(|run| run[0]..=run[run.len() - 1])
+            .collect()
     }
 
     /// For a dimension that moves a press, with all others at 0: the frames around the take's own that work too.
@@ -68,9 +85,18 @@ impl Results {
             Variation::Release(_) => press.frames.end - 1,
             _ => press.frames.start,
         };
-        let varies_alone = |trial: &Trial| trial.values.iter().enumerate().all(|(at, &value)| at == dimension || value == 0);
+        let varies_alone = |trial: &Trial| {
+            trial
+                .values
+                .iter()
+                .enumerate()
+                .all(|(at, &value)| at == dimension || value == 0)
+        };
         let distance = |run: &RangeInclusive<i64>| 0_i64.clamp(*run.start(), *run.end()).abs();
-        let run = self.working_runs(dimension, varies_alone).into_iter().min_by_key(distance)?;
+        let run = self
+            .working_runs(dimension, varies_alone)
+            .into_iter()
+            .min_by_key(distance)?;
         Some(own.saturating_add_signed(*run.start())..=own.saturating_add_signed(*run.end()))
     }
 
@@ -85,18 +111,31 @@ impl Results {
         let Some(window) = self.window(dimension) else {
             return Some(format!("{subject} can {verb} on none of the frames tried"));
         };
-        let own = if is_end { press.frames.end - 1 } else { press.frames.start };
+        let own = if is_end {
+            press.frames.end - 1
+        } else {
+            press.frames.start
+        };
         let reaches = |frame: u64, value: i64| own.saturating_add_signed(value) == frame;
-        let is_cut_off = reaches(*window.start(), *tried.values.start()) && !is_end || reaches(*window.end(), *tried.values.end());
+        let is_cut_off =
+            reaches(*window.start(), *tried.values.start()) && !is_end || reaches(*window.end(), *tried.values.end());
         let at_least = if is_cut_off { "at least " } else { "" };
         Some(match window.end() - window.start() + 1 {
             1 => format!("{subject} can {verb} on {at_least}1 frame: {}", window.start()),
-            count => format!("{subject} can {verb} on {at_least}{count} frames: {} to {}", window.start(), window.end()),
+            count => format!(
+                "{subject} can {verb} on {at_least}{count} frames: {} to {}",
+                window.start(),
+                window.end()
+            ),
         })
     }
 
     fn table(&self) -> Vec<String> {
-        let names: String = self.dimensions.iter().map(|dimension| format!("{:>10}", dimension.name)).collect();
+        let names: String = self
+            .dimensions
+            .iter()
+            .map(|dimension| format!("{:>10}", dimension.name))
+            .collect();
         let mut lines = vec![names + "  outcome"];
         for trial in &self.trials {
             let values: String = trial.values.iter().map(|value| format!("{value:>10}")).collect();
@@ -114,7 +153,12 @@ impl Results {
         for (index, dimension) in self.dimensions.iter().enumerate() {
             let runs = self.working_runs(index, |_| true);
             if !runs.is_empty() {
-                lines.push(format!("{}: {} at {}", dimension.name, self.word, listed(runs.iter().map(spell_run))));
+                lines.push(format!(
+                    "{}: {} at {}",
+                    dimension.name,
+                    self.word,
+                    listed(runs.iter().map(spell_run))
+                ));
             }
         }
         lines.extend((0..self.dimensions.len()).filter_map(|dimension| self.describe_window(dimension)));
@@ -123,7 +167,11 @@ impl Results {
 
     /// The table if it is short, and the conclusions.
     pub fn summary(&self) -> String {
-        let mut lines = if self.trials.len() <= MOST_ROWS { self.table() } else { Vec::new() };
+        let mut lines = if self.trials.len() <= MOST_ROWS {
+            self.table()
+        } else {
+            Vec::new()
+        };
         lines.extend(self.conclusions());
         lines.join("\n") + "\n"
     }

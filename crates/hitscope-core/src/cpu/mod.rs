@@ -69,14 +69,14 @@ pub(crate) trait CpuBus {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Cpu {
     pub pc: u16,
-pub a: u8,
+    pub a: u8,
     x: u8,
     y: u8,
     s: u8,
     /// Z is set when this is zero, N when `negative` has bit 7: results are stored, not tested.
     zero: u8,
     negative: u8,
-pub carry: bool,
+    pub carry: bool,
     overflow: bool,
     decimal: bool,
     irq_disabled: bool,

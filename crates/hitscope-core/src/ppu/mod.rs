@@ -32,7 +32,7 @@ pub struct Picture {
     pub(crate) wanted: bool,
     /// For each line that showed the background: `v` and the fine x scroll as the line began.
     scrolls: [Option<(u16, u8)>; HEIGHT],
-background_patterns: u16,
+    background_patterns: u16,
 }
 
 impl Picture {
@@ -58,8 +58,8 @@ impl Default for Picture {
             indices: vec![0x0F; WIDTH * HEIGHT],
             emphasis: vec![0; WIDTH * HEIGHT],
             wanted: true,
-scrolls: [None; HEIGHT],
-background_patterns: 0,
+            scrolls: [None; HEIGHT],
+            background_patterns: 0,
         }
     }
 }
@@ -246,9 +246,9 @@ impl Ppu {
             if self.dot == 0 && picture.wanted && self.on_visible_line() {
                 let is_shown = self.mask.contains(Mask::BACKGROUND);
                 picture.scrolls[usize::from(self.line)] = is_shown.then_some((self.v, self.fine_x));
-if usize::from(self.line) == HEIGHT / 2 {
-picture.background_patterns = self.background_pattern(0) & 0x1000;
-}
+                if usize::from(self.line) == HEIGHT / 2 {
+                    picture.background_patterns = self.background_pattern(0) & 0x1000;
+                }
             }
             let budget = (time - self.time).min(DOTS_PER_LINE.into()) as u16;
             if dot_by_dot || !self.is_settled() || !self.run_span(budget, cartridge, picture) {

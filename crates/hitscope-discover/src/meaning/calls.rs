@@ -47,7 +47,10 @@ impl Callers {
             let Some(found) = (depth..STACK_REACH).find(is_return) else {
                 break;
             };
-            *caller = Caller { address: word_on_stack(console, found), depth: found };
+            *caller = Caller {
+                address: word_on_stack(console, found),
+                depth: found,
+            };
             depth = found + 2;
         }
         callers
@@ -93,8 +96,12 @@ impl Seen {
         // Of an encounter, the last moment before it touches is wanted.
         let gap = if test.gap() < 0 { 4 } else { test.gap() };
         let ids = test.shapes().map(|shape| shape.object.id);
-        let same_encounter = kept.iter().position(|call| call.ids == ids && test.frame.abs_diff(call.frame) < ENCOUNTER_FRAMES);
-        let furthest = (0..kept.len()).max_by_key(|&at| kept[at].gap).filter(|_| kept.len() >= MOST_CALLS);
+        let same_encounter = kept
+            .iter()
+            .position(|call| call.ids == ids && test.frame.abs_diff(call.frame) < ENCOUNTER_FRAMES);
+        let furthest = (0..kept.len())
+            .max_by_key(|&at| kept[at].gap)
+            .filter(|_| kept.len() >= MOST_CALLS);
         if let Some(rival) = same_encounter.or(furthest) {
             if kept[rival].gap <= gap {
                 return;
@@ -105,7 +112,16 @@ impl Seen {
         drop(host);
         let shapes = test.shapes().map(|shape| shape.geometry.bounds());
         let state = session.snapshot();
-        kept.push(Call { state, callers, shapes, ids, indices: [cpu.x, cpu.y], ram, frame: test.frame, gap });
+        kept.push(Call {
+            state,
+            callers,
+            shapes,
+            ids,
+            indices: [cpu.x, cpu.y],
+            ram,
+            frame: test.frame,
+            gap,
+        });
     }
 }
 
@@ -113,19 +129,27 @@ impl Seen {
 fn just_recorded(session: &Session) -> Vec<Test> {
     let host = session.host();
     let is_now = |test: &&Test| test.cycle == host.console.cycle() && !test.involves_tile();
-    host.recorder.latest_tests().take_while(|test| test.cycle == host.console.cycle()).filter(is_now).cloned().collect()
+    host.recorder
+        .latest_tests()
+        .take_while(|test| test.cycle == host.console.cycle())
+        .filter(is_now)
+        .cloned()
+        .collect()
 }
 
 /// By routine.
 pub fn observe(replay: &Replay, routines: &[Routine], progress: &Progress) -> Result<Vec<Seen>> {
-    let of_objects: Vec<usize> = (0..routines.len()).filter(|&index| !routines[index].lua.is_of_tiles()).collect();
+    let of_objects: Vec<usize> = (0..routines.len())
+        .filter(|&index| !routines[index].lua.is_of_tiles())
+        .collect();
     let drafted: Vec<Routine> = of_objects.iter().map(|&index| routines[index].clone()).collect();
     let replay = with_draft(replay, &drafted)?;
     let mut all: Vec<Seen> = routines.iter().map(|_| Seen::default()).collect();
     let mut session = replay.session()?;
     progress.add_work(replay.frames().count() as u64);
     for frame in replay.frames() {
-        while let Outcome::Stopped = session.run_until(replay.input(frame), false, |_, stop| stop.contains(Stop::EXEC)) {
+        while let Outcome::Stopped = session.run_until(replay.input(frame), false, |_, stop| stop.contains(Stop::EXEC))
+        {
             for test in just_recorded(&session) {
                 if let Some(&routine) = test.routine.parse().ok().and_then(|index: usize| of_objects.get(index)) {
                     all[routine].see(&mut session, &test);

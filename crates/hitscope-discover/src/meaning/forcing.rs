@@ -61,7 +61,10 @@ impl Forcer {
                 Some(with_result(cpu, reading, self.is_hit))
             }
             Lever::Paths { hit, miss } if stop.contains(Stop::EXEC) && (site == hit || site == miss) => {
-                Some(Registers { pc: if self.is_hit { hit.pc } else { miss.pc }, ..cpu })
+                Some(Registers {
+                    pc: if self.is_hit { hit.pc } else { miss.pc },
+                    ..cpu
+                })
             }
             _ => None,
         };
@@ -88,7 +91,10 @@ impl Switch {
             Verdict::Returns(reading) => Lever::Result(reading),
             Verdict::Reaches(hit) => Lever::Paths { hit, miss: model.miss? },
         };
-        Some(Self { entry: model.entry, lever })
+        Some(Self {
+            entry: model.entry,
+            lever,
+        })
     }
 
     /// A bench at the call, on which that call hits or misses and all later ones like it miss. Also returns their count.
@@ -102,7 +108,13 @@ impl Switch {
             bench.console.watch(site.pc..=site.pc, Watch::EXEC);
         }
         let calls = Arc::new(AtomicU32::new(0));
-        let mut forcer = Forcer { switch: self, callers: call.callers, is_hit, is_open: false, calls: calls.clone() };
+        let mut forcer = Forcer {
+            switch: self,
+            callers: call.callers,
+            is_hit,
+            is_open: false,
+            calls: calls.clone(),
+        };
         bench.meddler = Some(Box::new(move |console, stop| forcer.see(console, stop)));
         (bench, calls)
     }

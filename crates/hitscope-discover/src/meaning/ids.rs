@@ -58,7 +58,10 @@ impl IdScores {
     /// Replaces an id that another value clearly beats.
     pub fn improve(&self, text: &mut RoutineText) {
         for (scores, shape) in self.0.iter().zip(&mut text.shapes) {
-            let best = (0..CANDIDATES.len()).rev().max_by_key(|&candidate| scores[candidate].merit()).unwrap_or(0);
+            let best = (0..CANDIDATES.len())
+                .rev()
+                .max_by_key(|&candidate| scores[candidate].merit())
+                .unwrap_or(0);
             let gain = scores[best].merit() - scores[0].merit();
             if gain * 20 > i64::from(scores[best].steady) && gain > 10 {
                 shape.id = CANDIDATES[best].to_owned();

@@ -47,7 +47,10 @@ pub fn add(replay: &Replay, routines: &mut [Routine], player: Option<&Subject>, 
         progress.add_work(calls.len() as u64);
         let judge = |call: &&Call| progress.tick().map(|()| judge(&replay.game.rom, switch, player, call));
         let meanings: Vec<Option<Meaning>> = calls.par_iter().map(judge).collect::<Result<_>>()?;
-        let judged = calls.into_iter().zip(meanings).filter_map(|(call, meaning)| Some((call, meaning?)));
+        let judged = calls
+            .into_iter()
+            .zip(meanings)
+            .filter_map(|(call, meaning)| Some((call, meaning?)));
         roles::assign(routine, &judged.collect::<Vec<_>>());
     }
     Ok(())
@@ -75,22 +78,33 @@ fn judge(rom: &Rom, switch: Switch, player: &Subject, call: &Call) -> Option<Mea
     let player_side = player_side(call.shapes, figure);
 
     let course = |is_hit: bool, prepare: &dyn Fn(&mut Console)| {
-let (mut bench, tests) = switch.bench(rom, call, is_hit);
-prepare(&mut bench.console);
+        let (mut bench, tests) = switch.bench(rom, call, is_hit);
+        prepare(&mut bench.console);
         bench.finish_frame();
-        let moved = player.distance(player.position(&Bench::at(rom, &after_miss).console), player.position(&bench.console));
+        let moved = player.distance(
+            player.position(&Bench::at(rom, &after_miss).console),
+            player.position(&bench.console),
+        );
         let aftermath = witness.watch(&mut bench);
-        Course { aftermath, moved, later_tests: tests.load(std::sync::atomic::Ordering::Relaxed) }
+        Course {
+            aftermath,
+            moved,
+            later_tests: tests.load(std::sync::atomic::Ordering::Relaxed),
+        }
     };
     let missed = course(false, &|_| {});
-if !missed.aftermath.is_unharmed() {
+    if !missed.aftermath.is_unharmed() {
         return None;
     }
     let hit = course(true, &|_| {});
     let again = |is_hit: bool, prepare: &dyn Fn(&mut Console)| course(is_hit, prepare).aftermath;
     let is_hurt = hit.aftermath.is_hurt(&missed.aftermath)
         || player_side.is_some() && hit.aftermath.costs_health(&missed.aftermath, again);
-    let effect = if is_hurt { Effect::Hurts } else { harmless_effect(&hit, &missed, player_side.is_some())? };
+    let effect = if is_hurt {
+        Effect::Hurts
+    } else {
+        harmless_effect(&hit, &missed, player_side.is_some())?
+    };
     Some(Meaning { effect, player_side })
 }
 

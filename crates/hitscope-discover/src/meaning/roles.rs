@@ -26,7 +26,9 @@ struct Key {
 fn consensus(meanings: &[Meaning]) -> Option<(Meaning, usize)> {
     let alike = |meaning: &Meaning| meanings.iter().filter(|other| other.effect == meaning.effect).count();
     let same = |meaning: &Meaning| meanings.iter().filter(|other| *other == meaning).count();
-    let usual = *meanings.iter().max_by_key(|meaning| (alike(meaning), same(meaning), std::cmp::Reverse(**meaning)))?;
+    let usual = *meanings
+        .iter()
+        .max_by_key(|meaning| (alike(meaning), same(meaning), std::cmp::Reverse(**meaning)))?;
     let count = alike(&usual);
     (count as f64 >= LEAST_SHARE * meanings.len() as f64).then_some((usual, count))
 }
@@ -37,7 +39,10 @@ impl Key {
         for (&value, (_, meaning)) in self.values.iter().zip(judged) {
             groups.entry(value).or_default().push(*meaning);
         }
-        groups.into_iter().filter_map(|(value, meanings)| Some((value, consensus(&meanings)?))).collect()
+        groups
+            .into_iter()
+            .filter_map(|(value, meanings)| Some((value, consensus(&meanings)?)))
+            .collect()
     }
 
     /// The calls whose meaning it gives.
@@ -54,16 +59,28 @@ impl Key {
 fn caller_keys(judged: &[Judged]) -> Vec<Key> {
     let depth = |level: usize| {
         let usual = judged[0].0.callers.0[level].depth;
-        judged.iter().all(|(call, _)| call.callers.0[level].depth == usual).then_some(usual)
+        judged
+            .iter()
+            .all(|(call, _)| call.callers.0[level].depth == usual)
+            .then_some(usual)
     };
     let address = |call: &Call, level: usize| u32::from(call.callers.0[level].address);
     let mut keys = Vec::new();
     if let Some(inner) = depth(0) {
         let values = judged.iter().map(|(call, _)| address(call, 0)).collect();
-        keys.push(Key { code: format!("caller(cpu, {inner})"), values });
+        keys.push(Key {
+            code: format!("caller(cpu, {inner})"),
+            values,
+        });
         if let Some(outer) = depth(1) {
-            let values = judged.iter().map(|(call, _)| address(call, 0) << 16 | address(call, 1)).collect();
-            keys.push(Key { code: format!("caller(cpu, {inner}) << 16 | caller(cpu, {outer})"), values });
+            let values = judged
+                .iter()
+                .map(|(call, _)| address(call, 0) << 16 | address(call, 1))
+                .collect();
+            keys.push(Key {
+                code: format!("caller(cpu, {inner}) << 16 | caller(cpu, {outer})"),
+                values,
+            });
         }
     }
     keys
@@ -71,17 +88,37 @@ fn caller_keys(judged: &[Judged]) -> Vec<Key> {
 
 /// Each table in RAM that X, Y or an object's id may index.
 fn table_keys<'a>(judged: &'a [Judged], routine: &'a Routine) -> impl Iterator<Item = Key> + 'a {
-    let id = |side: usize| (routine.lua.shapes[side].id.clone(), Box::new(move |call: &Call| call.ids[side].unwrap_or(0) as usize) as Index);
-    let register = |name: &str, which: usize| (name.to_owned(), Box::new(move |call: &Call| call.indices[which].into()) as Index);
+    let id = |side: usize| {
+        (
+            routine.lua.shapes[side].id.clone(),
+            Box::new(move |call: &Call| call.ids[side].unwrap_or(0) as usize) as Index,
+        )
+    };
+    let register = |name: &str, which: usize| {
+        (
+            name.to_owned(),
+            Box::new(move |call: &Call| call.indices[which].into()) as Index,
+        )
+    };
     type Index = Box<dyn Fn(&Call) -> usize>;
 
     let indices = [id(0), id(1), register("cpu.x", 0), register("cpu.y", 1)];
-    indices.into_iter().filter(|(code, _)| code != "0").flat_map(move |(code, index)| {
-        (0..0x800).filter_map(move |base: usize| {
-            let value = |(call, _): &Judged| call.ram.get(base.checked_add(index(call))?).map(|&byte| u32::from(byte));
-            Some(Key { code: format!("ram[0x{base:02X} + {code}]"), values: judged.iter().map(value).collect::<Option<_>>()? })
+    indices
+        .into_iter()
+        .filter(|(code, _)| code != "0")
+        .flat_map(move |(code, index)| {
+            (0..0x800).filter_map(move |base: usize| {
+                let value = |(call, _): &Judged| {
+                    call.ram
+                        .get(base.checked_add(index(call))?)
+                        .map(|&byte| u32::from(byte))
+                };
+                Some(Key {
+                    code: format!("ram[0x{base:02X} + {code}]"),
+                    values: judged.iter().map(value).collect::<Option<_>>()?,
+                })
+            })
         })
-    })
 }
 
 /// The simplest key that explains clearly more than the ones before it.
@@ -105,7 +142,9 @@ fn best_key(judged: &[Judged], routine: &Routine) -> Option<Key> {
 }
 
 fn role(meaning: Meaning, usual_kinds: [&'static str; 2]) -> Role {
-    let ours = meaning.player_side.unwrap_or(usize::from(matches!(usual_kinds[1], "player" | "friend")));
+    let ours = meaning
+        .player_side
+        .unwrap_or(usize::from(matches!(usual_kinds[1], "player" | "friend")));
     let other = match meaning.effect {
         Effect::Hurts | Effect::HurtsOther => "enemy",
         Effect::Collects => "item",
@@ -114,13 +153,25 @@ fn role(meaning: Meaning, usual_kinds: [&'static str; 2]) -> Role {
         _ => "object",
     };
     let own = match meaning {
-        Meaning { player_side: Some(_), .. } | Meaning { effect: Effect::Hurts, .. } => "player",
-        Meaning { effect: Effect::HurtsOther, .. } => "shot",
+        Meaning {
+            player_side: Some(_), ..
+        }
+        | Meaning {
+            effect: Effect::Hurts, ..
+        } => "player",
+        Meaning {
+            effect: Effect::HurtsOther,
+            ..
+        } => "shot",
         _ => "friend",
     };
     let mut kinds = [own, other];
     kinds.rotate_left(ours);
-    Role { kinds, effect: meaning.effect, ..Role::default() }
+    Role {
+        kinds,
+        effect: meaning.effect,
+        ..Role::default()
+    }
 }
 
 pub(super) fn assign(routine: &mut Routine, judged: &[Judged]) {
@@ -131,7 +182,9 @@ pub(super) fn assign(routine: &mut Routine, judged: &[Judged]) {
     if let Some(key) = best_key(judged, routine) {
         let mut keys_by_meaning = BTreeMap::<Meaning, Vec<u32>>::new();
         for (value, (meaning, _)) in key.meanings(judged) {
-            let is_same_role = |known: &&Meaning| known.effect == meaning.effect && role(**known, usual_kinds).kinds == role(meaning, usual_kinds).kinds;
+            let is_same_role = |known: &&Meaning| {
+                known.effect == meaning.effect && role(**known, usual_kinds).kinds == role(meaning, usual_kinds).kinds
+            };
             let known = keys_by_meaning.keys().find(is_same_role).copied();
             keys_by_meaning.entry(known.unwrap_or(meaning)).or_default().push(value);
         }
@@ -142,7 +195,10 @@ pub(super) fn assign(routine: &mut Routine, judged: &[Judged]) {
             other => other,
         });
         for (meaning, keys) in keys_by_meaning {
-            routine.lua.roles.push(Role { keys, ..role(meaning, usual_kinds) });
+            routine.lua.roles.push(Role {
+                keys,
+                ..role(meaning, usual_kinds)
+            });
         }
         routine.lua.key = Some(key.code);
     } else if let Some((meaning, _)) = consensus(&judged.iter().map(|(_, meaning)| *meaning).collect::<Vec<_>>()) {

@@ -167,7 +167,14 @@ impl Slider<'_, '_> {
             if x.open.is_none() || y.open.is_none() {
                 let area = Area { x: x.span, y: y.span };
                 let open = x.open.or(y.open);
-                crosses.push(Cross { visit, area, earliest: x.earliest, is_round: false, open, slides: slides.clone() });
+                crosses.push(Cross {
+                    visit,
+                    area,
+                    earliest: x.earliest,
+                    is_round: false,
+                    open,
+                    slides: slides.clone(),
+                });
             }
         }
         crosses
@@ -177,8 +184,15 @@ impl Slider<'_, '_> {
 /// The largest cross of each visit, the earliest reached first.
 fn all_crosses(experiment: &mut Experiment, sides: Sides) -> Vec<Cross> {
     let axis = experiment.sample.first.axis;
-    let mut point = experiment.sample.differences.map(|difference| -i32::from(difference.unwrap_or(0)));
-    let mut slider = Slider { experiment, sides, made: HashMap::new() };
+    let mut point = experiment
+        .sample
+        .differences
+        .map(|difference| -i32::from(difference.unwrap_or(0)));
+    let mut slider = Slider {
+        experiment,
+        sides,
+        made: HashMap::new(),
+    };
     let mut crosses = Vec::new();
     for along in slider.through(point, axis).middles() {
         point[axis] = along;
@@ -222,5 +236,10 @@ pub fn find(experiment: &mut Experiment, sides: Sides) -> Vec<Region> {
     let wholes: Vec<&Cross> = crosses.iter().filter(is_whole).collect();
     let mut ranked = wholes.clone();
     ranked.sort_by_key(|coarse| wholes.iter().any(|finer| coarse.only_prepares(finer)));
-    ranked.into_iter().take(MOST_TRIED).map(Cross::region).chain(open).collect()
+    ranked
+        .into_iter()
+        .take(MOST_TRIED)
+        .map(Cross::region)
+        .chain(open)
+        .collect()
 }

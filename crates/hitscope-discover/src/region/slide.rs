@@ -73,14 +73,20 @@ pub struct Run {
 }
 
 pub fn run_at(experiment: &mut Experiment, moved: [i32; 2]) -> Run {
-    let mut run = Run { path: Vec::new(), returned: None };
+    let mut run = Run {
+        path: Vec::new(),
+        returned: None,
+    };
     experiment.set_up(moved, None);
     experiment.run(|console, cpu, depth| {
         if depth.calls < 0 && run.returned.is_none() {
             run.returned = Some(cpu);
         }
         if depth.calls <= 0 {
-            run.path.push(Visit { site: Site::at(console, cpu.pc), depth });
+            run.path.push(Visit {
+                site: Site::at(console, cpu.pc),
+                depth,
+            });
         }
         false
     });
@@ -107,11 +113,26 @@ impl Track {
         let ends_at_edge = end < self.whole.end && !self.wraps_after(end);
         let (span, direction) = match (starts_at_edge, ends_at_edge) {
             (true, true) => return (range.span.length() <= WIDEST).then_some(range),
-            (true, false) => (Span { start, end: end.min(start + OPEN_PART) }, 1),
-            (false, true) => (Span { start: start.max(end - OPEN_PART), end }, -1),
+            (true, false) => (
+                Span {
+                    start,
+                    end: end.min(start + OPEN_PART),
+                },
+                1,
+            ),
+            (false, true) => (
+                Span {
+                    start: start.max(end - OPEN_PART),
+                    end,
+                },
+                -1,
+            ),
             (false, false) => return None,
         };
-        let open = Some(OpenSide { axis: self.axis, direction });
+        let open = Some(OpenSide {
+            axis: self.axis,
+            direction,
+        });
         (self.sides == Sides::Three).then_some(Range { span, open, ..range })
     }
 
@@ -120,7 +141,10 @@ impl Track {
         let usable = ranges.iter().filter_map(|&whole| Some((whole, self.bounded(whole)?)));
         let remoteness = |range: &Range| (range.open.is_some(), (range.span.middle() - self.whole.middle()).abs());
         let (whole, nearest) = usable.min_by_key(|(_, range)| remoteness(range))?;
-        ranges.iter().all(|range| range.span.repeats(whole.span)).then_some(nearest)
+        ranges
+            .iter()
+            .all(|range| range.span.repeats(whole.span))
+            .then_some(nearest)
     }
 }
 
@@ -140,7 +164,11 @@ fn stretches(experiment: &mut Experiment, through: [i32; 2], track: &Track) -> V
                 last.span.end = at;
                 last.returns.push(returned);
             }
-            None => stretches.push(Stretch { span: Span { start: at, end: at }, path, returns: vec![returned] }),
+            None => stretches.push(Stretch {
+                span: Span { start: at, end: at },
+                path,
+                returns: vec![returned],
+            }),
         }
     }
     stretches
@@ -151,12 +179,19 @@ fn ranges_of_visits(stretches: &[Stretch]) -> HashMap<Visit, Vec<Range>> {
     for stretch in stretches {
         for (earliest, visit) in stretch.path.iter().enumerate() {
             let known = ranges.entry(*visit).or_default();
-            match known.last_mut().filter(|last| last.span.end + STRIDE >= stretch.span.start) {
+            match known
+                .last_mut()
+                .filter(|last| last.span.end + STRIDE >= stretch.span.start)
+            {
                 Some(last) => {
                     last.span.end = stretch.span.end;
                     last.earliest = last.earliest.min(earliest);
                 }
-                None => known.push(Range { span: stretch.span, earliest, open: None }),
+                None => known.push(Range {
+                    span: stretch.span,
+                    earliest,
+                    open: None,
+                }),
             }
         }
     }
@@ -169,8 +204,16 @@ impl Slide {
             Some(difference) => (-i32::from(difference), REACH_IF_KNOWN),
             None => (0, REACH_IF_UNKNOWN),
         };
-        let whole = Span { start: centre - reach, end: centre + reach };
-        let track = Track { axis, whole, wraps: experiment.wraps(axis), sides };
+        let whole = Span {
+            start: centre - reach,
+            end: centre + reach,
+        };
+        let track = Track {
+            axis,
+            whole,
+            wraps: experiment.wraps(axis),
+            sides,
+        };
         let stretches = stretches(experiment, through, &track);
         let mut bounded = BTreeMap::new();
         for (visit, ranges) in ranges_of_visits(&stretches) {
@@ -186,7 +229,9 @@ impl Slide {
         let mut middles = BTreeSet::new();
         for is_open in [false, true] {
             let ranges = || self.bounded.values().filter(|range| range.open.is_some() == is_open);
-            let by_length: BTreeSet<(i32, i32)> = ranges().map(|range| (range.span.length(), range.span.middle())).collect();
+            let by_length: BTreeSet<(i32, i32)> = ranges()
+                .map(|range| (range.span.length(), range.span.middle()))
+                .collect();
             middles.extend(by_length.into_iter().take(MOST_TRIED).map(|(_, middle)| middle));
             if let Some(earliest) = ranges().min_by_key(|range| range.earliest) {
                 middles.insert(earliest.span.middle());

@@ -70,8 +70,11 @@ impl Positions {
             let cells = |axis: usize| shadows[axis].cells(true);
             for key in (0..2).flat_map(|axis| cells(axis).map(move |cell| (axis, cell))) {
                 self.fraction_bits[key.1] = shadows[key.0].dropped_bits;
-                let sprite = Bounds { start: [x, y], end: [x + 8, y + height] };
-extents.entry(key).or_insert(sprite).take_in(sprite);
+                let sprite = Bounds {
+                    start: [x, y],
+                    end: [x + 8, y + height],
+                };
+                extents.entry(key).or_insert(sprite).take_in(sprite);
             }
             pairs.extend(cells(0).flat_map(|x| cells(1).map(move |y| [x, y])));
         }

@@ -53,13 +53,17 @@ pub fn place(console: &mut Console, mut test: TileTest, watched: Watched) -> Res
     }
     let lookups = points::lookups(&events, &sources);
     for call in &mut seen.kept {
-let (point, ..) = lookups[call.number];
-call.spans = point.map(|at| [Extent { start: at.into(), size: 1 }; 2]);
-}
+        let (point, ..) = lookups[call.number];
+        call.spans = point.map(|at| {
+            [Extent {
+                start: at.into(),
+                size: 1,
+            }; 2]
+        });
+    }
     test.sources = sources.into_iter().flatten().collect();
-    let error = |call: &Call, axis: usize| {
-        call.sprites[0].map(|extent| extent.middle(axis) - call.spans[axis][0].start)
-    };
+    let error =
+        |call: &Call, axis: usize| call.sprites[0].map(|extent| extent.middle(axis) - call.spans[axis][0].start);
     let axes = [0, 1].map(|axis| {
         let errors: Vec<_> = seen
             .kept

@@ -91,14 +91,23 @@ impl Core {
         let mut late_reset = false;
         for (index, &row) in rows.iter().enumerate() {
             let powers_on = row.power || index == 0;
-            let mut frame = MovieFrame { reset: row.reset || late_reset, ..row };
+            let mut frame = MovieFrame {
+                reset: row.reset || late_reset,
+                ..row
+            };
             late_reset = false;
             if self == Self::QuickNes && powers_on {
                 fill_quicknes_ram(take, rom, row.power);
             }
             if powers_on && gains_at_power_on {
-                take.frames.push(MovieFrame { input: Default::default(), ..frame });
-                frame = MovieFrame { input: row.input, ..MovieFrame::default() };
+                take.frames.push(MovieFrame {
+                    input: Default::default(),
+                    ..frame
+                });
+                frame = MovieFrame {
+                    input: row.input,
+                    ..MovieFrame::default()
+                };
             }
             frames_of_rows.push(take.end());
             if row.reset && !powers_on && first_look == FirstLook::ClearedAtOnce {
@@ -108,7 +117,10 @@ impl Core {
             }
         }
         for marker in &mut take.markers {
-            marker.frame = frames_of_rows.get(marker.frame as usize).copied().unwrap_or(marker.frame);
+            marker.frame = frames_of_rows
+                .get(marker.frame as usize)
+                .copied()
+                .unwrap_or(marker.frame);
         }
     }
 }
@@ -117,7 +129,10 @@ impl Core {
 fn delay_commands(rows: &mut [MovieFrame]) {
     let mut previous = MovieFrame::default();
     for row in rows {
-        let delayed = MovieFrame { input: row.input, ..previous };
+        let delayed = MovieFrame {
+            input: row.input,
+            ..previous
+        };
         previous = std::mem::replace(row, delayed);
     }
 }
@@ -125,17 +140,33 @@ fn delay_commands(rows: &mut [MovieFrame]) {
 /// Gives the frame that is added next QuickNES's power-on RAM.
 fn fill_quicknes_ram(take: &mut Take, rom: &Rom, is_power_command: bool) {
     // A power command is applied with the input, so its RAM is set after that.
-    let moment = if is_power_command { Moment::During(0) } else { Moment::Before };
+    let moment = if is_power_command {
+        Moment::During(0)
+    } else {
+        Moment::Before
+    };
     let mut changes = Vec::new();
     for (address, value) in QUICKNES_RAM {
-        changes.push(Change::Write { memory: Memory::Ram, address, value });
+        changes.push(Change::Write {
+            memory: Memory::Ram,
+            address,
+            value,
+        });
     }
     let keeps_save = take.start.battery.is_some() || is_power_command && rom.battery;
     if !keeps_save {
-        changes.push(Change::Fill { memory: Memory::PrgRam, value: 0xFF });
+        changes.push(Change::Fill {
+            memory: Memory::PrgRam,
+            value: 0xFF,
+        });
     }
     for change in changes {
-        take.edits.push(Edit { frame: take.end(), moment, change, by_script: false });
+        take.edits.push(Edit {
+            frame: take.end(),
+            moment,
+            change,
+            by_script: false,
+        });
     }
 }
 
@@ -144,7 +175,10 @@ pub(super) fn to_neshawk_rows(frames: &[MovieFrame], rom: &Rom) -> Vec<MovieFram
     let loses_at_reset = FirstLook::of(rom) == FirstLook::ClearedAtOnce;
     let mut rows: Vec<MovieFrame> = Vec::with_capacity(frames.len());
     for frame in frames {
-        let input_alone = MovieFrame { input: frame.input, ..MovieFrame::default() };
+        let input_alone = MovieFrame {
+            input: frame.input,
+            ..MovieFrame::default()
+        };
         // A command in frame 0 restarts a console that has not yet run.
         if let Some(previous) = rows.last_mut().filter(|_| frame.restarts()) {
             previous.power = frame.power;

@@ -100,11 +100,17 @@ fn read_battery(archive: &mut Archive) -> Result<Option<Vec<u8>>> {
 fn read_header_line(movie: &mut Movie, line: &str) -> Result<()> {
     match key_and_value(line) {
         ("Platform", platform) => {
-            ensure!(platform.eq_ignore_ascii_case("NES"), "the movie is for the {platform}, not the NES");
+            ensure!(
+                platform.eq_ignore_ascii_case("NES"),
+                "the movie is for the {platform}, not the NES"
+            );
         }
         ("StartsFromSavestate", "True" | "1") => bail!(FROM_A_SAVE),
         ("StartsFromSaveRam", "True" | "1") => {
-            ensure!(movie.rest.start.battery.is_some(), "the movie starts from a BizHawk save, but has no `{BATTERY}`");
+            ensure!(
+                movie.rest.start.battery.is_some(),
+                "the movie starts from a BizHawk save, but has no `{BATTERY}`"
+            );
         }
         ("PAL", "True" | "1") => movie.power_on.region = Some(Region::Pal),
         ("Core", name) => match name.to_lowercase().as_str() {
@@ -130,17 +136,24 @@ fn read_settings(power_on: &mut PowerOn, text: &str) -> Result<()> {
     let settings = &serde_json::from_str::<Value>(text)?["o"];
     let chosen = &settings["RegionOverride"];
     for (number, region) in REGIONS {
-        let is_named = chosen.as_str().is_some_and(|name| name.eq_ignore_ascii_case(region.name()));
+        let is_named = chosen
+            .as_str()
+            .is_some_and(|name| name.eq_ignore_ascii_case(region.name()));
         if *chosen == number || is_named {
             power_on.region = Some(region);
         }
     }
-    let pattern = settings["InitialWRamStatePattern"].as_array().map_or(&[][..], Vec::as_slice);
+    let pattern = settings["InitialWRamStatePattern"]
+        .as_array()
+        .map_or(&[][..], Vec::as_slice);
     if pattern.is_empty() {
         return Ok(());
     }
     let repeats = |bytes: &[u8]| {
-        let is_equal = pattern.iter().zip(bytes.iter().cycle()).all(|(theirs, ours)| theirs == ours);
+        let is_equal = pattern
+            .iter()
+            .zip(bytes.iter().cycle())
+            .all(|(theirs, ours)| theirs == ours);
         is_equal && pattern.len() % bytes.len() == 0
     };
     let known = RAM_PATTERNS.into_iter().find(|(bytes, _)| repeats(bytes));
@@ -153,14 +166,23 @@ fn read_settings(power_on: &mut PowerOn, text: &str) -> Result<()> {
 fn read_marker(line: &str) -> Option<Marker> {
     let (frame, note) = key_and_value(line);
     let frame = frame.parse().ok().filter(|&frame| frame < MOST_FRAMES as u64)?;
-    Some(Marker { frame, note: note.to_owned(), fixed: false })
+    Some(Marker {
+        frame,
+        note: note.to_owned(),
+        fixed: false,
+    })
 }
 
 fn read_input_log(movie: &mut Movie, log: &str) -> Result<()> {
     let usual_key = log_key(Ports::Controllers);
-    let key = lines(log).find_map(|(_, line)| line.strip_prefix("LogKey:")).unwrap_or(&usual_key);
+    let key = lines(log)
+        .find_map(|(_, line)| line.strip_prefix("LogKey:"))
+        .unwrap_or(&usual_key);
     let columns: Vec<&str> = key.split(['#', '|']).filter(|name| !name.is_empty()).collect();
-    ensure!(!key.contains("P1 Zapper"), "a Zapper in the first port is not supported");
+    ensure!(
+        !key.contains("P1 Zapper"),
+        "a Zapper in the first port is not supported"
+    );
     if key.contains("Zapper") {
         movie.power_on.ports = Ports::Zapper;
     } else if key.contains("P3 ") {
@@ -188,7 +210,10 @@ fn read_row(line: &str, columns: &[&str]) -> Result<MovieFrame> {
     let mut row = line;
     for &column in columns {
         row = row.trim_start_matches('|');
-        let (player, name) = column.strip_prefix('P').and_then(|rest| rest.split_once(' ')).unwrap_or(("", column));
+        let (player, name) = column
+            .strip_prefix('P')
+            .and_then(|rest| rest.split_once(' '))
+            .unwrap_or(("", column));
         // Axes come first in their group, so a number here is this column's.
         match (name, next_axis(&mut row)) {
             ("Zapper X", value) => frame.input.zapper.x = value.context(MISMATCH)?.clamp(0, 255) as u8,
@@ -261,8 +286,14 @@ fn settings(power_on: PowerOn, region: Region) -> Value {
         Ports::FourScore => ("FourScore", "FourScore"),
         Ports::Zapper => ("ControllerNES", "Zapper"),
     };
-    let region_number = REGIONS.iter().find(|(_, known)| *known == region).map(|(number, _)| number);
-    let pattern = RAM_PATTERNS.iter().find(|(_, fill)| *fill == power_on.ram).map(|(bytes, _)| bytes);
+    let region_number = REGIONS
+        .iter()
+        .find(|(_, known)| *known == region)
+        .map(|(number, _)| number);
+    let pattern = RAM_PATTERNS
+        .iter()
+        .find(|(_, fill)| *fill == power_on.ram)
+        .map(|(bytes, _)| bytes);
     json!({ "o": {
         "$type": "BizHawk.Emulation.Cores.Nintendo.NES.NES+NESSyncSettings, BizHawk.Emulation.Cores",
         "RegionOverride": region_number,

@@ -32,7 +32,9 @@ impl MovieFormat {
 
     /// The format that a file's name asks for. A name that asks for none gets FM2.
     pub fn of_path(path: &Path) -> Self {
-        let named = [Self::Bk2, Self::Take].into_iter().find(|format| has_extension(path, format.extension()));
+        let named = [Self::Bk2, Self::Take]
+            .into_iter()
+            .find(|format| has_extension(path, format.extension()));
         named.unwrap_or(Self::Fm2)
     }
 
@@ -46,7 +48,11 @@ impl MovieFormat {
         each_frame: &dyn Fn() -> Result<()>,
     ) -> Result<Vec<u8>> {
         if self == Self::Take {
-            let file = TakeFile { rom_crc32: game.rom.crc32, take: take.clone(), branches: branches.to_vec() };
+            let file = TakeFile {
+                rom_crc32: game.rom.crc32,
+                take: take.clone(),
+                branches: branches.to_vec(),
+            };
             return Ok(CONTAINER.pack(&file));
         }
         let format = self.extension().to_uppercase();
@@ -70,7 +76,10 @@ impl MovieFormat {
 
 /// The nearest that input alone comes to the take.
 fn without_edits(take: &Take) -> Take {
-    let mut plain = Take { edits: Vec::new(), ..take.clone() };
+    let mut plain = Take {
+        edits: Vec::new(),
+        ..take.clone()
+    };
     for edit in &take.edits {
         let next_to_begin = edit.frame + u64::from(edit.moment != Moment::Before);
         match edit.change {

@@ -30,7 +30,10 @@ pub(super) fn to_frames(lines: &[MovieFrame]) -> Vec<MovieFrame> {
             lines_to_drop -= 1;
             continue;
         }
-        frames.push(MovieFrame { input: line.input, ..command });
+        frames.push(MovieFrame {
+            input: line.input,
+            ..command
+        });
         command = MovieFrame::default();
     }
     if command.restarts() {
@@ -44,7 +47,10 @@ pub(super) fn to_lines(frames: &[MovieFrame]) -> Vec<MovieFrame> {
     let mut lines = vec![MovieFrame::default()];
     for (index, &frame) in frames.iter().enumerate() {
         lines.push(frame);
-        let input_alone = MovieFrame { input: frame.input, ..MovieFrame::default() };
+        let input_alone = MovieFrame {
+            input: frame.input,
+            ..MovieFrame::default()
+        };
         lines.extend(std::iter::repeat_n(input_alone, dead_lines(frame, index == 0)));
     }
     lines

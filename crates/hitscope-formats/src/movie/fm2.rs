@@ -24,20 +24,26 @@ struct Layout {
     /// What follows this many input lines is TAS Editor's own data.
     length: Option<usize>,
     devices: [u8; 2],
-    
 }
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
     let mut movie = Movie::default();
     movie.power_on.ram = RamFill::Stripes;
-    let mut layout =
-        Layout { has_version: false, is_binary: false, length: None, devices: [PAD; 2] };
+    let mut layout = Layout {
+        has_version: false,
+        is_binary: false,
+        length: None,
+        devices: [PAD; 2],
+    };
     let text = files::text(bytes);
     let mut numbered = lines(&text).peekable();
     while let Some((number, line)) = numbered.next_if(|(_, line)| !line.starts_with('|')) {
         read_header_line(&mut movie, &mut layout, line).with_context(|| format!("line {number}"))?;
     }
-    ensure!(layout.has_version, "this is not an FM2, BK2 or take: it has no `version` line");
+    ensure!(
+        layout.has_version,
+        "this is not an FM2, BK2 or take: it has no `version` line"
+    );
     if layout.is_binary {
         read_binary_input(&mut movie, &layout, bytes)?;
     } else {
@@ -51,7 +57,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
     // FCEUX spends the first line on power-on.
     let after_power_on = movie.frames.get(1..).unwrap_or_default();
     movie.frames = match movie.origin {
-Origin::Fceux => fceux_timing::to_frames(after_power_on),
+        Origin::Fceux => fceux_timing::to_frames(after_power_on),
         _ => after_power_on.to_vec(),
     };
     Ok(movie)
@@ -67,7 +73,7 @@ fn read_header_line(movie: &mut Movie, layout: &mut Layout, line: &str) -> Resul
         ("binary", "1" | "true") => layout.is_binary = true,
         ("length", count) => layout.length = count.parse().ok(),
         // A movie with no guid, or one of zeros, is not from FCEUX: it has our own timing.
-("guid", guid) if guid.chars().any(|digit| !matches!(digit, '0' | '-')) => movie.origin = Origin::Fceux,
+        ("guid", guid) if guid.chars().any(|digit| !matches!(digit, '0' | '-')) => movie.origin = Origin::Fceux,
         ("savestate", _) => bail!("the movie starts from an FCEUX savestate, which only FCEUX can load"),
         ("saveram", value) => {
             let save = read_save(value).context("the movie's `saveram` is damaged")?;
@@ -116,14 +122,25 @@ fn read_save(value: &str) -> Option<Vec<u8>> {
 }
 
 fn frame_with_command(command: u8) -> Result<MovieFrame> {
-    ensure!(command & DISK_COMMANDS == 0, "the movie changes disks, so it is for a disk game");
-    Ok(MovieFrame { reset: command & RESET != 0, power: command & POWER != 0, ..MovieFrame::default() })
+    ensure!(
+        command & DISK_COMMANDS == 0,
+        "the movie changes disks, so it is for a disk game"
+    );
+    Ok(MovieFrame {
+        reset: command & RESET != 0,
+        power: command & POWER != 0,
+        ..MovieFrame::default()
+    })
 }
 
 /// The right mouse button fires away from the screen.
 fn zapper(x: i64, y: i64, mouse_buttons: i64) -> Zapper {
     let y = if mouse_buttons & 2 != 0 { 255 } else { y };
-    Zapper { x: x.clamp(0, 255) as u8, y: y.clamp(0, 255) as u8, trigger: mouse_buttons != 0 }
+    Zapper {
+        x: x.clamp(0, 255) as u8,
+        y: y.clamp(0, 255) as u8,
+        trigger: mouse_buttons != 0,
+    }
 }
 
 fn pad_count(ports: Ports) -> usize {
@@ -134,7 +151,9 @@ fn read_input_line(movie: &mut Movie, line: &str) -> Result<()> {
     if line.starts_with("comment") || line.starts_with("subtitle") {
         return Ok(());
     }
-    let line = line.strip_prefix('|').context("this is not an input line, which starts with `|`")?;
+    let line = line
+        .strip_prefix('|')
+        .context("this is not an input line, which starts with `|`")?;
     let mut fields = line.split('|');
     let command = fields.next().and_then(|field| field.trim().parse().ok());
     let mut frame = frame_with_command(command.context("an input line looks like `|0|RLDUTSBA|||`")?)?;
@@ -149,12 +168,20 @@ fn read_input_line(movie: &mut Movie, line: &str) -> Result<()> {
             frame.input.zapper = zapper(x, y, mouse_buttons);
             continue;
         }
-        ensure!(matches!(field.chars().count(), 0 | 8), "a controller's input is 8 characters, as in `{LETTERS}`");
-        let bits = field.chars().fold(0, |bits, letter| bits << 1 | u8::from(is_pressed(letter)));
+        ensure!(
+            matches!(field.chars().count(), 0 | 8),
+            "a controller's input is 8 characters, as in `{LETTERS}`"
+        );
+        let bits = field
+            .chars()
+            .fold(0, |bits, letter| bits << 1 | u8::from(is_pressed(letter)));
         frame.input.pads[pad] = Buttons::from_bits_retain(bits);
     }
     let expansion = fields.next().unwrap_or("");
-    ensure!(!expansion.chars().any(is_pressed), "the movie uses a Famicom expansion device, which is not supported");
+    ensure!(
+        !expansion.chars().any(is_pressed),
+        "the movie uses a Famicom expansion device, which is not supported"
+    );
     movie.push(frame)
 }
 
@@ -162,11 +189,18 @@ fn read_input_line(movie: &mut Movie, line: &str) -> Result<()> {
 fn read_binary_input(movie: &mut Movie, layout: &Layout, bytes: &[u8]) -> Result<()> {
     let bar = bytes.windows(2).position(|pair| matches!(pair, [b'\n' | b'\r', b'|']));
     let records = bar.map_or(&[][..], |bar| &bytes[bar + 2..]);
-    let devices = if movie.power_on.ports == Ports::FourScore { &[PAD; 4][..] } else { &layout.devices };
+    let devices = if movie.power_on.ports == Ports::FourScore {
+        &[PAD; 4][..]
+    } else {
+        &layout.devices
+    };
     let size_of = |device: u8| [0, 1, 12][usize::from(device)];
     let record_size = 1 + devices.iter().map(|&device| size_of(device)).sum::<usize>();
     let length = layout.length.unwrap_or(records.len().div_ceil(record_size));
-    ensure!(length <= records.len() / record_size, "the movie's binary input is cut short");
+    ensure!(
+        length <= records.len() / record_size,
+        "the movie's binary input is cut short"
+    );
     for record in records.chunks_exact(record_size).take(length) {
         let mut frame = frame_with_command(record[0])?;
         let mut at = 1;
@@ -210,8 +244,14 @@ fn header(take: &Take, game: &Game) -> Vec<(&'static str, String)> {
         ("rerecordCount", "0".into()),
         ("palFlag", flag(region == Region::Pal)),
         ("romFilename", game.info.name.replace(char::is_control, " ")),
-        ("romChecksum", format!("base64:{}", BASE64_STANDARD.encode(game.info.md5))),
-        ("guid", format!("{:08X}-0000-4000-8000-{:012X}", game.rom.crc32, take.end())),
+        (
+            "romChecksum",
+            format!("base64:{}", BASE64_STANDARD.encode(game.info.md5)),
+        ),
+        (
+            "guid",
+            format!("{:08X}-0000-4000-8000-{:012X}", game.rom.crc32, take.end()),
+        ),
         ("fourscore", flag(power_on.ports == Ports::FourScore)),
         ("port0", PAD.to_string()),
         ("port1", second_device.to_string()),

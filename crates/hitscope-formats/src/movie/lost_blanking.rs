@@ -68,7 +68,10 @@ fn find_losses(take: &mut Take, rom: &Rom, mut on_loss: impl FnMut(&mut Take, u6
 /// Gives a take from another emulator a frame for each blanking that it loses here.
 pub(super) fn add_frames(take: &mut Take, rom: &Rom) {
     find_losses(take, rom, |take, frame| {
-        let again = MovieFrame { input: take.input(frame).input, ..MovieFrame::default() };
+        let again = MovieFrame {
+            input: take.input(frame).input,
+            ..MovieFrame::default()
+        };
         take.insert_rows(frame + 1, &[again]);
     });
 }

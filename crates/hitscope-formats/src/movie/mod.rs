@@ -42,7 +42,12 @@ pub struct Movie {
 
 impl Movie {
     pub fn new(power_on: PowerOn, frames: Vec<MovieFrame>) -> Self {
-        Self { name: "movie".into(), power_on, frames, ..Self::default() }
+        Self {
+            name: "movie".into(),
+            power_on,
+            frames,
+            ..Self::default()
+        }
     }
 
     pub fn open(path: &Path) -> Result<Self> {
@@ -110,11 +115,16 @@ impl Movie {
 
     pub fn is_for_another_rom(&self, game: &Game) -> bool {
         let ours = [&game.rom.crc32.to_be_bytes()[..], &game.info.md5, &game.info.sha1];
-        self.checksum.as_deref().is_some_and(|checksum| !ours.contains(&checksum))
+        self.checksum
+            .as_deref()
+            .is_some_and(|checksum| !ours.contains(&checksum))
     }
 
     fn push(&mut self, frame: MovieFrame) -> Result<()> {
-        ensure!(self.frames.len() < MOST_FRAMES, "the movie is longer than the limit of {MOST_FRAMES} frames");
+        ensure!(
+            self.frames.len() < MOST_FRAMES,
+            "the movie is longer than the limit of {MOST_FRAMES} frames"
+        );
         self.frames.push(frame);
         Ok(())
     }

@@ -9,10 +9,20 @@ use serde_bytes::ByteBuf;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Change {
-    Write { memory: Memory, address: usize, value: u8 },
+    Write {
+        memory: Memory,
+        address: usize,
+        value: u8,
+    },
     /// A write as the CPU makes it, which reaches registers too.
-    BusWrite { address: u16, value: u8 },
-    Fill { memory: Memory, value: u8 },
+    BusWrite {
+        address: u16,
+        value: u8,
+    },
+    Fill {
+        memory: Memory,
+        value: u8,
+    },
     Registers(Registers),
     /// Buttons that change in the middle of a frame.
     Input(Input),

@@ -79,8 +79,13 @@ impl Start {
             console.load_battery(save);
         }
         if let Some(state) = &self.state {
-            let snapshot = console.parse_snapshot(&state.console).context("the take's first state")?;
-            anyhow::ensure!(snapshot.frame() == state.frame, "the take's first state is of another frame");
+            let snapshot = console
+                .parse_snapshot(&state.console)
+                .context("the take's first state")?;
+            anyhow::ensure!(
+                snapshot.frame() == state.frame,
+                "the take's first state is of another frame"
+            );
             console.restore(&snapshot);
         }
         Ok(console)
@@ -119,8 +124,14 @@ pub struct Branch {
 
 impl Take {
     pub fn from_power_on(power_on: PowerOn) -> Self {
-        let start = Start { power_on, ..Start::default() };
-        Self { start, ..Self::default() }
+        let start = Start {
+            power_on,
+            ..Start::default()
+        };
+        Self {
+            start,
+            ..Self::default()
+        }
     }
 
     /// The first frame for which there is no input.
@@ -147,10 +158,24 @@ impl Take {
         if self.start != other.start {
             return Some(0);
         }
-        let same_frames = self.frames.iter().zip(&other.frames).take_while(|(ours, theirs)| ours == theirs).count();
+        let same_frames = self
+            .frames
+            .iter()
+            .zip(&other.frames)
+            .take_while(|(ours, theirs)| ours == theirs)
+            .count();
         let in_input = (same_frames < self.frames.len().max(other.frames.len())).then_some(same_frames as u64);
-        let same_edits = self.edits.iter().zip(&other.edits).take_while(|(ours, theirs)| ours == theirs).count();
-        let differing_edits = self.edits.get(same_edits).into_iter().chain(other.edits.get(same_edits));
+        let same_edits = self
+            .edits
+            .iter()
+            .zip(&other.edits)
+            .take_while(|(ours, theirs)| ours == theirs)
+            .count();
+        let differing_edits = self
+            .edits
+            .get(same_edits)
+            .into_iter()
+            .chain(other.edits.get(same_edits));
         differing_edits.map(|edit| edit.frame).chain(in_input).min()
     }
 

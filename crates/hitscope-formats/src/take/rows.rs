@@ -34,7 +34,13 @@ impl Take {
         let start = rows.start.min(end);
         self.frames.drain(start as usize..end as usize);
         self.edits.retain(|edit| !(start..end).contains(&edit.frame));
-        self.renumber(|frame| if frame >= end { frame - (end - start) } else { frame.min(start) });
+        self.renumber(|frame| {
+            if frame >= end {
+                frame - (end - start)
+            } else {
+                frame.min(start)
+            }
+        });
     }
 
     /// A loaded state carries its frame number with it, so it cannot move to another row.

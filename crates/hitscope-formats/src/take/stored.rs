@@ -6,7 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::{Branch, MOST_FRAMES, Take};
 use crate::container::Container;
 
-pub(crate) const CONTAINER: Container = Container { signature: b"hitscope-take\n", version: 1, noun: "take" };
+pub(crate) const CONTAINER: Container = Container {
+    signature: b"hitscope-take\n",
+    version: 1,
+    noun: "take",
+};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct TakeFile {
@@ -65,7 +69,10 @@ impl Take {
         let is_ordered = frames.clone().is_sorted();
         let mut numbers = frames.chain(self.markers.iter().map(|marker| marker.frame));
         let is_in_range = numbers.all(|frame| frame <= MOST_FRAMES as u64);
-        ensure!(is_ordered && is_in_range && self.start.frame() <= self.end(), "the take is damaged");
+        ensure!(
+            is_ordered && is_in_range && self.start.frame() <= self.end(),
+            "the take is damaged"
+        );
         Ok(())
     }
 }
@@ -87,7 +94,12 @@ pub(super) mod runs {
     fn stored(run: &[MovieFrame]) -> Run {
         let MovieFrame { input, reset, power } = run[0];
         let flags = u8::from(input.zapper.trigger) * TRIGGER + u8::from(reset) * RESET + u8::from(power) * POWER;
-        (run.len() as u32, input.pads.map(|pad| pad.bits()), [input.zapper.x, input.zapper.y], flags)
+        (
+            run.len() as u32,
+            input.pads.map(|pad| pad.bits()),
+            [input.zapper.x, input.zapper.y],
+            flags,
+        )
     }
 
     pub fn serialize<S: Serializer>(frames: &[MovieFrame], serializer: S) -> Result<S::Ok, S::Error> {
@@ -100,13 +112,26 @@ pub(super) mod runs {
         for (count, pads, [x, y], flags) in Vec::<Run>::deserialize(deserializer)? {
             let end = frames.len() + count as usize;
             if end > MOST_FRAMES {
-                return Err(D::Error::custom(format!("longer than the limit of {MOST_FRAMES} frames")));
+                return Err(D::Error::custom(format!(
+                    "longer than the limit of {MOST_FRAMES} frames"
+                )));
             }
             let input = hitscope_core::Input {
                 pads: pads.map(hitscope_core::Buttons::from_bits_retain),
-                zapper: hitscope_core::Zapper { x, y, trigger: flags & TRIGGER != 0 },
+                zapper: hitscope_core::Zapper {
+                    x,
+                    y,
+                    trigger: flags & TRIGGER != 0,
+                },
             };
-            frames.resize(end, MovieFrame { input, reset: flags & RESET != 0, power: flags & POWER != 0 });
+            frames.resize(
+                end,
+                MovieFrame {
+                    input,
+                    reset: flags & RESET != 0,
+                    power: flags & POWER != 0,
+                },
+            );
         }
         Ok(frames)
     }

@@ -4,7 +4,6 @@
 //! the usual arguments; anything else goes to its twin in `machine` or `record`, which also words the errors.
 #![allow(unsafe_code)]
 
-
 use std::ffi::c_int;
 use std::rc::Rc;
 
@@ -27,7 +26,7 @@ impl Call {
     fn with_host<T>(self, body: impl FnOnce(&mut Context) -> Option<T>) -> Option<T> {
         // The twin holds an `Rc` of the host, and lives as long as this closure.
         let shared = unsafe { &*ffi::lua_touserdata(self.0, ffi::lua_upvalueindex(1)).cast::<Shared>() };
-body(&mut shared.try_context()?)
+        body(&mut shared.try_context()?)
     }
 
     /// An index past the arguments is acceptable to Lua, and is no integer.

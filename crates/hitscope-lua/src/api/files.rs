@@ -16,7 +16,8 @@ const RUN_BY_NAME: &str = "makefile gnumakefile justfile rakefile";
 fn is_listed(word: Option<&std::ffi::OsStr>, list: &str) -> bool {
     // Windows drops dots and spaces from the end of a name.
     let word = word.unwrap_or_default().to_string_lossy();
-    list.split_whitespace().any(|listed| word.trim_end_matches(['.', ' ']).eq_ignore_ascii_case(listed))
+    list.split_whitespace()
+        .any(|listed| word.trim_end_matches(['.', ' ']).eq_ignore_ascii_case(listed))
 }
 
 #[cfg(unix)]
@@ -24,7 +25,10 @@ fn is_executable(path: &Path) -> bool {
     use std::os::unix::fs::PermissionsExt;
 
     // Every file of a FAT or NTFS volume has the bit, so it counts only for a name that says nothing.
-    path.extension().is_none() && path.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
+    path.extension().is_none()
+        && path
+            .metadata()
+            .is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
 }
 
 #[cfg(not(unix))]

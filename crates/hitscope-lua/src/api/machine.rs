@@ -1,14 +1,14 @@
 //! Memory, registers, hooks, input and savestates.
 
-use hitscope_core::{Buttons, Cheat, Memory, PrgOffset, Registers, Status, WIDTH, Watch};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use hitscope_core::{Buttons, Cheat, Memory, PrgOffset, Registers, Status, WIDTH, Watch};
 use hitscope_formats::{Change, Location};
 use hitscope_session::{Event, Host};
 use mlua::{Function, LuaString, Table, Value, Variadic};
 
 use super::{Primitives, fail, suggestion};
-use crate::hooks::Trigger;
 use crate::context::Context;
+use crate::hooks::Trigger;
 
 pub(super) const MOST_BYTES: i64 = 16;
 const MOST_HOOKS: usize = 70_000;
@@ -117,16 +117,31 @@ fn add_memory(api: &Primitives) -> mlua::Result<()> {
         Ok(host.console.read(memory(index), address as i64 as usize))
     })?;
     api.add("write", |_, host, (index, address, value): (usize, f64, f64)| {
-        change(host, Change::Write { memory: memory(index), address: address as i64 as usize, value: value as i64 as u8 })
+        change(
+            host,
+            Change::Write {
+                memory: memory(index),
+                address: address as i64 as usize,
+                value: value as i64 as u8,
+            },
+        )
     })?;
     api.add("write_bus", |_, host, (address, value): (f64, f64)| {
-        change(host, Change::BusWrite { address: address as i64 as u16, value: value as i64 as u8 })
+        change(
+            host,
+            Change::BusWrite {
+                address: address as i64 as u16,
+                value: value as i64 as u8,
+            },
+        )
     })?;
     api.add("size", |_, host, index: usize| {
         Ok(host.console.memory_size(memory(index)))
     })?;
-    api.add("mnemonic", |_, host, address: u16| Ok(format!("{:?}", host.console.instruction_at(address).mnemonic)))?;
-api.add("prg_offset", |_, host, address: f64| {
+    api.add("mnemonic", |_, host, address: u16| {
+        Ok(format!("{:?}", host.console.instruction_at(address).mnemonic))
+    })?;
+    api.add("prg_offset", |_, host, address: f64| {
         Ok(host.console.prg_offset(address as i64 as u16).map(|offset| offset.0))
     })?;
     api.add("label", |_, host, name: String| match find_label(host, &name)? {
@@ -141,8 +156,15 @@ api.add("prg_offset", |_, host, address: f64| {
         "set_registers",
         |_, host, (pc, a, x, y, s, p): (i64, i64, i64, i64, i64, i64)| {
             let p = Status::from_bits_retain(p as u8);
-let registers = Registers { pc: pc as u16, a: a as u8, x: x as u8, y: y as u8, s: s as u8, p };
-change(host, Change::Registers(registers))
+            let registers = Registers {
+                pc: pc as u16,
+                a: a as u8,
+                x: x as u8,
+                y: y as u8,
+                s: s as u8,
+                p,
+            };
+            change(host, Change::Registers(registers))
         },
     )
 }
@@ -180,9 +202,14 @@ fn add_hooks(api: &Primitives, script: usize) -> mlua::Result<()> {
     api.add("on_return", move |_, host, (level, function): (u8, Function)| {
         add(host, Trigger::Return(level), function, None)
     })?;
-    api.add("on_cycle", move |_, host, (cycle, function): (u64, Function)| add(host, Trigger::Cycle(cycle), function, None))?;
-    api.add("on_steps", move |_, host, (count, function): (u64, Function)| add(host, Trigger::Steps(count), function, None))?;
-    api.add("on_event",
+    api.add("on_cycle", move |_, host, (cycle, function): (u64, Function)| {
+        add(host, Trigger::Cycle(cycle), function, None)
+    })?;
+    api.add("on_steps", move |_, host, (count, function): (u64, Function)| {
+        add(host, Trigger::Steps(count), function, None)
+    })?;
+    api.add(
+        "on_event",
         move |_, host, (name, function): (String, Function)| match event_named(&name) {
             Some(event) => add(host, Trigger::Event(event), function, None),
             None => fail(format!("`{name}` is no event")),
@@ -199,7 +226,11 @@ fn add_control(api: &Primitives) -> mlua::Result<()> {
         Ok(host.console.input().pads[pad & 3].bits())
     })?;
     api.add("force_buttons", |_, host, (pad, held, released): (usize, u8, u8)| {
-        host.force_buttons(pad & 3, Buttons::from_bits_retain(held), Buttons::from_bits_retain(released));
+        host.force_buttons(
+            pad & 3,
+            Buttons::from_bits_retain(held),
+            Buttons::from_bits_retain(released),
+        );
         Ok(())
     })?;
     api.add("zapper", |_, host, ()| {
@@ -224,7 +255,7 @@ fn add_control(api: &Primitives) -> mlua::Result<()> {
     })?;
     api.add("set_cheats", |_, host, codes: Vec<String>| {
         let cheats: Result<Vec<Cheat>, _> = codes.iter().map(|code| code.parse()).collect();
-change(host, Change::Cheats(cheats.or_else(fail)?))
+        change(host, Change::Cheats(cheats.or_else(fail)?))
     })?;
     api.add("save_state", |lua, host, ()| {
         lua.create_string(host.console.snapshot().to_bytes())
@@ -232,20 +263,26 @@ change(host, Change::Cheats(cheats.or_else(fail)?))
     api.add("load_state", |_, host, bytes: LuaString| {
         count_jump(host)?;
         change(host, Change::state(bytes.as_bytes().to_vec()))?;
-host.ledger.hooks.forget_calls();
+        host.ledger.hooks.forget_calls();
         Ok(())
     })
 }
 
 fn add_facts(api: &Primitives) -> mlua::Result<()> {
     api.add("frame", |_, host, ()| Ok(host.console.frame()))?;
-    api.add("accessed_ppu_address", |_, host, ()| Ok(host.console.accessed_ppu_address()))?;
-api.add("backdrop", |lua, host, ()| {
+    api.add("accessed_ppu_address", |_, host, ()| {
+        Ok(host.console.accessed_ppu_address())
+    })?;
+    api.add("backdrop", |lua, host, ()| {
         let tiles = hitscope_session::backdrop::tiles(&host.console);
-        lua.create_sequence_from(tiles.iter().flat_map(|tile| [tile.x.into(), tile.y.into(), i64::from(tile.look)]))
+        lua.create_sequence_from(
+            tiles
+                .iter()
+                .flat_map(|tile| [tile.x.into(), tile.y.into(), i64::from(tile.look)]),
+        )
     })?;
     api.add("uploads", |_, host, ()| Ok(host.console.sprite_uploads()))?;
-api.add("cycle", |_, host, ()| Ok(host.console.cycle()))?;
+    api.add("cycle", |_, host, ()| Ok(host.console.cycle()))?;
     api.add("lag", |_, host, ()| {
         Ok((host.console.lagged(), host.console.lag_frames()))
     })?;
@@ -255,7 +292,7 @@ api.add("cycle", |_, host, ()| Ok(host.console.cycle()))?;
         game.set("name", host.game.name.as_str())?;
         game.set("md5", hex::encode(host.game.md5))?;
         game.set("md5_base64", BASE64_STANDARD.encode(host.game.md5))?;
-game.set("sha1", hex::encode(host.game.sha1))?;
+        game.set("sha1", hex::encode(host.game.sha1))?;
         game.set("crc32", rom.crc32)?;
         game.set("mapper", rom.mapper)?;
         game.set("battery", rom.battery)?;

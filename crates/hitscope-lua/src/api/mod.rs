@@ -10,7 +10,6 @@ mod record;
 
 pub(crate) use record::TestTable;
 
-
 use std::rc::Rc;
 
 use hitscope_session::{Dialect, OptionValue, ScriptOption, ScriptSource, Severity};
@@ -33,7 +32,9 @@ impl Primitives<'_> {
         body: impl Fn(&Lua, &mut Context, A) -> mlua::Result<R> + 'static,
     ) -> mlua::Result<()> {
         let shared = self.shared.clone();
-        let function = self.lua.create_function(move |lua, arguments| body(lua, &mut shared.context(), arguments))?;
+        let function = self
+            .lua
+            .create_function(move |lua, arguments| body(lua, &mut shared.context(), arguments))?;
         self.table.raw_set(name, function)
     }
 }
@@ -65,10 +66,12 @@ pub(crate) fn primitives(
 ) -> mlua::Result<Table> {
     let api = Primitives {
         lua,
-        table: lua.create_table()?, shared };
+        table: lua.create_table()?,
+        shared,
+    };
     api.table.set("name", source.name.as_str())?;
     api.table.set("trusted", source.trusted)?;
-api.table.set("is_copy", shared.host.borrow().is_copy())?;
+    api.table.set("is_copy", shared.host.borrow().is_copy())?;
     api.table.set(
         "dialect",
         source
@@ -77,7 +80,7 @@ api.table.set("is_copy", shared.host.borrow().is_copy())?;
             .name(),
     )?;
     let timing = watchdog.clone();
-let waking = watchdog.clone();
+    let waking = watchdog.clone();
     api.add("timed_out", move |_, _, ()| Ok(timing.has_expired()))?;
     api.add("wake_watchdog", move |_, _, ()| {
         waking.wake();
@@ -141,8 +144,8 @@ let waking = watchdog.clone();
     })?;
     machine::add(&api, id)?;
     record::add(&api)?;
-pattern::add(&api)?;
-scratch::add(&api)?;
+    pattern::add(&api)?;
+    scratch::add(&api)?;
 
     files::add(&api, source)?;
     direct::add(&api)?;

@@ -111,12 +111,16 @@ impl DryRun<'_> {
                 [b'$'] => return Ok(Some(at).filter(|&at| at == self.subject.len())),
                 [b'(' | b')', ..] => return self.capture(at, place, depth),
                 [b'%', b'b', open, close, ..] => {
-                    let Some(end) = self.balanced(at, open, close)? else { return Ok(None) };
+                    let Some(end) = self.balanced(at, open, close)? else {
+                        return Ok(None);
+                    };
                     at = end;
                     place += 4;
                 }
                 [b'%', b'f', ..] => {
-                    let Some(set) = first_item(&pattern[place + 2..]) else { return Ok(None) };
+                    let Some(set) = first_item(&pattern[place + 2..]) else {
+                        return Ok(None);
+                    };
                     let byte_at = |at: usize| self.subject.get(at).copied().unwrap_or(0);
                     if is_item(byte_at(at.wrapping_sub(1)), set) || !is_item(byte_at(at), set) {
                         return Ok(None);
@@ -135,7 +139,9 @@ impl DryRun<'_> {
                     place += 2;
                 }
                 _ => {
-                    let Some(item) = first_item(&pattern[place..]) else { return Ok(None) };
+                    let Some(item) = first_item(&pattern[place..]) else {
+                        return Ok(None);
+                    };
                     place += item.len();
                     match pattern.get(place) {
                         Some(&repeat @ (b'?' | b'*' | b'+' | b'-')) => {
@@ -215,7 +221,12 @@ fn dry_run(subject: &[u8], pattern: &[u8], start: usize, goes_on: bool) -> Resul
         return Err(TooLong);
     }
     let is_anchored = pattern.first() == Some(&b'^');
-    let mut run = DryRun { subject, pattern, captures: Vec::new(), steps: 0 };
+    let mut run = DryRun {
+        subject,
+        pattern,
+        captures: Vec::new(),
+        steps: 0,
+    };
     let mut at = start;
     while at <= subject.len() {
         let end = run.go(at, usize::from(is_anchored), 0)?;
@@ -228,10 +239,18 @@ fn dry_run(subject: &[u8], pattern: &[u8], start: usize, goes_on: bool) -> Resul
 }
 
 pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
-    api.add("try_pattern", |_, _, (subject, pattern, start, goes_on): (LuaString, LuaString, usize, bool)| {
-        match dry_run(&subject.as_bytes(), &pattern.as_bytes(), start, goes_on) {
+    api.add(
+        "try_pattern",
+        |_, _, (subject, pattern, start, goes_on): (LuaString, LuaString, usize, bool)| match dry_run(
+            &subject.as_bytes(),
+            &pattern.as_bytes(),
+            start,
+            goes_on,
+        ) {
             Ok(()) => Ok(()),
-            Err(TooLong) => fail("this pattern would take too long to match; does it have several `.*` or `.-` in a row?"),
-        }
-    })
+            Err(TooLong) => {
+                fail("this pattern would take too long to match; does it have several `.*` or `.-` in a row?")
+            }
+        },
+    )
 }

@@ -49,13 +49,13 @@ fn check_numbers(coordinates: &[f64]) -> mlua::Result<()> {
 fn geometry(lua: &Lua, form: u8, first: Value, [y, third, fourth]: [f64; 3]) -> mlua::Result<Geometry> {
     if form != POLYGON {
         let numbers = [lua.unpack(first).or_else(|_| fail(NOT_A_NUMBER))?, y, third, fourth];
-check_numbers(&numbers)?;
-let numbers = numbers.map(Geometry::coordinate);
+        check_numbers(&numbers)?;
+        let numbers = numbers.map(Geometry::coordinate);
         return plain_geometry(form, numbers).map_or_else(|| fail(NO_SHAPE), Ok);
     }
     let flat: Vec<f64> = lua.unpack(first)?;
     check_numbers(&flat)?;
-let corners: Vec<_> = flat
+    let corners: Vec<_> = flat
         .as_chunks()
         .0
         .iter()
@@ -68,13 +68,17 @@ let corners: Vec<_> = flat
 }
 
 fn name(host: &Context, number: usize) -> mlua::Result<Name> {
-    host.ledger.names.get(number).cloned().map_or_else(|| fail(NO_SHAPE), Ok)
+    host.ledger
+        .names
+        .get(number)
+        .cloned()
+        .map_or_else(|| fail(NO_SHAPE), Ok)
 }
 
 /// A shape in Lua is a list: kind and form, id, then four coordinates.
 fn shape(lua: &Lua, host: &Context, shape: &Value) -> mlua::Result<Shape> {
     let Some(fields) = shape.as_table().filter(|fields| fields.raw_len() > 0) else {
-return fail(format!("{NO_SHAPE}; this is {}", shape.type_name()));
+        return fail(format!("{NO_SHAPE}; this is {}", shape.type_name()));
     };
     let code: usize = fields.raw_get(1).or_else(|_| fail(NO_SHAPE))?;
     let number = |index: usize| fields.raw_get::<f64>(index).or_else(|_| fail(NOT_A_NUMBER));
@@ -128,7 +132,14 @@ pub(super) struct Recording {
 impl Recording {
     /// Returns the test's serial number.
     pub fn commit(self, host: &mut Context) -> u64 {
-        let Self { shapes: [a, b], routine, delay, late, hit, reading } = self;
+        let Self {
+            shapes: [a, b],
+            routine,
+            delay,
+            late,
+            hit,
+            reading,
+        } = self;
         let console = &host.console;
         let cpu = console.registers();
         let frame = console.frame().saturating_sub(late.into());
@@ -147,7 +158,7 @@ impl Recording {
             cycles: None,
         };
         let due = due(host, delay, frame);
-let serial = host.recorder.record(test, due);
+        let serial = host.recorder.record(test, due);
         host.ledger.hooks.verdicts.extend(reading.map(|reading| AwaitedVerdict {
             level: cpu.s,
             serial,
@@ -197,7 +208,10 @@ pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
     )?;
     api.add("set_effect", |_, host, (routine, word): (usize, String)| {
         let Some(effect) = Effect::from_name(&word) else {
-            return fail(format!("`{word}` is no effect; choose from {}", Effect::ALL.map(Effect::name).join(", ")));
+            return fail(format!(
+                "`{word}` is no effect; choose from {}",
+                Effect::ALL.map(Effect::name).join(", ")
+            ));
         };
         let routine = name(host, routine)?;
         host.effects.set(&routine, effect);
@@ -205,15 +219,15 @@ pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
     })?;
     api.add("verdict", |_, host, (serial, hit): (u64, Option<bool>)| {
         let cycle = host.console.cycle();
-host.recorder.conclude(serial, hit, cycle);
+        host.recorder.conclude(serial, hit, cycle);
         Ok(())
     })?;
     api.add("show", |lua, host, (shown, delay, late): (Value, u8, bool)| {
         room(host)?;
         let shown = shape(lua, host, &shown)?;
         let frame = host.console.frame().saturating_sub(late.into());
-let due = due(host, delay, frame);
-host.recorder.show(shown, due);
+        let due = due(host, delay, frame);
+        host.recorder.show(shown, due);
         Ok(())
     })?;
     api.add("gap", |lua, host, (a, b): (Value, Value)| {
@@ -244,9 +258,14 @@ fn add_drawing(api: &Primitives) -> mlua::Result<()> {
         )| {
             let (outline, fill) = (outline.to_be_bytes(), fill.to_be_bytes());
             // Other emulators draw at 0 where a coordinate is not a number.
-let first = if first.as_f64().is_some_and(f64::is_nan) { Value::Integer(0) } else { first };
-let [second, third, fourth] = [second, third, fourth].map(|number| if number.is_nan() { 0.0 } else { number });
-let mark = match geometry(lua, if form == 6 { 3 } else { form }, first, [second, third, fourth])? {
+            let first = if first.as_f64().is_some_and(f64::is_nan) {
+                Value::Integer(0)
+            } else {
+                first
+            };
+            let [second, third, fourth] =
+                [second, third, fourth].map(|number| if number.is_nan() { 0.0 } else { number });
+            let mark = match geometry(lua, if form == 6 { 3 } else { form }, first, [second, third, fourth])? {
                 Geometry::Line(corners) if form == 6 => Mark::Ellipse { corners, outline, fill },
                 geometry => Mark::Shape {
                     geometry,
@@ -294,7 +313,9 @@ let mark = match geometry(lua, if form == 6 { 3 } else { form }, first, [second,
     )?;
     // .NET's names of colours are those of the web.
     api.add("named_color", |_, _, name: String| {
-        let known = csscolorparser::NAMED_COLORS.entries().find(|(known, _)| known.as_str() == name);
+        let known = csscolorparser::NAMED_COLORS
+            .entries()
+            .find(|(known, _)| known.as_str() == name);
         Ok(known.map(|(_, &[red, green, blue])| u32::from_be_bytes([0, red, green, blue])))
     })?;
     api.add("clear_drawings", |_, host, ()| {

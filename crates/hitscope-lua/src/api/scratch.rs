@@ -42,19 +42,29 @@ pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
     })?;
     api.add("scratch_map", |_, host, (address, offset): (u16, u32)| {
         scratch(host).map_prg(address, hitscope_core::PrgOffset(offset));
-Ok(())
+        Ok(())
     })?;
-    api.add("scratch_run", |_, host, (start, end, a, x, y, p, ram): (u16, Option<u16>, u8, u8, u8, u8, Table)| {
-        let console = scratch(host);
-        for pair in ram.pairs::<u16, f64>() {
-            let (address, value) = pair.or_else(|_| fail("`ram` of hs.call is bytes by their addresses"))?;
-            console.write(Memory::Cpu, address.into(), value as i64 as u8);
-        }
-        let p = Status::from_bits_retain(p) | Status::INTERRUPT;
-        console.set_registers(Registers { pc: start, a, x, y, p, ..console.registers() });
-        let arrived = run_routine(console, end);
-        let cpu = console.registers();
-        Ok((arrived, cpu.pc, cpu.a, cpu.x, cpu.y, cpu.s, cpu.p.bits()))
-    })?;
+    api.add(
+        "scratch_run",
+        |_, host, (start, end, a, x, y, p, ram): (u16, Option<u16>, u8, u8, u8, u8, Table)| {
+            let console = scratch(host);
+            for pair in ram.pairs::<u16, f64>() {
+                let (address, value) = pair.or_else(|_| fail("`ram` of hs.call is bytes by their addresses"))?;
+                console.write(Memory::Cpu, address.into(), value as i64 as u8);
+            }
+            let p = Status::from_bits_retain(p) | Status::INTERRUPT;
+            console.set_registers(Registers {
+                pc: start,
+                a,
+                x,
+                y,
+                p,
+                ..console.registers()
+            });
+            let arrived = run_routine(console, end);
+            let cpu = console.registers();
+            Ok((arrived, cpu.pc, cpu.a, cpu.x, cpu.y, cpu.s, cpu.p.bits()))
+        },
+    )?;
     api.add("scratch_peek", |_, host, address: u16| Ok(scratch(host).peek(address)))
 }

@@ -82,7 +82,11 @@ impl Alarm {
         let thread = std::thread::Builder::new().name("watchdog".into());
         let watcher = thread.spawn(move || watch(owner, &watched, &receiver))?;
 
-        let mut sleeper = Sleeper { state: null_mut(), hook: None, instructions: instructions as libc::c_int };
+        let mut sleeper = Sleeper {
+            state: null_mut(),
+            hook: None,
+            instructions: instructions as libc::c_int,
+        };
         // SAFETY: no script is running, so the closure is given the main state.
         unsafe {
             lua.exec_raw::<()>((), |state| {
@@ -91,7 +95,11 @@ impl Alarm {
                 ffi::lua_sethook(state, None, 0, 0);
             })
         }?;
-        Ok(Some(Self { sleeper, calls, watcher: Some((sender, watcher)) }))
+        Ok(Some(Self {
+            sleeper,
+            calls,
+            watcher: Some((sender, watcher)),
+        }))
     }
 
     #[inline]

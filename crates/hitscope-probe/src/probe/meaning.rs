@@ -25,7 +25,6 @@ struct Sample {
     is_hurt: bool,
     bounces: bool,
 
-    
     changes: Vec<usize>,
 }
 
@@ -34,18 +33,26 @@ struct Judge<'a> {
     grid: &'a Grid,
     witness: Witness,
     usual: Aftermath,
-    
+
     /// By index in the grid.
     samples: BTreeMap<usize, Sample>,
-/// By place, as it takes long to find out.
-health_costs: Mutex<BTreeMap<[i32; 2], bool>>,
+    /// By place, as it takes long to find out.
+    health_costs: Mutex<BTreeMap<[i32; 2], bool>>,
 }
 
-fn visit(probe: &Probe, witness: &Witness, bench: &mut Bench, place: [i32; 2], prepare: &dyn Fn(&mut Console)) -> Aftermath {
-bench.console.restore(&probe.state);
-prepare(&mut bench.console);
+fn visit(
+    probe: &Probe,
+    witness: &Witness,
+    bench: &mut Bench,
+    place: [i32; 2],
+    prepare: &dyn Fn(&mut Console),
+) -> Aftermath {
+    bench.console.restore(&probe.state);
+    prepare(&mut bench.console);
     for _ in 0..FRAMES {
-        probe.subject.put(&mut bench.console, probe.home, probe.offset_to(place));
+        probe
+            .subject
+            .put(&mut bench.console, probe.home, probe.offset_to(place));
         bench.run(Buttons::empty(), 1);
     }
     probe.subject.put(&mut bench.console, probe.home, [0, 0]);
@@ -57,33 +64,50 @@ impl<'a> Judge<'a> {
         let mut bench = Bench::at(&probe.rom, &probe.state);
         let witness = Witness::new(&probe.subject, &probe.sighting, &mut bench);
         let usual = visit(probe, &witness, &mut bench, probe.home_place(), &|_| {});
-        Self { probe, grid, witness, usual, samples: BTreeMap::new(), health_costs: Mutex::default() }
+        Self {
+            probe,
+            grid,
+            witness,
+            usual,
+            samples: BTreeMap::new(),
+            health_costs: Mutex::default(),
+        }
     }
 
     fn sample(&self, bench: &mut Bench, place: [i32; 2]) -> Sample {
         let aftermath = visit(self.probe, &self.witness, bench, place, &|_| {});
-Sample { is_hurt: aftermath.is_hurt(&self.usual),
+        Sample {
+            is_hurt: aftermath.is_hurt(&self.usual),
             bounces: aftermath.bounces(&self.usual),
 
-            
             changes: aftermath.lasting_changes(&self.usual),
         }
     }
 
     fn take_samples(&mut self, places: BTreeSet<usize>, progress: &Progress) -> Result<()> {
-        let new: Vec<usize> = places.into_iter().filter(|place| !self.samples.contains_key(place)).collect();
+        let new: Vec<usize> = places
+            .into_iter()
+            .filter(|place| !self.samples.contains_key(place))
+            .collect();
         let sample = |bench: &mut Bench, &place: &usize| {
             progress.tick()?;
             Ok((place, self.sample(bench, self.grid.places[place])))
         };
-        let samples = new.par_iter().map_init(|| Bench::new(&self.probe.rom), sample).collect::<Result<Vec<_>>>()?;
+        let samples = new
+            .par_iter()
+            .map_init(|| Bench::new(&self.probe.rom), sample)
+            .collect::<Result<Vec<_>>>()?;
         self.samples.extend(samples);
         Ok(())
     }
 
     fn samples_of(&self, class: &SignClass) -> Vec<&Sample> {
         let is_inside = |place: &usize| class.places.binary_search(place).is_ok();
-        self.samples.iter().filter(|(place, _)| is_inside(place)).map(|(_, sample)| sample).collect()
+        self.samples
+            .iter()
+            .filter(|(place, _)| is_inside(place))
+            .map(|(_, sample)| sample)
+            .collect()
     }
 
     /// Whether each connected part of the class's places is of an object's size in both axes.
@@ -93,7 +117,11 @@ Sample { is_hurt: aftermath.is_hurt(&self.usual),
         let spans_area = |step: usize, length: usize| {
             let has = |place: usize| class.places.binary_search(&place).is_ok();
             let length = length.min(most);
-            length > 1 && class.places.iter().any(|&first| (0..length).all(|nth| has(first + nth * step)))
+            length > 1
+                && class
+                    .places
+                    .iter()
+                    .any(|&first| (0..length).all(|nth| has(first + nth * step)))
         };
         !spans_area(1, self.grid.columns) && !spans_area(self.grid.columns, rows)
     }
@@ -132,10 +160,21 @@ Sample { is_hurt: aftermath.is_hurt(&self.usual),
         let place = self.grid.places[class.places[class.places.len() / 2]];
         let mut bench = Bench::new(&probe.rom);
         let mut again = |is_there: bool, prepare: &dyn Fn(&mut Console)| {
-            visit(probe, &self.witness, &mut bench, if is_there { place } else { probe.home_place() }, prepare)
+            visit(
+                probe,
+                &self.witness,
+                &mut bench,
+                if is_there { place } else { probe.home_place() },
+                prepare,
+            )
         };
         let compute = || again(true, &|_| {}).costs_health(&self.usual, again);
-        *self.health_costs.lock().unwrap_or_else(PoisonError::into_inner).entry(place).or_insert_with(compute)
+        *self
+            .health_costs
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(place)
+            .or_insert_with(compute)
     }
 
     /// What all of the class's samples agree on.
@@ -149,10 +188,14 @@ Sample { is_hurt: aftermath.is_hurt(&self.usual),
         }
         if self.is_compact(class) && self.leaves_a_mark(&inside) {
             if self.costs_health(class) {
-return Some(Reaction::Hurts);
-}
-let is_quiet = inside.iter().all(|sample| !sample.is_hurt && !sample.bounces );
-            return Some(if is_quiet && self.is_used_up(class) { Reaction::Collects } else { Reaction::Reacts });
+                return Some(Reaction::Hurts);
+            }
+            let is_quiet = inside.iter().all(|sample| !sample.is_hurt && !sample.bounces);
+            return Some(if is_quiet && self.is_used_up(class) {
+                Reaction::Collects
+            } else {
+                Reaction::Reacts
+            });
         }
         None
     }
@@ -180,7 +223,11 @@ fn first_samples(grid: &Grid) -> BTreeSet<usize> {
 
 /// Of the classes with a reaction, those that add places to the graver and the larger ones.
 fn leading<'a>(judge: &Judge<'a>) -> Vec<(&'a SignClass, Reaction)> {
-    let reacting = judge.grid.classes.iter().filter_map(|class| Some((class, judge.reaction(class)?)));
+    let reacting = judge
+        .grid
+        .classes
+        .iter()
+        .filter_map(|class| Some((class, judge.reaction(class)?)));
     let mut ranked: Vec<(&SignClass, Reaction)> = reacting.collect();
     ranked.sort_by_key(|&(class, reaction)| (reaction, std::cmp::Reverse(class.places.len()), class.sign));
     let mut is_covered = vec![false; judge.grid.places.len()];
@@ -196,22 +243,36 @@ fn leading<'a>(judge: &Judge<'a>) -> Vec<(&'a SignClass, Reaction)> {
 }
 
 /// The signs that mean something, the gravest first, and what could not be found out.
-pub(super) fn of_signs(probe: &Probe, grid: &Grid, progress: &Progress) -> Result<(Vec<(Sign, Reaction)>, Vec<String>)> {
+pub(super) fn of_signs(
+    probe: &Probe,
+    grid: &Grid,
+    progress: &Progress,
+) -> Result<(Vec<(Sign, Reaction)>, Vec<String>)> {
     let mut judge = Judge::new(probe, grid);
     judge.take_samples(first_samples(grid), progress)?;
-    let is_confirmed = |judge: &Judge, class: &SignClass| {
-        spread(class, CONFIRMATIONS).all(|place| judge.samples.contains_key(&place))
-    };
+    let is_confirmed =
+        |judge: &Judge, class: &SignClass| spread(class, CONFIRMATIONS).all(|place| judge.samples.contains_key(&place));
     for _ in 0..MOST_ROUNDS {
-        let doubtful = leading(&judge).into_iter().filter(|(class, _)| !is_confirmed(&judge, class));
-        let places = doubtful.take(MOST_SAMPLES / CONFIRMATIONS).flat_map(|(class, _)| spread(class, CONFIRMATIONS));
+        let doubtful = leading(&judge)
+            .into_iter()
+            .filter(|(class, _)| !is_confirmed(&judge, class));
+        let places = doubtful
+            .take(MOST_SAMPLES / CONFIRMATIONS)
+            .flat_map(|(class, _)| spread(class, CONFIRMATIONS));
         judge.take_samples(places.collect(), progress)?;
     }
-    let confirmed = leading(&judge).into_iter().filter(|(class, _)| is_confirmed(&judge, class));
+    let confirmed = leading(&judge)
+        .into_iter()
+        .filter(|(class, _)| is_confirmed(&judge, class));
     let mut notes = Vec::new();
     if !judge.usual.is_unharmed() {
-        notes.push("the object is out of control or flickers already, so harm to it may show only as `reacts`".to_owned());
+        notes.push(
+            "the object is out of control or flickers already, so harm to it may show only as `reacts`".to_owned(),
+        );
     }
-    
-    Ok((confirmed.map(|(class, reaction)| (class.sign, reaction)).collect(), notes))
+
+    Ok((
+        confirmed.map(|(class, reaction)| (class.sign, reaction)).collect(),
+        notes,
+    ))
 }

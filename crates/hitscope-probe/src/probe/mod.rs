@@ -20,7 +20,12 @@ use signs::SignReader;
 
 /// The pitch of the coarse grid. A region that is narrower can be missed.
 const PITCH: i32 = 4;
-const SCREEN: Rect = Rect { x: 0, y: 0, w: WIDTH as i32, h: HEIGHT as i32 };
+const SCREEN: Rect = Rect {
+    x: 0,
+    y: 0,
+    w: WIDTH as i32,
+    h: HEIGHT as i32,
+};
 
 pub struct Probe {
     rom: Rom,
@@ -39,9 +44,18 @@ impl Probe {
             .with_context(|| format!("there is no sprite at {x},{y} that a byte of RAM moves"))?;
         let mut bench = Bench::at(rom, state);
         let home = subject.position(&bench.console);
-        let sighting = subject.sight(&mut bench).context("the object does not stay where it is put")?;
+        let sighting = subject
+            .sight(&mut bench)
+            .context("the object does not stay where it is put")?;
         let figure = sighting.figure_at(&subject, home, scroll.unwrap_or(sighting.scroll));
-        Ok(Self { rom: rom.clone(), state: state.clone(), subject, home, figure, sighting })
+        Ok(Self {
+            rom: rom.clone(),
+            state: state.clone(),
+            subject,
+            home,
+            figure,
+            sighting,
+        })
     }
 
     /// The bounds of the object's sprites.
@@ -66,7 +80,11 @@ impl Probe {
     fn area(&self, reach: Option<i32>) -> Rect {
         let [x, y] = self.home_place();
         let along = |axis: usize, middle: i32, size: i32| {
-            let reach = if self.subject.moves_along(axis) { reach.unwrap_or(size) } else { 0 };
+            let reach = if self.subject.moves_along(axis) {
+                reach.unwrap_or(size)
+            } else {
+                0
+            };
             let start = (middle - reach).clamp(0, size - 1);
             (start, (middle + reach + 1).clamp(start + 1, size) - start)
         };
@@ -84,7 +102,10 @@ impl Probe {
         let mut findings = regions::trace_signs(&reader, &grid, &meanings, progress)?;
         match self.push() {
             Some(push) => {
-                for (finding, stop) in findings.iter_mut().zip(regions::trace_stops(self, &push, &grid, progress)?) {
+                for (finding, stop) in findings
+                    .iter_mut()
+                    .zip(regions::trace_stops(self, &push, &grid, progress)?)
+                {
                     *finding = finding.or(stop);
                 }
             }
@@ -94,6 +115,11 @@ impl Probe {
     }
 
     fn push(&self) -> Option<Push> {
-        Push::find(&self.subject, &mut Bench::at(&self.rom, &self.state), self.home, self.figure)
+        Push::find(
+            &self.subject,
+            &mut Bench::at(&self.rom, &self.state),
+            self.home,
+            self.figure,
+        )
     }
 }

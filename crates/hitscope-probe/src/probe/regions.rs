@@ -66,8 +66,8 @@ pub struct RegionMap {
     /// The places that were tried.
     pub area: Rect,
     pub regions: Vec<Region>,
-/// What could not be found out.
-pub notes: Vec<String>,
+    /// What could not be found out.
+    pub notes: Vec<String>,
     /// For each pixel of the screen.
     #[serde(skip)]
     reactions: Vec<Option<Reaction>>,
@@ -102,7 +102,11 @@ fn refine(
     let mut doubtful = Vec::new();
     for first in 0..grid.places.len() {
         let across = usize::from(first % grid.columns + 1 < grid.columns);
-        let down = if first / grid.columns + 1 < rows { grid.columns } else { 0 };
+        let down = if first / grid.columns + 1 < rows {
+            grid.columns
+        } else {
+            0
+        };
         let corners = [first, first + across, first + down, first + down + across];
         let pixels = cell_pixels(grid.places[first], grid.places[first + down + across]);
         if corners.iter().all(|&corner| reaction(corner) == reaction(first)) {
@@ -155,7 +159,10 @@ pub(super) fn trace_stops(probe: &Probe, push: &Push, grid: &Grid, progress: &Pr
         let down = push.travel(&probe.subject, bench, probe.home, probe.offset_to(place));
         Ok((down <= 0).then_some((Reaction::Stops, None)))
     };
-    let tried = grid.places.par_iter().map_init(bench, |bench, &place| exact(bench, place));
+    let tried = grid
+        .places
+        .par_iter()
+        .map_init(bench, |bench, &place| exact(bench, place));
     refine(grid, &tried.collect::<Result<Vec<Finding>>>()?, bench, exact)
 }
 
@@ -176,7 +183,13 @@ fn connected_regions(found: &[Finding]) -> Vec<Region> {
             }
         }
         let bounds = Rect::around(pixels.iter().copied()).unwrap_or_default();
-        regions.push(Region { bounds, places: pixels.len(), effect, pc: sign.map(|sign| sign.pc), prg: sign.and_then(|sign| sign.prg) });
+        regions.push(Region {
+            bounds,
+            places: pixels.len(),
+            effect,
+            pc: sign.map(|sign| sign.pc),
+            prg: sign.and_then(|sign| sign.prg),
+        });
     }
     regions.sort_by_key(|region| region.effect);
     regions
@@ -184,12 +197,24 @@ fn connected_regions(found: &[Finding]) -> Vec<Region> {
 
 impl RegionMap {
     pub(super) fn new(object: Rect, area: Rect, findings: &[Finding], notes: Vec<String>) -> Self {
-        let reactions = findings.iter().map(|finding| finding.map(|(reaction, _)| reaction)).collect();
-        Self { object, area, regions: connected_regions(findings), notes, reactions }
+        let reactions = findings
+            .iter()
+            .map(|finding| finding.map(|(reaction, _)| reaction))
+            .collect();
+        Self {
+            object,
+            area,
+            regions: connected_regions(findings),
+            notes,
+            reactions,
+        }
     }
 
     pub fn reaction_at(&self, pixel: [i32; 2]) -> Option<Reaction> {
-        SCREEN.contains(pixel).then(|| self.reactions[pixel_index(pixel)]).flatten()
+        SCREEN
+            .contains(pixel)
+            .then(|| self.reactions[pixel_index(pixel)])
+            .flatten()
     }
 
     /// The regions in their colours, with a stronger edge, and a dot on the object's own place.
@@ -198,15 +223,27 @@ impl RegionMap {
             let Some(reaction) = self.reaction_at(pixel) else {
                 return [0; 4];
             };
-            let is_edge = neighbours(pixel).iter().any(|&other| self.reaction_at(other) != Some(reaction));
+            let is_edge = neighbours(pixel)
+                .iter()
+                .any(|&other| self.reaction_at(other) != Some(reaction));
             let [red, green, blue, _] = reaction.color();
             [red, green, blue, if is_edge { 230 } else { 90 }]
         };
-        let pixels = cell_pixels([0, 0], [SCREEN.w - 1, SCREEN.h - 1]).map(color_at).collect();
+        let pixels = cell_pixels([0, 0], [SCREEN.w - 1, SCREEN.h - 1])
+            .map(color_at)
+            .collect();
         let middle = Geometry::Point([self.object.x + self.object.w / 2, self.object.y + self.object.h / 2]);
         vec![
-            Mark::Image { at: [0, 0], width: SCREEN.w as usize, pixels },
-            Mark::Shape { geometry: middle, outline: [255; 4], fill: [255, 255, 255, 90] },
+            Mark::Image {
+                at: [0, 0],
+                width: SCREEN.w as usize,
+                pixels,
+            },
+            Mark::Shape {
+                geometry: middle,
+                outline: [255; 4],
+                fill: [255, 255, 255, 90],
+            },
         ]
     }
 }

@@ -32,7 +32,6 @@ pub(super) struct SignClass {
 }
 
 pub(super) struct Grid {
-    
     pub columns: usize,
     pub places: Vec<[i32; 2]>,
     pub classes: Vec<SignClass>,
@@ -54,7 +53,10 @@ fn lines(start: i32, size: i32) -> Vec<i32> {
 
 impl<'a> SignReader<'a> {
     pub fn new(probe: &'a Probe, area: Rect) -> Self {
-        let mut reader = Self { probe, is_common: vec![false; 0x10000] };
+        let mut reader = Self {
+            probe,
+            is_common: vec![false; 0x10000],
+        };
         let scattered = (0..24).map(|nth| [area.x + nth * 89 % area.w, area.y + nth * 53 % area.h]);
         let samples: Vec<[i32; 2]> = scattered.chain([probe.home_place()]).collect();
         let read = |bench: &mut Bench, &place: &[i32; 2]| reader.read(bench, place, FRAMES);
@@ -93,14 +95,20 @@ impl<'a> SignReader<'a> {
         let mut signs = Vec::new();
         let mut is_seen = [0_u64; 0x10000 / 64];
         for frame in 0..frames {
-            probe.subject.put(&mut bench.console, probe.home, probe.offset_to(place));
+            probe
+                .subject
+                .put(&mut bench.console, probe.home, probe.offset_to(place));
             is_seen.fill(0);
             while !bench.console.run().contains(Stop::FRAME) {
                 let pc = bench.console.registers().pc;
                 let word = &mut is_seen[usize::from(pc) / 64];
                 if *word >> (pc % 64) & 1 == 0 {
                     *word |= 1 << (pc % 64);
-                    signs.push(Sign { frame, pc, prg: bench.console.prg_offset(pc).map(|offset| offset.0) });
+                    signs.push(Sign {
+                        frame,
+                        pc,
+                        prg: bench.console.prg_offset(pc).map(|offset| offset.0),
+                    });
                 }
             }
         }
@@ -110,11 +118,21 @@ impl<'a> SignReader<'a> {
     pub fn read_grid(&self, area: Rect, progress: &Progress) -> Result<Grid> {
         let columns = lines(area.x, area.w);
         let rows = lines(area.y, area.h);
-        let places: Vec<[i32; 2]> = rows.iter().flat_map(|&y| columns.iter().map(move |&x| [x, y])).collect();
+        let places: Vec<[i32; 2]> = rows
+            .iter()
+            .flat_map(|&y| columns.iter().map(move |&x| [x, y]))
+            .collect();
         progress.add_work(3 * places.len() as u64);
         let read = |bench: &mut Bench, &place: &[i32; 2]| progress.tick().map(|()| self.read(bench, place, FRAMES));
-        let runs: Vec<Vec<Sign>> = places.par_iter().map_init(|| self.bench(), read).collect::<Result<_>>()?;
-        Ok(Grid { columns: columns.len(), classes: classes(&runs), places })
+        let runs: Vec<Vec<Sign>> = places
+            .par_iter()
+            .map_init(|| self.bench(), read)
+            .collect::<Result<_>>()?;
+        Ok(Grid {
+            columns: columns.len(),
+            classes: classes(&runs),
+            places,
+        })
     }
 }
 
@@ -129,7 +147,11 @@ fn classes(runs: &[Vec<Sign>]) -> Vec<SignClass> {
     let mut showings = FxHashMap::<(u16, Option<u32>), Showing>::default();
     for (place, signs) in runs.iter().enumerate() {
         for (order, &sign) in signs.iter().enumerate() {
-            let fresh = || Showing { sign, order, places: Vec::new() };
+            let fresh = || Showing {
+                sign,
+                order,
+                places: Vec::new(),
+            };
             let showing = showings.entry((sign.pc, sign.prg)).or_insert_with(fresh);
             if sign.frame < showing.sign.frame {
                 *showing = fresh();
@@ -140,9 +162,15 @@ fn classes(runs: &[Vec<Sign>]) -> Vec<SignClass> {
         }
     }
     let mut firsts = BTreeMap::<Vec<usize>, (usize, Sign)>::new();
-    for showing in showings.into_values().filter(|showing| showing.places.len() < runs.len()) {
+    for showing in showings
+        .into_values()
+        .filter(|showing| showing.places.len() < runs.len())
+    {
         let first = firsts.entry(showing.places).or_insert((showing.order, showing.sign));
         *first = (*first).min((showing.order, showing.sign));
     }
-    firsts.into_iter().map(|(places, (_, sign))| SignClass { sign, places }).collect()
+    firsts
+        .into_iter()
+        .map(|(places, (_, sign))| SignClass { sign, places })
+        .collect()
 }

@@ -4,7 +4,9 @@ use hitscope_collide::Rect;
 use hitscope_core::{Buttons, Memory, Rom, Snapshot};
 use rayon::prelude::*;
 
-use super::{Coordinate, FRAMES_TO_SHOW, LARGEST_FIGURE, NUDGE, Subject, bounds, largest_cluster, sprites_moved, watch};
+use super::{
+    Coordinate, FRAMES_TO_SHOW, LARGEST_FIGURE, NUDGE, Subject, bounds, largest_cluster, sprites_moved, watch,
+};
 use crate::Bench;
 use crate::bench::{Shown, View, shown_sprites};
 use crate::high_byte::{self, Ran};
@@ -40,7 +42,13 @@ impl<'a> Finder<'a> {
         bench.console.restore(state);
         bench.hold(Buttons::RIGHT);
         let trace = high_byte::trace_frames(&mut bench.console, FRAMES_TO_SHOW as u32);
-        Self { rom, state, usual, usual_end, trace }
+        Self {
+            rom,
+            state,
+            usual,
+            usual_end,
+            trace,
+        }
     }
 
     /// The view after adding to a byte; `None` if the byte would wrap.
@@ -63,7 +71,13 @@ impl<'a> Finder<'a> {
                 let sprites = largest_cluster(&self.usual, &moved);
                 if sprites.len() > best.as_ref().map_or(0, |best| best.sprites.len()) {
                     let lasts = (kept - by).abs() <= by.abs() / 4;
-                    best = Some(Lever { address, axis, gain, sprites, lasts });
+                    best = Some(Lever {
+                        address,
+                        axis,
+                        gain,
+                        sprites,
+                        lasts,
+                    });
                 }
             }
         }
@@ -76,12 +90,18 @@ impl<'a> Finder<'a> {
             let changed = self.view_after(bench, address, by);
             changed.map(|changed| changed.sprites == self.usual.sprites && changed.scroll == self.usual.scroll)
         };
-        if [-NUDGE, NUDGE].into_iter().all(|by| has_no_effect(bench, by) != Some(false)) {
+        if [-NUDGE, NUDGE]
+            .into_iter()
+            .all(|by| has_no_effect(bench, by) != Some(false))
+        {
             return None;
         }
         let tries: [(i32, &[i32]); 4] = [(-NUDGE, &[1, -1]), (NUDGE, &[1, -1]), (-1, &[16, 8]), (1, &[16, 8])];
-        let levers = tries.into_iter().rev().filter_map(|(by, gains)| self.lever_with_gain(bench, address, by, gains));
-levers.max_by_key(|lever| (self.is_one_object(lever), lever.lasts, lever.sprites.len()))
+        let levers = tries
+            .into_iter()
+            .rev()
+            .filter_map(|(by, gains)| self.lever_with_gain(bench, address, by, gains));
+        levers.max_by_key(|lever| (self.is_one_object(lever), lever.lasts, lever.sprites.len()))
     }
 
     fn levers(&self, addresses: &[u16]) -> Vec<Lever> {
@@ -124,28 +144,56 @@ levers.max_by_key(|lever| (self.is_one_object(lever), lever.lasts, lever.sprites
         };
         let carries_into = |low: &u16| high_byte::candidates(&self.trace, *low).contains(&lever.address);
         let mut bench = Bench::new(self.rom);
-        let mut likely = addresses.iter().copied().filter(|low| carries_into(low) || low + 1 == lever.address);
-        likely.clone().find(|low| half_tile(&mut bench, low)).or_else(|| likely.find(carries_into))
+        let mut likely = addresses
+            .iter()
+            .copied()
+            .filter(|low| carries_into(low) || low + 1 == lever.address);
+        likely
+            .clone()
+            .find(|low| half_tile(&mut bench, low))
+            .or_else(|| likely.find(carries_into))
     }
 
     fn coordinate(&self, lever: &Lever, addresses: &[u16]) -> Option<Coordinate> {
         if lever.gain.abs() > 1 {
             let bytes = vec![self.low_byte(lever, addresses)?, lever.address];
-            return Some(Coordinate { bytes, fraction_bits: 8 - lever.gain.ilog2(), sign: 1 });
+            return Some(Coordinate {
+                bytes,
+                fraction_bits: 8 - lever.gain.ilog2(),
+                sign: 1,
+            });
         }
-        let alone = Coordinate { bytes: vec![lever.address], fraction_bits: 0, sign: lever.gain };
-        let with_high = |high: u16| Coordinate { bytes: vec![lever.address, high], ..alone.clone() };
+        let alone = Coordinate {
+            bytes: vec![lever.address],
+            fraction_bits: 0,
+            sign: lever.gain,
+        };
+        let with_high = |high: u16| Coordinate {
+            bytes: vec![lever.address, high],
+            ..alone.clone()
+        };
         let by_arithmetic = high_byte::candidates(&self.trace, lever.address);
         let is_in_ram = |high: &u16| addresses.contains(high);
         let Some(pixels) = self.move_across_carry(lever) else {
-            return Some(by_arithmetic.into_iter().find(is_in_ram).map_or(alone.clone(), with_high));
+            return Some(
+                by_arithmetic
+                    .into_iter()
+                    .find(is_in_ram)
+                    .map_or(alone.clone(), with_high),
+            );
         };
         let works = |coordinate: &Coordinate| self.moves_truly(coordinate, lever, pixels);
         let likeliest = by_arithmetic.into_iter().filter(is_in_ram).map(with_high).find(works);
         if likeliest.is_some() || works(&alone) {
             return Some(likeliest.unwrap_or(alone));
         }
-        Some(addresses.par_iter().map(|&high| with_high(high)).find_first(works).unwrap_or(alone))
+        Some(
+            addresses
+                .par_iter()
+                .map(|&high| with_high(high))
+                .find_first(works)
+                .unwrap_or(alone),
+        )
     }
 
     /// A move that makes the lever's byte wrap and keeps its sprites on screen, if there is one.
@@ -160,12 +208,17 @@ levers.max_by_key(|lever| (self.is_one_object(lever), lever.lasts, lever.sprites
     /// The subject that one sprite belongs to.
     fn subject_of(&self, sprite: usize, levers: &[Lever], addresses: &[u16]) -> Option<Subject> {
         let coordinate = |axis: usize| {
-            let mut own: Vec<&Lever> = levers.iter().filter(|it| it.axis == axis && it.sprites.contains(&sprite)).collect();
+            let mut own: Vec<&Lever> = levers
+                .iter()
+                .filter(|it| it.axis == axis && it.sprites.contains(&sprite))
+                .collect();
             // An offset that serves only the drawing is seldom written.
             let is_kept_up = |lever: &Lever| high_byte::is_written(&self.trace, lever.address);
-            own.sort_by_key(|lever| std::cmp::Reverse((lever.lasts, lever.gain > 0, is_kept_up(lever), lever.sprites.len())));
-            
-own.into_iter().find_map(|lever| self.coordinate(lever, addresses))
+            own.sort_by_key(|lever| {
+                std::cmp::Reverse((lever.lasts, lever.gain > 0, is_kept_up(lever), lever.sprites.len()))
+            });
+
+            own.into_iter().find_map(|lever| self.coordinate(lever, addresses))
         };
         let axes = [coordinate(0), coordinate(1)];
         axes.iter().any(Option::is_some).then_some(Subject { axes })
@@ -185,10 +238,18 @@ fn steered_bytes(rom: &Rom, state: &Snapshot, addresses: &[u16]) -> Vec<u16> {
         addresses.iter().map(|&address| bench.console.peek(address)).collect()
     };
     let mut steered = Vec::new();
-    for (one, other) in [(Buttons::LEFT, Buttons::RIGHT), (Buttons::UP, Buttons::DOWN), (Buttons::A, Buttons::empty())] {
+    for (one, other) in [
+        (Buttons::LEFT, Buttons::RIGHT),
+        (Buttons::UP, Buttons::DOWN),
+        (Buttons::A, Buttons::empty()),
+    ] {
         let first = values_after(one);
         let second = values_after(other);
-        steered.extend((0..addresses.len()).filter(|&at| first[at] != second[at]).map(|at| addresses[at]));
+        steered.extend(
+            (0..addresses.len())
+                .filter(|&at| first[at] != second[at])
+                .map(|at| addresses[at]),
+        );
     }
     steered
 }
@@ -198,7 +259,12 @@ impl Subject {
     pub fn under(rom: &Rom, state: &Snapshot, pixel: [i32; 2]) -> Option<Self> {
         const CLICK_REACH: i32 = 6;
 
-        let point = Rect { x: pixel[0] - 4, y: pixel[1] - 4, w: 8, h: 8 };
+        let point = Rect {
+            x: pixel[0] - 4,
+            y: pixel[1] - 4,
+            w: 8,
+            h: 8,
+        };
         let mut bench = Bench::at(rom, state);
         let mut views = vec![shown_sprites(&bench.console)];
         for _ in 0..FRAMES_TO_SHOW {
@@ -214,10 +280,16 @@ impl Subject {
         let mut clicked: Vec<&Shown> = views[..2].iter().flatten().filter(is_clicked).collect();
         clicked.sort_by_key(|sprite| distance(sprite.area, point));
         clicked.into_iter().find_map(|first| {
-            let later = finder.usual.sprites.iter().filter(|sprite| sprite.palette == first.palette);
+            let later = finder
+                .usual
+                .sprites
+                .iter()
+                .filter(|sprite| sprite.palette == first.palette);
             let followed = later.min_by_key(|sprite| distance(sprite.area, first.area))?;
             let is_near = distance(followed.area, first.area) <= 8 * FRAMES_TO_SHOW as i32;
-            finder.subject_of(followed.index, &levers, &addresses).filter(|_| is_near)
+            finder
+                .subject_of(followed.index, &levers, &addresses)
+                .filter(|_| is_near)
         })
     }
 
@@ -233,7 +305,8 @@ impl Subject {
         const MOST_TRIED: usize = 28;
 
         // The step is a prime, so that those tried first are from all over the play.
-        let scattered = (0..moments.len().min(MOST_TRIED)).map(|nth| &moments[(moments.len() / 2 + nth * 29) % moments.len()]);
+        let scattered =
+            (0..moments.len().min(MOST_TRIED)).map(|nth| &moments[(moments.len() / 2 + nth * 29) % moments.len()]);
         let mut candidates = Vec::new();
         let mut in_play = Vec::new();
         for state in scattered {
@@ -255,8 +328,8 @@ impl Subject {
         let addresses = high_byte::bytes_read(&finder.trace);
         let steered = steered_bytes(rom, state, &addresses);
         if steered.is_empty() {
-return Vec::new();
-}
+            return Vec::new();
+        }
         let levers = finder.levers(&addresses);
         // A byte that counts tiles need not change in so short a time, but its low byte does.
         let is_steered = |subject: &Subject, axis| subject.bytes(axis).iter().any(|byte| steered.contains(byte));
@@ -265,7 +338,10 @@ return Vec::new();
         firsts.sort_by_key(|lever| std::cmp::Reverse(lever.sprites.len()));
         let mut subjects: Vec<Subject> = Vec::new();
         for lever in firsts {
-            if !subjects.iter().any(|known| known.bytes(lever.axis).contains(&lever.address)) {
+            if !subjects
+                .iter()
+                .any(|known| known.bytes(lever.axis).contains(&lever.address))
+            {
                 subjects.extend(finder.subject_of(lever.sprites[0], &levers, &addresses));
             }
         }
@@ -291,7 +367,12 @@ fn best_player(candidates: Vec<Subject>, rom: &Rom, moments: &[Snapshot]) -> Opt
     }
     let rank = |subject: &Subject| {
         let merit: usize = moments.iter().map(|state| merit(subject, rom, state)).sum();
-        let votes = |axis: usize| candidates.iter().filter(|other| other.axes[axis] == subject.axes[axis]).count();
+        let votes = |axis: usize| {
+            candidates
+                .iter()
+                .filter(|other| other.axes[axis] == subject.axes[axis])
+                .count()
+        };
         (merit, subject.bytes(0).len(), votes(0) + votes(1))
     };
     let ranks: Vec<_> = subjects.par_iter().map(rank).collect();
@@ -332,7 +413,11 @@ fn obedience(subject: &Subject, rom: &Rom, state: &Snapshot) -> usize {
         bench.run(buttons, STEERING_FRAMES);
         subject.position(&bench.console)
     };
-    let pairs = [(Buttons::LEFT, Buttons::RIGHT, 0), (Buttons::UP, Buttons::DOWN, 1), (Buttons::A, Buttons::empty(), 1)];
+    let pairs = [
+        (Buttons::LEFT, Buttons::RIGHT, 0),
+        (Buttons::UP, Buttons::DOWN, 1),
+        (Buttons::A, Buttons::empty(), 1),
+    ];
     let obeys = |&(less, more, axis): &(Buttons, Buttons, usize)| {
         let from = position_after(less);
         subject.distance(from, position_after(more))[axis] > 0

@@ -29,7 +29,10 @@ struct Coordinate {
 
 impl Coordinate {
     fn raw(&self, console: &Console) -> i32 {
-        self.bytes.iter().rev().fold(0, |number, &address| number << 8 | i32::from(console.peek(address)))
+        self.bytes
+            .iter()
+            .rev()
+            .fold(0, |number, &address| number << 8 | i32::from(console.peek(address)))
     }
 
     fn set_raw(&self, console: &mut Console, mut number: i32) {
@@ -70,7 +73,11 @@ impl Sighting {
     pub fn figure_at(&self, subject: &Subject, position: Position, scroll: [i32; 2]) -> Rect {
         let [moved_x, moved_y] = subject.distance(self.position, position);
         let [scrolled_x, scrolled_y] = scrolled(self.scroll, scroll);
-        Rect { x: self.figure.x + moved_x - scrolled_x, y: self.figure.y + moved_y - scrolled_y, ..self.figure }
+        Rect {
+            x: self.figure.x + moved_x - scrolled_x,
+            y: self.figure.y + moved_y - scrolled_y,
+            ..self.figure
+        }
     }
 }
 
@@ -86,8 +93,14 @@ fn shifts(usual: &View, changed: &View) -> Vec<(usize, [i32; 2])> {
     let [scrolled_x, scrolled_y] = scrolled(usual.scroll, changed.scroll);
     let mut shifts = Vec::new();
     for before in &usual.sprites {
-        if let Some(after) = changed.sprite(before.index).filter(|after| after.palette == before.palette) {
-            let shift = [after.area.x - before.area.x + scrolled_x, after.area.y - before.area.y + scrolled_y];
+        if let Some(after) = changed
+            .sprite(before.index)
+            .filter(|after| after.palette == before.palette)
+        {
+            let shift = [
+                after.area.x - before.area.x + scrolled_x,
+                after.area.y - before.area.y + scrolled_y,
+            ];
             shifts.push((before.index, shift));
         }
     }
@@ -99,7 +112,11 @@ fn sprites_moved(usual: &View, changed: &View, axis: usize, pixels: i32) -> Vec<
     const SLACK: i32 = 2;
 
     let is_so = |shift: [i32; 2]| (shift[axis] - pixels).abs() <= SLACK && shift[1 - axis].abs() <= 2 * SLACK;
-    let mut moved: Vec<usize> = shifts(usual, changed).into_iter().filter(|(_, shift)| is_so(*shift)).map(|(index, _)| index).collect();
+    let mut moved: Vec<usize> = shifts(usual, changed)
+        .into_iter()
+        .filter(|(_, shift)| is_so(*shift))
+        .map(|(index, _)| index)
+        .collect();
     // When the camera follows, the sprites of a status display seem to move with the object.
     let has_scrolled = usual.scroll != changed.scroll;
     let area_in = |view: &View, index: usize| view.sprite(index).map(|sprite| sprite.area);
@@ -111,7 +128,11 @@ fn sprites_moved(usual: &View, changed: &View, axis: usize, pixels: i32) -> Vec<
 }
 
 fn bounds(view: &View, sprites: &[usize]) -> Option<Rect> {
-    sprites.iter().filter_map(|&index| view.sprite(index)).map(|sprite| sprite.area).reduce(Rect::union)
+    sprites
+        .iter()
+        .filter_map(|&index| view.sprite(index))
+        .map(|sprite| sprite.area)
+        .reduce(Rect::union)
 }
 
 /// The largest group of these sprites that lie close together.
@@ -123,7 +144,10 @@ fn largest_cluster(view: &View, sprites: &[usize]) -> Vec<usize> {
             let whole = bounds(view, cluster).zip(bounds(view, &[index]));
             whole.is_some_and(|(whole, area)| whole.grown(2).overlaps(area))
         };
-        while let Some(&next) = sprites.iter().find(|&&index| !cluster.contains(&index) && is_near(&cluster, index)) {
+        while let Some(&next) = sprites
+            .iter()
+            .find(|&&index| !cluster.contains(&index) && is_near(&cluster, index))
+        {
             cluster.push(next);
         }
         if cluster.len() > largest.len() {
@@ -135,12 +159,20 @@ fn largest_cluster(view: &View, sprites: &[usize]) -> Vec<usize> {
 
 impl Subject {
     pub fn position(&self, console: &Console) -> Position {
-        Position(self.axes.each_ref().map(|axis| axis.as_ref().map_or(0, |coordinate| coordinate.raw(console))))
+        Position(
+            self.axes
+                .each_ref()
+                .map(|axis| axis.as_ref().map_or(0, |coordinate| coordinate.raw(console))),
+        )
     }
 
     /// In pixels. A position of one byte wraps, so it is right for less than half a screen.
     pub fn distance(&self, from: Position, to: Position) -> [i32; 2] {
-        let along = |axis: usize| self.axes[axis].as_ref().map(|it| it.pixels_between(from.0[axis], to.0[axis]));
+        let along = |axis: usize| {
+            self.axes[axis]
+                .as_ref()
+                .map(|it| it.pixels_between(from.0[axis], to.0[axis]))
+        };
         [along(0).unwrap_or(0), along(1).unwrap_or(0)]
     }
 
@@ -187,8 +219,14 @@ impl Subject {
         bench.console.restore(&before_picture);
         figures.retain(|figure| figure.w.max(figure.h) <= LARGEST_FIGURE);
         let agreement = |figure: &Rect| figures.iter().filter(|other| *other == figure).count();
-        let figure = *figures.iter().max_by_key(|figure| (agreement(figure), figure.w * figure.h))?;
-        Some(Sighting { figure, position: self.position(&bench.console), scroll: usual.scroll })
+        let figure = *figures
+            .iter()
+            .max_by_key(|figure| (agreement(figure), figure.w * figure.h))?;
+        Some(Sighting {
+            figure,
+            position: self.position(&bench.console),
+            scroll: usual.scroll,
+        })
     }
 
     /// Whether holding one direction or its opposite for some frames leaves it in different places.

@@ -7,9 +7,9 @@ use hitscope_collide::Rgba;
 use hitscope_core::{HEIGHT, Outputs, WIDTH};
 use hitscope_overlay::{Canvas, Style};
 
-use crate::files::{self, Output};
 use super::Look;
 use super::look::play_frames;
+use crate::files::{self, Output};
 use crate::{Palette, Progress, Replay, Session};
 
 /// Viewers slow down anything shorter than two hundredths of a second.
@@ -19,7 +19,7 @@ const SHORTEST_DELAY: f64 = 2.0;
 pub struct Gif {
     encoder: gif::Encoder<Output>,
     look: Look,
-previous: Vec<Rgba>,
+    previous: Vec<Rgba>,
     /// Hundredths of a second that the GIF is behind the game.
     owed: f64,
 }
@@ -35,7 +35,12 @@ impl Gif {
         let height = (HEIGHT * look.scale) as u16;
         let mut encoder = gif::Encoder::new(Output::create(path)?, width, height, &[])?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
-        Ok(Self { encoder, look, previous: Vec::new(), owed: SHORTEST_DELAY / 2.0 })
+        Ok(Self {
+            encoder,
+            look,
+            previous: Vec::new(),
+            owed: SHORTEST_DELAY / 2.0,
+        })
     }
 
     pub fn add(&mut self, session: &Session) -> Result<()> {
@@ -47,7 +52,11 @@ impl Gif {
         if self.owed < least_owed {
             return Ok(());
         }
-        let delay = if self.look.slowdown > 1 { self.owed.floor().max(SHORTEST_DELAY) } else { SHORTEST_DELAY };
+        let delay = if self.look.slowdown > 1 {
+            self.owed.floor().max(SHORTEST_DELAY)
+        } else {
+            SHORTEST_DELAY
+        };
         self.owed -= delay;
         let canvas = self.look.picture(session);
         let mut frame = self.encode(&canvas);
@@ -85,15 +94,17 @@ impl Gif {
         palette: Palette,
         progress: &Progress,
     ) -> Result<()> {
-        play_frames(replay, frames, Outputs::PICTURE, palette, progress, |session| self.add(session))?;
-self.finish()
+        play_frames(replay, frames, Outputs::PICTURE, palette, progress, |session| {
+            self.add(session)
+        })?;
+        self.finish()
     }
 }
 
 /// Indices and palette with transparent at 0, unless there are too many colours.
 fn indexed(pixels: &[Rgba]) -> Option<(Vec<u8>, Vec<u8>)> {
     let mut palette = vec![[0; 4]];
-let mut indices = Vec::with_capacity(pixels.len());
+    let mut indices = Vec::with_capacity(pixels.len());
     for run in pixels.chunk_by(|a, b| a == b) {
         let index = palette.iter().position(|&known| known == run[0]).unwrap_or_else(|| {
             palette.push(run[0]);

@@ -22,12 +22,24 @@ pub struct Look {
 
 impl Look {
     pub fn plain(style: Option<Style>, scale: usize) -> Self {
-        Self { style, scale, slowdown: 1, shows_input: false, shows_frame: false }
+        Self {
+            style,
+            scale,
+            slowdown: 1,
+            shows_input: false,
+            shows_frame: false,
+        }
     }
 
     /// A pad's buttons in FM2's order, with a dot for each that is up.
     pub fn spell_buttons(buttons: Buttons) -> String {
-        let shown = |(place, letter): (usize, char)| if buttons.bits() << place & 0x80 != 0 { letter } else { '.' };
+        let shown = |(place, letter): (usize, char)| {
+            if buttons.bits() << place & 0x80 != 0 {
+                letter
+            } else {
+                '.'
+            }
+        };
         "RLDUTSBA".chars().enumerate().map(shown).collect()
     }
 
@@ -47,7 +59,12 @@ impl Look {
 }
 
 fn caption(x: i32, text: String) -> Mark {
-    Mark::Text { at: [x, 222], text, color: [255; 4], background: [0, 0, 0, 200] }
+    Mark::Text {
+        at: [x, 222],
+        text,
+        color: [255; 4],
+        background: [0, 0, 0, 200],
+    }
 }
 
 /// Plays a replay on a copy of its session, and calls `each` after each of `frames`.
@@ -65,7 +82,10 @@ pub(super) fn play_frames(
     progress.add_work(frames.end.saturating_sub(first));
     for frame in first..frames.end {
         let is_shown = frame >= frames.start;
-        session.set_outputs(Outputs { picture: is_shown, sound: outputs.sound });
+        session.set_outputs(Outputs {
+            picture: is_shown,
+            sound: outputs.sound,
+        });
         replay.run_frame(&mut session)?;
         if is_shown {
             each(&session)?;

@@ -2,12 +2,12 @@
 
 mod gif;
 mod look;
-mod video;
 mod trace;
+mod video;
 mod wav;
 
 pub use gif::Gif;
 pub use look::Look;
-pub use video::Video;
 pub use trace::{Trace, trace_header};
+pub use video::Video;
 pub use wav::with_wav;

@@ -6,13 +6,12 @@ use anyhow::Result;
 use hitscope_collide::Kinds;
 use hitscope_collide::trace::{self, Header, Record};
 
-
-use crate::{FrameRecord, Session};
 use crate::files::Output;
+use crate::{FrameRecord, Session};
 
 pub fn trace_header(session: &Session) -> Header {
     let game = session.game();
-let region = session.host().console.region();
+    let region = session.host().console.region();
     Header::new(
         &game.info.name,
         game.rom.crc32,
@@ -48,8 +47,8 @@ impl Trace {
             )?;
         }
         for test in &record.tests {
-trace::write_test(&mut self.output, test, session.host().effects.of(test))?;
-}
+            trace::write_test(&mut self.output, test, session.host().effects.of(test))?;
+        }
         Ok(trace::write_line(&mut self.output, &record.note)?)
     }
 

@@ -64,8 +64,14 @@ impl Drop for Encoder {
 /// The arguments are all ours: the user's file name never reaches ffmpeg.
 fn start_ffmpeg(scratch: &Path, arguments: &str) -> Result<Encoder> {
     let mut command = Command::new("ffmpeg");
-    command.current_dir(scratch).args(["-v", "error", "-y"]).args(arguments.split(' '));
-    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(File::create(scratch.join(LOG))?);
+    command
+        .current_dir(scratch)
+        .args(["-v", "error", "-y"])
+        .args(arguments.split(' '));
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(File::create(scratch.join(LOG))?);
     // Ctrl-C is for hitscope, which then finishes the file.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -91,19 +97,32 @@ impl Encoder {
 
 impl Video {
     pub fn create(path: &Path, look: Look, region: Region) -> Result<Self> {
-        let format = [&MP4, &WEBM].into_iter().find(|format| has_extension(path, format.container));
+        let format = [&MP4, &WEBM]
+            .into_iter()
+            .find(|format| has_extension(path, format.container));
         let format = format.with_context(|| format!("{}: a video's name ends in .mp4 or .webm", path.display()))?;
         let output = Output::create(path)?;
         let scratch = tempfile::tempdir()?;
         // Most players want colour at half the resolution, which blurs nothing when each pixel is an even size.
-        let colours = if look.scale.is_multiple_of(2) { "yuv420p" } else { "yuv444p" };
+        let colours = if look.scale.is_multiple_of(2) {
+            "yuv420p"
+        } else {
+            "yuv444p"
+        };
         let size = format!("{}x{}", WIDTH * look.scale, HEIGHT * look.scale);
         let rate = region.frames_per_second() / f64::from(look.slowdown);
         let input = format!("-f rawvideo -pix_fmt rgba -s {size} -framerate {rate} -i -");
         let arguments = format!("{input} {} -pix_fmt {colours} {PICTURES}", format.picture_codec);
         let encoder = start_ffmpeg(scratch.path(), &arguments)?;
         let sound = BufWriter::new(File::create(scratch.path().join(SOUND))?);
-        Ok(Self { output, format, look, encoder, sound, scratch })
+        Ok(Self {
+            output,
+            format,
+            look,
+            encoder,
+            sound,
+            scratch,
+        })
     }
 
     /// The session must be making sound at its default rate.
@@ -126,7 +145,9 @@ impl Video {
         self.sound.flush()?;
         let rate = SAMPLE_RATE / self.look.slowdown;
         let inputs = format!("-i {PICTURES} -f s16le -ac 1 -ar {rate} -i {SOUND}");
-        let Format { container, sound_codec, .. } = self.format;
+        let Format {
+            container, sound_codec, ..
+        } = self.format;
         let arguments = format!("{inputs} -c:v copy {sound_codec} -ar {SAMPLE_RATE} -f {container} {WHOLE}");
         start_ffmpeg(scratch, &arguments)?.wait(scratch)?;
         std::io::copy(&mut File::open(scratch.join(WHOLE))?, &mut self.output)?;
@@ -140,7 +161,9 @@ impl Video {
         palette: Palette,
         progress: &Progress,
     ) -> Result<()> {
-        play_frames(replay, frames, Outputs::ALL, palette, progress, |session| self.add(session))?;
+        play_frames(replay, frames, Outputs::ALL, palette, progress, |session| {
+            self.add(session)
+        })?;
         self.finish()
     }
 }

@@ -30,8 +30,8 @@ pub fn with_wav(
         );
         let mut block = writer.get_i16_writer(samples.len() as u32);
         for &sample in samples {
-block.write_sample(sample);
-}
+            block.write_sample(sample);
+        }
         Ok(block.flush()?)
     })?;
     writer.finalize()?;

@@ -16,7 +16,9 @@ const BANK: usize = 0x2000;
 pub struct CodeLog(HashSet<Location>);
 
 fn location(console: &Console, address: u16) -> Location {
-    console.prg_offset(address).map_or(Location::Cpu(address), Location::Prg)
+    console
+        .prg_offset(address)
+        .map_or(Location::Cpu(address), Location::Prg)
 }
 
 impl CodeLog {
@@ -54,7 +56,12 @@ pub struct Disassembly {
 impl Disassembly {
     /// `centre` is taken to begin an instruction. With `prg`, it is the code at that offset, mapped now or not.
     pub fn around(console: &Console, centre: u16, prg: Option<u32>, log: &CodeLog) -> Self {
-        let mut code = Self { first_address: 0, bytes: Vec::new(), locations: Vec::new(), rows: Vec::new() };
+        let mut code = Self {
+            first_address: 0,
+            bytes: Vec::new(),
+            locations: Vec::new(),
+            rows: Vec::new(),
+        };
         let mapped = console.prg_offset(centre).map(|offset| offset.0);
         if let Some(offset) = prg.filter(|_| prg != mapped) {
             let within = usize::from(centre) % BANK;
@@ -62,7 +69,8 @@ impl Disassembly {
             let first = (offset as usize).saturating_sub(within);
             for offset in first..first + BANK {
                 code.bytes.push(console.read(Memory::PrgRom, offset).unwrap_or(0));
-                code.locations.push(Location::Prg(hitscope_core::PrgOffset(offset as u32)));
+                code.locations
+                    .push(Location::Prg(hitscope_core::PrgOffset(offset as u32)));
             }
         } else {
             for address in 0..=u16::MAX {
@@ -76,7 +84,9 @@ impl Disassembly {
 
     fn decode(&self, index: usize) -> Instruction {
         let byte_at = |address: u16| self.bytes.get(usize::from(address.wrapping_sub(self.first_address)));
-        Instruction::decode(self.first_address + index as u16, |address| byte_at(address).copied().unwrap_or(0))
+        Instruction::decode(self.first_address + index as u16, |address| {
+            byte_at(address).copied().unwrap_or(0)
+        })
     }
 
     fn length_at(&self, index: usize) -> usize {
@@ -101,7 +111,9 @@ impl Disassembly {
 
     pub fn row_of(&self, address: u16) -> usize {
         let index = usize::from(address.saturating_sub(self.first_address));
-        self.rows.partition_point(|&(start, _)| start <= index).saturating_sub(1)
+        self.rows
+            .partition_point(|&(start, _)| start <= index)
+            .saturating_sub(1)
     }
 
     pub fn row(&self, row: usize) -> CodeRow {

@@ -50,7 +50,11 @@ impl Breakpoint {
         let host = session.host();
         let is_touched = match self.watch {
             Watch::EXEC => stop.contains(Stop::EXEC) && host.console.registers().pc == self.address,
-            watch => host.console.accesses().iter().any(|access| access.kind == watch && access.address == self.address),
+            watch => host
+                .console
+                .accesses()
+                .iter()
+                .any(|access| access.kind == watch && access.address == self.address),
         };
         drop(host);
         is_touched && (self.condition.trim().is_empty() || session.holds(script, &self.condition).unwrap_or(true))
@@ -74,7 +78,7 @@ pub fn parse_address(host: &Host, text: &str) -> Result<u16> {
 /// The JSRs whose return addresses are on the stack, innermost first. Pushed data can look like one.
 pub fn call_stack(console: &Console) -> Vec<Instruction> {
     let mut calls = Vec::new();
-let mut at = 0x101 + u16::from(console.registers().s);
+    let mut at = 0x101 + u16::from(console.registers().s);
     while at < 0x1FF {
         let call = console.instruction_at(u16::from_le_bytes([console.peek(at), console.peek(at + 1)]).wrapping_sub(2));
         let is_call = call.mnemonic == Mnemonic::Jsr && console.prg_offset(call.address).is_some();
@@ -83,4 +87,3 @@ let mut at = 0x101 + u16::from(console.registers().s);
     }
     calls
 }
-

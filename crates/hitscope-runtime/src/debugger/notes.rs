@@ -33,7 +33,10 @@ fn spell(location: Location) -> String {
 
 impl Notes {
     pub(crate) fn open(folders: &Folders, game: &Game) -> Self {
-        let mut notes = Self { path: folders.of_game(game).join("labels.mlb"), notes: BTreeMap::new() };
+        let mut notes = Self {
+            path: folders.of_game(game).join("labels.mlb"),
+            notes: BTreeMap::new(),
+        };
         // A file that cannot be read is reported, and left alone, when a note is set.
         let _ = notes.reload();
         notes
@@ -66,18 +69,25 @@ impl Notes {
         let (place, _) = self.notes.iter().find(|(_, note)| note.label == label)?;
         let (memory, digits) = place.split_once(':')?;
         let number = u32::from_str_radix(digits, 16).ok()?;
-        Some(if memory == "P" { Location::Prg(PrgOffset(number)) } else { Location::Cpu(number as u16) })
+        Some(if memory == "P" {
+            Location::Prg(PrgOffset(number))
+        } else {
+            Location::Cpu(number as u16)
+        })
     }
 
     /// Writes the file at once, with what another window has added to it.
     pub fn set(&mut self, location: Location, label: &str, comment: &str) -> Result<()> {
         let label = label.trim().to_owned();
-        let is_plain = label.chars().all(|letter| letter.is_alphanumeric() || "_@".contains(letter));
+        let is_plain = label
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || "_@".contains(letter));
         ensure!(is_plain, "a label is letters, digits, _ and @");
         self.reload()?;
         let comment = comment.trim().replace(char::is_control, " ");
         self.notes.insert(spell(location), Note { label, comment });
-        self.notes.retain(|_, note| !note.label.is_empty() || !note.comment.is_empty());
+        self.notes
+            .retain(|_, note| !note.label.is_empty() || !note.comment.is_empty());
         let mut text = String::new();
         for (place, note) in &self.notes {
             writeln!(text, "{place}:{}:{}", note.label, note.comment)?;

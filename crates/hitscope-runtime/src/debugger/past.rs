@@ -66,7 +66,11 @@ pub fn last_write(
     progress: &Progress,
 ) -> Result<Option<(u64, Access)>> {
     let mut console = replay.console();
-    let mirrors = if address < 0x2000 { (address & 0x7FF..0x2000).step_by(0x800).collect() } else { vec![address] };
+    let mirrors = if address < 0x2000 {
+        (address & 0x7FF..0x2000).step_by(0x800).collect()
+    } else {
+        vec![address]
+    };
     for mirror in mirrors {
         console.watch(mirror..=mirror, Watch::WRITE);
     }
@@ -77,7 +81,10 @@ pub fn last_write(
         replay.begin_frame(&mut console);
         while console.frame() == frame {
             console.run();
-            let earlier = console.accesses().iter().rfind(|access| (frame, access.cycle) <= before);
+            let earlier = console
+                .accesses()
+                .iter()
+                .rfind(|access| (frame, access.cycle) <= before);
             found = earlier.map(|&access| (frame, access)).or(found);
         }
         progress.tick()?;
@@ -103,7 +110,11 @@ pub fn values_over_time(replay: &Replay, watched: &[(u16, ValueType)], progress:
 /// The page of RAM that is most like the sprites on screen.
 fn sprite_page(console: &Console) -> u16 {
     let sprites = console.chip(Memory::Oam);
-    let likeness = |page: &u16| (0..256).filter(|&at| console.peek(page << 8 | at) == sprites[usize::from(at)]).count();
+    let likeness = |page: &u16| {
+        (0..256)
+            .filter(|&at| console.peek(page << 8 | at) == sprites[usize::from(at)])
+            .count()
+    };
     (0..8).chain(0x60..0x80).max_by_key(likeness).unwrap_or(2)
 }
 

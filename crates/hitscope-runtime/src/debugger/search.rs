@@ -82,7 +82,10 @@ impl ValueSearch {
     }
 
     pub fn restart(&mut self, console: &Console) {
-        let candidate = |address| Candidate { address, bytes: two_bytes(console, address) };
+        let candidate = |address| Candidate {
+            address,
+            bytes: two_bytes(console, address),
+        };
         self.steps.push(Self::addresses(console).map(candidate).collect());
     }
 
@@ -97,7 +100,10 @@ impl ValueSearch {
     fn keep_if(&mut self, console: &Console, holds: impl Fn(i32, i32) -> bool) {
         let mut kept = Vec::new();
         for candidate in self.candidates() {
-            let now = Candidate { address: candidate.address, bytes: two_bytes(console, candidate.address) };
+            let now = Candidate {
+                address: candidate.address,
+                bytes: two_bytes(console, candidate.address),
+            };
             if holds(candidate.previous(self.value_type), now.previous(self.value_type)) {
                 kept.push(now);
             }

@@ -27,7 +27,8 @@ impl Player {
             None => self.breakpoints.push(breakpoint),
         }
         let watch_of = |breakpoint: &Breakpoint| (breakpoint.watch, breakpoint.address..=breakpoint.address);
-        self.session.set_debugger_watches(self.breakpoints.iter().map(watch_of).collect());
+        self.session
+            .set_debugger_watches(self.breakpoints.iter().map(watch_of).collect());
     }
 
     pub fn step(&mut self, step: Step) {

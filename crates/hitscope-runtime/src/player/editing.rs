@@ -14,10 +14,22 @@ use crate::{Branch, Change, Marker, MovieFrame, Severity, Take};
 #[non_exhaustive]
 pub enum RowEdit {
     /// `continues` is for a stroke that is still being drawn, which is undone as one.
-    Paint { rows: Range<u64>, pad: usize, buttons: Buttons, is_down: bool, continues: bool },
-    Insert { at: u64, rows: Vec<MovieFrame> },
+    Paint {
+        rows: Range<u64>,
+        pad: usize,
+        buttons: Buttons,
+        is_down: bool,
+        continues: bool,
+    },
+    Insert {
+        at: u64,
+        rows: Vec<MovieFrame>,
+    },
     /// Puts these in place of the rows that are there.
-    Replace { at: u64, rows: Vec<MovieFrame> },
+    Replace {
+        at: u64,
+        rows: Vec<MovieFrame>,
+    },
     Delete(Range<u64>),
     SetMarker(Marker),
     RemoveMarker(u64),
@@ -44,7 +56,13 @@ impl RowEdit {
 
     fn apply(self, take: &mut Take) {
         match self {
-            Self::Paint { rows, pad, buttons, is_down, .. } => {
+            Self::Paint {
+                rows,
+                pad,
+                buttons,
+                is_down,
+                ..
+            } => {
                 for frame in rows.start..rows.end.min(MOST_FRAMES as u64) {
                     take.row_mut(frame).input.pads[pad].set(buttons, is_down);
                 }
@@ -70,8 +88,13 @@ impl Player {
     /// The picture follows when the seek that this starts is done.
     pub fn edit_rows(&mut self, edit: RowEdit) -> Result<()> {
         let start = self.session.reach().start;
-        let is_in_take = edit.first_row().is_none_or(|row| (start..MOST_FRAMES as u64).contains(&row));
-        ensure!(is_in_take, "a take's rows are from its start, frame {start}, up to frame {MOST_FRAMES}");
+        let is_in_take = edit
+            .first_row()
+            .is_none_or(|row| (start..MOST_FRAMES as u64).contains(&row));
+        ensure!(
+            is_in_take,
+            "a take's rows are from its start, frame {start}, up to frame {MOST_FRAMES}"
+        );
         let label = edit.label();
         match edit {
             RowEdit::Paint { continues: true, .. } => self.session.revise_further(label, |take| edit.apply(take))?,
@@ -119,8 +142,16 @@ impl Player {
     }
 
     pub fn add_branch(&mut self, branch: Branch) -> Result<()> {
-        let frames: usize = self.branches.iter().chain([&branch]).map(|branch| branch.take.frames.len()).sum();
-        ensure!(frames <= Branch::MOST_FRAMES_IN_ALL, "the branches hold too many frames; remove one first");
+        let frames: usize = self
+            .branches
+            .iter()
+            .chain([&branch])
+            .map(|branch| branch.take.frames.len())
+            .sum();
+        ensure!(
+            frames <= Branch::MOST_FRAMES_IN_ALL,
+            "the branches hold too many frames; remove one first"
+        );
         self.branches.push(branch);
         self.kept_revision = None;
         Ok(())
@@ -129,7 +160,11 @@ impl Player {
     /// Keeps the take as it is now, as a branch.
     pub fn branch_here(&mut self, name: &str) -> Result<()> {
         let take = self.session.take().clone();
-        self.add_branch(Branch { name: name.to_owned(), frame: self.shown_frame(), take })
+        self.add_branch(Branch {
+            name: name.to_owned(),
+            frame: self.shown_frame(),
+            take,
+        })
     }
 
     pub fn remove_branch(&mut self, index: usize) {

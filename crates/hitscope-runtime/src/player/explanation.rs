@@ -5,7 +5,6 @@ use hitscope_collide::{Effect, Effects, Geometry, Test};
 use super::Player;
 use crate::timeline::{Incident, Pair};
 
-
 /// Shapes that overlap by more than this cannot have missed.
 const LONGEST_ESCAPE: i32 = 512;
 
@@ -22,11 +21,18 @@ pub struct Explanation {
 fn moved(geometry: &Geometry, [dx, dy]: [i32; 2]) -> Geometry {
     let point = |[x, y]: [i32; 2]| [x + dx, y + dy];
     let bounds = geometry.bounds();
-    let rect = hitscope_collide::Rect { x: bounds.x + dx, y: bounds.y + dy, ..bounds };
+    let rect = hitscope_collide::Rect {
+        x: bounds.x + dx,
+        y: bounds.y + dy,
+        ..bounds
+    };
     match geometry {
         Geometry::Box(_) | Geometry::Tile(_) | Geometry::Point(_) => Geometry::Box(rect),
         Geometry::Line(ends) => Geometry::Line(ends.map(point)),
-        &Geometry::Circle { centre, radius } => Geometry::Circle { centre: point(centre), radius },
+        &Geometry::Circle { centre, radius } => Geometry::Circle {
+            centre: point(centre),
+            radius,
+        },
         Geometry::Polygon(corners) => Geometry::Polygon(corners.iter().copied().map(point).collect()),
     }
 }
@@ -37,7 +43,11 @@ impl Explanation {
 
     /// Explains the start of the last contact among the hits, which are in order, that have the gravest effect.
     pub fn of_gravest(hits: &[Test], effects: &Effects) -> Option<Self> {
-        let effect = hits.iter().map(|test| effects.of(test)).filter(|&effect| effect != Effect::Supports).min()?;
+        let effect = hits
+            .iter()
+            .map(|test| effects.of(test))
+            .filter(|&effect| effect != Effect::Supports)
+            .min()?;
         let mut earlier = hits.iter().rev().filter(|test| effects.of(test) == effect);
         let mut first = earlier.next()?;
         for test in earlier {
@@ -54,15 +64,27 @@ impl Explanation {
         let overlap_x = (first.x + first.w).min(second.x + second.w) - first.x.max(second.x);
         let overlap_y = (first.y + first.h).min(second.y + second.h) - first.y.max(second.y);
         let mut moves = (1..=LONGEST_ESCAPE).flat_map(|by| [[-by, 0], [by, 0], [0, -by], [0, by]]);
-        let escape = moves.find(|&by| !moved(ours, by).overlaps(theirs)).filter(|_| ours.overlaps(theirs));
-        Self { test: test.clone(), effect, overlap: [overlap_x, overlap_y], escape }
+        let escape = moves
+            .find(|&by| !moved(ours, by).overlaps(theirs))
+            .filter(|_| ours.overlaps(theirs));
+        Self {
+            test: test.clone(),
+            effect,
+            overlap: [overlap_x, overlap_y],
+            escape,
+        }
     }
 
     /// In whole sentences.
     pub fn text(&self) -> String {
         let Test { frame, a, b, .. } = &self.test;
         let [x, y] = self.overlap;
-        let hit = format!("In frame {frame}, {} hit {} ({}).", a.object, b.object, self.effect.phrase());
+        let hit = format!(
+            "In frame {frame}, {} hit {} ({}).",
+            a.object,
+            b.object,
+            self.effect.phrase()
+        );
         let Some([dx, dy]) = self.escape else {
             return format!("{hit} The game said so, but the script's shapes do not overlap.");
         };
@@ -73,7 +95,10 @@ impl Explanation {
             _ => "lower",
         };
         let pixels = dx.abs() + dy.abs();
-        format!("{hit} They overlap by {x} px in x and {y} px in y. {} would have missed {pixels} px {direction}.", a.object)
+        format!(
+            "{hit} They overlap by {x} px in x and {y} px in y. {} would have missed {pixels} px {direction}.",
+            a.object
+        )
     }
 }
 
@@ -84,8 +109,14 @@ impl Player {
         let now = self.session.frame();
         let recent = || (now.saturating_sub(Explanation::LOOKS_BACK)..now).rev();
         let effect_of = |pair: &Pair| self.session.host().effects.of_routine(&pair.routine);
-        let hurt = self.timeline.find(Incident::Hit, recent(), |pair| effect_of(pair) == Effect::Hurts);
-        let heeded = || self.timeline.find(Incident::Hit, recent(), |pair| self.microscope.heeds(&self.session.host(), pair));
+        let hurt = self
+            .timeline
+            .find(Incident::Hit, recent(), |pair| effect_of(pair) == Effect::Hurts);
+        let heeded = || {
+            self.timeline.find(Incident::Hit, recent(), |pair| {
+                self.microscope.heeds(&self.session.host(), pair)
+            })
+        };
         let (frame, pair) = hurt.or_else(heeded)?;
         let effect = effect_of(&pair);
         self.seek(frame);

@@ -14,7 +14,11 @@ impl Player {
         let Some(battery) = &mut self.battery else {
             return Ok(());
         };
-        let flushed = if is_at_latest { battery.flush(&self.session) } else { Ok(()) };
+        let flushed = if is_at_latest {
+            battery.flush(&self.session)
+        } else {
+            Ok(())
+        };
         for notice in battery.take_notices() {
             self.say(Severity::Warning, notice);
         }
@@ -40,7 +44,10 @@ impl Player {
 
     /// Writes the play up to now, in the format that the name asks for. Fails if that format cannot hold it.
     pub fn export_movie(&self, path: &Path) -> Result<()> {
-        let take = self.session.take_so_far().context("the play so far is not known, so there is no movie to save")?;
+        let take = self
+            .session
+            .take_so_far()
+            .context("the play so far is not known, so there is no movie to save")?;
         let bytes = MovieFormat::of_path(path).export(&take, &self.branches, self.session.game(), &|| Ok(()))?;
         files::write(path, &bytes)
     }
@@ -57,7 +64,8 @@ impl Player {
         if is_blank && take.edits.is_empty() && take.markers.is_empty() && self.branches.is_empty() {
             return Ok(());
         }
-        self.keeper.keep(take.clone(), self.branches.clone(), self.session.game())
+        self.keeper
+            .keep(take.clone(), self.branches.clone(), self.session.game())
     }
 
     /// Writes all that is unsaved, and waits for it.

@@ -65,7 +65,11 @@ impl Player {
         let mut battery = None;
         if let (Some(rom), None) = (&game.info.path, movie) {
             let save_file = rom.with_file_name(format!("{}.sav", game.info.name));
-            battery = Some(Battery::attach_with_refuge(save_file, folders.of_game(game), &mut session)?);
+            battery = Some(Battery::attach_with_refuge(
+                save_file,
+                folders.of_game(game),
+                &mut session,
+            )?);
         }
         session.keep_history();
         let prompt = session.add_prompt("prompt")?;
@@ -77,7 +81,11 @@ impl Player {
             states: States::new(folders, game),
             notes: Notes::open(folders, game),
             paused: false,
-            mode: if movie.is_some() { InputMode::Keep } else { InputMode::Replace },
+            mode: if movie.is_some() {
+                InputMode::Keep
+            } else {
+                InputMode::Replace
+            },
             log: VecDeque::new(),
             news: Vec::new(),
             folders: folders.clone(),
@@ -94,7 +102,10 @@ impl Player {
     }
 
     pub fn say(&mut self, severity: Severity, text: impl Into<String>) {
-        let message = Message { severity, text: text.into() };
+        let message = Message {
+            severity,
+            text: text.into(),
+        };
         if severity != Severity::Output && self.news.len() < MOST_NEWS {
             self.news.push(message.clone());
         }
@@ -140,7 +151,9 @@ impl Player {
     pub fn housekeep(&mut self) {
         self.reload_saved_scripts();
         if let Some(job) = self.catching_up.take_if(|job| job.is_finished()) {
-            let result = job.wait().map_err(|error| error.context("earlier frames have no tests"));
+            let result = job
+                .wait()
+                .map_err(|error| error.context("earlier frames have no tests"));
             self.report(result, "");
         }
         let flushed = self.flush_battery();

@@ -43,7 +43,9 @@ impl Player {
     /// Each script, with whether it is running.
     pub fn scripts(&self) -> impl Iterator<Item = (&ScriptSource, bool)> {
         let is_running = |script: &LoadedScript| script.id.is_some_and(|id| self.session.is_running(id));
-        self.scripts.iter().map(move |script| (&script.source, is_running(script)))
+        self.scripts
+            .iter()
+            .map(move |script| (&script.source, is_running(script)))
     }
 
     pub fn load_bundled_script(&mut self) -> bool {
@@ -64,8 +66,16 @@ impl Player {
     pub fn load_script(&mut self, mut source: ScriptSource) {
         source.name = self.name_for(&source);
         self.remove_script(&source.name);
-        let id = self.session.add_script(source.clone()).map_err(|error| self.show_error(error)).ok();
-        self.scripts.push(LoadedScript { modified: modified(&source), source, id });
+        let id = self
+            .session
+            .add_script(source.clone())
+            .map_err(|error| self.show_error(error))
+            .ok();
+        self.scripts.push(LoadedScript {
+            modified: modified(&source),
+            source,
+            id,
+        });
         self.hear_scripts();
         self.catch_up();
         if self.paused && !self.session.is_mid_frame() {
@@ -102,10 +112,20 @@ impl Player {
     }
 
     pub(super) fn reload_saved_scripts(&mut self) {
-        let is_stale = |script: &&LoadedScript| modified(&script.source).is_some_and(|time| Some(time) != script.modified);
-        let stale: Vec<ScriptSource> = self.scripts.iter().filter(is_stale).map(|script| script.source.clone()).collect();
+        let is_stale =
+            |script: &&LoadedScript| modified(&script.source).is_some_and(|time| Some(time) != script.modified);
+        let stale: Vec<ScriptSource> = self
+            .scripts
+            .iter()
+            .filter(is_stale)
+            .map(|script| script.source.clone())
+            .collect();
         for old in stale {
-            if let Some(Ok(source)) = old.path.as_ref().map(|path| read_script(path, old.dialect, old.trusted)) {
+            if let Some(Ok(source)) = old
+                .path
+                .as_ref()
+                .map(|path| read_script(path, old.dialect, old.trusted))
+            {
                 self.say(Severity::Notice, format!("Reloaded {}", old.name));
                 self.load_script(source);
             }
@@ -136,7 +156,6 @@ impl Player {
         let job = self.catching_up.as_ref().filter(|job| !job.is_finished())?;
         Some(job.progress.fraction())
     }
-
 
     /// The script among whose globals typed Lua runs.
     pub(super) fn script_for(&self, code: &str) -> usize {

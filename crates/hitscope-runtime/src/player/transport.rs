@@ -50,20 +50,30 @@ impl Player {
         if self.mode != InputMode::Overwrite {
             self.take_over();
         }
-        self.pending = MovieFrame { reset: !power, power, ..MovieFrame::default() };
+        self.pending = MovieFrame {
+            reset: !power,
+            power,
+            ..MovieFrame::default()
+        };
     }
 
     /// Runs a frame, or up to a breakpoint. While paused with no button held, it repeats what was played before.
     pub fn advance(&mut self, input: Input) {
         self.finish_seek();
-        let live = MovieFrame { input, ..std::mem::take(&mut self.pending) };
+        let live = MovieFrame {
+            input,
+            ..std::mem::take(&mut self.pending)
+        };
         let is_hands_on = !self.paused || input.pads.iter().any(|pad| !pad.is_empty());
         match self.mode {
             InputMode::Replace if is_hands_on && self.session.frame() < self.session.input_end() => self.take_over(),
             InputMode::Overwrite => self.session.record_over(live),
             _ => {}
         }
-        let conditions = self.breakpoints.iter().map(|breakpoint| self.script_for(&breakpoint.condition));
+        let conditions = self
+            .breakpoints
+            .iter()
+            .map(|breakpoint| self.script_for(&breakpoint.condition));
         let scripts: Vec<usize> = conditions.collect();
         let mut has_broken = false;
         let outcome = self.session.run_until(live, false, |session, stop| {
@@ -80,8 +90,15 @@ impl Player {
             && let Some(test) = self.look()
             && !self.paused
         {
-            let what = if test.hit { "Hit".to_owned() } else { format!("Miss by {} px", test.gap()) };
-            self.say(Severity::Notice, format!("{what}: {} and {}", test.a.object, test.b.object));
+            let what = if test.hit {
+                "Hit".to_owned()
+            } else {
+                format!("Miss by {} px", test.gap())
+            };
+            self.say(
+                Severity::Notice,
+                format!("{what}: {} and {}", test.a.object, test.b.object),
+            );
             self.paused = true;
             self.microscope.chosen = Some(test.a.object);
         }
@@ -101,8 +118,15 @@ impl Player {
     /// Sets out for a frame. `continue_seek` gets there.
     pub fn start_seek(&mut self, frame: u64) {
         self.before_going_back();
-        let from = if frame < self.session.frame() { 0 } else { self.session.frame() };
-        self.seeking = Some(Seek { from, to: frame.min(self.session.input_end()) });
+        let from = if frame < self.session.frame() {
+            0
+        } else {
+            self.session.frame()
+        };
+        self.seeking = Some(Seek {
+            from,
+            to: frame.min(self.session.input_end()),
+        });
     }
 
     /// Works on a seek for about this long.
@@ -146,7 +170,13 @@ impl Player {
         let mut pictures = frame..frame + PICTURE_DELAY;
         let is_found = pictures.any(|picture| {
             self.seek(picture);
-            self.session.host().recorder.scene.tests.iter().any(|test| test.frame == frame)
+            self.session
+                .host()
+                .recorder
+                .scene
+                .tests
+                .iter()
+                .any(|test| test.frame == frame)
         });
         if !is_found {
             self.seek(frame + 1);
@@ -181,7 +211,9 @@ impl Player {
     /// Goes to the last frame before this one with a hit that the filters heed.
     pub fn show_last_hit(&mut self) -> Result<()> {
         let heeds = |pair: &Pair| self.microscope.heeds(&self.session.host(), pair);
-        let found = self.timeline.last_wanted_hit_before(self.shown_frame().saturating_sub(1), heeds);
+        let found = self
+            .timeline
+            .last_wanted_hit_before(self.shown_frame().saturating_sub(1), heeds);
         self.show_pair(found, "earlier hit")
     }
 

@@ -30,8 +30,13 @@ fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>> {
 
 /// Another emulator, or an earlier hitscope, may have given the board another amount of RAM.
 fn could_be_a_save(bytes: &[u8], expected_size: Option<usize>) -> bool {
-    let is_text = bytes.contains(&b'\n') && bytes.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
-    let has_signature = [&b"NES\x1A"[..], b"PK\x03\x04", b"hitscope-", b"\x89PNG"].iter().any(|start| bytes.starts_with(start));
+    let is_text = bytes.contains(&b'\n')
+        && bytes
+            .iter()
+            .all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
+    let has_signature = [&b"NES\x1A"[..], b"PK\x03\x04", b"hitscope-", b"\x89PNG"]
+        .iter()
+        .any(|start| bytes.starts_with(start));
     let has_plausible_size = expected_size == Some(bytes.len()) || bytes.len().is_multiple_of(SMALLEST_SAVE);
     has_plausible_size && !is_text && !has_signature
 }
@@ -42,23 +47,40 @@ impl Battery {
         let on_disk = read_if_there(&path)?;
         if let Some(save) = on_disk.as_ref().filter(|save| !save.is_empty()) {
             let expected_size = session.host().console.battery().map(|blank| blank.len());
-            ensure!(could_be_a_save(save, expected_size), "{}: this is not a battery save", path.display());
+            ensure!(
+                could_be_a_save(save, expected_size),
+                "{}: this is not a battery save",
+                path.display()
+            );
             session.load_battery(save.clone());
         }
         let written = session.host().console.battery();
-        Ok(Self { path, on_disk, written, refuge: None, wants_backup: true, notices: Vec::new() })
+        Ok(Self {
+            path,
+            on_disk,
+            written,
+            refuge: None,
+            wants_backup: true,
+            notices: Vec::new(),
+        })
     }
 
     /// For the window, which uses the copy in `refuge` if that is newer, or if the file beside the ROM is no save.
     pub(crate) fn attach_with_refuge(path: PathBuf, refuge: PathBuf, session: &mut Session) -> Result<Self> {
         let spare = refuge.join(path.file_name().unwrap_or_default());
         let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
-        let newest = if modified(&spare) > modified(&path) { spare.clone() } else { path };
+        let newest = if modified(&spare) > modified(&path) {
+            spare.clone()
+        } else {
+            path
+        };
         let mut battery = match Self::attach(newest, session) {
             Ok(battery) => battery,
             Err(error) => {
                 let mut battery = Self::attach(spare, session)?;
-                battery.notices.push(format!("{error:#}, so the game saves to {}", battery.path.display()));
+                battery
+                    .notices
+                    .push(format!("{error:#}, so the game saves to {}", battery.path.display()));
                 battery
             }
         };
@@ -100,7 +122,9 @@ impl Battery {
         let mut names = (2..).map(|number| self.path.with_file_name(format!("{stem}-{number}.sav")));
         let free = names.find(|path| !path.exists()).context("there is no free name")?;
         let (old, new) = (self.path.display(), free.display());
-        self.notices.push(format!("{old} was changed by another program or window, so this one saves to {new}"));
+        self.notices.push(format!(
+            "{old} was changed by another program or window, so this one saves to {new}"
+        ));
         self.path = free;
         Ok(())
     }
@@ -127,7 +151,8 @@ impl Battery {
         }
         write_in_folder(&spare, bytes)?;
         if spare != self.path {
-            self.notices.push(format!("{error:#}, so the game saves to {}", spare.display()));
+            self.notices
+                .push(format!("{error:#}, so the game saves to {}", spare.display()));
         }
         self.path = spare;
         Ok(())

@@ -71,4 +71,3 @@ pub fn write_in_folder(path: &Path, bytes: &[u8]) -> Result<()> {
         .with_context(named(path))?;
     files::write(path, bytes)
 }
-

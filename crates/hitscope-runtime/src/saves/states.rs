@@ -21,7 +21,6 @@ pub struct States {
 }
 
 impl States {
-    
     pub fn new(folders: &Folders, game: &Game) -> Self {
         Self {
             folder: folders.of_game(game),
@@ -75,7 +74,7 @@ impl States {
     pub fn load(&mut self, path: &Path, session: &mut Session) -> Result<()> {
         ensure!(path.exists(), "nothing has been saved there");
         let state = SaveState::open(path)?;
-let before = session.save_state();
+        let before = session.save_state();
         session.load_state(&state).with_context(named(path))?;
         self.undo = Some(Undo::Load(Box::new(before)));
         Ok(())

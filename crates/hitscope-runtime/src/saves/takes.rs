@@ -21,7 +21,10 @@ pub(crate) struct TakeKeeper {
 /// The takes in a folder, the newest first.
 fn kept_in(folder: &Path) -> Vec<PathBuf> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
-    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(|path| has_extension(path, "take")).collect();
+    let mut paths: Vec<PathBuf> = entries
+        .map(|entry| entry.path())
+        .filter(|path| has_extension(path, "take"))
+        .collect();
     paths.sort_by_cached_key(|path| path.metadata().and_then(|metadata| metadata.modified()).ok());
     paths.reverse();
     paths
@@ -31,7 +34,10 @@ impl TakeKeeper {
     pub fn new(folders: &Folders, game: &Game) -> Self {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         let name = format!("{}-{}.take", now.as_millis(), std::process::id());
-        Self { path: folders.of_game(game).join("takes").join(name), writing: None }
+        Self {
+            path: folders.of_game(game).join("takes").join(name),
+            writing: None,
+        }
     }
 
     fn folder(&self) -> &Path {
@@ -40,7 +46,10 @@ impl TakeKeeper {
 
     /// The takes of earlier runs, the newest first.
     pub fn earlier(&self) -> Vec<PathBuf> {
-        kept_in(self.folder()).into_iter().filter(|path| *path != self.path).collect()
+        kept_in(self.folder())
+            .into_iter()
+            .filter(|path| *path != self.path)
+            .collect()
     }
 
     pub fn is_busy(&self) -> bool {

@@ -48,7 +48,10 @@ impl Host {
         for (text, count) in std::mem::take(&mut self.warnings) {
             if count > 1 {
                 let text = format!("{text} ({count} times in all)");
-                self.messages.push(Message { severity: Severity::Warning, text });
+                self.messages.push(Message {
+                    severity: Severity::Warning,
+                    text,
+                });
             }
         }
     }

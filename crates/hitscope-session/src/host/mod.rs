@@ -176,7 +176,10 @@ impl Host {
     pub(crate) fn apply_due_edits(&mut self) {
         while let Some(edit) = self.reel.take_due_edit(&self.console) {
             if let Err(error) = self.apply(&edit.change) {
-                self.say(Severity::Error, format!("the take's edit in frame {} failed: {error}", edit.frame));
+                self.say(
+                    Severity::Error,
+                    format!("the take's edit in frame {} failed: {error}", edit.frame),
+                );
             }
         }
     }

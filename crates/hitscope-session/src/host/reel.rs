@@ -44,7 +44,10 @@ pub(crate) struct Reel {
 
 impl Reel {
     pub fn new(take: Take) -> Self {
-        let mut reel = Self { take, ..Self::default() };
+        let mut reel = Self {
+            take,
+            ..Self::default()
+        };
         reel.go_to(reel.take.start.frame(), 0);
         reel
     }
@@ -52,7 +55,9 @@ impl Reel {
     /// The console has been put at the start of `frame`.
     pub fn go_to(&mut self, frame: u64, next_edit: usize) {
         self.next_edit = next_edit.min(self.take.edits.len());
-        let has_begun = self.take.edits[..self.next_edit].last().is_some_and(|edit| edit.frame >= frame);
+        let has_begun = self.take.edits[..self.next_edit]
+            .last()
+            .is_some_and(|edit| edit.frame >= frame);
         if frame <= self.take.start.frame() || has_begun {
             self.frame = frame;
             self.phase = Phase::Before;
@@ -103,7 +108,11 @@ impl Reel {
     /// The cycle at which the run must stop for an edit, if this frame has one left.
     pub fn next_edit_cycle(&self) -> Option<u64> {
         match self.take.edits.get(self.next_edit) {
-            Some(&Edit { frame, moment: Moment::During(cycle), .. }) if frame == self.frame => Some(cycle),
+            Some(&Edit {
+                frame,
+                moment: Moment::During(cycle),
+                ..
+            }) if frame == self.frame => Some(cycle),
             _ => None,
         }
     }
@@ -143,7 +152,12 @@ impl Reel {
             self.has_strayed = true;
             return;
         }
-        let edit = Edit { frame: self.frame, moment: self.moment(console), change, by_script: !self.is_by_hand };
+        let edit = Edit {
+            frame: self.frame,
+            moment: self.moment(console),
+            change,
+            by_script: !self.is_by_hand,
+        };
         self.take.edits.insert(self.next_edit, edit);
         self.next_edit += 1;
         self.revision += 1;
@@ -175,12 +189,20 @@ impl Reel {
             }
         }
         let replaced = self.next_edit..self.take.first_edit_from(self.frame + 1);
-        let edit = Edit { frame: self.frame, moment: Moment::Before, change: state, by_script: !self.is_by_hand };
+        let edit = Edit {
+            frame: self.frame,
+            moment: Moment::Before,
+            change: state,
+            by_script: !self.is_by_hand,
+        };
         self.take.edits.splice(replaced, [edit]);
         self.next_edit += 1;
         self.take.pad_to(self.frame);
         if self.phase == Phase::During {
-            *self.take.row_mut(self.frame) = MovieFrame { input: console.input(), ..MovieFrame::default() };
+            *self.take.row_mut(self.frame) = MovieFrame {
+                input: console.input(),
+                ..MovieFrame::default()
+            };
         }
         self.revision += 1;
         self.drop_later_script_edits();
@@ -194,12 +216,18 @@ impl Reel {
 
     /// `frame` and all after it may now play differently.
     pub fn mark_stale(&mut self, frame: u64) {
-        self.widen_stale(Stale { facts: frame, checkpoints: frame });
+        self.widen_stale(Stale {
+            facts: frame,
+            checkpoints: frame,
+        });
     }
 
     /// The same, but the console is as it was when `frame` begins.
     pub fn mark_input_stale(&mut self, frame: u64) {
-        self.widen_stale(Stale { facts: frame, checkpoints: frame + 1 });
+        self.widen_stale(Stale {
+            facts: frame,
+            checkpoints: frame + 1,
+        });
     }
 
     fn widen_stale(&mut self, more: Stale) {

@@ -66,7 +66,10 @@ impl<O: Observer> Session<O> {
         self.settle_recording();
         let mut revised = self.take().clone();
         revise(&mut revised);
-        ensure!(revised.frames.len() <= MOST_FRAMES, "a take cannot be longer than {MOST_FRAMES} frames");
+        ensure!(
+            revised.frames.len() <= MOST_FRAMES,
+            "a take cannot be longer than {MOST_FRAMES} frames"
+        );
         revised.pad_to(revised.start.frame());
         if let Some(changed) = revised.first_difference(&self.take()) {
             revised.edits.retain(|edit| !edit.by_script || edit.frame < changed);
@@ -113,14 +116,14 @@ impl<O: Observer> Session<O> {
         let made = ..reel.next_edit;
         let keeps_past = take.start == reel.take.start && take.edits.get(made) == reel.take.edits.get(made);
         let keeps_edits_of = |frame| take.start == reel.take.start && take.edits_in(frame) == reel.take.edits_in(frame);
-let is_only_input = changed.is_some_and(keeps_edits_of);
-reel.take = take;
+        let is_only_input = changed.is_some_and(keeps_edits_of);
+        reel.take = take;
         reel.revision += 1;
         if let Some(changed) = changed {
             match is_only_input {
-true => reel.mark_input_stale(changed),
-false => reel.mark_stale(changed),
-}
+                true => reel.mark_input_stale(changed),
+                false => reel.mark_stale(changed),
+            }
             self.is_adrift |= changed < begun || !keeps_past;
         }
         drop(host);

@@ -41,7 +41,7 @@ pub struct Session<O> {
     in_frame: bool,
     outputs: Outputs,
     measures_sprites: bool,
-scripts_may_look: bool,
+    scripts_may_look: bool,
     disagreements: BTreeMap<Name, u32>,
 }
 
@@ -64,7 +64,10 @@ impl<O: Observer> Session<O> {
         let length = session.input_end();
         session.runner.host_mut().movie = Some((movie.name.clone(), length));
         if movie.is_for_another_rom(game) {
-            let text = format!("{}: the movie was made with another ROM, and may not stay in sync", movie.name);
+            let text = format!(
+                "{}: the movie was made with another ROM, and may not stay in sync",
+                movie.name
+            );
             session.say(Severity::Warning, text);
         }
         session
@@ -86,14 +89,18 @@ impl<O: Observer> Session<O> {
             in_frame: false,
             outputs: Outputs::ALL,
             measures_sprites: false,
-scripts_may_look: false,
+            scripts_may_look: false,
             disagreements: BTreeMap::new(),
         }
     }
 
     pub(crate) fn copy_for(replay: &Replay<O>) -> Result<Self> {
         let original = replay.take();
-        let take = Take { start: original.start.clone(), edits: original.edits.clone(), ..Take::default() };
+        let take = Take {
+            start: original.start.clone(),
+            edits: original.edits.clone(),
+            ..Take::default()
+        };
         let mut copy = Self::of_take(&replay.game, take)?;
         let mut host = copy.runner.host_mut();
         host.is_copy = true;

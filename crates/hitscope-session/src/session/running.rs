@@ -145,7 +145,11 @@ impl<O: Observer> Session<O> {
 }
 
 fn describe_disagreement(test: &Test) -> String {
-    let (said, shapes) = if test.hit { ("a hit", "are apart") } else { ("no hit", "overlap") };
+    let (said, shapes) = if test.hit {
+        ("a hit", "are apart")
+    } else {
+        ("no hit", "overlap")
+    };
     format!(
         "{}: the script's shapes disagree with the game: in frame {} it found {said}, but the {} and the {} {shapes}",
         test.routine, test.frame, test.a.geometry, test.b.geometry

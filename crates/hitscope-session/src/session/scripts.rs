@@ -27,7 +27,7 @@ impl<O: Observer> Session<O> {
     pub fn add_script(&mut self, source: ScriptSource) -> Result<usize, ScriptError> {
         let id = self.by_hand(|observer| observer.load(source.clone()))?;
         self.scripts_may_look |= may_look(&source);
-self.scripts.push((id, source));
+        self.scripts.push((id, source));
         self.disagreements.clear();
         self.timeline.forget_from(0);
         self.runner.host_mut().count_up_warnings();
@@ -70,7 +70,9 @@ self.scripts.push((id, source));
             let code = String::from_utf8_lossy(&source.code);
             words.iter().filter(|word| code.contains(**word)).count()
         };
-        self.running_scripts().max_by_key(|(_, source)| shared_words(source)).map(|(id, _)| *id)
+        self.running_scripts()
+            .max_by_key(|(_, source)| shared_words(source))
+            .map(|(id, _)| *id)
     }
 
     /// The errors that have stopped scripts since the last look.
@@ -80,7 +82,10 @@ self.scripts.push((id, source));
 
     pub fn take_requests(&mut self) -> Requests {
         let mut host = self.runner.host_mut();
-        Requests { pause: host.wants_pause.take(), exit: std::mem::take(&mut host.wants_exit) }
+        Requests {
+            pause: host.wants_pause.take(),
+            exit: std::mem::take(&mut host.wants_exit),
+        }
     }
 
     pub fn set_option(&mut self, name: &str, value: OptionValue) {

@@ -51,7 +51,10 @@ impl<O: Observer> Session<O> {
     /// Warns of each script whose variables cannot go back.
     pub fn restore(&mut self, checkpoint: &Checkpoint) {
         for name in self.go_back(checkpoint) {
-            self.say(Severity::Warning, format!("{name}: this script's variables cannot go back in time exactly"));
+            self.say(
+                Severity::Warning,
+                format!("{name}: this script's variables cannot go back in time exactly"),
+            );
         }
     }
 
@@ -65,7 +68,11 @@ impl<O: Observer> Session<O> {
     pub(super) fn remember_if_due(&mut self) {
         let frame = self.frame();
         let destination = self.destination.unwrap_or(frame);
-        if self.history.as_ref().is_some_and(|history| history.wants(frame, destination)) {
+        if self
+            .history
+            .as_ref()
+            .is_some_and(|history| history.wants(frame, destination))
+        {
             self.remember();
         }
     }
@@ -85,7 +92,7 @@ impl<O: Observer> Session<O> {
         let Some(history) = &mut self.history else {
             return;
         };
-        
+
         let earliest = history.forget_from(stale.checkpoints);
         if let Some(first) = earliest.filter(|_| history.at_or_before(stale.checkpoints).is_none()) {
             self.first_variables = Some(first.variables().clone());
@@ -168,7 +175,11 @@ impl<O: Observer> Session<O> {
         // The frames are counted, as a script may load states for ever.
         for left in (0..=frame - self.frame()).rev() {
             let is_late = deadline.is_some_and(|deadline| Instant::now() >= deadline);
-            self.set_outputs(if left == 0 || is_late { Outputs::PICTURE } else { Outputs::NONE });
+            self.set_outputs(if left == 0 || is_late {
+                Outputs::PICTURE
+            } else {
+                Outputs::NONE
+            });
             if let Some(record) = self.run_frame(MovieFrame::default()) {
                 each(record);
             }
@@ -184,7 +195,8 @@ impl<O: Observer> Session<O> {
         let mut host = self.runner.host_mut();
         let passing = host.messages.split_off(said);
         let is_grave = |severity| matches!(severity, Severity::Warning | Severity::Error);
-        host.messages.extend(passing.into_iter().filter(|message| is_grave(message.severity)));
+        host.messages
+            .extend(passing.into_iter().filter(|message| is_grave(message.severity)));
         host.wants_pause = None;
         arrived
     }
@@ -215,9 +227,10 @@ impl<O: Observer> Session<O> {
         replay.end = frames.end;
         replay.played = self.played();
         replay.options = self.host().options.clone();
-        replay.shortcut = self
-            .checkpoint_before(frames.start)
-            .map(|checkpoint| Shortcut { console: checkpoint.console().clone(), next_edit: checkpoint.next_edit() });
+        replay.shortcut = self.checkpoint_before(frames.start).map(|checkpoint| Shortcut {
+            console: checkpoint.console().clone(),
+            next_edit: checkpoint.next_edit(),
+        });
         replay
     }
 

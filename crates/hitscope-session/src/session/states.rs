@@ -45,7 +45,11 @@ impl<O: Observer> Session<O> {
 
     /// On an error the running game is untouched. A movie being played goes on from the state's frame.
     pub fn load_state(&mut self, state: &SaveState) -> Result<()> {
-        ensure!(state.rom_crc32 == self.game.rom.crc32, "the savestate is of another ROM ({})", state.rom_name);
+        ensure!(
+            state.rom_crc32 == self.game.rom.crc32,
+            "the savestate is of another ROM ({})",
+            state.rom_name
+        );
         let snapshot = self.host().console.parse_snapshot(&state.console)?;
         ensure!(snapshot.frame() == state.frame, "the savestate is damaged");
         let next_edit = match self.history {
@@ -98,7 +102,8 @@ impl<O: Observer> Session<O> {
         let index = self.take().first_edit_from(state.frame);
         self.revise(LOADING, |take| {
             take.pad_to(state.frame);
-            take.edits.splice(index..take.first_edit_from(state.frame + 1), [state.as_edit()]);
+            take.edits
+                .splice(index..take.first_edit_from(state.frame + 1), [state.as_edit()]);
         })?;
         Ok(index + 1)
     }

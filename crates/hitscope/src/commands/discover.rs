@@ -28,9 +28,9 @@ pub struct Arguments {
     /// How many frames to watch [default: the movie's; without one, 5400 of hitscope's own input]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=216_000))]
     frames: Option<u64>,
-/// Search only the play just before this frame, and say what hit there
-#[arg(long, value_name = "FRAME", value_parser = clap::value_parser!(u64).range(..8_000_000))]
-at: Option<u64>,
+    /// Search only the play just before this frame, and say what hit there
+    #[arg(long, value_name = "FRAME", value_parser = clap::value_parser!(u64).range(..8_000_000))]
+    at: Option<u64>,
 }
 
 fn movie_to_watch(arguments: &Arguments, game: &Game) -> Result<Movie> {
@@ -49,7 +49,11 @@ fn print_summary(found: &Study) -> Result<()> {
     writeln!(stdout(), "{}", found.headline())?;
     for routine in &found.discovery.routines {
         let Routine { calls, confidence, .. } = routine;
-        writeln!(stdout(), "  {:24} {calls:7} calls  confidence {confidence:.2}", routine.name)?;
+        writeln!(
+            stdout(),
+            "  {:24} {calls:7} calls  confidence {confidence:.2}",
+            routine.name
+        )?;
         for (name, effect) in routine.meanings() {
             writeln!(stdout(), "    {name}: {}", effect.phrase())?;
         }
@@ -59,7 +63,8 @@ fn print_summary(found: &Study) -> Result<()> {
 
 /// Says what the script that was found makes of the frames before `frame`.
 fn print_hits_before(frame: u64, replay: &Replay, found: &Study) -> Result<()> {
-    let mut replay = replay.part(frame.saturating_sub(Explanation::LOOKS_BACK).max(replay.frames().start)..frame + 1)?;
+    let mut replay =
+        replay.part(frame.saturating_sub(Explanation::LOOKS_BACK).max(replay.frames().start)..frame + 1)?;
     replay.scripts = vec![ScriptSource::native("discovered.lua", found.script()?)];
     let mut session = replay.session()?;
     let mut hits = Vec::new();
@@ -69,13 +74,21 @@ fn print_hits_before(frame: u64, replay: &Replay, found: &Study) -> Result<()> {
     }
     match Explanation::of_gravest(&hits, &session.host().effects) {
         Some(explanation) => writeln!(stdout(), "{}", explanation.text())?,
-        None => note(format_args!("no routine that was understood hits just before frame {frame}; try `hitscope probe`")),
+        None => note(format_args!(
+            "no routine that was understood hits just before frame {frame}; try `hitscope probe`"
+        )),
     }
     Ok(())
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { source, output, json, save_movie, .. } = arguments;
+    let Arguments {
+        source,
+        output,
+        json,
+        save_movie,
+        ..
+    } = arguments;
     files::check_outputs(source.files(), [output].into_iter().chain(json).chain(save_movie))?;
     let game = source.game()?;
     // A bad path is found before the search and not after it.
@@ -84,7 +97,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let mut replay = Replay::of_movie(&game, &movie_to_watch(arguments, &game)?, Vec::new());
     if let Some(path) = save_movie {
-        files::write(path, &MovieFormat::of_path(path).export(replay.take(), &[], &game, &|| Ok(()))?)?;
+        files::write(
+            path,
+            &MovieFormat::of_path(path).export(replay.take(), &[], &game, &|| Ok(()))?,
+        )?;
     }
     if let Some(frame) = arguments.at {
         let end = replay.frames().end;
@@ -94,7 +110,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
     let found = with_progress(|progress| study(&replay, progress))?;
     if let Some(copy) = found.keep(output)? {
-        note(format_args!("{} was no script for this game; it is kept as {}", output.display(), copy.display()));
+        note(format_args!(
+            "{} was no script for this game; it is kept as {}",
+            output.display(),
+            copy.display()
+        ));
     }
     if let Some(path) = json {
         files::write(path, &serde_json::to_vec_pretty(&found)?)?;

@@ -1,11 +1,11 @@
 pub mod convert;
 pub mod discover;
-pub mod probe;
-pub mod search;
 pub mod generate;
 pub mod info;
+pub mod probe;
 pub mod report;
 pub mod run;
+pub mod search;
 pub mod sweep;
 pub mod window;
 
@@ -23,17 +23,17 @@ pub fn note(text: impl std::fmt::Display) {
 /// Runs a job with a progress bar on the terminal. An interrupt cancels it.
 fn with_progress<T: Send>(job: impl FnOnce(&Progress) -> T + Send) -> T {
     crate::interrupt::listen();
-let progress = &Progress::default();
-let bar = ProgressBar::new(1000);
+    let progress = &Progress::default();
+    let bar = ProgressBar::new(1000);
     bar.set_style(ProgressStyle::with_template("{wide_bar} {percent}%").expect("the template is valid"));
     let (finished, waiting) = std::sync::mpsc::channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
             while waiting.recv_timeout(Duration::from_millis(100)) == Err(std::sync::mpsc::RecvTimeoutError::Timeout) {
                 bar.set_position((progress.fraction() * 1000.0) as u64);
-if crate::interrupt::has_come() {
-progress.cancel();
-}
+                if crate::interrupt::has_come() {
+                    progress.cancel();
+                }
             }
             bar.finish_and_clear();
         });

@@ -63,12 +63,29 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         files::write(path, &canvas.to_png())?;
     }
     let object = map.object;
-    writeln!(stdout(), "the object is {}×{} at {},{}; a place is where its middle is", object.w, object.h, object.x, object.y)?;
+    writeln!(
+        stdout(),
+        "the object is {}×{} at {},{}; a place is where its middle is",
+        object.w,
+        object.h,
+        object.x,
+        object.y
+    )?;
     for region in &map.regions {
         let bounds = region.bounds;
         let effect = region.effect.name();
-        let code = region.pc.map(|pc| format!(", in code at ${pc:04X}")).unwrap_or_default();
-writeln!(stdout(), "{effect:9} {}×{} at {},{}{code}", bounds.w, bounds.h, bounds.x, bounds.y)?;
+        let code = region
+            .pc
+            .map(|pc| format!(", in code at ${pc:04X}"))
+            .unwrap_or_default();
+        writeln!(
+            stdout(),
+            "{effect:9} {}×{} at {},{}{code}",
+            bounds.w,
+            bounds.h,
+            bounds.x,
+            bounds.y
+        )?;
     }
     Ok(())
 }

@@ -69,7 +69,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         }
         let replay = Replay::of_movie(&game, &Movie::open(movie)?, scripts.load(&game)?);
         if let Some(frame) = first_mismatch(trace, &replay)? {
-            note(format_args!("warning: {}: the trace was not made with this movie; they differ in frame {frame}", movie.display()));
+            note(format_args!(
+                "warning: {}: the trace was not made with this movie; they differ in frame {frame}",
+                movie.display()
+            ));
         }
         with_progress(|progress| illustrate(&mut report, &replay, progress))?;
     }

@@ -59,7 +59,11 @@ impl Arguments {
     fn search(&self, game: &Game) -> Result<Search> {
         let flags = &self.moment.play.scripts;
         // A bundled script would only slow a search that asks nothing of it.
-        let scripts = if self.unhurt || !flags.script.is_empty() { flags.load(game)? } else { Vec::new() };
+        let scripts = if self.unhurt || !flags.script.is_empty() {
+            flags.load(game)?
+        } else {
+            Vec::new()
+        };
         let mut search = Search::new(self.moment.situation(game, scripts)?, self.frames, &self.until);
         search.maximize = self.maximize.clone();
         search.avoid = self.avoid.clone();
@@ -110,14 +114,30 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if route.reaches_goal {
         write_route(&route, &game, output)?;
         let last = route.take.end() - 1;
-        return Ok(writeln!(stdout(), "the goal is reached in frame {last}, after {} frames", route.frames)?);
+        return Ok(writeln!(
+            stdout(),
+            "the goal is reached in frame {last}, after {} frames",
+            route.frames
+        )?);
     }
-    let reason = if interrupt::has_come() { "interrupted before a route was found" } else { "no route was found" };
+    let reason = if interrupt::has_come() {
+        "interrupted before a route was found"
+    } else {
+        "no route was found"
+    };
     if route.frames == 0 {
         bail!("{reason}");
     }
     // What is there already may be a route that does reach the goal.
-    let path = if output.exists() { spare_name(output, "best", extension) } else { output.clone() };
+    let path = if output.exists() {
+        spare_name(output, "best", extension)
+    } else {
+        output.clone()
+    };
     write_route(&route, &game, &path)?;
-    bail!("{reason}; the one that got furthest, to a score of {}, is in {}", route.score, path.display())
+    bail!(
+        "{reason}; the one that got furthest, to a score of {}, is in {}",
+        route.score,
+        path.display()
+    )
 }

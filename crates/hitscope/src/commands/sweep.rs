@@ -69,7 +69,11 @@ pub struct Arguments {
 
 fn of_buttons(text: &str, variation: fn(Buttons) -> Variation) -> Result<Dimension> {
     let (name, values) = named_range(text)?;
-    Ok(Dimension { variation: variation(values::buttons(&name)?), name, values })
+    Ok(Dimension {
+        variation: variation(values::buttons(&name)?),
+        name,
+        values,
+    })
 }
 
 fn press(text: &str) -> Result<Dimension> {
@@ -82,7 +86,10 @@ fn moved_press(text: &str) -> Result<Dimension> {
 
 fn moved_release(text: &str) -> Result<Dimension> {
     let dimension = of_buttons(text, Variation::Release)?;
-    Ok(Dimension { name: format!("{} end", dimension.name), ..dimension })
+    Ok(Dimension {
+        name: format!("{} end", dimension.name),
+        ..dimension
+    })
 }
 
 fn shard(text: &str) -> Result<(u64, u64)> {
@@ -102,16 +109,30 @@ fn of_ram(game: &Game, name: &str, values: &RangeInclusive<i64>) -> Result<Dimen
             None => number(term).with_context(|| format!("--ram {name} is neither an address nor a label"))?,
         };
     }
-    ensure!(matches!(address, 0..0x2000 | 0x6000..0x8000), "--ram {name}: there is no RAM at that address");
-    ensure!(*values.start() >= -128 && *values.end() <= 255, "--ram {name}: a byte is at least -128 and at most 255");
-    Ok(Dimension { name: name.to_owned(), variation: Variation::Ram(address as u16), values: values.clone() })
+    ensure!(
+        matches!(address, 0..0x2000 | 0x6000..0x8000),
+        "--ram {name}: there is no RAM at that address"
+    );
+    ensure!(
+        *values.start() >= -128 && *values.end() <= 255,
+        "--ram {name}: a byte is at least -128 and at most 255"
+    );
+    Ok(Dimension {
+        name: name.to_owned(),
+        variation: Variation::Ram(address as u16),
+        values: values.clone(),
+    })
 }
 
 impl Arguments {
     fn dimensions(&self, game: &Game) -> Result<Vec<Dimension>> {
         let mut dimensions = Vec::new();
         if let Some(values) = self.shift.clone() {
-            dimensions.push(Dimension { name: "shift".into(), variation: Variation::Shift, values });
+            dimensions.push(Dimension {
+                name: "shift".into(),
+                variation: Variation::Shift,
+                values,
+            });
         }
         dimensions.extend(self.press.iter().chain(&self.moves).chain(&self.release).cloned());
         for (name, values) in &self.ram {
@@ -140,7 +161,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     ensure!(arguments.hit.len() <= 2, "--hit takes one kind or two");
     let game = moment.play.source.game()?;
     let situation = moment.situation(&game, moment.play.scripts.load(&game)?)?;
-    let mut trials = Trials::new(situation, arguments.frames, arguments.dimensions(&game)?, arguments.question());
+    let mut trials = Trials::new(
+        situation,
+        arguments.frames,
+        arguments.dimensions(&game)?,
+        arguments.question(),
+    );
     trials.hold = arguments.hold;
     trials.pin = arguments.pin;
     trials.shard = arguments.shard;

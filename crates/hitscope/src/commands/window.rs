@@ -18,7 +18,7 @@ pub fn run(play: Play) -> Result<()> {
         play,
         gif: Some(DEMO_FILE.into()),
         scale: 2,
-slow: 1,
+        slow: 1,
         ..Default::default()
     })?;
     note(format_args!(

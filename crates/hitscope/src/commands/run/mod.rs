@@ -119,7 +119,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         }
     }
     let frame = session.frame();
-    ensure!(!interrupt::has_come(), "interrupted before frame {frame}; the files hold the run up to there");
+    ensure!(
+        !interrupt::has_come(),
+        "interrupted before frame {frame}; the files hold the run up to there"
+    );
     Ok(())
 }
 
@@ -181,7 +184,10 @@ fn play(
     for left in (0..frames).rev() {
         let is_in_clip = session.frame() >= arguments.from;
         let is_seen = left == 0 || recordings.wants_picture(is_in_clip) || session.scripts_may_look();
-        session.set_outputs(Outputs { picture: is_seen, sound: wants_sound });
+        session.set_outputs(Outputs {
+            picture: is_seen,
+            sound: wants_sound,
+        });
         let record = session.run_frame(MovieFrame::default());
         recordings.add(record, is_in_clip, session)?;
         if is_in_clip {

@@ -14,7 +14,11 @@ use super::Arguments;
 
 /// Refuses an output that is also an input, or whose name is that of another format.
 pub fn check_names(arguments: &Arguments) -> Result<()> {
-    let with_formats = [(&arguments.screenshot, "png"), (&arguments.gif, "gif"), (&arguments.wav, "wav")];
+    let with_formats = [
+        (&arguments.screenshot, "png"),
+        (&arguments.gif, "gif"),
+        (&arguments.wav, "wav"),
+    ];
     for (path, extension) in with_formats {
         if let Some(path) = path {
             files::check_name(path, extension)?;
@@ -30,7 +34,11 @@ pub fn check_names(arguments: &Arguments) -> Result<()> {
         &arguments.battery,
     ];
     let outputs = with_formats.map(|(path, _)| path).into_iter().chain(others).flatten();
-    let inputs = arguments.play.files().chain(&arguments.load_state).chain(&arguments.palette);
+    let inputs = arguments
+        .play
+        .files()
+        .chain(&arguments.load_state)
+        .chain(&arguments.palette);
     files::check_outputs(inputs, outputs)
 }
 
@@ -58,9 +66,21 @@ impl Recordings {
         look.shows_frame = arguments.show_frame;
         let region = session.host().console.region();
         Ok(Self {
-            gif: arguments.gif.as_deref().map(|path| Gif::with_look(path, look.clone())).transpose()?,
-            video: arguments.video.as_deref().map(|path| Video::create(path, look.clone(), region)).transpose()?,
-            trace: arguments.trace.as_deref().map(|path| Trace::create(path, session)).transpose()?,
+            gif: arguments
+                .gif
+                .as_deref()
+                .map(|path| Gif::with_look(path, look.clone()))
+                .transpose()?,
+            video: arguments
+                .video
+                .as_deref()
+                .map(|path| Video::create(path, look.clone(), region))
+                .transpose()?,
+            trace: arguments
+                .trace
+                .as_deref()
+                .map(|path| Trace::create(path, session))
+                .transpose()?,
             hashes: create(&arguments.hashes)?,
         })
     }
@@ -74,7 +94,11 @@ impl Recordings {
             trace.add(&record, session)?;
         }
         if let Some(hashes) = &mut self.hashes {
-            writeln!(hashes, "{:08x}", crc32fast::hash(&session.host().console.picture().indices))?;
+            writeln!(
+                hashes,
+                "{:08x}",
+                crc32fast::hash(&session.host().console.picture().indices)
+            )?;
         }
         if let Some(gif) = self.gif.as_mut().filter(|_| is_in_clip) {
             gif.add(session)?;
@@ -137,7 +161,10 @@ impl ClosingFiles {
             fill(output, &canvas.to_png())?;
         }
         if let Some(output) = self.terrain {
-            ensure!(session.knows_terrain(), "no script declares the terrain; `hitscope discover` can write one that does");
+            ensure!(
+                session.knows_terrain(),
+                "no script declares the terrain; `hitscope discover` can write one that does"
+            );
             let map = json!({ "frame": session.frame().saturating_sub(1), "cells": session.terrain()? });
             fill(output, format!("{map}\n").as_bytes())?;
         }
