@@ -47,7 +47,6 @@ use survey::taint::Reach;
 
 const LEAST_CONFIDENCE: f64 = 0.75;
 /// The moments of a play at which the player is looked for, and at which the terrain is tried.
-
 const TERRAIN_MOMENTS: u64 = 72;
 
 /// The frames that are searched for something that happened in `frame`, or just before it.

@@ -1,14 +1,22 @@
 //! The window. [`App`] is all of its content, in egui; `window` puts that on a pixels surface.
+//!
+//! Each of the `panels` reads a `view` and returns `command`s, which the `app` carries out.
 
-mod actions;
+mod action;
 mod app;
 mod audio;
+mod command;
+mod dialogs;
+mod dock;
+mod hotkeys;
 mod input;
 mod marks;
 mod menu;
 mod panels;
-mod screen;
+mod studies;
 mod theme;
+mod view;
+mod widgets;
 mod window;
 
 pub use app::{App, Launch};

@@ -1,159 +1,120 @@
-//! The menu bar, with the frame, lag and input display at its right.
+//! The menu bar, with the frame, lag, input display and running jobs at its right.
 
-use egui::{Align, Button, Layout, Panel, ProgressBar, RichText, Ui};
+use egui::{Align, ProgressBar, RichText, Ui};
+use hitscope_runtime::capture::Look;
 
-use crate::actions::Action::{self, *};
-use crate::app::{FAST_KEY, REWIND_KEY};
-use crate::panels::Tab;
-use crate::{App, theme};
+use crate::action::Action::{self, *};
+use crate::command::Command;
+use crate::dock::{Layout, Tab};
+use crate::theme;
+use crate::view::View;
+use crate::widgets::{action_button, button, tool};
 
-impl App {
-    pub(crate) fn action_button(&mut self, ui: &mut Ui, action: Action) {
-        let microscope = &self.player.microscope;
-        let is_on = match action {
-            Overlay => microscope.overlay,
-            Links => microscope.style.links,
-            SlowMotion => self.slow,
-            Action::Panels => self.panels.open,
-            Timeline => self.panels.timeline,
-            _ => false,
-        };
-        let (label, key) = action.label_and_key();
-        if ui
-            .add(
-                Button::new(label)
-                    .selected(is_on)
-                    .shortcut_text(key.map_or(String::new(), |key| ui.ctx().format_shortcut(&key))),
-            )
-            .clicked()
-        {
-            self.perform(action);
-        }
-    }
+const FILE: &[&[Action]] =
+    &[&[OpenLab, OpenScript, OpenMovie], &[Screenshot, ExportGif], &[ExportTake, ExportFm2, ExportBk2], &[Quit]];
+const GAME: &[&[Action]] = &[
+    &[Pause, StepForward, StepBack, SlowMotion],
+    &[SaveSlot, LoadSlot],
+    &[Undo, Redo, TakeOver],
+    &[Reset, Power, SwitchSide],
+];
+const VIEW: &[&[Action]] = &[&[Overlay, Links, Terrain], &[ZoomIn, ZoomOut], &[Panels, Timeline, Fullscreen]];
+const ASK: &[&[Action]] = &[
+    &[Why, Probe, FindHitboxes, Analyse],
+    &[LastHit, PreviousHit, NextHit, PreviousNearMiss, NextNearMiss],
+    &[EditInput],
+];
 
-    fn items(&mut self, ui: &mut Ui, groups: &[&[Action]]) {
-        for (index, group) in groups.iter().enumerate() {
-            if index > 0 {
-                ui.separator();
-            }
-            group.iter().for_each(|&action| self.action_button(ui, action));
-        }
-    }
-
-    pub(crate) fn menu_bar(&mut self, ui: &mut Ui) {
-        if self.fullscreen && !self.player.paused && !self.panels.open {
-            return;
-        }
-        Panel::top("menu").show(ui, |ui| {
-            egui::MenuBar::new().ui(ui, |ui| {
-                ui.menu_button("File", |ui| {
-                    self.items(ui, &[&[OpenRom]]);
-                    ui.menu_button("Recent", |ui| self.recent_files(ui));
-                    self.items(
-                        ui,
-                        &[
-                            &[OpenLab, OpenScript, OpenMovie],
-                            &[Screenshot, ExportGif, ExportMovie],
-                            &[Quit],
-                        ],
-                    );
-                });
-                ui.menu_button("Game", |ui| {
-                    self.items(
-                        ui,
-                        &[
-                            &[Pause, StepForward, StepBack, LastHit, SlowMotion],
-                            &[SaveSlot, LoadSlot, Undo],
-                            &[Reset, Power, TakeOver],
-                        ],
-                    );
-                    ui.separator();
-                    ui.weak(format!(
-                        "Hold {} to rewind, {} to hurry. 1-9 choose a slot.",
-                        REWIND_KEY.name(),
-                        FAST_KEY.name()
-                    ));
-                });
-                ui.menu_button("View", |ui| {
-                    self.items(
-                        ui,
-                        &[
-                            &[Overlay, Links],
-                            &[ZoomIn, ZoomOut],
-                            &[Action::Panels, Timeline, Fullscreen],
-                        ],
-                    )
-                });
-                ui.menu_button("Tools", |ui| {
-                    self.items(ui, &[&[FindHitboxes, Analyse]]);
-                    ui.separator();
-                    for tab in Tab::ALL {
-                        if ui.button(format!("{tab:?}…")).clicked() {
-                            self.panels.show(tab);
-                        }
-                    }
-                });
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.status(ui));
-            });
+pub fn show(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+    egui::MenuBar::new().ui(ui, |ui| {
+        ui.menu_button("File", |ui| {
+            action_button(ui, view, OpenRom, commands);
+            ui.menu_button("Recent", |ui| recent_files(ui, view, commands));
+            items(ui, view, FILE, commands);
         });
-    }
-
-    fn recent_files(&mut self, ui: &mut Ui) {
-        if self.settings.recent.is_empty() {
-            ui.weak("None yet");
-        }
-        for path in self.settings.recent.clone() {
-            if ui
-                .button(path.file_name().unwrap_or_default().to_string_lossy())
-                .clicked()
-            {
-                let opened = self.open(&path);
-                self.player.report(opened, "");
-            }
-        }
-    }
-
-    fn status(&mut self, ui: &mut Ui) {
-        let host = self.player.session.host();
-        let held = host.console.input().pads[0].bits();
-        let pad: String = "RLDUTSBA"
-            .chars()
-            .enumerate()
-            .map(|(at, letter)| if held << at & 0x80 != 0 { letter } else { '·' })
-            .collect();
-        ui.label(RichText::new(pad).monospace().color(theme::ACCENT));
-        let lag = RichText::new(format!("lag {}", host.console.lag_frames())).monospace();
-        ui.label(if host.console.lagged() {
-            lag.color(theme::ERROR)
-        } else {
-            lag
+        ui.menu_button("Game", |ui| {
+            items(ui, view, GAME, commands);
+            ui.separator();
+            ui.weak("1 to 9 choose a slot. Settings lists all keys.");
         });
-        let length = host
-            .movie
-            .as_ref()
-            .map_or(String::new(), |(_, length)| format!("/{length}"));
-        ui.monospace(format!("frame {}{length}", self.player.shown_frame()));
-        drop(host);
-        if self.player.paused {
-            ui.colored_label(theme::WARNING, "paused");
+        ui.menu_button("View", |ui| items(ui, view, VIEW, commands));
+        ui.menu_button("Tools", |ui| items(ui, view, ASK, commands));
+        ui.menu_button("Panels", |ui| panels(ui, commands));
+        ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
+            status(ui, view);
+            work(ui, view, commands);
+        });
+    });
+}
+
+fn items(ui: &mut Ui, view: &View, groups: &[&[Action]], commands: &mut Vec<Command>) {
+    for (index, group) in groups.iter().enumerate() {
+        if index > 0 {
+            ui.separator();
         }
-        for job in &self.jobs {
-            if ui.button("Cancel").clicked() {
-                job.progress.cancel();
-            }
-            ui.add(
-                ProgressBar::new(job.progress.fraction())
-                    .desired_width(160.0)
-                    .text(job.title),
-            );
+        for &action in *group {
+            action_button(ui, view, action, commands);
         }
-        if self.jobs.is_empty()
-            && !self.player.session.has_scripts()
-            && ui
-                .button(RichText::new("No script: find hitboxes").color(theme::ACCENT))
-                .clicked()
-        {
-            self.perform(FindHitboxes);
+    }
+}
+
+fn recent_files(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+    if view.settings.recent.is_empty() {
+        ui.weak("None yet");
+    }
+    for path in &view.settings.recent {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        button(ui, &name, || Command::Open(path.clone()), commands);
+    }
+}
+
+fn panels(ui: &mut Ui, commands: &mut Vec<Command>) {
+    for layout in [Layout::Playing, Layout::Inspecting, Layout::Running, Layout::Research] {
+        button(ui, &format!("{layout:?} layout"), || Command::Arrange(layout), commands);
+    }
+    for group in Tab::GROUPS {
+        ui.separator();
+        for &tab in group {
+            button(ui, &format!("{}…", tab.title()), || Command::Show(tab), commands);
         }
+    }
+}
+
+fn status(ui: &mut Ui, view: &View) {
+    let player = view.player;
+    let console = &player.session.host().console;
+    ui.label(RichText::new(Look::spell_buttons(console.input().pads[0])).monospace().color(theme::ACCENT));
+    let lag = RichText::new(format!("lag {}", console.lag_frames())).monospace();
+    ui.label(if console.lagged() { lag.color(theme::ERROR) } else { lag });
+    let last = player.session.input_end().saturating_sub(1);
+    let of_all = if last > player.shown_frame() { format!("/{last}") } else { String::new() };
+    ui.monospace(format!("frame {}{of_all}", player.shown_frame()));
+    if player.paused {
+        ui.colored_label(theme::WARNING, "paused");
+    }
+}
+
+fn bar(ui: &mut Ui, fraction: f32, title: &str) {
+    ui.add(ProgressBar::new(fraction).desired_width(170.0).text(title));
+}
+
+fn work(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+    if let Some((frame, fraction)) = view.player.seeking() {
+        button(ui, "Cancel", || Command::CancelSeek, commands);
+        bar(ui, fraction, &format!("Going to frame {frame}"));
+    }
+    for (index, job) in view.studies.jobs().enumerate() {
+        button(ui, "Cancel", || Command::CancelJob(index), commands);
+        bar(ui, job.progress.fraction(), job.title);
+    }
+    if let Some(fraction) = view.player.catching_up() {
+        bar(ui, fraction, "Reading earlier frames");
+    }
+    let session = &view.player.session;
+    if session.game().info.path.is_none() {
+        tool(ui, view, "Open a game…", OpenRom, commands);
+    }
+    if view.studies.jobs().count() == 0 && !session.has_scripts() {
+        tool(ui, view, "No script: find hitboxes", FindHitboxes, commands);
     }
 }

@@ -26,7 +26,8 @@ pub fn open_window(launch: Launch) -> Result<bool> {
         return Ok(false);
     };
     let mut app = App::new(launch, Folders::of_user())?;
-    let audio = Audio::open().inspect_err(|error| {
+    app.dialogs.asks_desktop = true;
+let audio = Audio::open().inspect_err(|error| {
         eprintln!("hitscope: running without sound: {error}");
         app.player
             .say(Severity::Notice, "No sound device was found, so the game runs silent.");
@@ -50,6 +51,7 @@ struct Surface {
     pixels: Pixels<'static>,
     egui: egui_winit::State,
     renderer: egui_wgpu::Renderer,
+title: String,
 }
 
 struct Shell {
@@ -75,7 +77,7 @@ impl Surface {
             SurfaceTexture::new(size.width.max(1), size.height.max(1), window.clone()),
         )
         .texture_format(wgpu::TextureFormat::Rgba8Unorm)
-        .build()
+        .surface_texture_format(wgpu::TextureFormat::Bgra8Unorm).build()
         .context("no graphics driver works; on Debian, install mesa-vulkan-drivers")?;
         let largest = pixels.device().limits().max_texture_dimension_2d as usize;
         let egui = egui_winit::State::new(
@@ -94,7 +96,7 @@ impl Surface {
                 ..Default::default()
             },
         );
-        app.picture = renderer.register_native_texture(
+        app.desk.picture = renderer.register_native_texture(
             pixels.device(),
             &pixels.texture().create_view(&Default::default()),
             wgpu::FilterMode::Nearest,
@@ -102,14 +104,13 @@ impl Surface {
         Ok(Self {
             window,
             pixels,
-            egui,
-            renderer,
-        })
+            egui, renderer, title: String::new() })
     }
 
     /// One turn of the app. Returns how soon it wants the next.
     fn turn(&mut self, app: &mut App) -> Result<Duration> {
-        let (context, mut raw) = (self.egui.egui_ctx().clone(), self.egui.take_egui_input(&self.window));
+        let context = self.egui.egui_ctx().clone();
+let mut raw = self.egui.take_egui_input(&self.window);
         raw.predicted_dt = 0.0; // egui would take it off the time until the next frame.
         let output = context.run_ui(raw, |ui| app.update(ui));
         self.egui.handle_platform_output(&self.window, output.platform_output);
@@ -126,34 +127,29 @@ impl Surface {
             &mut Vec::new(),
         );
         let title = format!("{} - hitscope", app.player.session.game().info.name);
-        if context
-            .data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<String>("title".into()), title.clone()))
-            != title
-        {
-            self.window.set_title(&title);
+        if title != self.title {
+self.window.set_title(&title);
+self.title = title;
         }
 
-        output.textures_delta.set.iter().for_each(|(id, delta)| {
-            self.renderer
-                .update_texture(self.pixels.device(), self.pixels.queue(), *id, delta)
-        });
+        for (id, delta) in &output.textures_delta.set {
+self.renderer.update_texture(self.pixels.device(), self.pixels.queue(), *id, delta);
+}
         let size = self.window.inner_size();
         // A minimised window has no size, and nothing can be drawn to it.
         if size.width > 0 && size.height > 0 {
             self.pixels
                 .frame_mut()
-                .copy_from_slice(app.player.session.render(None, 1).pixels.as_flattened());
+                .copy_from_slice(app.transport.picture(&app.player).pixels.as_flattened());
             let screen = egui_wgpu::ScreenDescriptor {
                 size_in_pixels: size.into(),
                 pixels_per_point: output.pixels_per_point,
             };
             self.draw(&context.tessellate(output.shapes, output.pixels_per_point), screen)?;
         }
-        output
-            .textures_delta
-            .free
-            .iter()
-            .for_each(|id| self.renderer.free_texture(id));
+        for id in &output.textures_delta.free {
+self.renderer.free_texture(id);
+}
         Ok(delay)
     }
 
@@ -196,10 +192,10 @@ impl Shell {
             self.audio = Audio::open().ok();
             self.retry_sound_at = self.audio.is_none().then(|| Instant::now() + SOUND_RETRY);
         }
-        let samples = std::mem::take(&mut self.app.sound);
+        let samples = std::mem::take(&mut self.app.transport.sound);
         if let Some(audio) = &mut self.audio {
             let rate = audio.play(&samples, self.app.settings.volume.clamp(0.0, 1.0));
-            self.app.player.session.host_mut().console.set_sample_rate(rate);
+            self.app.player.session.set_sample_rate(rate);
         }
     }
 
@@ -211,7 +207,7 @@ impl Shell {
             WindowEvent::CloseRequested => event_loop.exit(),
             WindowEvent::RedrawRequested => {
                 let began = Instant::now();
-                self.app.gamepads = self.gamepads.as_mut().map_or_else(Vec::new, input::poll_gamepads);
+                self.app.desk.gamepads = self.gamepads.as_mut().map_or_else(Vec::new, input::poll_gamepads);
                 let delay = surface.turn(&mut self.app)?;
                 self.play_sound();
                 event_loop.set_control_flow(

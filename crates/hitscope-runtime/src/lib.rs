@@ -13,11 +13,11 @@ pub mod settings;
 pub mod viewers;
 
 pub use hitscope_formats::{
-    Branch, Change, Game, Marker, Movie, MovieFormat, MovieFrame, SeveralRoms, Take, apply_patch, files,
+    Branch, Change, Game, Location, Marker, Movie, MovieFormat, MovieFrame, SeveralRoms, Take, apply_patch, files,
 };
 pub use hitscope_lua::{DEFINITIONS, Replay, Session};
 pub use hitscope_session::{
     Checkpoint, Dialect, FrameRecord, Host, Message, Mouse, OptionValue, Outcome, Palette, Progress, SaveState,
-    ScriptError, ScriptSource, Severity, timeline,
+    ScriptError, ScriptSource, Severity, backdrop, timeline,
 };
 pub use scripts::{bundled_script, read_script};

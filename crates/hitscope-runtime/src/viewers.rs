@@ -1,7 +1,7 @@
 //! Pictures of the PPU's memories.
 
 use hitscope_collide::Rgba;
-use hitscope_core::{Memory, PpuRegisters};
+use hitscope_core::{Console, Memory, PpuRegisters};
 use hitscope_lua::Host;
 use hitscope_overlay::Canvas;
 
@@ -17,6 +17,14 @@ fn draw_row(pixels: &mut [Rgba], [low, high]: [u8; 2], colours: &[Rgba; 4]) {
     for (bit, pixel) in pixels[..8].iter_mut().rev().enumerate() {
         *pixel = colours[usize::from(low >> bit & 1 | (high >> bit & 1) << 1)];
     }
+}
+
+/// The frontmost sprite that covers a pixel.
+pub fn sprite_at(console: &Console, [x, y]: [i32; 2]) -> Option<u8> {
+(0..64).find(|&index| {
+let sprite = console.sprite(index);
+(0..8).contains(&(x - i32::from(sprite.x))) && (0..sprite.height.into()).contains(&(y - i32::from(sprite.y)))
+})
 }
 
 /// All 64 sprites in a grid.

@@ -1,146 +1,111 @@
-//! The side panel's tabs and the timeline. They only show and ask; the runtime does the work.
+//! The panels. Each keeps only what the user is in the middle of; it reads a view and returns commands.
 
-mod collisions;
+mod branches;
+mod clip;
 mod debugger;
+mod filters;
+mod findings;
+mod game;
+mod input;
+mod inspect;
 mod memory;
+mod movie;
+mod outcome;
 mod scripts;
+mod search;
 mod settings;
 mod states;
+mod sweep;
+mod tests;
 mod timeline;
+mod trace;
+mod values;
 mod video;
+mod why;
 
-use egui::{ColorImage, Panel, RichText, ScrollArea, TextureHandle, TextureOptions, Ui};
-use hitscope_analysis::Report;
-use hitscope_overlay::Canvas;
+use egui::{Frame, ScrollArea, Ui};
 
-use crate::{App, theme};
+use crate::command::Command;
+use crate::dock::Tab;
+use crate::view::View;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Tab {
-    #[default]
-    Inspect,
-    Tests,
-    Filters,
-    Findings,
-    Scripts,
-    Debugger,
-    Memory,
-    Video,
-    States,
-    Settings,
-}
+pub trait Panel {
+    fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>);
 
-impl Tab {
-    pub const ALL: [Self; 10] = [
-        Self::Inspect,
-        Self::Tests,
-        Self::Filters,
-        Self::Findings,
-        Self::Scripts,
-        Self::Debugger,
-        Self::Memory,
-        Self::Video,
-        Self::States,
-        Self::Settings,
-    ];
+    /// Whether it fits itself into any room. Other panels are given a scroll bar.
+    fn fills_its_room(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Default)]
 pub struct Panels {
-    pub open: bool,
-    pub timeline: bool,
-    pub report: Option<Report>,
-    pub rebinding: Option<settings::Rebinding>,
-    tab: Tab,
-    by_pair: bool,
-    /// The last frame that the timeline shows, which holds still while stepping.
-    timeline_end: u64,
-    prompt: String,
-    cheats: String,
-    debugger: debugger::State,
-    memory: memory::State,
-    video: video::State,
-    states: states::State,
+    pub input: input::InputEditor,
+    pub debugger: debugger::Debugger,
+    branches: branches::Branches,
+    clip: clip::Clip,
+    filters: filters::Filters,
+    findings: findings::Findings,
+    game: game::Screen,
+    inspect: inspect::Inspect,
+    memory: memory::MemoryView,
+    movie: movie::MoviePanel,
+    scripts: scripts::Scripts,
+    search: search::SearchPanel,
+    settings: settings::SettingsPanel,
+    states: states::States,
+    sweep: sweep::Sweep,
+    tests: tests::Tests,
+    timeline: timeline::Timeline,
+    trace: trace::Trace,
+    values: values::Values,
+    video: video::Video,
+    why: why::Why,
 }
 
 impl Panels {
-    pub fn show(&mut self, tab: Tab) {
-        (self.open, self.tab) = (true, tab);
-    }
-
-    pub fn is_showing(&self, tab: Tab) -> bool {
-        self.open && self.tab == tab
-    }
-
-    pub fn forget_game(&mut self) {
-        *self = Self {
-            open: self.open,
-            timeline: self.timeline,
-            tab: self.tab,
-            ..Self::default()
-        };
-    }
-}
-
-fn heading(ui: &mut Ui, text: &str) {
-    ui.add_space(8.0);
-    ui.label(RichText::new(text).strong().color(theme::ACCENT));
-}
-
-fn texture(ui: &Ui, canvas: &Canvas) -> TextureHandle {
-    ui.ctx().load_texture(
-        "panel",
-        ColorImage::from_rgba_unmultiplied([canvas.width, canvas.height], canvas.pixels.as_flattened()),
-        TextureOptions::NEAREST,
-    )
-}
-
-/// A one-line field. Returns whether Enter was pressed in it.
-fn field(ui: &mut Ui, text: &mut String, hint: &str, width: f32) -> bool {
-    let response = ui.add(
-        egui::TextEdit::singleline(text)
-            .hint_text(hint)
-            .desired_width(width)
-            .font(egui::TextStyle::Monospace),
-    );
-    response.lost_focus() && ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, egui::Key::Enter))
-}
-
-impl App {
-    pub(crate) fn side_panel(&mut self, ui: &mut Ui) {
-        if !self.panels.open {
-            return;
+    fn of(&mut self, tab: Tab) -> &mut dyn Panel {
+        match tab {
+            Tab::Branches => &mut self.branches,
+            Tab::Clip => &mut self.clip,
+            Tab::Debugger => &mut self.debugger,
+            Tab::Filters => &mut self.filters,
+            Tab::Findings => &mut self.findings,
+            Tab::Game => &mut self.game,
+            Tab::Input => &mut self.input,
+            Tab::Inspect => &mut self.inspect,
+            Tab::Memory => &mut self.memory,
+            Tab::Movie => &mut self.movie,
+            Tab::Scripts => &mut self.scripts,
+            Tab::Search => &mut self.search,
+            Tab::Settings => &mut self.settings,
+            Tab::States => &mut self.states,
+            Tab::Sweep => &mut self.sweep,
+            Tab::Tests => &mut self.tests,
+            Tab::Timeline => &mut self.timeline,
+            Tab::Trace => &mut self.trace,
+            Tab::Values => &mut self.values,
+            Tab::Video => &mut self.video,
+            Tab::Why => &mut self.why,
         }
-        Panel::right("panels")
-            .default_size(440.0)
-            .min_size(380.0)
-            .show(ui, |ui| {
-                ui.add_space(4.0);
-                for tabs in Tab::ALL.chunks(5) {
-                    ui.columns(5, |columns| {
-                        for (ui, &tab) in columns.iter_mut().zip(tabs) {
-                            ui.vertical_centered_justified(|ui| {
-                                ui.selectable_value(&mut self.panels.tab, tab, format!("{tab:?}"))
-                            });
-                        }
-                    });
-                }
-                ui.separator();
-                ScrollArea::vertical()
-                    .id_salt(self.panels.tab as u8)
-                    .auto_shrink(false)
-                    .show(ui, |ui| match self.panels.tab {
-                        Tab::Inspect => self.inspect_tab(ui),
-                        Tab::Tests => self.tests_tab(ui),
-                        Tab::Filters => self.filters_tab(ui),
-                        Tab::Findings => self.findings_tab(ui),
-                        Tab::Scripts => self.scripts_tab(ui),
-                        Tab::Debugger => self.debugger_tab(ui),
-                        Tab::Memory => self.memory_tab(ui),
-                        Tab::Video => self.video_tab(ui),
-                        Tab::States => self.states_tab(ui),
-                        Tab::Settings => self.settings_tab(ui),
-                    });
-            });
+    }
+
+    pub fn show(&mut self, tab: Tab, ui: &mut Ui, view: &View) -> Vec<Command> {
+        let mut commands = Vec::new();
+        let panel = self.of(tab);
+        let margin = if tab == Tab::Game { 0.0 } else { 6.0 };
+        Frame::NONE.inner_margin(margin).show(ui, |ui| {
+            if panel.fills_its_room() {
+                panel.show(ui, view, &mut commands);
+            } else {
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| panel.show(ui, view, &mut commands));
+            }
+        });
+        commands
+    }
+
+    /// Whether the next key is to become a binding.
+    pub fn take_rebinding(&mut self) -> bool {
+        self.settings.take_rebinding()
     }
 }

@@ -1,96 +1,163 @@
-//! Picture, sound, controllers and their bindings.
+//! Picture, sound, speed, controllers and keys.
 
-use egui::{Event, Grid, Key, Slider, Ui};
-use hitscope_core::Ports;
-use hitscope_runtime::settings::BUTTON_NAMES;
+use egui::{Event, Grid, Key, KeyboardShortcut, Slider, Ui};
+use hitscope_core::{Ports, Region};
+use hitscope_runtime::settings::{BUTTON_NAMES, Settings};
 
-use super::{field, heading};
-use crate::App;
-use crate::actions::Action;
+use super::Panel;
+use crate::action::Action;
+use crate::command::Command;
+use crate::view::View;
+use crate::widgets::{action_button, field, heading};
+use crate::{hotkeys, theme};
 
-/// The player and the button that wait for a key or a gamepad button.
-pub type Rebinding = (usize, &'static str);
+/// What waits for a key or a gamepad button.
+#[derive(Clone, Copy, PartialEq)]
+enum Rebinding {
+    Button { player: usize, button: &'static str },
+    Hotkey(Action),
+}
 
-impl App {
-    pub(super) fn settings_tab(&mut self, ui: &mut Ui) {
-        let settings = &mut self.settings;
-        ui.checkbox(&mut settings.integer_scale, "Scale by whole numbers");
-        ui.checkbox(&mut settings.television_aspect, "8:7 pixels, as on a television");
-        ui.checkbox(&mut settings.crop_overscan, "Hide the overscan");
-        ui.checkbox(
-            &mut settings.pause_when_unfocused,
-            "Pause when the window is not in front",
-        );
-        ui.add(Slider::new(&mut settings.volume, 0.0..=1.0).text("Volume"));
-        ui.add(Slider::new(&mut settings.gif_seconds, 1..=60).text("Seconds in a GIF"));
-        ui.horizontal(|ui| {
-            self.action_button(ui, Action::OpenPalette);
-            if self.settings.palette.is_some() && ui.button("Built-in palette").clicked() {
-                let used = self.use_palette(None);
-                self.player.report(used, "");
-            }
-        });
+#[derive(Default)]
+pub struct SettingsPanel {
+    rebinding: Option<Rebinding>,
+    /// Whether the panel was on screen in the last turn.
+    was_shown: bool,
+    cheats: String,
+}
+
+impl Panel for SettingsPanel {
+    fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+        self.was_shown = true;
+        let mut settings = view.settings.clone();
+        self.take_binding(ui, view, &mut settings);
         heading(ui, "Controllers");
-        ui.horizontal(|ui| {
-            for (ports, label) in [
-                (Ports::Controllers, "Two pads"),
-                (Ports::FourScore, "Four Score"),
-                (Ports::Zapper, "Zapper (mouse)"),
-            ] {
-                if ui.selectable_value(&mut self.settings.ports, ports, label).clicked() {
-                    self.player.session.host_mut().console.set_ports(ports);
-                    self.player.session.note_edit();
+        ui.horizontal_wrapped(|ui| {
+            ui.selectable_value(&mut settings.ports, Ports::Controllers, "Two pads");
+            ui.selectable_value(&mut settings.ports, Ports::FourScore, "Four Score");
+            ui.selectable_value(&mut settings.ports, Ports::Zapper, "Zapper (mouse)");
+        });
+        let gamepads = view.desk.gamepads.len();
+        ui.weak(format!("{gamepads} gamepads. Click a binding, then press a key or a gamepad button."));
+        self.buttons(ui, &settings);
+        picture(ui, &mut settings);
+        action_button(ui, view, Action::OpenPalette, commands);
+        playing(ui, &mut settings);
+        heading(ui, "Game Genie");
+        if field(ui, &mut self.cheats, "codes, then Enter", f32::INFINITY) {
+            commands.push(Command::Cheats(self.cheats.clone()));
+        }
+        self.hotkeys(ui, &settings);
+        if settings != *view.settings {
+            commands.push(Command::Settings(Box::new(settings)));
+        }
+    }
+}
+
+fn picture(ui: &mut Ui, settings: &mut Settings) {
+    heading(ui, "Picture");
+    ui.checkbox(&mut settings.integer_scale, "Scale by whole numbers");
+    ui.checkbox(&mut settings.television_aspect, "8:7 pixels, as on a television");
+    ui.checkbox(&mut settings.scanlines, "The scanlines of a picture tube");
+    ui.checkbox(&mut settings.crop_overscan, "Hide the overscan");
+    ui.checkbox(&mut settings.colour_blind, "Colour-blind palette for shapes");
+    if settings.palette.is_some() && ui.button("Built-in palette").clicked() {
+        settings.palette = None;
+    }
+}
+
+fn playing(ui: &mut Ui, settings: &mut Settings) {
+    heading(ui, "Playing");
+    ui.checkbox(&mut settings.pause_when_unfocused, "Pause when the window is not in front");
+    ui.add(Slider::new(&mut settings.volume, 0.0..=1.0).text("Volume"));
+    ui.add(Slider::new(&mut settings.speed, 0.25..=4.0).step_by(0.25).text("Speed (sound plays at 1)"));
+    ui.add(Slider::new(&mut settings.run_ahead, 0..=4).text("Frames to run ahead"))
+        .on_hover_text("It hides a game's own input lag, while no shapes are drawn.");
+    ui.add(Slider::new(&mut settings.gif_seconds, 1..=60).text("Seconds in a GIF"));
+    ui.horizontal_wrapped(|ui| {
+        ui.label("Region of the next game:");
+        ui.selectable_value(&mut settings.region, None, "its own");
+        ui.selectable_value(&mut settings.region, Some(Region::Ntsc), "NTSC");
+        ui.selectable_value(&mut settings.region, Some(Region::Pal), "PAL");
+        ui.selectable_value(&mut settings.region, Some(Region::Dendy), "Dendy");
+    });
+}
+
+fn pressed_key(event: &Event) -> Option<KeyboardShortcut> {
+    let &Event::Key { key, pressed: true, modifiers, .. } = event else {
+        return None;
+    };
+    let is_modifier = ["Shift", "Control", "Alt", "Super"].iter().any(|name| key.name().starts_with(name));
+    (!is_modifier).then(|| KeyboardShortcut::new(modifiers, key))
+}
+
+impl SettingsPanel {
+    /// Whether the next key is to become a binding. A panel that has left the screen waits no longer.
+    pub fn take_rebinding(&mut self) -> bool {
+        if !std::mem::take(&mut self.was_shown) {
+            self.rebinding = None;
+        }
+        self.rebinding.is_some()
+    }
+
+    fn take_binding(&mut self, ui: &Ui, view: &View, settings: &mut Settings) {
+        let Some(rebinding) = self.rebinding else {
+            return;
+        };
+        ui.ctx().request_repaint(); // Gamepads do not wake the window.
+        let key = ui.input(|input| input.events.iter().find_map(pressed_key));
+        let gamepad_button = view.desk.gamepads.iter().flatten().next();
+        match (rebinding, key, gamepad_button) {
+            (_, Some(key), _) if key.logical_key == Key::Escape => None,
+            (Rebinding::Hotkey(action), Some(key), _) if key.logical_key == Key::Delete => {
+                settings.hotkeys.insert(action.name(), String::new())
+            }
+            (Rebinding::Hotkey(action), Some(key), _) => settings.hotkeys.insert(action.name(), hotkeys::spell(key)),
+            (Rebinding::Button { player, button }, Some(key), _) => {
+                settings.players[player].keys.insert(button.to_owned(), key.logical_key.name().to_owned())
+            }
+            (Rebinding::Button { player, button }, None, Some(name)) => {
+                settings.players[player].gamepad.insert(button.to_owned(), name.clone())
+            }
+            _ => return,
+        };
+        self.rebinding = None;
+    }
+
+    fn buttons(&mut self, ui: &mut Ui, settings: &Settings) {
+        Grid::new("bindings").min_col_width(80.0).show(ui, |ui| {
+            for title in ["", "Player 1", "Player 2"] {
+                ui.strong(title);
+            }
+            ui.end_row();
+            for button in BUTTON_NAMES.into_iter().chain(["turbo_a", "turbo_b"]) {
+                ui.label(button.to_uppercase().replace('_', " "));
+                for (player, bindings) in settings.players.iter().enumerate() {
+                    let key = bindings.keys.get(button).map_or("none", String::as_str);
+                    let gamepad = bindings.gamepad.get(button).map_or("none", String::as_str);
+                    let this = Some(Rebinding::Button { player, button });
+                    ui.selectable_value(&mut self.rebinding, this, format!("{key} / {gamepad}"));
                 }
+                ui.end_row();
             }
         });
-        self.bindings(ui);
-        heading(ui, "Game Genie");
-        if field(ui, &mut self.panels.cheats, "codes, then Enter", f32::INFINITY) {
-            let set = self.player.set_cheats(&self.panels.cheats);
-            self.player.report(set, "Codes applied");
+        for action in Action::all() {
+            if let Some(other) = hotkeys::clash(settings, action) {
+                ui.colored_label(theme::WARNING, format!("The key of \"{}\" is also {other}.", action.label()));
+            }
         }
     }
 
-    fn bindings(&mut self, ui: &mut Ui) {
-        ui.weak(format!(
-            "{} gamepads. Click a binding, then press a key or a gamepad button.",
-            self.gamepads.len()
-        ));
-        if let Some((player, button)) = self.panels.rebinding {
-            ui.ctx().request_repaint(); // Gamepads do not wake the window.
-            let key = ui.input(|input| {
-                input.events.iter().find_map(|event| {
-                    if let Event::Key { key, pressed: true, .. } = event {
-                        Some(*key)
-                    } else {
-                        None
-                    }
-                })
-            });
-            let (bindings, pressed) = (
-                &mut self.settings.players[player],
-                self.gamepads.iter().flatten().next(),
-            );
-            bindings.keys.extend(
-                key.filter(|&key| key != Key::Escape)
-                    .map(|key| (button.to_owned(), key.name().to_owned())),
-            );
-            bindings
-                .gamepad
-                .extend(pressed.map(|pressed| (button.to_owned(), pressed.clone())));
-            self.panels.rebinding.take_if(|_| key.is_some() || pressed.is_some());
-        }
-        Grid::new("bindings").min_col_width(90.0).show(ui, |ui| {
-            ["", "Player 1", "Player 2"]
-                .into_iter()
-                .for_each(|title| _ = ui.strong(title));
-            ui.end_row();
-            for button in BUTTON_NAMES {
-                ui.label(button.to_uppercase());
-                for (player, bindings) in self.settings.players.iter().enumerate() {
-                    let names =
-                        [&bindings.keys, &bindings.gamepad].map(|map| map.get(button).map_or("none", String::as_str));
-                    ui.selectable_value(&mut self.panels.rebinding, Some((player, button)), names.join(" / "));
+    fn hotkeys(&mut self, ui: &mut Ui, settings: &Settings) {
+        heading(ui, "Hotkeys");
+        ui.weak("Click one, then press its new key, or Delete for none.");
+        Grid::new("hotkeys").show(ui, |ui| {
+            for action in Action::all() {
+                ui.label(action.label());
+                let key = hotkeys::shortcut(settings, action).map_or("no key".into(), hotkeys::spell);
+                ui.selectable_value(&mut self.rebinding, Some(Rebinding::Hotkey(action)), key);
+                if let Some(other) = hotkeys::clash(settings, action) {
+                    ui.colored_label(theme::WARNING, format!("also {other}"));
                 }
                 ui.end_row();
             }

@@ -61,15 +61,22 @@ impl Breakpoint {
     }
 }
 
+/// Where the CPU sees a place now, if it does.
+pub(crate) fn address_of(console: &Console, location: Location) -> Option<u16> {
+match location {
+Location::Cpu(address) => Some(address),
+Location::Prg(offset) => {
+let mut candidates = (6..16).rev().map(|page| page << 12 | offset.0 as u16 & 0xFFF);
+candidates.find(|&address| console.prg_offset(address) == Some(offset))
+}
+}
+}
+
 /// A label, or a hexadecimal address with or without `$`.
 pub fn parse_address(host: &Host, text: &str) -> Result<u16> {
     let text = text.trim();
     let address = match host.symbols.find(text) {
-        Some(Location::Cpu(address)) => Some(address),
-        Some(Location::Prg(offset)) => (6..16)
-            .rev()
-            .map(|page| page << 12 | offset.0 as u16 & 0xFFF)
-            .find(|&at| host.console.prg_offset(at) == Some(offset)),
+        Some(location) => address_of(&host.console, location),
         None => u16::from_str_radix(text.trim_start_matches('$').trim_start_matches("0x"), 16).ok(),
     };
     address.with_context(|| format!("`{text}` is neither a hexadecimal address nor a label in a mapped bank"))

@@ -111,8 +111,7 @@ impl Player {
         }
         self.states.forget_undo();
         if self.session.is_adrift() {
-            let viewed = self.seeking().map_or(self.shown_frame(), |(frame, _)| frame);
-            self.start_seek(viewed);
+            self.start_seek(self.viewed_frame());
         }
     }
 
@@ -191,7 +190,11 @@ impl Player {
         Ok(self.session.change(change)?)
     }
 
-    pub fn set_cheats(&mut self, codes: &str) -> Result<()> {
+    pub fn switch_disk_side(&mut self) -> Result<()> {
+todo!()
+}
+
+pub fn set_cheats(&mut self, codes: &str) -> Result<()> {
         let codes = codes.split([' ', ',', '+']).filter(|code| !code.is_empty());
         let cheats = codes.map(str::parse::<Cheat>).collect::<Result<_, _>>()?;
         self.change(Change::Cheats(cheats))

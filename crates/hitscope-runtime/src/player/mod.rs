@@ -147,7 +147,12 @@ impl Player {
         self.session.frame().saturating_sub(1)
     }
 
-    /// Call about once a second: reloads scripts that were saved, and writes the battery save and the take.
+    /// The frame on screen, or the one that a seek will bring there.
+pub fn viewed_frame(&self) -> u64 {
+self.seeking().map_or(self.shown_frame(), |(frame, _)| frame)
+}
+
+/// Call about once a second: reloads scripts that were saved, and writes the battery save and the take.
     pub fn housekeep(&mut self) {
         self.reload_saved_scripts();
         if let Some(job) = self.catching_up.take_if(|job| job.is_finished()) {

@@ -40,8 +40,12 @@ fn open(play: &Play) -> Result<Option<&'static str>> {
     if let (None, Some(_)) = (&movie, play.source.power_on_ram) {
         movie = Some(play.source.movie_for(&game)?);
     }
-    let launch = hitscope_gui::Launch {
-        scripts: play.scripts.load(&game)?,
+    let mut scripts = play.scripts.load(&game)?;
+let discovered = hitscope_runtime::saves::Folders::of_user().discovered_script(&game);
+if play.scripts.script.is_empty() && !play.scripts.no_script && discovered.exists() {
+scripts.push(hitscope_runtime::read_script(&discovered, None, false)?);
+}
+let launch = hitscope_gui::Launch { scripts,
         game,
         movie,
         region: play.source.region(),
