@@ -54,6 +54,7 @@ for _, direction in ipairs { "attack", "damage" } do
   local names = {}
   for index = 0, #ROOMS do
     names[index] = ROOMS[index] .. "_" .. direction
+    hs.effect(names[index], direction == "damage" and "hurts" or "hurts_other")
   end
   hs.routine {
     at = "test_" .. direction,
@@ -65,6 +66,7 @@ end
 hs.routine {
   name = "line_attack",
   at = "test_line",
+  effect = "hurts_other",
   shapes = function()
     local x, y = ram[BOX_A], ram[BOX_A + 1]
     return KINDS[ram[BOX_A + 4]]:line { id = 0, x = x, y = y, x2 = x + ram[BOX_A + 2] - 1, y2 = y }, box(BOX_B)
@@ -75,6 +77,7 @@ hs.routine {
 hs.routine {
   name = "bricks_attack",
   at = "test_tile",
+  effect = "hurts_other",
   shapes = function()
     local x, y = ram[BOX_A], ram[BOX_A + 1]
     local column, row = (x + ram[SCROLL]) // 8, y // 8
@@ -84,8 +87,21 @@ hs.routine {
   hit = "carry",
 }
 
+local WALL, WALL_COLUMN, WALL_COLUMNS, WALL_TOP, WALL_BOTTOM = hs.address "wall", 20, 4, 8, 23
+hs.terrain {
+  size = 8,
+  active = function() return ROOMS[ram[ROOM]] == "bricks" end,
+  camera = function() return ram[SCROLL], 0 end,
+  at = function(x, y)
+    local column, row = x % 256 // 8 - WALL_COLUMN, y // 8
+    local is_in_wall = column >= 0 and column < WALL_COLUMNS and row >= WALL_TOP and row <= WALL_BOTTOM
+    return is_in_wall and ram[WALL + row * WALL_COLUMNS + column] ~= 0
+  end,
+}
+
 local function in_pixel_room() return ROOMS[ram[ROOM]] == "pixels" end
 hs.sprite_zero(player, brick, in_pixel_room)
+hs.effect("sprite_zero", "hurts")
 hs.on_frame(function()
   if in_pixel_room() then hs.show(player:sprite(0), 0) end
 end)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds lab.nes, lab.lbl and demo.fm2 into a folder (default: this one). Needs cc65.
+# Builds lab.nes, lab.fds, lab.lbl and demo.fm2 into a folder (default: this one). Needs cc65.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 out=${1:-$here}
@@ -9,6 +9,8 @@ trap 'rm -rf "$work"' EXIT
 ca65 -g -I "$here" "$here/lab.s" -o "$work/lab.o"
 ld65 -C "$here/lab.cfg" "$work/lab.o" -o "$out/lab.nes" -Ln "$work/lab.lbl"
 grep -E ' \.[a-z][a-z_]*$' "$work/lab.lbl" | LC_ALL=C sort -u > "$out/lab.lbl"
+ca65 -D DISK -I "$here" "$here/lab.s" -o "$work/disk.o"
+ld65 -C "$here/disk.cfg" "$work/disk.o" -o "$out/lab.fds"
 
 checksum=$(printf '%b' "$(tail -c +17 "$out/lab.nes" | md5sum | cut -c1-32 | sed 's/../\\x&/g')" | base64)
 {

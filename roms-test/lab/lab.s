@@ -52,8 +52,12 @@ WALL_COLUMNS = 4
     height .byte
 .endstruct
 
+.ifdef DISK
+.include "disk.s"
+.else
 .segment "HEADER"
     .byte "NES", $1A, 1, 1
+.endif
 
 .zeropage
 pointer:      .res 2

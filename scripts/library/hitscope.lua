@@ -9,6 +9,9 @@
 --- `0xRRGGBB`, `"#rrggbb"`, `"#rrggbbaa"`, or white, black, grey, red, green, blue, yellow, orange, purple, cyan, pink.
 ---@alias hitscope.Color integer|string
 
+--- What a hit does: it hurts the player, hurts the other object, collects it, or stops or carries the object.
+---@alias hitscope.Effect "hurts"|"hurts_other"|"collects"|"supports"|"unknown"
+
 --- Made by a kind, to be tested or shown.
 ---@class hitscope.Shape
 
@@ -71,6 +74,29 @@
 ---@field miss_at? hitscope.Address|hitscope.Address[] reached on a miss, or after `hit_at`
 ---@field done_at? hitscope.Address|hitscope.Address[] where to read `hit`, instead of on return
 ---@field delay? integer in place of `hs.delay`
+---@field effect? hitscope.Effect what its hits do; `hs.effect` says that of the names that `shapes` gives
+
+--- What `hs.terrain` takes. A class is `"solid"`, `"platform"` (solid from above), `"hazard"` or any other word.
+---@class hitscope.Terrain
+---@field at? fun(x: integer, y: integer): any the class at a point of the map; `true` is solid, and nothing is open
+---@field classes? table<any, string> the class of each value that `at` returns
+---@field size? integer of a cell, default 16
+---@field width? integer in place of `size`
+---@field height? integer in place of `size`
+---@field camera? fun(): integer?, integer? the point of the map at the screen's top left corner; default `hs.camera`
+---@field active? fun(): boolean whether there is terrain now
+---@field looks? table<string, string> in place of `at`: for each class, the background tiles' checksums, from discovery
+
+--- What `hs.call` takes.
+---@class hitscope.Call
+---@field at integer|string the routine's CPU address
+---@field banks? table<integer, integer> the PRG offset to map at each CPU address, 8 KiB at a time
+---@field stop_at? integer|string where to stop, if not on the routine's return
+---@field a? integer
+---@field x? integer
+---@field y? integer
+---@field carry? boolean
+---@field ram? table<integer, integer> bytes to set first
 
 --- What `hs.objects` takes. A size or offset is a number, `{ table_address }`, a label, or a function of the slot.
 ---@class hitscope.ObjectsSpec
@@ -161,6 +187,21 @@ function hs.kind(spec) end
 ---@param spec hitscope.RoutineSpec
 function hs.routine(spec) end
 
+--- Says what the hits of the tests with this name do.
+---@param routine string
+---@param effect hitscope.Effect
+function hs.effect(routine, effect) end
+
+--- Declares the game's map, which is then drawn over the whole screen.
+---@param spec hitscope.Terrain
+function hs.terrain(spec) end
+
+--- Runs one of the game's routines on a scratch copy of the console. Returns its registers and its memory, or nothing
+--- if it does not return.
+---@param spec hitscope.Call
+---@return hitscope.Cpu?, table<integer|string, integer>?
+function hs.call(spec) end
+
 --- Describes a table of objects in RAM, for a routine's `a` or `b`. They can then be dragged too.
 ---@param spec hitscope.ObjectsSpec
 ---@return fun(cpu: hitscope.Cpu): hitscope.Shape
@@ -220,6 +261,18 @@ function hs.on_read(at, callback) end
 ---@param callback fun(address: integer, value: integer, previous: integer, pc: integer): integer?
 ---@return hitscope.Hook
 function hs.on_write(at, callback) end
+
+--- Calls after the game reads PPU memory through $2007.
+---@param at integer|[integer, integer]
+---@param callback fun(address: integer, value: integer)
+---@return hitscope.Hook
+function hs.on_ppu_read(at, callback) end
+
+--- Calls after the game writes PPU memory through $2007.
+---@param at integer|[integer, integer]
+---@param callback fun(address: integer, value: integer)
+---@return hitscope.Hook
+function hs.on_ppu_write(at, callback) end
 
 --- Inside a hook: calls once, when the routine that is running returns.
 ---@param callback fun(cpu: hitscope.Cpu)

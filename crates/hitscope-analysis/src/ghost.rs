@@ -7,8 +7,11 @@ use anyhow::Result;
 use hitscope_collide::{Geometry, Object, Rect};
 use hitscope_core::Outputs;
 use hitscope_overlay::{Mark, Style};
+use hitscope_probe::{Bench, Sighting};
 use hitscope_runtime::{Progress, Replay};
 use hitscope_session::backdrop;
+
+use crate::situation::player_from;
 
 /// The path is drawn this many frames to either side of the one on screen.
 const TAIL_FRAMES: u64 = 60;
@@ -19,6 +22,22 @@ struct Glimpse {
     scrolled: [i32; 2],
     scroll: [i32; 2],
     objects: BTreeMap<Object, Rect>,
+}
+
+impl Glimpse {
+    /// With no objects yet. A picture without a scroll of its own has the last one's.
+    fn after(last: Option<&Self>, scroll: Option<[i32; 2]>) -> Self {
+        let scroll = scroll.or(last.map(|last| last.scroll)).unwrap_or([0, 0]);
+        let scrolled = last.map_or([0, 0], |last| {
+            let [x, y] = backdrop::scrolled(last.scroll, scroll);
+            [last.scrolled[0] + x, last.scrolled[1] + y]
+        });
+        Self {
+            scrolled,
+            scroll,
+            objects: BTreeMap::new(),
+        }
+    }
 }
 
 pub struct Ghost {
@@ -36,24 +55,11 @@ impl Ghost {
             replay.run_frame(&mut session)?;
             progress.tick()?;
             let host = session.host();
-            let scroll = backdrop::scroll(host.console.picture()).unwrap_or([0, 0]);
-            let scrolled = glimpses.values().next_back().map_or([0, 0], |last| {
-                let [x, y] = backdrop::scrolled(last.scroll, scroll);
-                [last.scrolled[0] + x, last.scrolled[1] + y]
-            });
-            let shapes = host.recorder.scene.shapes(&host.kinds, &Style::default());
-            let objects = shapes
-                .iter()
-                .map(|(shape, _)| (shape.object.clone(), shape.geometry.bounds()))
-                .collect();
-            glimpses.insert(
-                frame,
-                Glimpse {
-                    scrolled,
-                    scroll,
-                    objects,
-                },
-            );
+            let mut glimpse = Glimpse::after(glimpses.values().next_back(), backdrop::scroll(host.console.picture()));
+            for (shape, _) in host.recorder.scene.shapes(&host.kinds, &Style::default()) {
+                glimpse.objects.insert(shape.object.clone(), shape.geometry.bounds());
+            }
+            glimpses.insert(frame, glimpse);
         }
         Ok(Self { glimpses })
     }
@@ -62,39 +68,43 @@ impl Ghost {
     pub fn record_player(replay: &Replay, frames: Range<u64>, object: &Object, progress: &Progress) -> Result<Self> {
         let rom = &replay.game.rom;
         let mut console = replay.part(frames.clone())?.console();
-        let state = console.snapshot();
-        let player = hitscope_probe::Subject::player(rom, &state);
+        let mut middle = replay.part(frames.start.midpoint(frames.end)..frames.end)?.console();
+        let middle_state = middle.snapshot();
+        let player = player_from(rom, replay.take(), &middle_state)?;
         let sighting = player
             .as_ref()
-            .and_then(|player| player.sight(&mut hitscope_probe::Bench::at(rom, &state)));
-        let (Some(player), Some(mut sighting)) = (player, sighting) else {
+            .and_then(|player| player.sight(&mut Bench::at(rom, &middle_state)));
+        let (Some(player), Some(anchor)) = (player, sighting) else {
             return Self::record(replay, frames, progress);
         };
         console.set_outputs(Outputs::PICTURE);
         progress.add_work(frames.end - frames.start);
-        let mut glimpses = BTreeMap::new();
-        let mut scrolled = [0, 0];
+        let mut glimpses = BTreeMap::<u64, Glimpse>::new();
+        let mut positions = BTreeMap::new();
         for frame in console.frame()..frames.end {
-            let position = player.position(&console);
+            positions.insert(frame, player.position(&console));
             replay.take().run_frame(&mut console)?;
             progress.tick()?;
-            let scroll = backdrop::scroll(console.picture()).unwrap_or(sighting.scroll);
-            let [x, y] = backdrop::scrolled(sighting.scroll, scroll);
-            scrolled = [scrolled[0] + x, scrolled[1] + y];
-            let figure = sighting.figure_at(&player, position, scroll);
-            sighting = hitscope_probe::Sighting {
-                figure,
-                position,
-                scroll,
-            };
-            glimpses.insert(
-                frame,
-                Glimpse {
-                    scrolled,
-                    scroll,
-                    objects: [(object.clone(), figure)].into(),
-                },
-            );
+            let glimpse = Glimpse::after(glimpses.values().next_back(), backdrop::scroll(console.picture()));
+            glimpses.insert(frame, glimpse);
+        }
+        // A position may wrap, so the figure is followed frame by frame, both ways from where it was seen.
+        let seen_in = middle_state.frame();
+        let earlier: Vec<u64> = (frames.start..seen_in).rev().collect();
+        for order in [earlier, (seen_in..frames.end).collect()] {
+            let mut sighting = anchor;
+            for frame in order {
+                let (Some(glimpse), Some(&position)) = (glimpses.get_mut(&frame), positions.get(&frame)) else {
+                    continue;
+                };
+                let figure = sighting.figure_at(&player, position, glimpse.scroll);
+                sighting = Sighting {
+                    figure,
+                    position,
+                    scroll: glimpse.scroll,
+                };
+                glimpse.objects.insert(object.clone(), figure);
+            }
         }
         Ok(Self { glimpses })
     }

@@ -1,7 +1,8 @@
 //! The moment from which sweeps, searches and probes start.
 
 use anyhow::{Context, Result, ensure};
-use hitscope_core::{Outputs, Snapshot};
+use hitscope_core::{Outputs, Rom, Snapshot};
+use hitscope_probe::{Bench, Subject};
 use hitscope_runtime::{Progress, Replay, SaveState, Session, Take};
 use hitscope_session::backdrop;
 
@@ -70,4 +71,20 @@ impl Situation {
         take.pad_to(self.frame);
         Ok(take)
     }
+}
+
+/// The object that the controller moves. It is looked for at several moments from `state` on, as one alone can mislead.
+pub(crate) fn player_from(rom: &Rom, take: &Take, state: &Snapshot) -> Result<Option<Subject>> {
+    const MOMENTS: usize = 4;
+    const FRAMES_BETWEEN: u32 = 20;
+
+    let mut console = Bench::at(rom, state).console;
+    let mut moments = Vec::new();
+    for _ in 0..MOMENTS {
+        moments.push(console.snapshot());
+        for _ in 0..FRAMES_BETWEEN {
+            take.run_frame(&mut console)?;
+        }
+    }
+    Ok(Subject::player_of_play(rom, &moments))
 }

@@ -1,6 +1,5 @@
 use std::sync::LazyLock;
 
-use hitscope_analysis::sweep::{Axis, Goal, Knob, Sweep};
 use hitscope_analysis::{Analyser, Category, Report, analyse_replay};
 use hitscope_collide::trace::{Header, Record};
 use hitscope_collide::{Geometry, Object, Rect, Shape, Test};
@@ -115,66 +114,6 @@ fn names_from_scripts_stay_text() {
         String::from_utf8(report.to_csv().unwrap())
             .unwrap()
             .contains("rate,'=<script>")
-    );
-}
-
-fn sweep(start: u64, frames: u64, axes: Vec<Axis>, goal: Goal) -> Sweep {
-    Sweep {
-        replay: demo(),
-        state: None,
-        start,
-        frames,
-        axes,
-        goal,
-        hold: 1,
-        pin: false,
-        shard: (0, 1),
-    }
-}
-
-#[test]
-fn the_laser_hurts_one_time_in_eight_on_any_number_of_threads_or_shards() {
-    let mut sweep = sweep(
-        2162,
-        44,
-        vec![Axis {
-            name: "shift".into(),
-            knob: Knob::Shift,
-            values: 0..=7,
-        }],
-        Goal::Hit(vec!["laser".into(), "player".into()]),
-    );
-    let on = |threads, sweep: &Sweep| {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap()
-            .install(|| sweep.run(&Progress::default()).unwrap())
-    };
-    let whole = on(1, &sweep);
-    assert_eq!((&*whole.odds(), &whole), ("hit in 1 of 8", &on(3, &sweep)));
-    sweep.shard = (0, 2);
-    assert!(on(1, &sweep).trials.iter().eq(whole.trials.iter().step_by(2)));
-}
-
-#[test]
-fn sweeping_a_position_maps_the_true_hit_region() {
-    let axis = |name: &str, values| Axis {
-        name: name.into(),
-        knob: Knob::Ram(Game::lab().symbols.cpu_address(name).unwrap()),
-        values,
-    };
-    // The demo walks right on this frame, so the player is tested one pixel on from where it is put.
-    let sweep = sweep(
-        250,
-        1,
-        vec![axis("player_x", 100..=140), axis("player_y", 110..=140)],
-        Goal::Predicate("ram.hurt > 0".into()),
-    );
-    let summary = sweep.run(&Progress::default()).unwrap().summary();
-    assert!(
-        summary.contains("player_x: true at 110..128\nplayer_y: true at 115..133"),
-        "{summary}"
     );
 }
 

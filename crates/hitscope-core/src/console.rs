@@ -261,14 +261,12 @@ impl Console {
     /// Shows a picture that was kept with a state, until the next frame replaces it.
     pub fn set_picture(&mut self, picture: &Picture) {
         let ours = &mut self.bus.picture;
-        ours.indices
-            .iter_mut()
-            .zip(&picture.indices)
-            .for_each(|(ours, theirs)| *ours = *theirs);
-        ours.emphasis
-            .iter_mut()
-            .zip(&picture.emphasis)
-            .for_each(|(ours, theirs)| *ours = *theirs);
+        for (ours, theirs) in ours.indices.iter_mut().zip(&picture.indices) {
+            *ours = *theirs;
+        }
+        for (ours, theirs) in ours.emphasis.iter_mut().zip(&picture.emphasis) {
+            *ours = *theirs;
+        }
     }
 
     /// The sound of the last finished frame.

@@ -25,6 +25,7 @@ mod bus;
 mod cartridge;
 mod console;
 mod cpu;
+mod disk;
 mod hooks;
 mod input;
 mod inspect;

@@ -1,4 +1,7 @@
 //! Snapshots as bytes: MessagePack with field names, so that a later layout can read an earlier one.
+//!
+//! The stored names are the schema, which `tests/state-schema.txt` lists and a test holds the code to. A field that is
+//! renamed keeps its stored name with `#[serde(rename)]`, and a new one has `#[serde(default)]`.
 
 use crate::console::{Console, Snapshot};
 
@@ -28,7 +31,9 @@ impl Console {
             && machine.ppu.frames.wrapping_sub(machine.frame) <= 1
             && machine.ppu.is_plausible(machine.region, machine.cycle)
             && machine.apu.is_plausible(machine.region, machine.cycle)
-            && machine.cartridge.reattach(&self.bus.machine.cartridge, machine.cycle);
+            && machine
+                .cartridge
+                .reattach(&self.bus.machine.cartridge, &self.rom, machine.cycle);
         if plausible {
             Ok(snapshot)
         } else {

@@ -53,12 +53,14 @@ fn random_program(dice: &mut Dice) -> Vec<u8> {
 
 fn random_console(mapper: u16, seed: u64) -> Console {
     let dice = &mut Dice::new(seed << 16 | u64::from(mapper));
-    let mut file = image(mapper, 0, true, &random_program(dice));
+    // Odd seeds try the other submappers, and CHR RAM.
+    let submapper = if seed.is_multiple_of(2) { 0 } else { dice.below(6) as u8 };
+    let has_chr_rom = seed.is_multiple_of(2) || dice.below(2) == 0;
+    let mut file = image(mapper, submapper, has_chr_rom, &random_program(dice));
     let patterns: Vec<u8> = (0..4001).map(|_| dice.byte() & dice.byte()).collect();
-    file[16 + 0x80000..]
-        .iter_mut()
-        .zip(patterns.iter().cycle())
-        .for_each(|(byte, pattern)| *byte = *pattern);
+    for (byte, pattern) in file[16 + 0x80000..].iter_mut().zip(patterns.iter().cycle()) {
+        *byte = *pattern;
+    }
     let region = [Region::Ntsc, Region::Ntsc, Region::Pal, Region::Dendy][dice.below(4)];
     let mut console = Console::new(
         &Rom::parse(&file).unwrap(),
@@ -67,9 +69,10 @@ fn random_console(mapper: u16, seed: u64) -> Console {
             ..PowerOn::default()
         },
     );
-    (0x2000..0x3000)
-        .chain(0x3F00..0x3F20)
-        .for_each(|address| console.write(hitscope_core::Memory::Ppu, address, dice.byte()));
+    let first_writable = if has_chr_rom { 0x2000 } else { 0 };
+    for address in (first_writable..0x3000).chain(0x3F00..0x3F20) {
+        console.write(hitscope_core::Memory::Ppu, address, dice.byte());
+    }
     let spread = [60, 256][dice.below(2)];
     (0x200..0x300).for_each(|address| console.write(hitscope_core::Memory::Ram, address, dice.below(spread) as u8));
     console
@@ -111,7 +114,7 @@ fn cases() -> impl Iterator<Item = (u16, u64)> {
         .map(|mapper| mapper.parse().unwrap());
     BOARDS
         .iter()
-        .filter(move |board| only.is_none_or(|only| board.mapper == only))
+        .filter(move |board| board.mapper != 20 && only.is_none_or(|only| board.mapper == only))
         .flat_map(move |board| {
             (0..if matches!(board.mapper, 0 | 4 | 5 | 9) {
                 seeds * 10
@@ -123,7 +126,7 @@ fn cases() -> impl Iterator<Item = (u16, u64)> {
 }
 
 #[test]
-fn shortcuts_change_no_pixel_flag_or_bus_access() {
+fn shortcuts_change_no_pixel_sample_flag_or_bus_access() {
     for (mapper, seed) in cases() {
         let [mut fast, mut blind, mut reference] = [(); 3].map(|()| random_console(mapper, seed));
         blind.set_outputs(Outputs::NONE);
@@ -137,6 +140,10 @@ fn shortcuts_change_no_pixel_flag_or_bus_access() {
                 &mut blind,
                 &mut reference,
                 &format!("without outputs, mapper {mapper}, seed {seed}"),
+            );
+            assert!(
+                fast.samples() == reference.samples(),
+                "the sound of mapper {mapper}, seed {seed}"
             );
             let (ours, theirs) = (fast.picture(), reference.picture());
             let wrong = (0..ours.indices.len())

@@ -1,19 +1,18 @@
-//! nestest against its published log. It needs the staged corpus, and says so when that is absent.
+//! nestest against its published log.
 
 use std::path::PathBuf;
 
 use hitscope_core::{Console, PowerOn, Registers, Rom};
 
 #[test]
+#[ignore = "needs the staged corpus"]
 fn registers_and_cycles_match_the_log_line_by_line() {
     let corpus = std::env::var_os("HITSCOPE_CORPUS").map_or_else(
         || std::env::home_dir().unwrap_or_default().join(".cache/hitscope/corpus"),
         PathBuf::from,
     );
     let folder = corpus.join("christopherpow/nes-test-roms/other");
-    let Ok(log) = std::fs::read_to_string(folder.join("nestest.log")) else {
-        return eprintln!("not run: the corpus is not staged");
-    };
+    let log = std::fs::read_to_string(folder.join("nestest.log")).expect("the corpus is not staged");
     let mut console = Console::new(
         &Rom::parse(&std::fs::read(folder.join("nestest.nes")).unwrap()).unwrap(),
         PowerOn::default(),

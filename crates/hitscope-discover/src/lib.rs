@@ -66,13 +66,17 @@ pub fn discover(replay: &Replay, progress: &Progress) -> Result<Discovery> {
 
 /// The routines and the terrain.
 pub fn study(replay: &Replay, progress: &Progress) -> Result<Study> {
+    // A moment of terrain takes about as long as watching this many frames.
+    const MOMENT_WORK: u64 = 100;
+
+    progress.add_work(TERRAIN_MOMENTS * MOMENT_WORK);
     let moments = stretches::moments(replay, TERRAIN_MOMENTS, progress)?;
     let player = Subject::player_of_play(&replay.game.rom, &moments);
     let discovery = routines_with_meanings(replay, player.as_ref(), progress)?;
     let mut terrain = Default::default();
     if let Some(player) = player {
         let mut learner = TerrainLearner::new(&replay.game.rom, player);
-        learner.learn(&moments, || progress.tick())?;
+        learner.learn(&moments, || progress.advance(MOMENT_WORK))?;
         terrain = learner.looks();
     }
     Ok(Study { discovery, terrain })

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use hitscope_collide::Test;
-use hitscope_core::HEIGHT;
+use hitscope_collide::{Rect, Test};
+use hitscope_core::{HEIGHT, WIDTH};
 use hitscope_runtime::{Progress, Replay, ScriptSource};
 
 use crate::result::rounded;
@@ -16,6 +16,12 @@ const SAME_TEST_CYCLES: u64 = 1500;
 const MOST_PAIRS: usize = 8000;
 /// Objects are parked from here on.
 const LAST_PLACES: i32 = 240;
+const SCREEN: Rect = Rect {
+    x: 0,
+    y: 0,
+    w: WIDTH as i32,
+    h: HEIGHT as i32,
+};
 const SURE: f64 = 0.9;
 /// Empty slots and flickering sprites keep even a right script from having more of its shapes on sprites than this.
 const WELL_PLACED: f64 = 0.7;
@@ -31,6 +37,8 @@ struct Tally {
     wrapped: u64,
     /// Tests with a box of negative size. A game's own sums give one now and then; a misread high byte gives it always.
     inside_out: u64,
+    /// Tests with both shapes on screen.
+    in_view: u64,
     /// The tests that were compared with their neighbours, and by routine, those of them that it recorded too.
     compared: u64,
     shared: Vec<u64>,
@@ -43,6 +51,7 @@ impl Tally {
         let bounds = test.shapes().map(|shape| shape.geometry.bounds());
         self.tests += 1;
         self.inside_out += u64::from(bounds.iter().any(|it| it.w < 0 || it.h < 0));
+        self.in_view += u64::from(bounds.iter().all(|it| it.grown(1).overlaps(SCREEN)));
         if bounds.iter().any(|it| it.y < HEIGHT as i32) {
             self.wrapped += u64::from(test.disagrees() && may_have_wrapped(test));
             self.contacts += u64::from(test.hit || test.disagrees());
@@ -71,7 +80,9 @@ impl Tally {
 
     fn is_wrong(&self) -> bool {
         let is_excused = self.wrapped == self.disagreements && self.contacts > self.disagreements + 2;
+        let is_out_of_sight = self.contacts == 0 && self.in_view * 20 < self.tests;
         self.tests == 0
+            || is_out_of_sight
             || self.inside_out * 2 > self.tests
             || self.disagreements > 3 && self.disagreements * 3 > self.contacts * 2 && !is_excused
     }
@@ -109,50 +120,71 @@ fn tally(replay: &Replay, routines: &[Routine], progress: &Progress) -> Result<V
         };
         routines.len()
     ];
-    let mut count = |tests: Vec<Test>| {
-        let tests: Vec<(usize, Test)> = tests
-            .into_iter()
-            .filter_map(|test| Some((test.routine.parse().ok()?, test)))
-            .collect();
-        // Comparing is quadratic, so of crowded frames only a scattered few are.
-        let dice = tests
-            .first()
-            .map_or(0, |(_, test)| test.frame.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as usize;
-        let compares = dice.is_multiple_of(1 + tests.len().pow(2) / MOST_PAIRS);
-        for (at, (index, test)) in tests.iter().enumerate() {
-            let tally = &mut tallies[*index];
-            tally.add(test);
-            if !compares {
-                continue;
-            }
-            tally.compared += 1;
-            let is_near = |(_, other): &&(usize, Test)| other.cycle.abs_diff(test.cycle) <= SAME_TEST_CYCLES;
-            let near = tests[..at]
-                .iter()
-                .rev()
-                .take_while(is_near)
-                .chain(tests[at + 1..].iter().take_while(is_near));
-            let is_same = |(other, theirs): &&(usize, Test)| {
-                let (routine, other) = (&routines[*index], &routines[*other]);
-                test.has_gaps_of(theirs) || routine.shares_code_with(other) || routine.calls_on(other)
-            };
-            let follows_hit =
-                |(other, theirs): &(usize, Test)| other != index && theirs.hit && theirs.cycle < test.cycle;
-            tally.repeated_hits += u64::from(test.hit && near.clone().any(follows_hit));
-            let others: BTreeSet<usize> = near.filter(is_same).map(|(other, _)| *other).collect();
-            others.into_iter().for_each(|other| tally.shared[other] += 1);
-        }
-    };
     let mut session = replay.session()?;
     for _ in replay.frames() {
-        replay
-            .run_frame(&mut session)?
-            .into_iter()
-            .for_each(|record| count(record.tests));
+        if let Some(record) = replay.run_frame(&mut session)? {
+            count_frame(record.tests, routines, &mut tallies);
+        }
         progress.tick()?;
     }
-    session.finish().into_iter().for_each(|record| count(record.tests));
+    if let Some(record) = session.finish() {
+        count_frame(record.tests, routines, &mut tallies);
+    }
     Ok(tallies)
+}
+
+/// A test, and the index of the routine that recorded it.
+struct Recorded {
+    routine: usize,
+    test: Test,
+}
+
+fn count_frame(tests: Vec<Test>, routines: &[Routine], tallies: &mut [Tally]) {
+    let with_routine = |test: Test| {
+        Some(Recorded {
+            routine: test.routine.parse().ok()?,
+            test,
+        })
+    };
+    let tests: Vec<Recorded> = tests.into_iter().filter_map(with_routine).collect();
+    // Comparing is quadratic, so of crowded frames only a scattered few are.
+    let dice = tests
+        .first()
+        .map_or(0, |first| first.test.frame.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as usize;
+    let compares = dice.is_multiple_of(1 + tests.len().pow(2) / MOST_PAIRS);
+    for (at, own) in tests.iter().enumerate() {
+        let tally = &mut tallies[own.routine];
+        tally.add(&own.test);
+        if compares {
+            let is_near = |other: &&Recorded| other.test.cycle.abs_diff(own.test.cycle) <= SAME_TEST_CYCLES;
+            let before = tests[..at].iter().rev().take_while(is_near);
+            let after = tests[at + 1..].iter().take_while(is_near);
+            compare_with_neighbours(own, before.chain(after), routines, tally);
+        }
+    }
+}
+
+fn compare_with_neighbours<'a>(
+    own: &Recorded,
+    neighbours: impl Iterator<Item = &'a Recorded>,
+    routines: &[Routine],
+    tally: &mut Tally,
+) {
+    let routine = &routines[own.routine];
+    let mut follows_hit = false;
+    let mut twins = BTreeSet::new();
+    for other in neighbours {
+        follows_hit |= other.routine != own.routine && other.test.hit && other.test.cycle < own.test.cycle;
+        let theirs = &routines[other.routine];
+        if own.test.has_gaps_of(&other.test) || routine.shares_code_with(theirs) || routine.calls_on(theirs) {
+            twins.insert(other.routine);
+        }
+    }
+    tally.compared += 1;
+    tally.repeated_hits += u64::from(own.test.hit && follows_hit);
+    for twin in twins {
+        tally.shared[twin] += 1;
+    }
 }
 
 /// The routines to keep, the most called first, and those that are wrong.
@@ -235,6 +267,14 @@ mod tests {
             tally.add(&serde_json::from_value(test).unwrap());
         }
         tally
+    }
+
+    #[test]
+    fn shapes_that_never_meet_and_are_never_in_view_are_no_collision() {
+        let mut tally = misses_with_widths(&[14; 30]);
+        assert!(!tally.is_wrong());
+        tally.in_view = 1;
+        assert!(tally.is_wrong());
     }
 
     #[test]

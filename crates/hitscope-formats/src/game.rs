@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use hitscope_core::Rom;
 
 use md5::{Digest, Md5};
@@ -39,31 +39,28 @@ impl Game {
     }
 
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
-        let rom = Rom::parse(bytes)?;
-        let md5 = Md5::new()
-            .chain_update(&rom.prg)
-            .chain_update(&rom.chr)
-            .finalize()
-            .into();
-        let sha1 = Sha1::new()
-            .chain_update(&rom.prg)
-            .chain_update(&rom.chr)
-            .finalize()
-            .into();
+        Ok(Self::of_rom(name, Rom::parse(bytes)?, bytes == LAB))
+    }
+
+    fn of_rom(name: &str, rom: Rom, is_lab: bool) -> Self {
+        let contents = if rom.disk.is_empty() {
+            [&rom.prg[..], &rom.chr].concat()
+        } else {
+            rom.disk.to_vec()
+        };
+        let md5 = Md5::digest(&contents).into();
+        let sha1 = Sha1::digest(&contents).into();
         let mut symbols = Symbols::default();
-        if bytes == LAB {
+        if is_lab {
             symbols.read(include_str!("../../../roms-test/lab/lab.lbl"), None);
         }
-        Ok(Self {
-            rom,
-            info: GameInfo {
-                name: name.to_owned(),
-                path: None,
-                md5,
-                sha1,
-            },
-            symbols,
-        })
+        let info = GameInfo {
+            name: name.to_owned(),
+            path: None,
+            md5,
+            sha1,
+        };
+        Self { rom, info, symbols }
     }
 
     pub fn open(path: &Path, patches: &[PathBuf]) -> Result<Self> {
@@ -73,7 +70,8 @@ impl Game {
     /// `member` names the ROM in an archive that holds several.
     pub fn open_member(path: &Path, member: Option<&str>, patches: &[PathBuf]) -> Result<Self> {
         let file = files::read(path, ROM_LIMIT)?;
-        let mut bytes = archive::unpack(file, member).with_context(named(path))?;
+        let original = archive::unpack(file, member).with_context(named(path))?;
+        let mut bytes = original.clone();
         for patch in patches {
             bytes = apply_patch(&bytes, &files::read(patch, ROM_LIMIT)?).with_context(named(patch))?;
         }
@@ -81,13 +79,30 @@ impl Game {
         let unpatched = member.map_or(path, Path::new);
         let named_after = patches.last().map_or(unpatched, PathBuf::as_path);
         let name = named_after.file_stem().unwrap_or_default().to_string_lossy();
-        let mut game = Self::from_bytes(&name, &bytes).with_context(named(path))?;
+        let mut rom = Rom::parse_patched(&bytes, &original).with_context(named(path))?;
+        if let Some(bios) = disk_bios_near(path).filter(|_| rom.has_own_bios()) {
+            let is_usable = rom.use_bios(&files::read(&bios, ROM_LIMIT)?);
+            ensure!(
+                is_usable,
+                "{}: this is not the Disk System's BIOS, which has 8 KiB",
+                bios.display()
+            );
+        }
+        let mut game = Self::of_rom(&name, rom, bytes == LAB);
         game.info.path = Some(path.to_owned());
         for (file, bank) in symbol_files(path) {
             game.symbols.read(&files::text(&files::read(&file, TEXT_LIMIT)?), bank);
         }
         Ok(game)
     }
+}
+
+/// The user's own copy of the Disk System's BIOS, beside the game or beside the program.
+fn disk_bios_near(game: &Path) -> Option<PathBuf> {
+    let neighbours = [game.to_owned()].into_iter().chain(std::env::current_exe());
+    let mut candidates =
+        neighbours.flat_map(|file| ["disksys.rom", "DISKSYS.ROM"].map(|name| file.with_file_name(name)));
+    candidates.find(|path| path.is_file())
 }
 
 /// `game.dbg`, `.mlb`, `.lbl` and the like, and FCEUX's `game.nes.BANK.nl`, with that bank.

@@ -14,4 +14,4 @@ pub use game::{Game, GameInfo};
 pub use movie::{Movie, MovieFormat};
 pub use patch::apply_patch;
 pub use symbols::{Location, Symbols};
-pub use take::{Branch, Change, Edit, MOST_FRAMES, Marker, Moment, MovieFrame, Start, StartState, Take};
+pub use take::{Branch, Change, Edit, MOST_FRAMES, Marker, Moment, MovieFrame, RowEdit, Start, StartState, Take};

@@ -28,9 +28,12 @@ fn main() -> anyhow::Result<()> {
     harness.key_press(egui::Key::F1);
     harness.run_steps(3);
     for tab in [
-        "Inspect", "Tests", "Filters", "Findings", "Scripts", "Debugger", "Memory", "Video", "States", "Settings",
+        "Inspect", "Tests", "Filters", "Scripts", "Debugger", "Memory", "Video", "States", "Settings", "Input",
     ] {
-        harness.get_by_label(tab).click();
+        for label in ["Panels".to_owned(), format!("{tab}…")] {
+            harness.get_by_label(&label).click();
+            harness.run_steps(3);
+        }
         harness.state_mut().player.seek(CROWD);
         let start = Instant::now();
         for _ in 0..FRAMES {

@@ -128,7 +128,10 @@ impl Action {
 
     /// Its key counts only while the debugger is on screen, and then comes before any other use of that key.
     pub fn needs_debugger(self) -> bool {
-        matches!(self, Self::StepInto | Self::StepOver | Self::StepOut | Self::StepInstructionBack)
+        matches!(
+            self,
+            Self::StepInto | Self::StepOver | Self::StepOut | Self::StepInstructionBack
+        )
     }
 }
 

@@ -20,15 +20,15 @@ pub struct Audio {
 
 impl Audio {
     pub fn open() -> Result<Self> {
-// ALSA would print each device that it fails to open.
-#[cfg(target_os = "linux")]
-let _complaints = alsa::Output::local_error_handler();
+        // ALSA would print each device that it fails to open.
+        #[cfg(target_os = "linux")]
+        let _complaints = alsa::Output::local_error_handler();
         let device = cpal::default_host()
             .default_output_device()
             .context("there is no sound device")?;
         let supported = device.default_output_config()?;
         let config = supported.config();
-let lost = Arc::new(AtomicBool::new(false));
+        let lost = Arc::new(AtomicBool::new(false));
         let rate = f64::from(config.sample_rate);
         let (queue, samples) = RingBuffer::new((rate * LATENCY_SECONDS * 3.0) as usize);
         let build = match supported.sample_format() {
@@ -59,8 +59,8 @@ let lost = Arc::new(AtomicBool::new(false));
     pub fn play(&mut self, samples: &[i16], volume: f32) -> f64 {
         let before = self.queued();
         for &sample in samples {
-let _ = self.queue.push(f32::from(sample) / 32_768.0 * volume);
-}
+            let _ = self.queue.push(f32::from(sample) / 32_768.0 * volume);
+        }
         hitscope_runtime::pacing::sample_rate(
             self.rate,
             (before + self.queued()) as f64 / 2.0 / (self.rate * LATENCY_SECONDS),
@@ -79,16 +79,16 @@ fn stream<T: SizedSample + FromSample<f32>>(
     lost: Arc<AtomicBool>,
 ) -> Result<Stream> {
     let channels = usize::from(config.channels).max(1);
-let target = samples.buffer().capacity() / 3;
-let mut level = 0.0;
-let mut flowing = false;
+    let target = samples.buffer().capacity() / 3;
+    let mut level = 0.0;
+    let mut flowing = false;
     let fill = move |output: &mut [T], _: &cpal::OutputCallbackInfo| {
         // After running dry it fades out and waits for a full buffer, so that there is one soft gap and no crackle.
         flowing |= samples.slots() >= target;
         for frame in output.chunks_mut(channels) {
             let next = if flowing { samples.pop().ok() } else { None };
             level = next.unwrap_or(level * 0.995);
-flowing = next.is_some();
+            flowing = next.is_some();
             frame.fill(T::from_sample(level));
         }
     };

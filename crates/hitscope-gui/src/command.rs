@@ -36,12 +36,21 @@ pub enum Command {
     Dismiss(Finding),
 
     Open(PathBuf),
-    OpenMember { archive: PathBuf, member: String },
-    ReplayMovie { offset: i64, ram: RamFill },
+    OpenMember {
+        archive: PathBuf,
+        member: String,
+    },
+    ReplayMovie {
+        offset: i64,
+        ram: RamFill,
+    },
 
     GoTo(u64),
     ShowTestsOf(u64),
-    GoToInstruction { frame: u64, cycle: u64 },
+    GoToInstruction {
+        frame: u64,
+        cycle: u64,
+    },
 
     Point(Mouse),
     /// A click on this pixel of the picture.
@@ -69,9 +78,16 @@ pub enum Command {
     Cheats(String),
     ToggleWatch(Watched),
     ToggleBreakpoint(Breakpoint),
-    Annotate { location: Location, label: String, comment: String },
+    Annotate {
+        location: Location,
+        label: String,
+        comment: String,
+    },
     StartRoutine(CodePlace),
-    SaveText { extension: &'static str, text: String },
+    SaveText {
+        extension: &'static str,
+        text: String,
+    },
 }
 
 /// A change of the microscope.

@@ -14,54 +14,59 @@ const NO_ANSWER: Duration = Duration::from_millis(600);
 
 /// Our own file dialog, for a desktop that has none.
 struct FileDialog {
-title: String,
-extensions: Vec<String>,
-/// The folder that is listed, or whatever the user is typing.
-typed: String,
-/// Each entry's label and path.
-entries: Vec<(String, PathBuf)>,
+    title: String,
+    extensions: Vec<String>,
+    /// The folder that is listed, or whatever the user is typing.
+    typed: String,
+    /// Each entry's label and path.
+    entries: Vec<(String, PathBuf)>,
 }
 
 impl FileDialog {
-fn list(&mut self, folder: PathBuf) {
-let folder = std::path::absolute(&folder).unwrap_or(folder);
-self.typed = folder.display().to_string();
-self.entries.clear();
-for entry in folder.read_dir().into_iter().flatten().flatten() {
-let path = entry.path();
-let name = entry.file_name().to_string_lossy().into_owned();
-if path.is_dir() && !name.starts_with('.') {
-self.entries.push((name + "/", path));
-} else if self.extensions.iter().any(|extension| has_extension(&path, extension)) {
-self.entries.push((name, path));
-}
-}
-self.entries.sort_by_key(|(label, _)| (!label.ends_with('/'), label.to_lowercase()));
-if let Some(parent) = folder.parent() {
-self.entries.insert(0, ("../".into(), parent.to_owned()));
-}
-}
+    fn list(&mut self, folder: PathBuf) {
+        let folder = std::path::absolute(&folder).unwrap_or(folder);
+        self.typed = folder.display().to_string();
+        self.entries.clear();
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            let path = entry.path();
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if path.is_dir() && !name.starts_with('.') {
+                self.entries.push((name + "/", path));
+            } else if self.extensions.iter().any(|extension| has_extension(&path, extension)) {
+                self.entries.push((name, path));
+            }
+        }
+        self.entries
+            .sort_by_key(|(label, _)| (!label.ends_with('/'), label.to_lowercase()));
+        if let Some(parent) = folder.parent() {
+            self.entries.insert(0, ("../".into(), parent.to_owned()));
+        }
+    }
 
-/// Returns the file, once one is chosen.
-fn show(&mut self, ui: &mut Ui) -> Option<PathBuf> {
-ui.heading(&self.title);
-let mut chosen = field(ui, &mut self.typed, "a folder or a file, then Enter", 520.0).then(|| PathBuf::from(&self.typed));
-let list = ScrollArea::vertical().max_height(360.0).min_scrolled_height(360.0).auto_shrink(false);
-list.show_rows(ui, 18.0, self.entries.len(), |ui, rows| {
-for (label, path) in &self.entries[rows] {
-if ui.selectable_label(false, label).clicked() {
-chosen = Some(path.clone());
-}
-}
-});
-if ui.button("Cancel").clicked() {
-ui.close();
-}
-if let Some(folder) = chosen.take_if(|path| path.is_dir()) {
-self.list(folder);
-}
-chosen
-}
+    /// Returns the file, once one is chosen.
+    fn show(&mut self, ui: &mut Ui) -> Option<PathBuf> {
+        ui.heading(&self.title);
+        let mut chosen =
+            field(ui, &mut self.typed, "a folder or a file, then Enter", 520.0).then(|| PathBuf::from(&self.typed));
+        let list = ScrollArea::vertical()
+            .max_height(360.0)
+            .min_scrolled_height(360.0)
+            .auto_shrink(false);
+        list.show_rows(ui, 18.0, self.entries.len(), |ui, rows| {
+            for (label, path) in &self.entries[rows] {
+                if ui.selectable_label(false, label).clicked() {
+                    chosen = Some(path.clone());
+                }
+            }
+        });
+        if ui.button("Cancel").clicked() {
+            ui.close();
+        }
+        if let Some(folder) = chosen.take_if(|path| path.is_dir()) {
+            self.list(folder);
+        }
+        chosen
+    }
 }
 
 #[derive(Default)]
@@ -90,8 +95,13 @@ impl Dialogs {
             }
         }
         let extensions = extensions.iter().map(|extension| extension.to_string()).collect();
-let mut dialog = FileDialog { title: what.to_owned(), extensions, typed: String::new(), entries: Vec::new() };
-dialog.list(folder.unwrap_or_else(|| ".".into()));
+        let mut dialog = FileDialog {
+            title: what.to_owned(),
+            extensions,
+            typed: String::new(),
+            entries: Vec::new(),
+        };
+        dialog.list(folder.unwrap_or_else(|| ".".into()));
         self.own = Some(dialog);
         None
     }
@@ -103,21 +113,31 @@ dialog.list(folder.unwrap_or_else(|| ".".into()));
     pub fn show(&mut self, context: &Context, commands: &mut Vec<Command>) {
         if let Some(dialog) = &mut self.own {
             let modal = Modal::new(Id::new("file")).show(context, |ui| dialog.show(ui));
-if modal.should_close() || modal.inner.is_some() {
-self.own = None;
-}
-commands.extend(modal.inner.map(Command::Open));
-}
+            if modal.should_close() || modal.inner.is_some() {
+                self.own = None;
+            }
+            commands.extend(modal.inner.map(Command::Open));
+        }
         let Some((archive, members)) = &self.archive else {
             return;
         };
         let modal = Modal::new(Id::new("archive")).show(context, |ui| {
             ui.heading("This archive holds several ROMs");
             let list = ScrollArea::vertical().max_height(400.0);
-            list.show(ui, |ui| members.iter().filter(|member| ui.button(*member).clicked()).last().cloned()).inner
+            list.show(ui, |ui| {
+                members
+                    .iter()
+                    .filter(|member| ui.button(*member).clicked())
+                    .last()
+                    .cloned()
+            })
+            .inner
         });
         let is_done = modal.should_close() || modal.inner.is_some();
-        commands.extend(modal.inner.map(|member| Command::OpenMember { archive: archive.clone(), member }));
+        commands.extend(modal.inner.map(|member| Command::OpenMember {
+            archive: archive.clone(),
+            member,
+        }));
         if is_done {
             self.archive = None;
         }

@@ -36,9 +36,30 @@ pub enum Tab {
 impl Tab {
     /// As the menu lists them.
     pub const GROUPS: [&[Self]; 4] = [
-        &[Self::Inspect, Self::Why, Self::Tests, Self::Filters, Self::Findings, Self::Timeline],
-        &[Self::Input, Self::Branches, Self::Sweep, Self::Search, Self::Movie, Self::Clip],
-        &[Self::Scripts, Self::Debugger, Self::Trace, Self::Memory, Self::Values, Self::Video],
+        &[
+            Self::Inspect,
+            Self::Why,
+            Self::Tests,
+            Self::Filters,
+            Self::Findings,
+            Self::Timeline,
+        ],
+        &[
+            Self::Input,
+            Self::Branches,
+            Self::Sweep,
+            Self::Search,
+            Self::Movie,
+            Self::Clip,
+        ],
+        &[
+            Self::Scripts,
+            Self::Debugger,
+            Self::Trace,
+            Self::Memory,
+            Self::Values,
+            Self::Video,
+        ],
         &[Self::States, Self::Settings],
     ];
 
@@ -112,7 +133,10 @@ fn tree_of(layout: Layout) -> Tree<Tab> {
 
 impl Dock {
     pub fn arranged(layout: Layout) -> Self {
-        Self { is_open: layout != Layout::Playing, tree: tree_of(layout) }
+        Self {
+            is_open: layout != Layout::Playing,
+            tree: tree_of(layout),
+        }
     }
 
     pub fn from_text(text: Option<&str>) -> Self {
@@ -166,8 +190,15 @@ impl Dock {
     fn side_group(&self) -> Option<TileId> {
         let tiles = &self.tree.tiles;
         let group_of = |tab: &Tab| tiles.parent_of(tiles.find_pane(tab)?);
-        let reserved: Vec<TileId> = [Tab::Game, Tab::Timeline, Tab::Input].iter().filter_map(group_of).collect();
-        Tab::GROUPS.into_iter().flatten().filter_map(group_of).find(|group| !reserved.contains(group))
+        let reserved: Vec<TileId> = [Tab::Game, Tab::Timeline, Tab::Input]
+            .iter()
+            .filter_map(group_of)
+            .collect();
+        Tab::GROUPS
+            .into_iter()
+            .flatten()
+            .filter_map(group_of)
+            .find(|group| !reserved.contains(group))
     }
 
     fn add(&mut self, tab: Tab) {
@@ -229,7 +260,10 @@ impl Behavior<Tab> for Frames<'_> {
     }
 
     fn simplification_options(&self) -> SimplificationOptions {
-        SimplificationOptions { all_panes_must_have_tabs: true, ..Default::default() }
+        SimplificationOptions {
+            all_panes_must_have_tabs: true,
+            ..Default::default()
+        }
     }
 
     fn gap_width(&self, _: &egui::Style) -> f32 {
@@ -245,6 +279,10 @@ impl Behavior<Tab> for Frames<'_> {
     }
 
     fn tab_text_color(&self, visuals: &Visuals, _: &Tiles<Tab>, _: TileId, state: &TabState) -> Color32 {
-        if state.active { theme::ACCENT } else { visuals.text_color() }
+        if state.active {
+            theme::ACCENT
+        } else {
+            visuals.text_color()
+        }
     }
 }

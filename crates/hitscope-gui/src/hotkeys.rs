@@ -9,8 +9,16 @@ use crate::command::Command;
 
 pub fn spell(shortcut: KeyboardShortcut) -> String {
     let modifiers = shortcut.modifiers;
-    let words = [(modifiers.command, "Ctrl+"), (modifiers.alt, "Alt+"), (modifiers.shift, "Shift+")];
-    let held: String = words.iter().filter(|(is_held, _)| *is_held).map(|(_, word)| *word).collect();
+    let words = [
+        (modifiers.command, "Ctrl+"),
+        (modifiers.alt, "Alt+"),
+        (modifiers.shift, "Shift+"),
+    ];
+    let held: String = words
+        .iter()
+        .filter(|(is_held, _)| *is_held)
+        .map(|(_, word)| *word)
+        .collect();
     held + shortcut.logical_key.name()
 }
 
@@ -60,7 +68,9 @@ pub fn clash(settings: &Settings, action: Action) -> Option<String> {
         *other != action && other.needs_debugger() == action.needs_debugger() && shortcut(settings, *other) == Some(own)
     };
     let rival = Action::all().find(is_rival).map(|other| other.label().to_owned());
-    let slot = slot_of(own.logical_key).filter(|_| own.modifiers.is_none()).map(|slot| format!("slot {slot}"));
+    let slot = slot_of(own.logical_key)
+        .filter(|_| own.modifiers.is_none())
+        .map(|slot| format!("slot {slot}"));
     pad_button(settings, own).or(rival).or(slot)
 }
 
@@ -86,7 +96,9 @@ fn action_of(settings: &Settings, key: Key, held: Modifiers, shows_debugger: boo
             matching.push((action, held.matches_exact(shortcut.modifiers)));
         }
     }
-    let best = matching.into_iter().max_by_key(|&(action, is_exact)| (is_exact, action.needs_debugger()));
+    let best = matching
+        .into_iter()
+        .max_by_key(|&(action, is_exact)| (is_exact, action.needs_debugger()));
     best.map(|(action, _)| action)
 }
 
@@ -94,12 +106,20 @@ fn action_of(settings: &Settings, key: Key, held: Modifiers, shows_debugger: boo
 pub fn take_presses(settings: &Settings, input: &mut InputState, shows_debugger: bool) -> Vec<Command> {
     let mut commands = Vec::new();
     input.events.retain(|event| {
-        let &Event::Key { key, pressed: true, modifiers, .. } = event else {
+        let &Event::Key {
+            key,
+            pressed: true,
+            modifiers,
+            ..
+        } = event
+        else {
             return true;
         };
         let is_free = pad_button(settings, KeyboardShortcut::new(Modifiers::NONE, key)).is_none();
         let slot = slot_of(key).filter(|_| is_free).map(Command::ChooseSlot);
-        let command = action_of(settings, key, modifiers, shows_debugger).map(Command::Do).or(slot);
+        let command = action_of(settings, key, modifiers, shows_debugger)
+            .map(Command::Do)
+            .or(slot);
         let is_hotkey = command.is_some();
         commands.extend(command);
         !is_hotkey

@@ -34,15 +34,20 @@ pub fn poll_gamepads(gilrs: &mut Gilrs) -> Vec<Vec<String>> {
 
 /// The buttons whose bindings have this prefix. A key that went down and up again between two looks still counts.
 pub fn buttons(bindings: &Bindings, prefix: &str, keyboard: Option<&InputState>, gamepad: &[String]) -> Buttons {
-let mut buttons = Buttons::empty();
-for (bit, button) in BUTTON_NAMES.iter().enumerate() {
-let name = format!("{prefix}{button}");
-let key = bindings.keys.get(&name).and_then(|key| Key::from_name(key));
-let on_keyboard = key.zip(keyboard).is_some_and(|(key, input)| input.key_down(key) || input.key_pressed(key));
-let on_gamepad = bindings.gamepad.get(&name).is_some_and(|button| gamepad.contains(button));
-buttons.set(Buttons::from_bits_retain(1 << bit), on_keyboard || on_gamepad);
-}
-// A real pad cannot press opposite directions, and games misbehave when they get both.
+    let mut buttons = Buttons::empty();
+    for (bit, button) in BUTTON_NAMES.iter().enumerate() {
+        let name = format!("{prefix}{button}");
+        let key = bindings.keys.get(&name).and_then(|key| Key::from_name(key));
+        let on_keyboard = key
+            .zip(keyboard)
+            .is_some_and(|(key, input)| input.key_down(key) || input.key_pressed(key));
+        let on_gamepad = bindings
+            .gamepad
+            .get(&name)
+            .is_some_and(|button| gamepad.contains(button));
+        buttons.set(Buttons::from_bits_retain(1 << bit), on_keyboard || on_gamepad);
+    }
+    // A real pad cannot press opposite directions, and games misbehave when they get both.
     for opposites in [Buttons::UP | Buttons::DOWN, Buttons::LEFT | Buttons::RIGHT] {
         if buttons.contains(opposites) {
             buttons -= opposites;

@@ -10,15 +10,23 @@ use crate::theme;
 use crate::view::View;
 use crate::widgets::{action_button, button, tool};
 
-const FILE: &[&[Action]] =
-    &[&[OpenLab, OpenScript, OpenMovie], &[Screenshot, ExportGif], &[ExportTake, ExportFm2, ExportBk2], &[Quit]];
+const FILE: &[&[Action]] = &[
+    &[OpenLab, OpenScript, OpenMovie],
+    &[Screenshot, ExportGif],
+    &[ExportTake, ExportFm2, ExportBk2],
+    &[Quit],
+];
 const GAME: &[&[Action]] = &[
     &[Pause, StepForward, StepBack, SlowMotion],
     &[SaveSlot, LoadSlot],
     &[Undo, Redo, TakeOver],
     &[Reset, Power, SwitchSide],
 ];
-const VIEW: &[&[Action]] = &[&[Overlay, Links, Terrain], &[ZoomIn, ZoomOut], &[Panels, Timeline, Fullscreen]];
+const VIEW: &[&[Action]] = &[
+    &[Overlay, Links, Terrain],
+    &[ZoomIn, ZoomOut],
+    &[Panels, Timeline, Fullscreen],
+];
 const ASK: &[&[Action]] = &[
     &[Why, Probe, FindHitboxes, Analyse],
     &[LastHit, PreviousHit, NextHit, PreviousNearMiss, NextNearMiss],
@@ -83,11 +91,19 @@ fn panels(ui: &mut Ui, commands: &mut Vec<Command>) {
 fn status(ui: &mut Ui, view: &View) {
     let player = view.player;
     let console = &player.session.host().console;
-    ui.label(RichText::new(Look::spell_buttons(console.input().pads[0])).monospace().color(theme::ACCENT));
+    ui.label(
+        RichText::new(Look::spell_buttons(console.input().pads[0]))
+            .monospace()
+            .color(theme::ACCENT),
+    );
     let lag = RichText::new(format!("lag {}", console.lag_frames())).monospace();
     ui.label(if console.lagged() { lag.color(theme::ERROR) } else { lag });
     let last = player.session.input_end().saturating_sub(1);
-    let of_all = if last > player.shown_frame() { format!("/{last}") } else { String::new() };
+    let of_all = if last > player.shown_frame() {
+        format!("/{last}")
+    } else {
+        String::new()
+    };
     ui.monospace(format!("frame {}{of_all}", player.shown_frame()));
     if player.paused {
         ui.colored_label(theme::WARNING, "paused");

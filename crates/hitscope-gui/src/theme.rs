@@ -20,17 +20,17 @@ pub fn apply(context: &Context) {
     context.all_styles_mut(|style| {
         let visuals = &mut style.visuals;
         visuals.panel_fill = Color32::from_rgb(22, 27, 36);
-visuals.window_fill = Color32::from_rgb(28, 34, 45);
-visuals.extreme_bg_color = Color32::from_rgb(13, 16, 22);
-visuals.faint_bg_color = Color32::from_rgb(29, 35, 46);
-visuals.selection.bg_fill = Color32::from_rgb(26, 92, 86);
-visuals.selection.stroke.color = Color32::WHITE;
-visuals.widgets.inactive.bg_fill = Color32::from_rgb(42, 51, 66);
-visuals.widgets.inactive.weak_bg_fill = visuals.widgets.inactive.bg_fill;
-visuals.widgets.noninteractive.fg_stroke.color = Color32::from_rgb(196, 205, 218);
+        visuals.window_fill = Color32::from_rgb(28, 34, 45);
+        visuals.extreme_bg_color = Color32::from_rgb(13, 16, 22);
+        visuals.faint_bg_color = Color32::from_rgb(29, 35, 46);
+        visuals.selection.bg_fill = Color32::from_rgb(26, 92, 86);
+        visuals.selection.stroke.color = Color32::WHITE;
+        visuals.widgets.inactive.bg_fill = Color32::from_rgb(42, 51, 66);
+        visuals.widgets.inactive.weak_bg_fill = visuals.widgets.inactive.bg_fill;
+        visuals.widgets.noninteractive.fg_stroke.color = Color32::from_rgb(196, 205, 218);
         visuals.widgets.inactive.fg_stroke.color = Color32::from_rgb(214, 222, 232);
         visuals.hyperlink_color = ACCENT;
-visuals.striped = true;
+        visuals.striped = true;
         style.spacing.item_spacing = egui::vec2(8.0, 5.0);
         style.interaction.selectable_labels = false;
     });

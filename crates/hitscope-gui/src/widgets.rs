@@ -19,13 +19,26 @@ pub fn heading(ui: &mut Ui, text: &str) {
 
 pub fn texture(ui: &Ui, canvas: &Canvas) -> TextureHandle {
     let image = ColorImage::from_rgba_unmultiplied([canvas.width, canvas.height], canvas.pixels.as_flattened());
-    ui.ctx().load_texture("panel", image, TextureOptions::NEAREST)
+    ui.ctx().load_texture(
+        "panel",
+        image,
+        TextureOptions {
+            minification: egui::TextureFilter::Linear,
+            ..TextureOptions::NEAREST
+        },
+    )
 }
 
 /// A one-line field, which assistive tools know by its hint. Returns whether Enter was pressed in it.
 pub fn field(ui: &mut Ui, text: &mut String, hint: &str, width: f32) -> bool {
-    let response = ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(width).font(TextStyle::Monospace));
-    ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(hint));
+    let response = ui.add(
+        TextEdit::singleline(text)
+            .hint_text(hint)
+            .desired_width(width)
+            .font(TextStyle::Monospace),
+    );
+    ui.ctx()
+        .accesskit_node_builder(response.id, |node| node.set_label(hint));
     response.lost_focus() && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter))
 }
 
@@ -41,7 +54,9 @@ pub fn button(ui: &mut Ui, label: &str, command: impl FnOnce() -> Command, comma
 }
 
 fn key_text(ui: &Ui, view: &View, action: Action) -> String {
-    hotkeys::shortcut(view.settings, action).map(|key| ui.ctx().format_shortcut(&key)).unwrap_or_default()
+    hotkeys::shortcut(view.settings, action)
+        .map(|key| ui.ctx().format_shortcut(&key))
+        .unwrap_or_default()
 }
 
 /// A button that shows the action's key, and whether it is on.
@@ -54,7 +69,9 @@ pub fn action_button(ui: &mut Ui, view: &View, action: Action, commands: &mut Ve
         Action::SlowMotion => view.desk.is_slow,
         _ => false,
     };
-    let button = Button::new(action.label()).selected(is_on).shortcut_text(key_text(ui, view, action));
+    let button = Button::new(action.label())
+        .selected(is_on)
+        .shortcut_text(key_text(ui, view, action));
     if ui.add(button).clicked() {
         commands.push(Command::Do(action));
     }
@@ -69,13 +86,25 @@ pub fn tool(ui: &mut Ui, view: &View, label: &str, action: Action, commands: &mu
 }
 
 pub fn code_link(ui: &mut Ui, text: &str, place: CodePlace, commands: &mut Vec<Command>) {
-    if ui.link(text).on_hover_text(format!("The code at ${:04X}", place.address)).clicked() {
+    if ui
+        .link(text)
+        .on_hover_text(format!("The code at ${:04X}", place.address))
+        .clicked()
+    {
         commands.push(Command::ShowCode(place));
     }
 }
 
 pub fn routine_link(ui: &mut Ui, test: &Test, commands: &mut Vec<Command>) {
-    code_link(ui, &test.routine, CodePlace { address: test.pc, prg: test.prg }, commands);
+    code_link(
+        ui,
+        &test.routine,
+        CodePlace {
+            address: test.pc,
+            prg: test.prg,
+        },
+        commands,
+    );
 }
 
 pub fn color_of(effect: Effect) -> Color32 {

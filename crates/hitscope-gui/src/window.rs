@@ -27,7 +27,7 @@ pub fn open_window(launch: Launch) -> Result<bool> {
     };
     let mut app = App::new(launch, Folders::of_user())?;
     app.dialogs.asks_desktop = true;
-let audio = Audio::open().inspect_err(|error| {
+    let audio = Audio::open().inspect_err(|error| {
         eprintln!("hitscope: running without sound: {error}");
         app.player
             .say(Severity::Notice, "No sound device was found, so the game runs silent.");
@@ -51,7 +51,7 @@ struct Surface {
     pixels: Pixels<'static>,
     egui: egui_winit::State,
     renderer: egui_wgpu::Renderer,
-title: String,
+    title: String,
 }
 
 struct Shell {
@@ -77,7 +77,8 @@ impl Surface {
             SurfaceTexture::new(size.width.max(1), size.height.max(1), window.clone()),
         )
         .texture_format(wgpu::TextureFormat::Rgba8Unorm)
-        .surface_texture_format(wgpu::TextureFormat::Bgra8Unorm).build()
+        .surface_texture_format(wgpu::TextureFormat::Bgra8Unorm)
+        .build()
         .context("no graphics driver works; on Debian, install mesa-vulkan-drivers")?;
         let largest = pixels.device().limits().max_texture_dimension_2d as usize;
         let egui = egui_winit::State::new(
@@ -104,13 +105,16 @@ impl Surface {
         Ok(Self {
             window,
             pixels,
-            egui, renderer, title: String::new() })
+            egui,
+            renderer,
+            title: String::new(),
+        })
     }
 
     /// One turn of the app. Returns how soon it wants the next.
     fn turn(&mut self, app: &mut App) -> Result<Duration> {
         let context = self.egui.egui_ctx().clone();
-let mut raw = self.egui.take_egui_input(&self.window);
+        let mut raw = self.egui.take_egui_input(&self.window);
         raw.predicted_dt = 0.0; // egui would take it off the time until the next frame.
         let output = context.run_ui(raw, |ui| app.update(ui));
         self.egui.handle_platform_output(&self.window, output.platform_output);
@@ -128,13 +132,14 @@ let mut raw = self.egui.take_egui_input(&self.window);
         );
         let title = format!("{} - hitscope", app.player.session.game().info.name);
         if title != self.title {
-self.window.set_title(&title);
-self.title = title;
+            self.window.set_title(&title);
+            self.title = title;
         }
 
         for (id, delta) in &output.textures_delta.set {
-self.renderer.update_texture(self.pixels.device(), self.pixels.queue(), *id, delta);
-}
+            self.renderer
+                .update_texture(self.pixels.device(), self.pixels.queue(), *id, delta);
+        }
         let size = self.window.inner_size();
         // A minimised window has no size, and nothing can be drawn to it.
         if size.width > 0 && size.height > 0 {
@@ -148,8 +153,8 @@ self.renderer.update_texture(self.pixels.device(), self.pixels.queue(), *id, del
             self.draw(&context.tessellate(output.shapes, output.pixels_per_point), screen)?;
         }
         for id in &output.textures_delta.free {
-self.renderer.free_texture(id);
-}
+            self.renderer.free_texture(id);
+        }
         Ok(delay)
     }
 

@@ -25,6 +25,7 @@ local controls = {}
 function controls.run(code)
   local dialect = host.dialect ~= "native" and use("dialects." .. host.dialect)
   if not dialect then env.hs = use "native.init" end
+  if dialect and dialect.prepare then dialect.prepare(code) end
   local chunk, problem = sandbox.compile(code, "@" .. host.name)
   if not chunk then error(problem, 0) end
   if dialect and dialect.start then
@@ -38,7 +39,9 @@ end
 ---@return any ...
 local function evaluate(code)
   local hs = use "native.init"
-  local scope = setmetatable({ hs = hs, ram = hs.ram, cpu = hs.registers() }, { __index = env, __newindex = env })
+  local own = { hs = hs, ram = hs.ram, cpu = hs.registers() }
+  if host.dialect ~= "native" and env.calls == nil then own.calls = use("dialects.common").describe_calls end
+  local scope = setmetatable(own, { __index = env, __newindex = env })
   local chunk = load("return " .. code, "=prompt", "t", scope) or assert(load(code, "=prompt", "t", scope))
   return chunk()
 end

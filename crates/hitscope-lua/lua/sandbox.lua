@@ -122,7 +122,7 @@ local function open(name, mode)
   local writes = mode:find("[wa+]") ~= nil
   local allowed, path = env.pcall(host.resolve, name, writes)
   if not allowed then
-    if writes then host.say(2, path) end
+    if writes then host.say(2, host.name .. ": " .. path) end
     return nil, path
   end
   if writes and host.is_copy then return open_scratch(path, mode) end

@@ -21,10 +21,10 @@ fn draw_row(pixels: &mut [Rgba], [low, high]: [u8; 2], colours: &[Rgba; 4]) {
 
 /// The frontmost sprite that covers a pixel.
 pub fn sprite_at(console: &Console, [x, y]: [i32; 2]) -> Option<u8> {
-(0..64).find(|&index| {
-let sprite = console.sprite(index);
-(0..8).contains(&(x - i32::from(sprite.x))) && (0..sprite.height.into()).contains(&(y - i32::from(sprite.y)))
-})
+    (0..64).find(|&index| {
+        let sprite = console.sprite(index);
+        (0..8).contains(&(x - i32::from(sprite.x))) && (0..sprite.height.into()).contains(&(y - i32::from(sprite.y)))
+    })
 }
 
 /// All 64 sprites in a grid.

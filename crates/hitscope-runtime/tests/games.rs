@@ -27,9 +27,7 @@ fn staged(name: &str) -> Option<(Game, Movie)> {
 
 /// `meddler` is a script that brings objects together, for a movie in which none touch.
 fn assert_agrees(name: &str, meddler: &str) {
-    let Some((game, movie)) = staged(name) else {
-        return eprintln!("not run: {name} is not staged");
-    };
+    let (game, movie) = staged(name).expect("the game is not staged");
     let mut session = Session::playing(&game, &movie);
     session.set_outputs(hitscope_core::Outputs::NONE);
     session.add_script(bundled_script(&game).unwrap()).unwrap();
@@ -49,6 +47,7 @@ fn assert_agrees(name: &str, meddler: &str) {
 macro_rules! agree {
     ($($test:ident: $name:literal $meddler:literal,)*) => {$(
         #[test]
+        #[ignore = "needs the staged corpus"]
         fn $test() {
             assert_agrees($name, $meddler);
         }

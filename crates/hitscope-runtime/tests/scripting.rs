@@ -253,7 +253,7 @@ fn a_bizhawk_form_becomes_options() {
     let code = "local form = forms.newform(9, 9) local box = forms.checkbox(form, 'On') forms.setproperty(box, 'Checked', true)
         forms.button(form, 'Go', function() console.log(forms.ischecked(box)) end)";
     session.add_script(source(code)).unwrap();
-    session.host_mut().options.get_mut("02 Go").unwrap().value = hitscope_runtime::OptionValue::Switch(true);
+    session.set_option("02 Go", hitscope_runtime::OptionValue::Switch(true));
     run(&mut session, 2);
     assert_eq!(said(&session, Severity::Output), ["true"]);
 }

@@ -19,7 +19,7 @@ mod session;
 pub mod timeline;
 
 pub use dialect::Dialect;
-pub use host::{Event, Host, Message, Mouse, OptionValue, ScriptOption, Severity, SharedHost};
+pub use host::{Editor, Event, Host, Message, Mouse, OptionValue, ScriptOption, Severity, SharedHost};
 pub use observer::{Observer, ScriptError, ScriptSource, Variables};
 pub use palette::Palette;
 pub use progress::Progress;

@@ -19,7 +19,11 @@ impl Progress {
 
     /// Counts one unit as done. Fails once the job is cancelled.
     pub fn tick(&self) -> Result<()> {
-        self.done.fetch_add(1, Relaxed);
+        self.advance(1)
+    }
+
+    pub fn advance(&self, units: u64) -> Result<()> {
+        self.done.fetch_add(units, Relaxed);
         ensure!(!self.is_cancelled(), "cancelled");
         Ok(())
     }

@@ -42,6 +42,8 @@ pub enum Command {
     Discover(discover::Arguments),
     /// List the supported cartridge boards
     Boards,
+    /// List what becomes of each call of FCEUX's, Mesen's and BizHawk's Lua
+    Dialects,
     /// Print shell completions, the manual page or the Lua definitions
     Generate { what: generate::What },
 }

@@ -24,6 +24,7 @@ fn main() -> ExitCode {
         Some(Command::Convert(arguments)) => commands::convert::run(&arguments),
         Some(Command::Discover(arguments)) => commands::discover::run(&arguments),
         Some(Command::Boards) => commands::info::boards(),
+        Some(Command::Dialects) => commands::dialects::run(),
         Some(Command::Generate { what }) => commands::generate::run(what),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };

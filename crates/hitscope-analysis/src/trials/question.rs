@@ -10,6 +10,7 @@ use hitscope_runtime::{FrameRecord, Session};
 use super::Trials;
 use super::input::Score;
 use crate::report::listed;
+use crate::situation::player_from;
 
 /// A trial gets as far if it ends at most this many pixels short of the take, and no further than twice this to its side.
 const SLACK: i32 = 8;
@@ -90,7 +91,7 @@ impl Baseline {
             return Ok(None);
         }
         let state = session.snapshot();
-        let player = Subject::player(&session.game().rom, &state).with_context(|| {
+        let player = player_from(&session.game().rom, trials.situation.replay.take(), &state)?.with_context(|| {
             let frame = state.frame();
             format!("no object follows the controller in frame {frame}; say what the outcome is with --until or --hit")
         })?;

@@ -30,6 +30,9 @@ pub(super) struct Wiring {
     pub chr_ram_size: u32,
     pub four_screen: bool,
     pub battery: bool,
+    /// Nothing says which of the mapper's boards this is, so it behaves as suits most of them.
+    #[serde(default)]
+    pub is_guessed: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -57,6 +60,7 @@ impl Banks {
             chr_ram_size: rom.chr_ram_size as u32,
             four_screen: rom.mirroring == Mirroring::FourScreen,
             battery: rom.battery,
+            is_guessed: rom.is_guessed,
         };
         let mut map = Self {
             wiring,

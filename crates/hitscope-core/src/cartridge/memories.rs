@@ -34,6 +34,9 @@ impl Cartridge {
 
     pub fn battery(&self) -> Option<Vec<u8>> {
         let chips = &self.chips;
+        if self.senses.disk {
+            return Some(self.board.saved().to_vec());
+        }
         let save = match &chips.flashed {
             Some(flash) => flash.to_vec(),
             None if self.senses.flash => return None,
@@ -46,6 +49,18 @@ impl Cartridge {
     /// Takes as much of `save` as fits.
     pub fn load_battery(&mut self, save: &[u8]) {
         let chips = &mut self.chips;
+        if self.senses.disk {
+            if save.len() == self.board.saved().len() {
+                self.board.saved_mut().copy_from_slice(save);
+            }
+            return;
+        }
+        // A save of 8 KiB does not say which bank of an MMC1's larger RAM it is from.
+        if chips.map.wiring.mapper == 1 && save.len() == 0x2000 {
+            for bank in chips.ram.chunks_exact_mut(save.len()) {
+                bank.copy_from_slice(save);
+            }
+        }
         if self.senses.flash && save.len() == chips.prg.len() {
             chips.prg = save.into();
             chips.flashed = Some(chips.prg.clone());

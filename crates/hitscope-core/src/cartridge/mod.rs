@@ -121,19 +121,69 @@ impl Cartridge {
         cartridge
     }
 
-    /// Gives a cartridge read from a savestate its ROM back. Returns whether it can be a state of `running`.
-    pub fn reattach(&mut self, running: &Self, cycle: u64) -> bool {
-        let (chips, model) = (&mut self.chips, &running.chips);
-        chips.prg = chips.flashed.clone().unwrap_or_else(|| model.prg.clone());
-        chips.chr = model.chr.clone();
-        let fits = chips.map.wiring == model.map.wiring
-            && [chips.prg.len(), chips.ram.len(), chips.video_ram.len()]
-                == [model.prg.len(), model.ram.len(), model.video_ram.len()]
-            && chips.cycle == cycle
-            && std::mem::discriminant(&self.board) == std::mem::discriminant(&running.board);
-        self.senses = self.board.senses(&running.chips.map.wiring);
+    /// Gives a cartridge read from a savestate its ROM back. Returns whether it can be a state of `rom`.
+    pub fn reattach(&mut self, running: &Self, rom: &Rom, cycle: u64) -> bool {
+        let mut source = running.clone();
+        if !self.is_built_like(running) {
+            // The state may be of the board that the header names, or `running` may have come from such a state.
+            let as_known = Self::new(rom);
+            let as_headed = rom.as_headed.as_deref().map(Self::new);
+            source = as_headed
+                .filter(|headed| self.is_built_like(headed))
+                .unwrap_or(as_known);
+        }
+        self.chips.prg = self.chips.flashed.clone().unwrap_or(source.chips.prg.clone());
+        self.chips.chr = source.chips.chr.clone();
+        if !self.is_built_like(&source) || self.chips.prg.len() != source.chips.prg.len() || self.chips.cycle != cycle {
+            return false;
+        }
+        self.grow_into(running);
+        self.senses = self.board.senses(&self.chips.map.wiring);
         self.set_cheats(running.cheats.clone());
-        fits
+        true
+    }
+
+    fn has_board_of(&self, other: &Self) -> bool {
+        std::mem::discriminant(&self.board) == std::mem::discriminant(&other.board)
+            && self.board.saved().len() == other.board.saved().len()
+            && self.chips.video_ram.len() == other.chips.video_ram.len()
+    }
+
+    fn is_built_like(&self, other: &Self) -> bool {
+        self.has_board_of(other)
+            && self.chips.map.wiring == other.chips.map.wiring
+            && self.chips.ram.len() == other.chips.ram.len()
+    }
+
+    /// Takes on the corrected board if that loses nothing. The RAM repeats, as it did on the smaller board.
+    fn grow_into(&mut self, corrected: &Self) {
+        let ours = self.chips.map.wiring;
+        let theirs = corrected.chips.map.wiring;
+        let has_same_roms = (ours.prg_size, ours.chr_size) == (theirs.prg_size, theirs.chr_size);
+        if self.has_board_of(corrected) && has_same_roms && ours.ram_size > 0 && theirs.ram_size >= ours.ram_size {
+            self.chips.ram = self
+                .chips
+                .ram
+                .iter()
+                .copied()
+                .cycle()
+                .take(corrected.chips.ram.len())
+                .collect();
+            self.chips.map.wiring = theirs;
+        }
+    }
+
+    pub fn disk_side(&self) -> Option<u8> {
+        match &self.board {
+            AnyBoard::DiskSystem(adapter) => adapter.drive.side(),
+            _ => None,
+        }
+    }
+
+    pub fn insert_disk(&mut self, side: Option<u8>) {
+        if let AnyBoard::DiskSystem(adapter) = &mut self.board {
+            adapter.drive.insert(side);
+        }
     }
 
     pub fn ram_size(&self) -> usize {

@@ -29,6 +29,7 @@ impl Ppu {
 
     pub fn next_event(&mut self, cartridge: &Cartridge) -> u64 {
         let irq = match cartridge.ppu_irq_wait() {
+            Some(PpuWait::Nothing) => self.time + 1,
             Some(_) if !self.is_settled() => self.time + 1,
             // A table that was switched, or rendering that began, in mid-line gives a rise out of turn.
             Some(PpuWait::A12Rises(rises)) if self.may_fetch_high_patterns() && !cartridge.sees_a12_high() => {
@@ -93,6 +94,7 @@ impl Ppu {
         }
         // The dots at which the awaited edge can fall.
         let (edges, dots): (u16, &[u16]) = match wait {
+            PpuWait::Nothing => return self.time + 1,
             PpuWait::Lines(lines) => (lines, &[1]),
             PpuWait::A12Rises(rises) if self.control.contains(Control::BACKGROUND_HIGH) => (
                 rises,

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use zip::ZipArchive;
 
 use super::bizhawk_timing::{Core, to_neshawk_rows};
-use super::{Movie, Origin, is_pressed, key_and_value, lines};
+use super::{DiskCommand, Movie, Origin, is_pressed, key_and_value, lines};
 use crate::files::{self, MOVIE_LIMIT};
 use crate::{Game, MOST_FRAMES, Marker, MovieFrame, Take};
 
@@ -62,7 +62,10 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
     let is_state = |name: &str| name.starts_with("Core.bin") || name.starts_with("CoreText.txt");
     ensure!(!archive.file_names().flatten().any(|name| is_state(&name)), FROM_A_SAVE);
 
-    let mut movie = Movie::default();
+    let mut movie = Movie {
+        trusts_header: true,
+        ..Movie::default()
+    };
     movie.power_on.ram = RamFill::Stripes;
     if let Some(save) = read_battery(&mut archive).context(BATTERY)? {
         movie.rest.start.set_battery(save);
@@ -189,7 +192,7 @@ fn read_input_log(movie: &mut Movie, log: &str) -> Result<()> {
         movie.power_on.ports = Ports::FourScore;
     }
     for (number, line) in lines(log).filter(|(_, line)| line.starts_with('|')) {
-        let frame = read_row(line, &columns).with_context(|| format!("line {number} of the input log"))?;
+        let frame = read_row(movie, line, &columns).with_context(|| format!("line {number} of the input log"))?;
         movie.push(frame)?;
     }
     Ok(())
@@ -203,7 +206,7 @@ fn next_axis(row: &mut &str) -> Option<i64> {
     Some(value)
 }
 
-fn read_row(line: &str, columns: &[&str]) -> Result<MovieFrame> {
+fn read_row(movie: &mut Movie, line: &str, columns: &[&str]) -> Result<MovieFrame> {
     const MISMATCH: &str = "it does not match the LogKey";
 
     let mut frame = MovieFrame::default();
@@ -223,13 +226,22 @@ fn read_row(line: &str, columns: &[&str]) -> Result<MovieFrame> {
                 let mut letters = row.chars();
                 let letter = letters.next().context(MISMATCH)?;
                 row = letters.as_str();
-                if is_pressed(letter) && !press(&mut frame, player, name) {
+                if let Some(command) = disk_command(column).filter(|_| is_pressed(letter)) {
+                    movie.note_disk_command(command);
+                } else if is_pressed(letter) && !press(&mut frame, player, name) {
                     bail!("the movie presses `{column}`, which is not supported");
                 }
             }
         }
     }
     Ok(frame)
+}
+
+fn disk_command(column: &str) -> Option<DiskCommand> {
+    match column.strip_prefix("FDS ")? {
+        "Eject" => Some(DiskCommand::Eject),
+        other => other.strip_prefix("Insert ")?.parse().ok().map(DiskCommand::Insert),
+    }
 }
 
 /// Returns whether the button is known.

@@ -15,12 +15,14 @@ fn dead_lines(command: MovieFrame, is_first: bool) -> usize {
     }
 }
 
-/// From the lines after the first, which is spent on power-on.
-pub(super) fn to_frames(lines: &[MovieFrame]) -> Vec<MovieFrame> {
+/// From the lines after the first, which is spent on power-on. Also returns the frame that each line falls in.
+pub(super) fn to_frames(lines: &[MovieFrame]) -> (Vec<MovieFrame>, Vec<u64>) {
+    let mut frames_of_lines = Vec::with_capacity(lines.len());
     let mut frames = Vec::with_capacity(lines.len());
     let mut command = MovieFrame::default();
     let mut lines_to_drop = 0;
     for &line in lines {
+        frames_of_lines.push(frames.len() as u64);
         if line.restarts() {
             command.power |= line.power;
             command.reset |= line.reset;
@@ -39,7 +41,7 @@ pub(super) fn to_frames(lines: &[MovieFrame]) -> Vec<MovieFrame> {
     if command.restarts() {
         frames.push(command);
     }
-    frames
+    (frames, frames_of_lines)
 }
 
 /// All the lines of an FM2, the first included.

@@ -6,13 +6,14 @@ use anyhow::{Context, Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hitscope_core::{Buttons, Ports, RamFill, Region, Zapper};
 
-use super::{Movie, Origin, fceux_timing, is_pressed, key_and_value, lines, lost_blanking};
+use super::{DiskCommand, Movie, Origin, fceux_timing, is_pressed, key_and_value, lines, lost_blanking};
 use crate::{Game, MovieFrame, Take, files};
 
 const LETTERS: &str = "RLDUTSBA";
 const RESET: u8 = 1;
 const POWER: u8 = 2;
-const DISK_COMMANDS: u8 = 0x0C;
+const TOGGLE_DISK: u8 = 4;
+const CHOOSE_SIDE: u8 = 8;
 const NO_DEVICE: u8 = 0;
 const PAD: u8 = 1;
 const ZAPPER: u8 = 2;
@@ -27,7 +28,10 @@ struct Layout {
 }
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
-    let mut movie = Movie::default();
+    let mut movie = Movie {
+        trusts_header: true,
+        ..Movie::default()
+    };
     movie.power_on.ram = RamFill::Stripes;
     let mut layout = Layout {
         has_version: false,
@@ -56,10 +60,15 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
     }
     // FCEUX spends the first line on power-on.
     let after_power_on = movie.frames.get(1..).unwrap_or_default();
-    movie.frames = match movie.origin {
+    let (frames, frames_of_lines) = match movie.origin {
         Origin::Fceux => fceux_timing::to_frames(after_power_on),
-        _ => after_power_on.to_vec(),
+        _ => (after_power_on.to_vec(), Vec::new()),
     };
+    for (frame, _) in &mut movie.disk_commands {
+        let line = frame.saturating_sub(1);
+        *frame = frames_of_lines.get(line as usize).copied().unwrap_or(line);
+    }
+    movie.frames = frames;
     Ok(movie)
 }
 
@@ -81,7 +90,7 @@ fn read_header_line(movie: &mut Movie, layout: &mut Layout, line: &str) -> Resul
                 movie.rest.start.set_battery(save);
             }
         }
-        ("FDS", "1") => bail!("the movie is for a disk game"),
+
         ("port0", "2") => bail!("a Zapper in the first port is not supported"),
         ("port0", "0") => layout.devices[0] = NO_DEVICE,
         ("port1", "0") => layout.devices[1] = NO_DEVICE,
@@ -121,16 +130,21 @@ fn read_save(value: &str) -> Option<Vec<u8>> {
     Some(save)
 }
 
-fn frame_with_command(command: u8) -> Result<MovieFrame> {
-    ensure!(
-        command & DISK_COMMANDS == 0,
-        "the movie changes disks, so it is for a disk game"
-    );
-    Ok(MovieFrame {
+/// Notes the command's part for the disk drive, and returns the rest.
+fn frame_with_command(movie: &mut Movie, command: u8) -> MovieFrame {
+    for (bit, disk_command) in [
+        (TOGGLE_DISK, DiskCommand::Toggle),
+        (CHOOSE_SIDE, DiskCommand::ChooseNext),
+    ] {
+        if command & bit != 0 {
+            movie.note_disk_command(disk_command);
+        }
+    }
+    MovieFrame {
         reset: command & RESET != 0,
         power: command & POWER != 0,
         ..MovieFrame::default()
-    })
+    }
 }
 
 /// The right mouse button fires away from the screen.
@@ -156,7 +170,7 @@ fn read_input_line(movie: &mut Movie, line: &str) -> Result<()> {
         .context("this is not an input line, which starts with `|`")?;
     let mut fields = line.split('|');
     let command = fields.next().and_then(|field| field.trim().parse().ok());
-    let mut frame = frame_with_command(command.context("an input line looks like `|0|RLDUTSBA|||`")?)?;
+    let mut frame = frame_with_command(movie, command.context("an input line looks like `|0|RLDUTSBA|||`")?);
     let ports = movie.power_on.ports;
     for pad in 0..pad_count(ports) {
         let field = fields.next().context("the input line is cut short")?;
@@ -202,7 +216,7 @@ fn read_binary_input(movie: &mut Movie, layout: &Layout, bytes: &[u8]) -> Result
         "the movie's binary input is cut short"
     );
     for record in records.chunks_exact(record_size).take(length) {
-        let mut frame = frame_with_command(record[0])?;
+        let mut frame = frame_with_command(movie, record[0]);
         let mut at = 1;
         for (port, &device) in devices.iter().enumerate() {
             match device {

@@ -2,6 +2,7 @@
 
 mod bizhawk_timing;
 mod bk2;
+mod disks;
 mod export;
 mod fceux_timing;
 mod fm2;
@@ -16,6 +17,7 @@ use crate::files::{self, MOVIE_LIMIT, named};
 use crate::take::stored::{CONTAINER, TakeFile};
 use crate::{Branch, Game, MOST_FRAMES, MovieFrame, Take};
 use bizhawk_timing::Core;
+use disks::DiskCommand;
 pub use export::MovieFormat;
 
 /// The emulator whose timing a movie's frames follow, as far as its difference from ours depends on the game.
@@ -38,6 +40,9 @@ pub struct Movie {
     /// What the take has besides its power-on settings and its frames.
     rest: Take,
     branches: Vec<Branch>,
+    disk_commands: Vec<(u64, DiskCommand)>,
+    /// A region that an FM2 or BK2 does not name is the header's, even where that is known to be wrong.
+    trusts_header: bool,
 }
 
 impl Movie {
@@ -83,7 +88,13 @@ impl Movie {
     pub fn take(&self, game: &Game) -> Take {
         let mut take = self.rest.clone();
         take.start.power_on = self.power_on;
+        if self.trusts_header && game.rom.header_region() != game.rom.region {
+            take.start.power_on.region.get_or_insert(game.rom.header_region());
+        }
         take.frames = self.frames.clone();
+        if !self.disk_commands.is_empty() {
+            disks::add_changes(&mut take, &self.disk_commands, game.rom.disk_sides());
+        }
         if let Origin::BizHawk(core) = self.origin {
             core.to_our_timing(&mut take, &game.rom);
         }
@@ -101,6 +112,9 @@ impl Movie {
     pub fn shift(&mut self, frames: i64) {
         let count = (frames.unsigned_abs() as usize).min(MOST_FRAMES);
         let first = (self.rest.start.frame() as usize).min(self.frames.len());
+        for (frame, _) in &mut self.disk_commands {
+            *frame = frame.saturating_add_signed(frames.signum() * count as i64);
+        }
         if frames > 0 {
             self.frames.splice(first..first, vec![MovieFrame::default(); count]);
         } else {
@@ -118,6 +132,11 @@ impl Movie {
         self.checksum
             .as_deref()
             .is_some_and(|checksum| !ours.contains(&checksum))
+    }
+
+    /// For the row that is about to be pushed.
+    fn note_disk_command(&mut self, command: DiskCommand) {
+        self.disk_commands.push((self.frames.len() as u64, command));
     }
 
     fn push(&mut self, frame: MovieFrame) -> Result<()> {

@@ -30,6 +30,8 @@ pub enum Change {
     Power,
     Cheats(Vec<Cheat>),
     Ports(Ports),
+    /// A side of the disk goes into the drive, or none.
+    Disk(Option<u8>),
     /// What `Snapshot::to_bytes` wrote.
     State(Arc<ByteBuf>),
 }
@@ -74,6 +76,7 @@ impl Change {
             Self::Power => console.power_cycle(),
             Self::Cheats(ref cheats) => console.set_cheats(cheats.clone()),
             Self::Ports(ports) => console.set_ports(ports),
+            Self::Disk(side) => console.insert_disk(side),
             Self::State(ref bytes) => {
                 let snapshot = console.parse_snapshot(bytes)?;
                 console.restore(&snapshot);
@@ -103,6 +106,7 @@ impl Change {
             Self::Reset | Self::Power => "a reset within a frame",
             Self::Cheats(_) => "Game Genie codes",
             Self::Ports(_) => "a change of controllers",
+            Self::Disk(_) => "a change of disk",
             Self::State(_) => "a loaded state",
         }
     }

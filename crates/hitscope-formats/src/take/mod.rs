@@ -1,6 +1,7 @@
 //! A take: all that reproduces a play.
 
 mod change;
+mod row_edit;
 mod rows;
 pub(crate) mod stored;
 
@@ -11,6 +12,7 @@ use hitscope_core::{Console, Input, PowerOn, Rom};
 use serde::{Deserialize, Serialize};
 
 pub use change::{Change, Edit, Moment};
+pub use row_edit::RowEdit;
 
 /// About 37 hours.
 pub const MOST_FRAMES: usize = 8_000_000;

@@ -78,7 +78,9 @@ impl App {
             }
             Command::LoadBookmark(name) => player.load_state(&player.states.bookmark(&name)?)?,
             Command::SaveBookmark(name) => {
-                player.states.save(&player.states.bookmark(&name)?, &mut player.session)?;
+                player
+                    .states
+                    .save(&player.states.bookmark(&name)?, &mut player.session)?;
                 self.desk.state_writes += 1;
             }
 
@@ -100,10 +102,17 @@ impl App {
                 self.ask(Request::Plot)?;
             }
             Command::ToggleBreakpoint(breakpoint) => player.toggle_breakpoint(breakpoint),
-            Command::Annotate { location, label, comment } => player.notes.set(location, &label, &comment)?,
+            Command::Annotate {
+                location,
+                label,
+                comment,
+            } => player.notes.set(location, &label, &comment)?,
             Command::StartRoutine(place) => {
                 let path = player.start_routine(place.address, place.prg)?;
-                player.say(Severity::Notice, format!("Edit {}; it reloads when you save it", path.display()));
+                player.say(
+                    Severity::Notice,
+                    format!("Edit {}; it reloads when you save it", path.display()),
+                );
             }
             Command::SaveText { extension, text } => self.save_capture(extension, text.as_bytes())?,
         }
@@ -264,7 +273,10 @@ impl App {
         if self.player.microscope.chosen.is_some() {
             self.dock.show(Tab::Inspect);
         } else if self.player.paused && self.desk.sprite.is_some() {
-            self.ask(Request::Probe { pixel, reach: Some(SURROUNDINGS) })?;
+            self.ask(Request::Probe {
+                pixel,
+                reach: Some(SURROUNDINGS),
+            })?;
         }
         Ok(())
     }
@@ -278,10 +290,15 @@ impl App {
             pixels.push([bounds.x + bounds.w / 2, bounds.y + bounds.h / 2]);
             pixels.push([bounds.x, bounds.y]);
         }
-        let pixel = pixels.into_iter().find(|&pixel| sprite_at(&host.console, pixel).is_some());
+        let pixel = pixels
+            .into_iter()
+            .find(|&pixel| sprite_at(&host.console, pixel).is_some());
         drop(host);
         let pixel = pixel.context("point at a sprite or choose a shape, then probe")?;
-        self.ask(Request::Probe { pixel, reach: Some(SURROUNDINGS) })
+        self.ask(Request::Probe {
+            pixel,
+            reach: Some(SURROUNDINGS),
+        })
     }
 
     fn explain(&mut self) {
@@ -291,10 +308,15 @@ impl App {
     }
 
     fn edit(&mut self, edit: RowEdit) -> Result<()> {
-        let is_new_input =
-            !matches!(edit, RowEdit::Paint { continues: true, .. } | RowEdit::SetMarker(_) | RowEdit::RemoveMarker(_));
+        let is_new_input = !matches!(
+            edit,
+            RowEdit::Paint { continues: true, .. } | RowEdit::SetMarker(_) | RowEdit::RemoveMarker(_)
+        );
         if is_new_input && self.panels.input.wants_ghost {
-            self.ask(Request::Ghost { branch: None, around: self.player.viewed_frame() })?;
+            self.ask(Request::Ghost {
+                branch: None,
+                around: self.player.viewed_frame(),
+            })?;
         }
         self.player.edit_rows(edit)
     }
@@ -308,11 +330,17 @@ impl App {
         let session = &self.player.session;
         let length = f64::from(self.settings.gif_seconds) * session.host().console.region().frames_per_second();
         let start = session.frame().saturating_sub(length as u64).max(session.reach().start);
-        self.ask(Request::Clip { frames: start..session.frame(), extension: "gif", look: self.capture_look() })
+        self.ask(Request::Clip {
+            frames: start..session.frame(),
+            extension: "gif",
+            look: self.capture_look(),
+        })
     }
 
     fn save_capture(&mut self, extension: &str, bytes: &[u8]) -> Result<()> {
-        let path = self.folders.new_capture(&self.player.session.game().info.name, extension)?;
+        let path = self
+            .folders
+            .new_capture(&self.player.session.game().info.name, extension)?;
         files::write(&path, bytes)?;
         self.use_answer(Answer::Saved(path))
     }
@@ -324,7 +352,10 @@ impl App {
             Answer::Discovered { study, hint } => self.use_study(*study, hint)?,
             Answer::Probed(probed) => {
                 if probed.reach.is_some() && probed.stamp == Stamp::of(&self.player) {
-                    self.ask(Request::Probe { pixel: probed.pixel, reach: None })?;
+                    self.ask(Request::Probe {
+                        pixel: probed.pixel,
+                        reach: None,
+                    })?;
                 }
                 self.studies.probed = Some(*probed);
                 self.dock.show(Tab::Why);
@@ -337,7 +368,10 @@ impl App {
             Answer::Ghost(haunt) => self.studies.haunt = Some(*haunt),
             Answer::LastWrite { frame, access } => {
                 self.player.go_to_instruction(frame, access.cycle);
-                self.show_code(CodePlace { address: access.pc, prg: None });
+                self.show_code(CodePlace {
+                    address: access.pc,
+                    prg: None,
+                });
                 let text = format!("${:04X} wrote ${:02X} in frame {frame}", access.pc, access.value);
                 self.player.say(Severity::Notice, text);
             }
@@ -348,11 +382,17 @@ impl App {
 
     fn use_study(&mut self, study: Study, hint: Option<u64>) -> Result<()> {
         let study = self.studies.study.insert(study);
-        ensure!(!study.is_empty(), "no collision code was understood; play near some enemies, or probe a sprite");
+        ensure!(
+            !study.is_empty(),
+            "no collision code was understood; play near some enemies, or probe a sprite"
+        );
         let path = self.folders.discovered_script(self.player.session.game());
         std::fs::create_dir_all(self.folders.of_game(self.player.session.game())).with_context(files::named(&path))?;
         study.keep(&path)?;
-        self.player.say(Severity::Notice, format!("{}. The script is {}", study.headline(), path.display()));
+        self.player.say(
+            Severity::Notice,
+            format!("{}. The script is {}", study.headline(), path.display()),
+        );
         self.player.load_discovered_script()?;
         // If the user has played on meanwhile, the game is not taken back to the question.
         if hint == Some(self.player.shown_frame()) {
@@ -374,6 +414,10 @@ impl App {
             false => format!("short of the goal, score {}", route.score),
         };
         self.dock.show(Tab::Branches);
-        self.player.add_branch(Branch { name, frame, take: route.take })
+        self.player.add_branch(Branch {
+            name,
+            frame,
+            take: route.take,
+        })
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use egui::{CentralPanel, Context, Frame, Panel, Ui, ViewportCommand};
-use hitscope_core::{PowerOn, Region};
+use hitscope_core::{Ports, PowerOn, Region};
 use hitscope_runtime::player::Player;
 use hitscope_runtime::saves::Folders;
 use hitscope_runtime::settings::Settings;
@@ -56,8 +56,17 @@ pub struct App {
     last_housekeeping: f64,
 }
 
-fn power_on(settings: &Settings, region: Option<Region>) -> PowerOn {
-    PowerOn { region: region.or(settings.region), ports: settings.ports, ..PowerOn::default() }
+fn power_on(game: &Game, settings: &Settings, region: Option<Region>) -> PowerOn {
+    let ports = if settings.ports == Ports::Controllers {
+        game.rom.ports
+    } else {
+        settings.ports
+    };
+    PowerOn {
+        region: region.or(settings.region),
+        ports,
+        ..PowerOn::default()
+    }
 }
 
 impl App {
@@ -66,9 +75,18 @@ impl App {
         let saved_settings = loaded.as_ref().ok().cloned();
         let settings = saved_settings.clone().unwrap_or_default();
         let mut app = Self {
-            player: Player::new(&launch.game, launch.movie.as_ref(), power_on(&settings, launch.region), &folders)?,
+            player: Player::new(
+                &launch.game,
+                launch.movie.as_ref(),
+                power_on(&launch.game, &settings, launch.region),
+                &folders,
+            )?,
             dock: Dock::from_text(settings.layout.as_deref()),
-            desk: Desk { slot: 1, movie: launch.movie, ..Desk::default() },
+            desk: Desk {
+                slot: 1,
+                movie: launch.movie,
+                ..Desk::default()
+            },
             settings,
             saved_settings,
             folders,
@@ -82,7 +100,12 @@ impl App {
             last_turn: None,
             last_housekeeping: 0.0,
         };
-        app.player.report(loaded.map(drop).context("the settings were not loaded, and will not be saved"), "");
+        app.player.report(
+            loaded
+                .map(drop)
+                .context("the settings were not loaded, and will not be saved"),
+            "",
+        );
         app.settle_in(launch.scripts);
         let keys = "Arrows move, Z is B, X is A, C is Select, Enter is Start. Space pauses, F1 opens the panels.";
         app.player.say(Severity::Notice, keys);
@@ -107,12 +130,28 @@ impl App {
         let paths: Vec<PathBuf> = dropped.into_iter().filter_map(|file| file.path).collect();
         self.carry_out(paths.into_iter().map(Command::Open).collect());
 
+        self.player.session.set_editor(
+            self.dock
+                .is_showing(Tab::Input)
+                .then(|| self.panels.input.selected_rows()),
+        );
         let has_keyboard = !is_typing && !self.panels.input.has_keyboard;
         let elapsed_time = Duration::from_secs_f64(elapsed);
-        self.transport.run(&mut self.player, &self.settings, &self.desk, context, elapsed_time, has_keyboard);
+        self.transport.run(
+            &mut self.player,
+            &self.settings,
+            &self.desk,
+            context,
+            elapsed_time,
+            has_keyboard,
+        );
         self.tend(context, now);
         self.player.microscope.style.colour_blind = self.settings.colour_blind;
-        if self.player.microscope.ease(&self.player.session.host(), elapsed.min(0.05) as f32) {
+        if self
+            .player
+            .microscope
+            .ease(&self.player.session.host(), elapsed.min(0.05) as f32)
+        {
             context.request_repaint();
         }
 
@@ -137,14 +176,23 @@ impl App {
 
     fn lay_out(&mut self, ui: &mut Ui) -> Vec<Command> {
         let ppu = self.player.session.ppu_registers();
-        let view = View { player: &self.player, settings: &self.settings, studies: &self.studies, desk: &self.desk, ppu };
+        let view = View {
+            player: &self.player,
+            settings: &self.settings,
+            studies: &self.studies,
+            desk: &self.desk,
+            ppu,
+        };
         let mut commands = Vec::new();
         if !self.desk.is_fullscreen || self.player.paused || self.dock.is_open {
             Panel::top("menu").show(ui, |ui| menu::show(ui, &view, &mut commands));
         }
-        CentralPanel::no_frame().frame(Frame::NONE.fill(theme::STAGE)).show(ui, |ui| {
-            self.dock.ui(ui, &mut |ui, tab| commands.extend(self.panels.show(tab, ui, &view)));
-        });
+        CentralPanel::no_frame()
+            .frame(Frame::NONE.fill(theme::STAGE))
+            .show(ui, |ui| {
+                self.dock
+                    .ui(ui, &mut |ui, tab| commands.extend(self.panels.show(tab, ui, &view)));
+            });
         self.dialogs.show(ui.ctx(), &mut commands);
         commands
     }
@@ -172,8 +220,15 @@ impl App {
                 self.dock.show(Tab::Scripts);
             }
             toasts.retain(|toast| toast.message != message);
-            let seconds = if message.severity == Severity::Notice { 4.0 } else { 10.0 };
-            toasts.push(Toast { message, until: now + seconds });
+            let seconds = if message.severity == Severity::Notice {
+                4.0
+            } else {
+                10.0
+            };
+            toasts.push(Toast {
+                message,
+                until: now + seconds,
+            });
         }
         toasts.retain(|toast| toast.until > now);
         toasts.drain(..toasts.len().saturating_sub(MOST_TOASTS));

@@ -25,7 +25,14 @@ impl App {
             self.play_movie(&movie)?;
             self.desk.movie = Some(movie);
         } else if is(&["ips", "bps"]) {
-            let rom = self.player.session.game().info.path.clone().context("open the ROM first, then its patch")?;
+            let rom = self
+                .player
+                .session
+                .game()
+                .info
+                .path
+                .clone()
+                .context("open the ROM first, then its patch")?;
             self.start_game(&Game::open(&rom, &[path.to_owned()])?)?;
         } else if is(&["state"]) {
             self.player.load_state(path)?;
@@ -49,7 +56,12 @@ impl App {
     }
 
     pub(super) fn choose_file(&mut self, what: &str, extensions: &[&str]) -> Result<()> {
-        let folder = self.settings.recent.first().and_then(|path| path.parent()).map(Path::to_owned);
+        let folder = self
+            .settings
+            .recent
+            .first()
+            .and_then(|path| path.parent())
+            .map(Path::to_owned);
         match self.dialogs.choose_file(what, extensions, folder) {
             Some(path) => self.open(&path),
             None => Ok(()),
@@ -82,7 +94,7 @@ impl App {
 
     fn replace_player(&mut self, game: &Game, movie: Option<&Movie>) -> Result<()> {
         self.player.save_all()?;
-        self.player = Player::new(game, movie, power_on(&self.settings, self.region), &self.folders)?;
+        self.player = Player::new(game, movie, power_on(game, &self.settings, self.region), &self.folders)?;
         self.panels = Panels::default();
         self.studies.forget_game();
         self.transport.forget_game();

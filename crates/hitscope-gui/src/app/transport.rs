@@ -51,7 +51,12 @@ impl Hands {
     fn read(settings: &Settings, desk: &Desk, keyboard: Option<&InputState>) -> Self {
         let of_pad = |pad: usize, prefix: &str| {
             let gamepad = desk.gamepads.get(pad).map_or(&[][..], Vec::as_slice);
-            input::buttons(&settings.players[pad % 2], prefix, keyboard.filter(|_| pad < 2), gamepad)
+            input::buttons(
+                &settings.players[pad % 2],
+                prefix,
+                keyboard.filter(|_| pad < 2),
+                gamepad,
+            )
         };
         let is_held = |action| keyboard.is_some_and(|input| hotkeys::is_held(settings, action, input));
         let keys_down = keyboard.iter().flat_map(|input| &input.keys_down);
@@ -70,7 +75,11 @@ fn zapper_of(mouse: Mouse) -> Zapper {
     let [left, right, _] = mouse.buttons;
     let is_on_screen = !right && (0..256).contains(&mouse.x);
     let y = u8::try_from(mouse.y).ok().filter(|_| is_on_screen);
-    Zapper { x: mouse.x as u8, y: y.unwrap_or(255), trigger: left || right }
+    Zapper {
+        x: mouse.x as u8,
+        y: y.unwrap_or(255),
+        trigger: left || right,
+    }
 }
 
 impl Transport {
@@ -98,8 +107,15 @@ impl Transport {
             _ => f64::from(settings.speed).clamp(0.1, FAST_SPEED),
         };
         let rate = player.session.host().console.region().frames_per_second() * speed;
-        let due = if is_running { self.pacer.frames_due(elapsed, rate) } else { 0 };
-        player.session.set_outputs(Outputs { picture: true, sound: is_running && speed == 1.0 });
+        let due = if is_running {
+            self.pacer.frames_due(elapsed, rate)
+        } else {
+            0
+        };
+        player.session.set_outputs(Outputs {
+            picture: true,
+            sound: is_running && speed == 1.0,
+        });
         for (tapped, held) in self.tapped.iter_mut().zip(hands.pads) {
             *tapped = if is_running { *tapped | held } else { held };
         }
@@ -113,7 +129,7 @@ impl Transport {
             if player.paused && index >= steps {
                 break;
             }
-            self.run_frame(player, settings, &hands);
+            self.run_frame(player, &hands);
         }
 
         // The overlay is of the frame that really ran, so it would trail a picture from further on.
@@ -128,8 +144,11 @@ impl Transport {
         }
     }
 
-    fn run_frame(&mut self, player: &mut Player, settings: &Settings, hands: &Hands) {
-        let mut input = Input { pads: std::mem::take(&mut self.tapped), ..Input::default() };
+    fn run_frame(&mut self, player: &mut Player, hands: &Hands) {
+        let mut input = Input {
+            pads: std::mem::take(&mut self.tapped),
+            ..Input::default()
+        };
         let is_turbo_down = (player.session.frame() / TURBO_FRAMES).is_multiple_of(2);
         for (pad, buttons) in input.pads.iter_mut().enumerate() {
             *buttons |= hands.pads[pad];
@@ -137,7 +156,7 @@ impl Transport {
                 *buttons |= hands.turbo[pad];
             }
         }
-        if settings.ports == Ports::Zapper {
+        if player.session.host().console.ports() == Ports::Zapper {
             input.zapper = zapper_of(self.mouse);
         }
         player.advance(input);
@@ -147,10 +166,15 @@ impl Transport {
     fn run_ahead(&mut self, player: &mut Player, frames: u8) {
         let state = player.session.snapshot();
         let power_on = player.session.take().start.power_on;
-        let console = self.ahead.get_or_insert_with(|| Console::new(&player.session.game().rom, power_on));
+        let console = self
+            .ahead
+            .get_or_insert_with(|| Console::new(&player.session.game().rom, power_on));
         console.restore(&state);
         for frame in 1..=frames {
-            console.set_outputs(Outputs { picture: frame == frames, sound: false });
+            console.set_outputs(Outputs {
+                picture: frame == frames,
+                sound: false,
+            });
             console.run_frame();
         }
     }

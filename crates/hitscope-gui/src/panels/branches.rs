@@ -45,7 +45,10 @@ impl Branches {
             ui.label(format!("{}, at frame {}", branch.name, branch.frame));
             ui.horizontal_wrapped(|ui| {
                 button(ui, "Load", || Command::LoadBranch(index), commands);
-                let ghost = Request::Ghost { branch: Some(index), around: view.viewed_frame() };
+                let ghost = Request::Ghost {
+                    branch: Some(index),
+                    around: view.viewed_frame(),
+                };
                 button(ui, "Show its ghost", || Command::Study(ghost), commands);
                 button(ui, "Remove", || Command::RemoveBranch(index), commands);
             });
@@ -57,7 +60,11 @@ impl Branches {
         ui.horizontal_wrapped(|ui| {
             let is_entered = field(ui, &mut self.note, "marker's note", 130.0);
             if ui.button("Mark this frame").clicked() || is_entered {
-                let marker = Marker { frame: view.viewed_frame(), note: std::mem::take(&mut self.note), fixed: false };
+                let marker = Marker {
+                    frame: view.viewed_frame(),
+                    note: std::mem::take(&mut self.note),
+                    fixed: false,
+                };
                 commands.push(Command::Edit(RowEdit::SetMarker(marker)));
             }
         });
@@ -67,9 +74,17 @@ impl Branches {
                     commands.push(Command::GoTo(marker.frame));
                 }
                 if let Some(fixed) = switch(ui, marker.fixed, "stays on its frame") {
-                    commands.push(Command::Edit(RowEdit::SetMarker(Marker { fixed, ..marker.clone() })));
+                    commands.push(Command::Edit(RowEdit::SetMarker(Marker {
+                        fixed,
+                        ..marker.clone()
+                    })));
                 }
-                button(ui, "Remove", || Command::Edit(RowEdit::RemoveMarker(marker.frame)), commands);
+                button(
+                    ui,
+                    "Remove",
+                    || Command::Edit(RowEdit::RemoveMarker(marker.frame)),
+                    commands,
+                );
             });
         }
     }

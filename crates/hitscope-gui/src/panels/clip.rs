@@ -16,7 +16,9 @@ pub struct Clip {
 
 impl Default for Clip {
     fn default() -> Self {
-        Self { look: Look::plain(None, 4) }
+        Self {
+            look: Look::plain(None, 4),
+        }
     }
 }
 
@@ -40,7 +42,11 @@ impl Panel for Clip {
         heading(ui, "Write");
         ui.horizontal_wrapped(|ui| {
             for (label, extension) in [("MP4", "mp4"), ("WebM", "webm"), ("GIF", "gif")] {
-                let request = || Request::Clip { frames: frames.clone(), extension, look: self.look.clone() };
+                let request = || Request::Clip {
+                    frames: frames.clone(),
+                    extension,
+                    look: self.look.clone(),
+                };
                 button(ui, &format!("Write {label}"), || Command::Study(request()), commands);
             }
         });

@@ -69,7 +69,10 @@ impl Panel for Filters {
         heading(ui, "Routines");
         let end = player.session.frame();
         let mut names = style.hidden_routines.clone();
-        for row in player.timeline.rows_of_stretches(end.saturating_sub(RECENT_FRAMES)..end, RECENT_FRAMES, false) {
+        for row in player
+            .timeline
+            .rows_of_stretches(end.saturating_sub(RECENT_FRAMES)..end, RECENT_FRAMES, false)
+        {
             names.insert(row.label.as_str().into());
         }
         for name in &names {

@@ -18,7 +18,12 @@ impl Panel for Findings {
             ui.label("Play for a while, then analyse: test rates, active frames, tunnelling, odd boxes and cost.");
             return;
         };
-        ui.label(format!("{} findings in {} frames and {} tests", report.findings.len(), report.frames, report.tests));
+        ui.label(format!(
+            "{} findings in {} frames and {} tests",
+            report.findings.len(),
+            report.frames,
+            report.tests
+        ));
         for finding in &report.findings {
             heading(ui, &finding.routine);
             ui.label(&finding.text);

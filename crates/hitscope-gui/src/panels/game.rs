@@ -65,15 +65,31 @@ fn marks(view: &View) -> Vec<Mark> {
 
 fn ring_chosen_object(painter: &Painter, view: &View, projection: RectTransform) {
     let microscope = &view.player.microscope;
-    let Some(inspection) = microscope.inspect(&view.player.session.host()).filter(|_| microscope.overlay) else {
+    let Some(inspection) = microscope
+        .inspect(&view.player.session.host())
+        .filter(|_| microscope.overlay)
+    else {
         return;
     };
-    let ring = projection.transform_rect(area(inspection.shape.geometry.bounds())).expand(4.0);
+    let ring = projection
+        .transform_rect(area(inspection.shape.geometry.bounds()))
+        .expand(4.0);
     painter.rect_stroke(ring, 4.0, Stroke::new(1.5, theme::ACCENT), StrokeKind::Outside);
     if let Some((test, gap)) = inspection.tests.first() {
-        let text = if test.hit { "hit".to_owned() } else { format!("gap {gap} px") };
+        let text = if test.hit {
+            "hit".to_owned()
+        } else {
+            format!("gap {gap} px")
+        };
         let above = ring.center_top() - vec2(0.0, 8.0);
-        plate(painter, above, Align2::CENTER_BOTTOM, &text, theme::ACCENT, f32::INFINITY);
+        plate(
+            painter,
+            above,
+            Align2::CENTER_BOTTOM,
+            &text,
+            theme::ACCENT,
+            f32::INFINITY,
+        );
     }
 }
 
@@ -81,7 +97,14 @@ fn toasts(painter: &Painter, view: &View, stage: Rect) {
     let mut corner = stage.left_bottom() + vec2(14.0, -12.0);
     for toast in view.desk.toasts.iter().rev() {
         let color = severity_color(toast.message.severity);
-        let height = plate(painter, corner, Align2::LEFT_BOTTOM, &toast.message.text, color, stage.width() - 28.0);
+        let height = plate(
+            painter,
+            corner,
+            Align2::LEFT_BOTTOM,
+            &toast.message.text,
+            color,
+            stage.width() - 28.0,
+        );
         corner.y -= height + 12.0;
     }
 }
@@ -90,7 +113,11 @@ fn toasts(painter: &Painter, view: &View, stage: Rect) {
 fn plate(painter: &Painter, at: Pos2, anchor: Align2, text: &str, color: Color32, width: f32) -> f32 {
     let galley = painter.layout(text.to_owned(), FontId::proportional(14.0), color, width);
     let rect = anchor.anchor_size(at, galley.size());
-    painter.rect_filled(rect.expand2(vec2(7.0, 4.0)), 5.0, Color32::from_rgba_unmultiplied(22, 27, 36, 230));
+    painter.rect_filled(
+        rect.expand2(vec2(7.0, 4.0)),
+        5.0,
+        Color32::from_rgba_unmultiplied(22, 27, 36, 230),
+    );
     painter.galley(rect.min, galley, color);
     rect.height()
 }
@@ -111,7 +138,10 @@ impl Panel for Screen {
 
         let painter = ui.painter_at(target);
         let pixels = *projection.from();
-        let source = Rect::from_min_max((pixels.min.to_vec2() / SIZE).to_pos2(), (pixels.max.to_vec2() / SIZE).to_pos2());
+        let source = Rect::from_min_max(
+            (pixels.min.to_vec2() / SIZE).to_pos2(),
+            (pixels.max.to_vec2() / SIZE).to_pos2(),
+        );
         painter.image(view.desk.picture, target, source, Color32::WHITE);
         if view.settings.scanlines {
             let shade = self.scanlines.get_or_insert_with(|| {
@@ -145,9 +175,11 @@ impl Screen {
 
         let wheel = ui.input(|input| input.smooth_scroll_delta.y);
         if response.hovered() && wheel != 0.0 {
-            commands.push(Command::Look(Lens::ZoomTo(view.player.microscope.target_zoom * (wheel / 200.0).exp())));
+            commands.push(Command::Look(Lens::ZoomTo(
+                view.player.microscope.target_zoom * (wheel / 200.0).exp(),
+            )));
         }
-        if view.settings.ports == Ports::Zapper && !view.player.paused {
+        if view.player.session.host().console.ports() == Ports::Zapper && !view.player.paused {
             return;
         }
         if response.clicked() {

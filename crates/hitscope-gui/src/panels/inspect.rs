@@ -66,12 +66,27 @@ fn distances(test: &Test) -> String {
 }
 
 fn tests(ui: &mut Ui, view: &View, inspection: &Inspection, commands: &mut Vec<Command>) {
-    heading(ui, if inspection.tests.is_empty() { "Not tested in this picture" } else { "Tested against" });
+    heading(
+        ui,
+        if inspection.tests.is_empty() {
+            "Not tested in this picture"
+        } else {
+            "Tested against"
+        },
+    );
     let host = view.player.session.host();
     Grid::new("against").show(ui, |ui| {
         for (test, _) in inspection.tests.iter().take(MOST_TESTS) {
-            let other = if test.a.object == inspection.shape.object { &test.b } else { &test.a };
-            if ui.link(other.object.to_string()).on_hover_text(other.geometry.to_string()).clicked() {
+            let other = if test.a.object == inspection.shape.object {
+                &test.b
+            } else {
+                &test.a
+            };
+            if ui
+                .link(other.object.to_string())
+                .on_hover_text(other.geometry.to_string())
+                .clicked()
+            {
                 commands.push(Command::Look(Lens::Choose(other.object.clone())));
             }
             verdict(ui, test, host.effects.of(test));
@@ -98,12 +113,14 @@ fn pause_rule(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     ui.horizontal(|ui| {
         for (chosen, word) in rule.kinds.iter_mut().zip(["Between", "and"]) {
             ui.label(word);
-            ComboBox::from_id_salt(word).selected_text(chosen.as_deref().unwrap_or("anything")).show_ui(ui, |ui| {
-                ui.selectable_value(chosen, None, "anything");
-                for kind in host.kinds.0.keys() {
-                    ui.selectable_value(chosen, Some(kind.clone()), &**kind);
-                }
-            });
+            ComboBox::from_id_salt(word)
+                .selected_text(chosen.as_deref().unwrap_or("anything"))
+                .show_ui(ui, |ui| {
+                    ui.selectable_value(chosen, None, "anything");
+                    for kind in host.kinds.0.keys() {
+                        ui.selectable_value(chosen, Some(kind.clone()), &**kind);
+                    }
+                });
         }
     });
     if rule != view.player.microscope.pause_rule {

@@ -37,33 +37,64 @@ impl Panel for MemoryView {
         if has_jumped {
             bytes = bytes.vertical_scroll_offset((self.address / row_bytes) as f32 * row_height);
         }
-        bytes.show_rows(ui, row_height, console.memory_size(memory).div_ceil(row_bytes), |ui, rows| {
-            for start in rows.map(|row| row * row_bytes) {
-                let values = (start..start + row_bytes).map_while(|address| console.read(memory, address));
-                let clicked = ui.horizontal(|ui| byte_row(ui, start, values, self.address)).inner;
-                self.address = clicked.unwrap_or(self.address);
-            }
-        });
+        bytes.show_rows(
+            ui,
+            row_height,
+            console.memory_size(memory).div_ceil(row_bytes),
+            |ui, rows| {
+                for start in rows.map(|row| row * row_bytes) {
+                    let values = (start..start + row_bytes).map_while(|address| console.read(memory, address));
+                    let clicked = ui.horizontal(|ui| byte_row(ui, start, values, self.address)).inner;
+                    self.address = clicked.unwrap_or(self.address);
+                }
+            },
+        );
     }
 }
 
 impl MemoryView {
     /// Returns whether an address was typed.
     fn tools(&mut self, ui: &mut Ui, console: &Console, commands: &mut Vec<Command>) -> bool {
-        ComboBox::from_id_salt("memory").show_index(ui, &mut self.memory, Memory::ALL.len(), |index| Memory::ALL[index].1);
+        ComboBox::from_id_salt("memory")
+            .show_index(ui, &mut self.memory, Memory::ALL.len(), |index| Memory::ALL[index].1);
         let (memory, _) = Memory::ALL[self.memory];
         let last = console.memory_size(memory).saturating_sub(1);
-        let address = DragValue::new(&mut self.address).hexadecimal(4, false, true).range(0..=last).prefix("at ");
+        let address = DragValue::new(&mut self.address)
+            .hexadecimal(4, false, true)
+            .range(0..=last)
+            .prefix("at ");
         let has_jumped = ui.add(address).changed();
         let mut value = console.read(memory, self.address).unwrap_or(0);
-        let editor = DragValue::new(&mut value).hexadecimal(2, false, true).prefix("is ").update_while_editing(false);
+        let editor = DragValue::new(&mut value)
+            .hexadecimal(2, false, true)
+            .prefix("is ")
+            .update_while_editing(false);
         if ui.add(editor).changed() {
-            commands.push(Command::Change(Change::Write { memory, address: self.address, value }));
+            commands.push(Command::Change(Change::Write {
+                memory,
+                address: self.address,
+                value,
+            }));
         }
         if matches!(memory, Memory::Cpu | Memory::Ram) {
             let address = self.address as u16;
-            button(ui, "Watch", || Command::ToggleWatch(Watched { address, value_type: Default::default() }), commands);
-            button(ui, "Who last wrote it?", || Command::Study(Request::LastWrite(address)), commands);
+            button(
+                ui,
+                "Watch",
+                || {
+                    Command::ToggleWatch(Watched {
+                        address,
+                        value_type: Default::default(),
+                    })
+                },
+                commands,
+            );
+            button(
+                ui,
+                "Who last wrote it?",
+                || Command::Study(Request::LastWrite(address)),
+                commands,
+            );
         }
         has_jumped
     }

@@ -98,7 +98,9 @@ impl Panels {
             if panel.fills_its_room() {
                 panel.show(ui, view, &mut commands);
             } else {
-                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| panel.show(ui, view, &mut commands));
+                ScrollArea::vertical()
+                    .auto_shrink(false)
+                    .show(ui, |ui| panel.show(ui, view, &mut commands));
             }
         });
         commands

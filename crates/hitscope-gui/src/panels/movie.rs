@@ -22,7 +22,12 @@ impl Panel for MoviePanel {
     fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         ui.label("A take holds the whole play, with its edits and branches. FM2 and BK2 hold only input.");
         ui.horizontal_wrapped(|ui| {
-            for action in [Action::OpenMovie, Action::ExportTake, Action::ExportFm2, Action::ExportBk2] {
+            for action in [
+                Action::OpenMovie,
+                Action::ExportTake,
+                Action::ExportFm2,
+                Action::ExportBk2,
+            ] {
                 action_button(ui, view, action, commands);
             }
         });
@@ -32,7 +37,11 @@ impl Panel for MoviePanel {
             ui.weak("None yet. What you play is kept by itself.");
         }
         for (age, path) in (1..).zip(earlier.iter()) {
-            let label = if age == 1 { "The last take".to_owned() } else { format!("{age} takes ago") };
+            let label = if age == 1 {
+                "The last take".to_owned()
+            } else {
+                format!("{age} takes ago")
+            };
             if ui.link(label).on_hover_text(path.display().to_string()).clicked() {
                 commands.push(Command::Open(path.clone()));
             }
@@ -54,6 +63,14 @@ impl Panel for MoviePanel {
             ui.selectable_value(ram, RamFill::Ones, "ones");
             ui.selectable_value(ram, RamFill::Stripes, "stripes");
         });
-        button(ui, "Play it again", || Command::ReplayMovie { offset: self.offset, ram: *ram }, commands);
+        button(
+            ui,
+            "Play it again",
+            || Command::ReplayMovie {
+                offset: self.offset,
+                ram: *ram,
+            },
+            commands,
+        );
     }
 }

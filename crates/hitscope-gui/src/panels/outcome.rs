@@ -43,5 +43,9 @@ impl Outcome {
 /// The take before `frame` runs, for trials that may begin up to `lead` frames earlier.
 pub fn situation_at(player: &Player, frame: u64, lead: u64) -> Situation {
     let first = frame.saturating_sub(lead + WARM_UP_FRAMES);
-    Situation { replay: player.session.replay(first..frame), state: None, frame }
+    Situation {
+        replay: player.session.replay(first..frame),
+        state: None,
+        frame,
+    }
 }

@@ -31,7 +31,10 @@ impl Panel for Scripts {
         if field(ui, &mut self.prompt, "Lua, such as ram[0x40] or cpu.a", f32::INFINITY) {
             commands.push(Command::Evaluate(std::mem::take(&mut self.prompt)));
         }
-        Frame::NONE.fill(ui.visuals().extreme_bg_color).inner_margin(6.0).show(ui, |ui| log(ui, view));
+        Frame::NONE
+            .fill(ui.visuals().extreme_bg_color)
+            .inner_margin(6.0)
+            .show(ui, |ui| log(ui, view));
     }
 }
 
@@ -43,11 +46,22 @@ fn script(ui: &mut Ui, view: &View, source: &ScriptSource, is_running: bool, com
     ui.label(&source.name);
     button(ui, "Remove", || Command::UnloadScript(source.name.clone()), commands);
     button(ui, "Restart", || Command::LoadScript(source.clone()), commands);
-    let mut refusals = view.player.log.iter().filter(|message| message.text.contains("--trust"));
+    let mut refusals = view
+        .player
+        .log
+        .iter()
+        .filter(|message| message.text.contains("--trust"));
     if !source.trusted && refusals.any(|message| message.text.contains(&source.name)) {
         let warning = "A trusted script can run programs, and read and write any of your files.";
-        if ui.button(RichText::new("Trust and restart").color(theme::WARNING)).on_hover_text(warning).clicked() {
-            commands.push(Command::LoadScript(ScriptSource { trusted: true, ..source.clone() }));
+        if ui
+            .button(RichText::new("Trust and restart").color(theme::WARNING))
+            .on_hover_text(warning)
+            .clicked()
+        {
+            commands.push(Command::LoadScript(ScriptSource {
+                trusted: true,
+                ..source.clone()
+            }));
         }
     }
 }
@@ -78,10 +92,16 @@ fn options(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
 fn log(ui: &mut Ui, view: &View) {
     let log = &view.player.log;
     let height = (ui.available_height() - 8.0).max(80.0);
-    ScrollArea::vertical().max_height(height).auto_shrink(false).stick_to_bottom(true).show(ui, |ui| {
-        for message in log.iter().skip(log.len().saturating_sub(SHOWN_LINES)) {
-            let text = RichText::new(&message.text).monospace().color(severity_color(message.severity));
-            ui.add(Label::new(text).selectable(true));
-        }
-    });
+    ScrollArea::vertical()
+        .max_height(height)
+        .auto_shrink(false)
+        .stick_to_bottom(true)
+        .show(ui, |ui| {
+            for message in log.iter().skip(log.len().saturating_sub(SHOWN_LINES)) {
+                let text = RichText::new(&message.text)
+                    .monospace()
+                    .color(severity_color(message.severity));
+                ui.add(Label::new(text).selectable(true));
+            }
+        });
 }

@@ -61,12 +61,20 @@ impl Panel for SearchPanel {
             }
         });
         ui.horizontal_wrapped(|ui| {
-            ui.add(DragValue::new(&mut self.frames).range(1..=216_000).prefix("within ").suffix(" frames"));
+            ui.add(
+                DragValue::new(&mut self.frames)
+                    .range(1..=216_000)
+                    .prefix("within ")
+                    .suffix(" frames"),
+            );
             ui.add(DragValue::new(&mut self.hold).range(1..=600).prefix("hold "));
             ui.add(DragValue::new(&mut self.width).range(1..=1_000_000).prefix("beam "));
         });
         ui.add_enabled_ui(!self.until.trim().is_empty(), |ui| {
-            if ui.button(format!("Search from frame {}", view.viewed_frame() + 1)).clicked() {
+            if ui
+                .button(format!("Search from frame {}", view.viewed_frame() + 1))
+                .clicked()
+            {
                 commands.push(Command::Study(Request::Search(Box::new(self.search(view)))));
             }
         });

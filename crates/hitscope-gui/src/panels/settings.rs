@@ -38,7 +38,9 @@ impl Panel for SettingsPanel {
             ui.selectable_value(&mut settings.ports, Ports::Zapper, "Zapper (mouse)");
         });
         let gamepads = view.desk.gamepads.len();
-        ui.weak(format!("{gamepads} gamepads. Click a binding, then press a key or a gamepad button."));
+        ui.weak(format!(
+            "{gamepads} gamepads. Click a binding, then press a key or a gamepad button."
+        ));
         self.buttons(ui, &settings);
         picture(ui, &mut settings);
         action_button(ui, view, Action::OpenPalette, commands);
@@ -68,9 +70,16 @@ fn picture(ui: &mut Ui, settings: &mut Settings) {
 
 fn playing(ui: &mut Ui, settings: &mut Settings) {
     heading(ui, "Playing");
-    ui.checkbox(&mut settings.pause_when_unfocused, "Pause when the window is not in front");
+    ui.checkbox(
+        &mut settings.pause_when_unfocused,
+        "Pause when the window is not in front",
+    );
     ui.add(Slider::new(&mut settings.volume, 0.0..=1.0).text("Volume"));
-    ui.add(Slider::new(&mut settings.speed, 0.25..=4.0).step_by(0.25).text("Speed (sound plays at 1)"));
+    ui.add(
+        Slider::new(&mut settings.speed, 0.25..=4.0)
+            .step_by(0.25)
+            .text("Speed (sound plays at 1)"),
+    );
     ui.add(Slider::new(&mut settings.run_ahead, 0..=4).text("Frames to run ahead"))
         .on_hover_text("It hides a game's own input lag, while no shapes are drawn.");
     ui.add(Slider::new(&mut settings.gif_seconds, 1..=60).text("Seconds in a GIF"));
@@ -84,10 +93,18 @@ fn playing(ui: &mut Ui, settings: &mut Settings) {
 }
 
 fn pressed_key(event: &Event) -> Option<KeyboardShortcut> {
-    let &Event::Key { key, pressed: true, modifiers, .. } = event else {
+    let &Event::Key {
+        key,
+        pressed: true,
+        modifiers,
+        ..
+    } = event
+    else {
         return None;
     };
-    let is_modifier = ["Shift", "Control", "Alt", "Super"].iter().any(|name| key.name().starts_with(name));
+    let is_modifier = ["Shift", "Control", "Alt", "Super"]
+        .iter()
+        .any(|name| key.name().starts_with(name));
     (!is_modifier).then(|| KeyboardShortcut::new(modifiers, key))
 }
 
@@ -113,9 +130,9 @@ impl SettingsPanel {
                 settings.hotkeys.insert(action.name(), String::new())
             }
             (Rebinding::Hotkey(action), Some(key), _) => settings.hotkeys.insert(action.name(), hotkeys::spell(key)),
-            (Rebinding::Button { player, button }, Some(key), _) => {
-                settings.players[player].keys.insert(button.to_owned(), key.logical_key.name().to_owned())
-            }
+            (Rebinding::Button { player, button }, Some(key), _) => settings.players[player]
+                .keys
+                .insert(button.to_owned(), key.logical_key.name().to_owned()),
             (Rebinding::Button { player, button }, None, Some(name)) => {
                 settings.players[player].gamepad.insert(button.to_owned(), name.clone())
             }
@@ -143,7 +160,10 @@ impl SettingsPanel {
         });
         for action in Action::all() {
             if let Some(other) = hotkeys::clash(settings, action) {
-                ui.colored_label(theme::WARNING, format!("The key of \"{}\" is also {other}.", action.label()));
+                ui.colored_label(
+                    theme::WARNING,
+                    format!("The key of \"{}\" is also {other}.", action.label()),
+                );
             }
         }
     }

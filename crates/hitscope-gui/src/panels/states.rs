@@ -35,10 +35,17 @@ impl Stored {
         let thumbnail = |slot| {
             let state = SaveState::open(&player.states.slot(slot)).ok()?;
             let picture = texture(ui, &player.session.host().palette.paint(&state.picture()));
-            Some(Thumbnail { frame: state.frame.saturating_sub(1), picture })
+            Some(Thumbnail {
+                frame: state.frame.saturating_sub(1),
+                picture,
+            })
         };
         let slots = SLOTS.map(thumbnail).collect();
-        Self { state_writes: view.desk.state_writes, slots, bookmarks: player.states.bookmarks() }
+        Self {
+            state_writes: view.desk.state_writes,
+            slots,
+            bookmarks: player.states.bookmarks(),
+        }
     }
 }
 
@@ -64,12 +71,16 @@ impl Panel for States {
                 action_button(ui, view, action, commands);
             }
         });
-        self.stored.take_if(|stored| stored.state_writes != view.desk.state_writes);
+        self.stored
+            .take_if(|stored| stored.state_writes != view.desk.state_writes);
         let stored = self.stored.get_or_insert_with(|| Stored::read(ui, view));
         let width = ((ui.available_width() - 50.0) / 3.0).clamp(32.0, 192.0);
         Grid::new("slots").striped(false).show(ui, |ui| {
             for (slot, saved) in SLOTS.zip(&stored.slots) {
-                if ui.vertical(|ui| slot_button(ui, slot, saved.as_ref(), width, view.desk.slot == slot)).inner {
+                if ui
+                    .vertical(|ui| slot_button(ui, slot, saved.as_ref(), width, view.desk.slot == slot))
+                    .inner
+                {
                     commands.push(Command::ChooseSlot(slot));
                 }
                 if slot % 3 == 0 {

@@ -47,7 +47,13 @@ struct Axis {
 
 impl Default for Axis {
     fn default() -> Self {
-        Self { sort: Sort::Move, buttons: Buttons::A, address: String::new(), least: -5, most: 5 }
+        Self {
+            sort: Sort::Move,
+            buttons: Buttons::A,
+            address: String::new(),
+            least: -5,
+            most: 5,
+        }
     }
 }
 
@@ -57,19 +63,24 @@ fn name_of(buttons: Buttons) -> String {
 
 impl Axis {
     fn show(&mut self, ui: &mut Ui) {
-        ComboBox::from_id_salt("sort").selected_text(self.sort.label()).show_ui(ui, |ui| {
-            for sort in Sort::ALL {
-                ui.selectable_value(&mut self.sort, sort, sort.label());
-            }
-        });
+        ComboBox::from_id_salt("sort")
+            .selected_text(self.sort.label())
+            .show_ui(ui, |ui| {
+                for sort in Sort::ALL {
+                    ui.selectable_value(&mut self.sort, sort, sort.label());
+                }
+            });
         if self.sort == Sort::Ram {
             field(ui, &mut self.address, "address", 70.0);
         } else if self.sort != Sort::Shift {
-            ComboBox::from_id_salt("button").width(50.0).selected_text(name_of(self.buttons)).show_ui(ui, |ui| {
-                for (name, buttons) in Buttons::all().iter_names() {
-                    ui.selectable_value(&mut self.buttons, buttons, name);
-                }
-            });
+            ComboBox::from_id_salt("button")
+                .width(50.0)
+                .selected_text(name_of(self.buttons))
+                .show_ui(ui, |ui| {
+                    for (name, buttons) in Buttons::all().iter_names() {
+                        ui.selectable_value(&mut self.buttons, buttons, name);
+                    }
+                });
         }
         ui.add(DragValue::new(&mut self.least).range(-128..=255));
         ui.add(DragValue::new(&mut self.most).range(self.least..=255).prefix("to "));
@@ -82,9 +93,16 @@ impl Axis {
             Sort::Release => (button + " end", Variation::Release(self.buttons)),
             Sort::Press => (button, Variation::Press(self.buttons)),
             Sort::Shift => ("shift".into(), Variation::Shift),
-            Sort::Ram => (self.address.clone(), Variation::Ram(view.player.parse_address(&self.address)?)),
+            Sort::Ram => (
+                self.address.clone(),
+                Variation::Ram(view.player.parse_address(&self.address)?),
+            ),
         };
-        Ok(Dimension { name, variation, values: self.least..=self.most })
+        Ok(Dimension {
+            name,
+            variation,
+            values: self.least..=self.most,
+        })
     }
 }
 
@@ -98,7 +116,12 @@ pub struct Sweep {
 
 impl Default for Sweep {
     fn default() -> Self {
-        Self { axes: vec![Axis::default()], frames: 120, outcome: Outcome::default(), pictures: None }
+        Self {
+            axes: vec![Axis::default()],
+            frames: 120,
+            outcome: Outcome::default(),
+            pictures: None,
+        }
     }
 }
 
@@ -113,7 +136,10 @@ impl Panel for Sweep {
         }
         ui.horizontal_wrapped(|ui| {
             if self.axes.len() < 3 && ui.button("Add an axis").clicked() {
-                self.axes.push(Axis { sort: Sort::Release, ..Axis::default() });
+                self.axes.push(Axis {
+                    sort: Sort::Release,
+                    ..Axis::default()
+                });
             }
             if self.axes.len() > 1 && ui.button("Remove the last").clicked() {
                 self.axes.pop();
@@ -124,7 +150,10 @@ impl Panel for Sweep {
             ui.label("Success is");
             self.outcome.show(ui);
         });
-        if ui.button(format!("Sweep from frame {}", view.viewed_frame() + 1)).clicked() {
+        if ui
+            .button(format!("Sweep from frame {}", view.viewed_frame() + 1))
+            .clicked()
+        {
             commands.push(self.request(view).map_or_else(Command::Fail, Command::Study));
         }
     }
@@ -132,17 +161,36 @@ impl Panel for Sweep {
 
 impl Sweep {
     fn request(&self, view: &View) -> Result<Request> {
-        let dimensions = self.axes.iter().map(|axis| axis.dimension(view)).collect::<Result<_>>()?;
-        let lead = self.axes.iter().map(|axis| axis.least.min(0).unsigned_abs()).max().unwrap_or(0);
+        let dimensions = self
+            .axes
+            .iter()
+            .map(|axis| axis.dimension(view))
+            .collect::<Result<_>>()?;
+        let lead = self
+            .axes
+            .iter()
+            .map(|axis| axis.least.min(0).unsigned_abs())
+            .max()
+            .unwrap_or(0);
         let situation = situation_at(view.player, view.viewed_frame() + 1, lead);
         let trials = Trials::new(situation, self.frames, dimensions, self.outcome.question());
-        Ok(Request::Sweep { sweeps: vec![trials], window_of: None })
+        Ok(Request::Sweep {
+            sweeps: vec![trials],
+            window_of: None,
+        })
     }
 
     fn results(&mut self, ui: &mut Ui, view: &View, swept: &Swept, commands: &mut Vec<Command>) {
         self.pictures.take_if(|(answers, _)| *answers != view.studies.answers);
         let (_, pictures) = self.pictures.get_or_insert_with(|| {
-            (view.studies.answers, swept.results.iter().map(|results| texture(ui, &results.heat_map())).collect())
+            (
+                view.studies.answers,
+                swept
+                    .results
+                    .iter()
+                    .map(|results| texture(ui, &results.heat_map()))
+                    .collect(),
+            )
         });
         if swept.revision != view.player.session.revision() {
             ui.weak("The take has changed since this sweep.");
@@ -156,7 +204,10 @@ impl Sweep {
             }
             ui.add(Image::new(&*picture).max_width(ui.available_width()));
             let save = || match results.to_csv() {
-                Ok(bytes) => Command::SaveText { extension: "csv", text: String::from_utf8_lossy(&bytes).into_owned() },
+                Ok(bytes) => Command::SaveText {
+                    extension: "csv",
+                    text: String::from_utf8_lossy(&bytes).into_owned(),
+                },
                 Err(error) => Command::Fail(error),
             };
             button(ui, "Save as CSV", save, commands);

@@ -23,15 +23,20 @@ impl Panel for Tests {
             Some(first) => format!("{} tests in this picture, run in frame {}", tests.len(), first.frame),
             None => "This picture has no tests.".into(),
         });
-        ScrollArea::both().auto_shrink(false).show_rows(ui, 18.0, tests.len(), |ui, rows| {
-            Grid::new("tests").start_row(rows.start).min_col_width(24.0).show(ui, |ui| {
-                for index in rows {
-                    ui.weak((index + 1).to_string());
-                    row(ui, view, &tests[index], commands);
-                    ui.end_row();
-                }
+        ScrollArea::both()
+            .auto_shrink(false)
+            .show_rows(ui, 18.0, tests.len(), |ui, rows| {
+                Grid::new("tests")
+                    .start_row(rows.start)
+                    .min_col_width(24.0)
+                    .show(ui, |ui| {
+                        for index in rows {
+                            ui.weak((index + 1).to_string());
+                            row(ui, view, &tests[index], commands);
+                            ui.end_row();
+                        }
+                    });
             });
-        });
     }
 }
 

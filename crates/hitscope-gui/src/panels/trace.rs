@@ -21,9 +21,21 @@ pub struct Trace {
 
 fn line(player: &Player, executed: &Executed) -> String {
     let cpu = executed.registers;
-    let code = executed.instruction.text(player.label_at(executed.instruction.operand).as_deref());
-    let registers = format!("A:{:02X} X:{:02X} Y:{:02X} S:{:02X} P:{:02X}", cpu.a, cpu.x, cpu.y, cpu.s, cpu.p.bits());
-    format!("{:04X} {code:20} {registers} frame {} cycle {}", cpu.pc, executed.frame, executed.cycle)
+    let code = executed
+        .instruction
+        .text(player.label_at(executed.instruction.operand).as_deref());
+    let registers = format!(
+        "A:{:02X} X:{:02X} Y:{:02X} S:{:02X} P:{:02X}",
+        cpu.a,
+        cpu.x,
+        cpu.y,
+        cpu.s,
+        cpu.p.bits()
+    );
+    format!(
+        "{:04X} {code:20} {registers} frame {} cycle {}",
+        cpu.pc, executed.frame, executed.cycle
+    )
 }
 
 impl Panel for Trace {
@@ -43,9 +55,20 @@ impl Panel for Trace {
             self.log = last_instructions(&player.session.replay_of_last(3), console, INSTRUCTIONS);
         }
         ui.horizontal_wrapped(|ui| {
-            ui.label(format!("The last {} instructions. Click one to go back to it.", self.log.len()));
+            ui.label(format!(
+                "The last {} instructions. Click one to go back to it.",
+                self.log.len()
+            ));
             let text = || self.log.iter().map(|executed| line(player, executed) + "\n").collect();
-            button(ui, "Save the log", || Command::SaveText { extension: "log", text: text() }, commands);
+            button(
+                ui,
+                "Save the log",
+                || Command::SaveText {
+                    extension: "log",
+                    text: text(),
+                },
+                commands,
+            );
         });
         let row_height = use_tight_rows(ui);
         let mut area = ScrollArea::both().auto_shrink(false);
@@ -54,8 +77,14 @@ impl Panel for Trace {
         }
         area.show_rows(ui, row_height, self.log.len(), |ui, rows| {
             for executed in &self.log[rows] {
-                if ui.selectable_label(false, RichText::new(line(player, executed)).monospace()).clicked() {
-                    commands.push(Command::GoToInstruction { frame: executed.frame, cycle: executed.cycle });
+                if ui
+                    .selectable_label(false, RichText::new(line(player, executed)).monospace())
+                    .clicked()
+                {
+                    commands.push(Command::GoToInstruction {
+                        frame: executed.frame,
+                        cycle: executed.cycle,
+                    });
                 }
             }
         });

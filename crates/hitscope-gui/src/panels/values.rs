@@ -31,18 +31,27 @@ impl Panel for Values {
         ui.weak(format!("{} candidates. Click one to watch it.", candidates.len()));
         let row_height = use_tight_rows(ui);
         ui.monospace(" address    now  before");
-        ScrollArea::vertical().auto_shrink(false).show_rows(ui, row_height, candidates.len(), |ui, rows| {
-            for candidate in &candidates[rows] {
-                let watched = Watched { address: candidate.address, value_type };
-                let now = value_type.read(console, candidate.address);
-                let before = candidate.previous(value_type);
-                let name = view.player.label_at(candidate.address).unwrap_or_default();
-                let text = RichText::new(format!("${:04X}  {now:7} {before:7}  {name}", candidate.address)).monospace();
-                if ui.selectable_label(view.studies.watched.contains(&watched), text).clicked() {
-                    commands.push(Command::ToggleWatch(watched));
+        ScrollArea::vertical()
+            .auto_shrink(false)
+            .show_rows(ui, row_height, candidates.len(), |ui, rows| {
+                for candidate in &candidates[rows] {
+                    let watched = Watched {
+                        address: candidate.address,
+                        value_type,
+                    };
+                    let now = value_type.read(console, candidate.address);
+                    let before = candidate.previous(value_type);
+                    let name = view.player.label_at(candidate.address).unwrap_or_default();
+                    let text =
+                        RichText::new(format!("${:04X}  {now:7} {before:7}  {name}", candidate.address)).monospace();
+                    if ui
+                        .selectable_label(view.studies.watched.contains(&watched), text)
+                        .clicked()
+                    {
+                        commands.push(Command::ToggleWatch(watched));
+                    }
                 }
-            }
-        });
+            });
     }
 }
 
@@ -60,8 +69,12 @@ impl Values {
             ui.checkbox(&mut search.value_type.is_signed, "Signed");
         });
         ui.horizontal_wrapped(|ui| {
-            let changes =
-                [("Same", Change::Same), ("Changed", Change::Different), ("More", Change::Greater), ("Less", Change::Less)];
+            let changes = [
+                ("Same", Change::Same),
+                ("Changed", Change::Different),
+                ("More", Change::Greater),
+                ("Less", Change::Less),
+            ];
             for (label, change) in changes {
                 if ui.button(label).clicked() {
                     search.keep(console, change);
@@ -84,15 +97,23 @@ fn watch_list(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         button(ui, "Plot again", || Command::Study(Request::Plot), commands);
     });
     let console = &view.player.session.host().console;
-    ScrollArea::vertical().id_salt("watched").max_height(ui.available_height() / 3.0).show(ui, |ui| {
-        for &watched in &view.studies.watched {
-            let value = watched.value_type.read(console, watched.address);
-            let name = view.player.label_at(watched.address).unwrap_or_default();
-            ui.horizontal_wrapped(|ui| {
-                ui.monospace(format!("${:04X} = {value} {name}", watched.address));
-                button(ui, "Writer", || Command::Study(Request::LastWrite(watched.address)), commands);
-                button(ui, "Remove", || Command::ToggleWatch(watched), commands);
-            });
-        }
-    });
+    ScrollArea::vertical()
+        .id_salt("watched")
+        .max_height(ui.available_height() / 3.0)
+        .show(ui, |ui| {
+            for &watched in &view.studies.watched {
+                let value = watched.value_type.read(console, watched.address);
+                let name = view.player.label_at(watched.address).unwrap_or_default();
+                ui.horizontal_wrapped(|ui| {
+                    ui.monospace(format!("${:04X} = {value} {name}", watched.address));
+                    button(
+                        ui,
+                        "Writer",
+                        || Command::Study(Request::LastWrite(watched.address)),
+                        commands,
+                    );
+                    button(ui, "Remove", || Command::ToggleWatch(watched), commands);
+                });
+            }
+        });
 }

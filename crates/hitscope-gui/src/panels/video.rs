@@ -36,7 +36,8 @@ impl Panel for Video {
         let host = view.player.session.host();
         let cycle = host.console.cycle();
         let allowed_age = if view.player.paused { 0 } else { STALE_CYCLES };
-        self.pictures.take_if(|pictures| pictures.cycle.abs_diff(cycle) > allowed_age);
+        self.pictures
+            .take_if(|pictures| pictures.cycle.abs_diff(cycle) > allowed_age);
         let pictures = self.pictures.get_or_insert_with(|| Pictures {
             cycle,
             sprites: texture(ui, &sprite_sheet(&host)),
@@ -73,7 +74,8 @@ impl Video {
         if let Some(index) = self.sprite.map(usize::from) {
             let place = vec2((index % SHEET_COLUMNS) as f32, (index / SHEET_COLUMNS) as f32);
             let frame = Rect::from_min_size(response.rect.min + place * cell, cell);
-            ui.painter().rect_stroke(frame, 2.0, Stroke::new(2.0, theme::ACCENT), StrokeKind::Inside);
+            ui.painter()
+                .rect_stroke(frame, 2.0, Stroke::new(2.0, theme::ACCENT), StrokeKind::Inside);
         }
     }
 
@@ -85,12 +87,19 @@ impl Video {
             "Sprite {index} at {},{}: tile ${:02X}, attributes ${:02X}",
             sprite.x, sprite.y, sprite.tile, sprite.attributes
         ));
-        let writers = *self.writers.get_or_insert_with(|| sprite_writers(&session.replay_of_last(60), console, index));
+        let writers = *self
+            .writers
+            .get_or_insert_with(|| sprite_writers(&session.replay_of_last(60), console, index));
         ui.horizontal_wrapped(|ui| {
             ui.label("Written by");
             for (byte, writer) in ["y", "tile", "attributes", "x"].into_iter().zip(writers) {
                 if let Some(address) = writer {
-                    code_link(ui, &format!("{byte} ${address:04X}"), CodePlace { address, prg: None }, commands);
+                    code_link(
+                        ui,
+                        &format!("{byte} ${address:04X}"),
+                        CodePlace { address, prg: None },
+                        commands,
+                    );
                 }
             }
         });

@@ -45,16 +45,30 @@ fn explanation(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
             commands.push(Command::ShowTestsOf(test.frame));
         }
         if ui.link("Open the test in the debugger").clicked() {
-            commands.push(Command::GoToInstruction { frame: test.frame, cycle: test.cycle });
-            commands.push(Command::ShowCode(CodePlace { address: test.pc, prg: test.prg }));
+            commands.push(Command::GoToInstruction {
+                frame: test.frame,
+                cycle: test.cycle,
+            });
+            commands.push(Command::ShowCode(CodePlace {
+                address: test.pc,
+                prg: test.prg,
+            }));
         }
     });
     let hint = Some(view.viewed_frame());
-    button(ui, "Not that? Search the code of this moment", || Command::Study(Request::Discover { hint }), commands);
+    button(
+        ui,
+        "Not that? Search the code of this moment",
+        || Command::Study(Request::Discover { hint }),
+        commands,
+    );
 }
 
 fn regions(ui: &mut Ui, map: &RegionMap, commands: &mut Vec<Command>) {
-    ui.label(format!("The colours show where the middle of this {}×{} object may be.", map.object.w, map.object.h));
+    ui.label(format!(
+        "The colours show where the middle of this {}×{} object may be.",
+        map.object.w, map.object.h
+    ));
     let mut regions: Vec<_> = map.regions.iter().collect();
     regions.sort_by_key(|region| region.effect);
     Grid::new("regions").show(ui, |ui| {
@@ -63,7 +77,15 @@ fn regions(ui: &mut Ui, map: &RegionMap, commands: &mut Vec<Command>) {
             ui.colored_label(theme::color(region.effect.color()), region.effect.name());
             ui.label(format!("{}×{} at {},{}", bounds.w, bounds.h, bounds.x, bounds.y));
             if let Some(address) = region.pc {
-                code_link(ui, &format!("${address:04X}"), CodePlace { address, prg: region.prg }, commands);
+                code_link(
+                    ui,
+                    &format!("${address:04X}"),
+                    CodePlace {
+                        address,
+                        prg: region.prg,
+                    },
+                    commands,
+                );
             }
             ui.end_row();
         }
@@ -79,7 +101,15 @@ fn discovered(ui: &mut Ui, view: &View, study: &Study, commands: &mut Vec<Comman
     heading(ui, "Routines found");
     for routine in &study.discovery.routines {
         ui.horizontal_wrapped(|ui| {
-            code_link(ui, &routine.name, CodePlace { address: routine.pc, prg: routine.prg }, commands);
+            code_link(
+                ui,
+                &routine.name,
+                CodePlace {
+                    address: routine.pc,
+                    prg: routine.prg,
+                },
+                commands,
+            );
             ui.weak(format!("{} calls, confidence {:.2}", routine.calls, routine.confidence));
         });
     }
@@ -87,7 +117,15 @@ fn discovered(ui: &mut Ui, view: &View, study: &Study, commands: &mut Vec<Comman
     tool(ui, view, "Probe the object instead", Action::Probe, commands);
     for place in study.discovery.not_understood.iter().take(MOST_ROWS) {
         ui.horizontal_wrapped(|ui| {
-            code_link(ui, &format!("${:04X}", place.pc), CodePlace { address: place.pc, prg: place.prg }, commands);
+            code_link(
+                ui,
+                &format!("${:04X}", place.pc),
+                CodePlace {
+                    address: place.pc,
+                    prg: place.prg,
+                },
+                commands,
+            );
             ui.weak(format!("{} calls: {}", place.calls, place.reason));
         });
     }

@@ -35,24 +35,42 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(player: &Player) -> Self {
-        Self { frame: player.session.frame(), revision: player.session.revision() }
+        Self {
+            frame: player.session.frame(),
+            revision: player.session.revision(),
+        }
     }
 }
 
 pub enum Request {
     /// Of the whole play, or of what happened just before this frame.
-    Discover { hint: Option<u64> },
+    Discover {
+        hint: Option<u64>,
+    },
     Analyse,
     /// Of the object under this pixel: first within `reach`, and then over the whole screen.
-    Probe { pixel: [i32; 2], reach: Option<i32> },
+    Probe {
+        pixel: [i32; 2],
+        reach: Option<i32>,
+    },
     /// They run one after the other. `window_of` is the pad whose press they move, if that is what they do.
-    Sweep { sweeps: Vec<Trials>, window_of: Option<usize> },
+    Sweep {
+        sweeps: Vec<Trials>,
+        window_of: Option<usize>,
+    },
     Search(Box<Search>),
     /// Of a branch, or else of the take as it is now.
-    Ghost { branch: Option<usize>, around: u64 },
+    Ghost {
+        branch: Option<usize>,
+        around: u64,
+    },
     LastWrite(u16),
     Plot,
-    Clip { frames: Range<u64>, extension: &'static str, look: Look },
+    Clip {
+        frames: Range<u64>,
+        extension: &'static str,
+        look: Look,
+    },
     Movie(MovieFormat),
 }
 
@@ -118,7 +136,10 @@ impl Studies {
 
     /// The probe's map, while the picture is the one that it is of.
     pub fn current_probe(&self, player: &Player) -> Option<&RegionMap> {
-        let probed = self.probed.as_ref().filter(|probed| probed.stamp == Stamp::of(player))?;
+        let probed = self
+            .probed
+            .as_ref()
+            .filter(|probed| probed.stamp == Stamp::of(player))?;
         Some(&probed.map)
     }
 
@@ -157,7 +178,10 @@ impl Studies {
         for job in &self.jobs {
             job.progress.cancel();
         }
-        *self = Self { exports: std::mem::take(&mut self.exports), ..Self::default() };
+        *self = Self {
+            exports: std::mem::take(&mut self.exports),
+            ..Self::default()
+        };
     }
 
     /// Stops the questions, and waits for the files.

@@ -28,29 +28,44 @@ pub fn start(request: Request, player: &Player, folders: &Folders, watched: &[Wa
         Request::Discover { hint } => discover(player, hint),
         Request::Analyse => {
             let replay = whole_play(player);
-            Job::start("Analysing", move |progress| Ok(Answer::Report(Box::new(analyse_replay(&replay, progress)?))))
+            Job::start("Analysing", move |progress| {
+                Ok(Answer::Report(Box::new(analyse_replay(&replay, progress)?)))
+            })
         }
         Request::Probe { pixel, reach } => probe(player, pixel, reach)?,
         Request::Sweep { sweeps, window_of } => {
             let revision = player.session.revision();
             Job::start("Sweeping", move |progress| {
-                let results = sweeps.iter().map(|trials| trials.run(progress)).collect::<Result<_>>()?;
-                Ok(Answer::Swept(Swept { results, window_of, revision }))
+                let results = sweeps
+                    .iter()
+                    .map(|trials| trials.run(progress))
+                    .collect::<Result<_>>()?;
+                Ok(Answer::Swept(Swept {
+                    results,
+                    window_of,
+                    revision,
+                }))
             })
         }
-        Request::Search(search) => {
-            Job::start("Searching", move |progress| Ok(Answer::Route(Box::new(search.run(progress)?))))
-        }
+        Request::Search(search) => Job::start("Searching", move |progress| {
+            Ok(Answer::Route(Box::new(search.run(progress)?)))
+        }),
         Request::Ghost { branch, around } => ghost(player, branch, around)?,
         Request::LastWrite(address) => find_writer(player, address),
         Request::Plot => plot(player, watched.to_vec()),
-        Request::Clip { frames, extension, look } => clip(player, folders, frames, extension, look)?,
+        Request::Clip {
+            frames,
+            extension,
+            look,
+        } => clip(player, folders, frames, extension, look)?,
         Request::Movie(format) => movie(player, folders, format)?,
     })
 }
 
 fn whole_play(player: &Player) -> Replay {
-    player.session.replay(player.session.reach().start..player.session.played())
+    player
+        .session
+        .replay(player.session.reach().start..player.session.played())
 }
 
 fn discover(player: &Player, hint: Option<u64>) -> Job<Answer> {
@@ -60,20 +75,35 @@ fn discover(player: &Player, hint: Option<u64>) -> Job<Answer> {
     };
     replay.scripts.clear();
     Job::start("Finding hitboxes", move |progress| {
-        Ok(Answer::Discovered { study: Box::new(study(&replay, progress)?), hint })
+        Ok(Answer::Discovered {
+            study: Box::new(study(&replay, progress)?),
+            hint,
+        })
     })
 }
 
 fn probe(player: &Player, pixel: [i32; 2], reach: Option<i32>) -> Result<Job<Answer>> {
     let session = &player.session;
-    ensure!(!session.is_mid_frame(), "a probe starts between two frames; go to the next one first");
+    ensure!(
+        !session.is_mid_frame(),
+        "a probe starts between two frames; go to the next one first"
+    );
     let frame = session.frame();
-    let situation = Situation { replay: session.replay(frame.saturating_sub(1)..frame), state: None, frame };
+    let situation = Situation {
+        replay: session.replay(frame.saturating_sub(1)..frame),
+        state: None,
+        frame,
+    };
     let stamp = Stamp::of(player);
     Ok(Job::start("Probing", move |progress| {
         let (state, scroll) = situation.console(progress)?;
         let map = Probe::new(&situation.replay.game.rom, &state, scroll, pixel)?.map(reach, progress)?;
-        Ok(Answer::Probed(Box::new(Probed { pixel, reach, stamp, map })))
+        Ok(Answer::Probed(Box::new(Probed {
+            pixel,
+            reach,
+            stamp,
+            map,
+        })))
     }))
 }
 
@@ -89,7 +119,10 @@ fn ghost(player: &Player, branch: Option<usize>, around: u64) -> Result<Job<Answ
     }
     let chosen = player.microscope.chosen.clone();
     Ok(Job::start("Tracing the ghost", move |progress| {
-        let object = chosen.clone().unwrap_or(Object { kind: "player".into(), id: None });
+        let object = chosen.clone().unwrap_or(Object {
+            kind: "player".into(),
+            id: None,
+        });
         let ghost = match chosen {
             Some(_) => Ghost::record(&replay, frames, progress)?,
             None => Ghost::record_player(&replay, frames, &object, progress)?,
@@ -117,7 +150,10 @@ fn plot(player: &Player, watched: Vec<Watched>) -> Job<Answer> {
     Job::start("Plotting", move |progress| {
         let wanted: Vec<_> = watched.iter().map(|one| (one.address, one.value_type)).collect();
         let values = values_over_time(&replay, &wanted, progress)?;
-        Ok(Answer::Plot(Plot { first_frame: replay.frames().start, series: watched.into_iter().zip(values).collect() }))
+        Ok(Answer::Plot(Plot {
+            first_frame: replay.frames().start,
+            series: watched.into_iter().zip(values).collect(),
+        }))
     })
 }
 

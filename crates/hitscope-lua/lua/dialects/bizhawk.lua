@@ -4,7 +4,7 @@ local common, hooks, pad = use "dialects.common", use "native.hooks", use "nativ
 local env, int, library, memories = use("sandbox").env, common.int, common.library, host.memories
 
 use("dialects.lua51").restore_library()
-use "dialects.bizhawk_gui"
+local drawing, editor = use "dialects.bizhawk_gui", use "dialects.bizhawk_editor"
 use "dialects.bizhawk_forms"
 
 local DOMAINS = {
@@ -65,16 +65,22 @@ local function memory_functions(chosen)
       functions.write_u8(address, value, domain)
     end
   end
+  function functions.readfloat(address, big, domain)
+    return (("<f"):unpack(("<I4"):pack(common.read(chosen(domain), address, 4, big))))
+  end
+  function functions.writefloat(address, value, big, domain)
+    common.write(chosen(domain), address, ("<I4"):unpack(("<f"):pack(value)), 4, big)
+  end
   function functions.getcurrentmemorydomainsize() return host.size(chosen()) end
   common.alias(functions, "readbyte=read_u8 writebyte=write_u8 writebyterange=write_bytes_as_dict")
   return functions
 end
 
 local function domain(name) return DOMAINS[name or current_domain] or error("there is no memory domain " .. name, 0) end
-library("mainmemory", memory_functions(function() return memories.ram end), "readfloat writefloat").getname = function()
+library("mainmemory", memory_functions(function() return memories.ram end)).getname = function()
   return "RAM"
 end
-local memory = library("memory", memory_functions(domain), "readfloat writefloat hash_region")
+local memory = library("memory", memory_functions(domain), "hash_region")
 
 function memory.getcurrentmemorydomain() return current_domain end
 function memory.getmemorydomainsize(name) return host.size(domain(name)) end
@@ -117,7 +123,11 @@ library("emu", {
     return { PC = pc, A = a, X = x, Y = y, S = s, P = p }
   end,
   getdisplaytype = function() return host.game().region:upper() end,
-}, "disassemble getboardname", "limitframerate minimizeframeskip displayvsync setrenderplanes setislagged setlagcount")
+  disassemble = function(address)
+    local text, length = host.disassemble(int(address) & 0xFFFF)
+    return { disasm = text, length = length }
+  end,
+}, "getboardname", "limitframerate minimizeframeskip displayvsync setrenderplanes setislagged setlagcount")
 
 local names = {}
 local function named(id, name)
@@ -198,7 +208,20 @@ common.alias(
         pad.set(each - 1, button_names(each, not player), buttons)
       end
     end,
-  }, "setanalog setfrommnemonicstr"),
+    setfrommnemonicstr = function(row)
+      local player = 0
+      for letters in row:gmatch("[^|]+") do
+        if #letters == #editor.COLUMNS then
+          local buttons = {}
+          for column, name in ipairs(editor.COLUMNS) do
+            buttons[name] = letters:sub(column, column) ~= "."
+          end
+          pad.set(player, BUTTONS, buttons)
+          player = player + 1
+        end
+      end
+    end,
+  }, "setanalog"),
   "getimmediate=get getwithmovie=get"
 )
 
@@ -214,7 +237,7 @@ library("input", {
   end,
   getmouse = function()
     local x, y, left, right, middle = host.mouse()
-    return { X = x, Y = y, Left = left, Right = right, Middle = middle, Wheel = 0 }
+    return { X = x, Y = y - drawing.top(), Left = left, Right = right, Middle = middle, Wheel = 0 }
   end,
 })
 
@@ -224,7 +247,21 @@ local function save(key)
   return key
 end
 local function load(key) host.load_state(states[key] or error("no state was saved as " .. tostring(key), 2)) end
-library("savestate", { save = save, load = load, saveslot = save, loadslot = load })
+
+local lasting = use "dialects.states"
+local function save_file(name) lasting.keep(tostring(name), host.save_state()) end
+local function load_file(name)
+  local advice = "no state was saved as %s in hitscope, which cannot load BizHawk's own"
+  host.load_state(lasting.find(tostring(name)) or error(advice:format(name), 2))
+  return true
+end
+local function slot_name(slot) return ("%s-%d"):format(host.game().name, int(slot)) end
+library("savestate", {
+  save = save_file,
+  load = load_file,
+  saveslot = function(slot) save_file(slot_name(slot)) end,
+  loadslot = function(slot) return load_file(slot_name(slot)) end,
+})
 library("memorysavestate", {
   savecorestate = function()
     last_state = last_state + 1
@@ -243,9 +280,9 @@ library(
     reboot_core = function() host.reset(true) end,
     screenshot = function(name) assert(env.io.open(name, "wb")):write(host.screenshot()):close() end,
     bufferwidth = constant(256),
-    bufferheight = constant(240),
+    bufferheight = drawing.height,
     screenwidth = constant(256),
-    screenheight = constant(240),
+    screenheight = drawing.height,
     borderwidth = constant(0),
     borderheight = constant(0),
     getwindowsize = constant(1),
@@ -265,27 +302,31 @@ library("gameinfo", {
   getromhash = function() return host.game().sha1:upper() end,
   indatabase = constant(false),
 }, "getboardtype getoptions getstatus")
-library("movie", {
-  isloaded = function() return host.movie() ~= nil end,
-  filename = function() return host.movie() or "" end,
-  length = function() return select(2, host.movie()) or 0 end,
-  mode = function() return host.movie() and "PLAY" or "INACTIVE" end,
-  getrerecordcount = constant(0),
-  getreadonly = constant(true),
-}, "getinput getinputasmnemonic getheader save stop play_from_start")
-library(
-  "nes",
-  { gettopscanline = constant(0), getbottomscanline = constant(239) },
-  "addgamegenie removegamegenie",
-  "setscanlines setclipleftandright setallowmorethaneightsprites setdispbackground setdispsprites"
-)
-library("tastudio", { engaged = constant(false) }, "getmarker setmarker islag submitinputchange applyinputchanges")
+
+
+local codes = {}
+local function set_code(code, is_on)
+  local kept = { is_on and code or nil }
+  for _, known in ipairs(codes) do
+    if known ~= code then kept[#kept + 1] = known end
+  end
+  host.set_cheats(kept)
+  codes = kept
+end
+
+library("nes", {
+  gettopscanline = drawing.top,
+  getbottomscanline = function() return 239 - drawing.top() end,
+  addgamegenie = function(code) set_code(code, true) end,
+  removegamegenie = function(code) set_code(code, false) end,
+}, nil, "setscanlines setclipleftandright setallowmorethaneightsprites setdispbackground setdispsprites")
 
 local data = {}
 library("userdata", {
   get = function(key) return data[key] end,
   set = function(key, value) data[key] = value end,
-  containskey = function(key) return data[key] ~= nil end  clear = function() data = {} end,
+  containskey = function(key) return data[key] ~= nil end,
+  clear = function() data = {} end,
   remove = function(key)
     local had = data[key] ~= nil
     data[key] = nil
@@ -334,6 +375,10 @@ library("bizstring", {
 local bit = library("bit", common.bit_library(function(value) return value end))
 function bit.check(value, index) return int(value) >> index & 1 == 1 end
 function bit.set(value, index) return int(value) | 1 << index end
+for _, bytes in ipairs { 2, 4, 8 } do
+  local little, big = "<I" .. bytes, ">I" .. bytes
+  bit["byteswap_" .. bytes * 8] = function(value) return (big:unpack(little:pack(value & (1 << bytes * 8) - 1))) end
+end
 function bit.clear(value, index) return int(value) & ~(1 << index) end
 
 -- BizHawk ships this module, for scripts from before its move to Lua 5.4.
@@ -341,4 +386,4 @@ use("sandbox").preloaded.migration_helpers = function()
   return { EmuHawk_pre_2_9_bit = function() return bit end }
 end
 
-return { start = start }
+return { start = start, prepare = drawing.prepare }

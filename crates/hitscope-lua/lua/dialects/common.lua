@@ -7,6 +7,8 @@ local common = { BOX = 0, POINT = 2, LINE = 3, POLYGON = 5, ELLIPSE = 6, CHARACT
 
 local TITLES = { fceux = "FCEUX", bizhawk = "BizHawk", mesen1 = "Mesen 0.9", mesen2 = "Mesen 2" }
 local said = constant({})
+-- The libraries by name, and what becomes of each call that does not simply work.
+local libraries, fates = constant({}), constant({})
 
 ---@param name string
 function common.lacking(name)
@@ -38,12 +40,45 @@ end
 function common.library(name, functions, lacking, ignored)
   for field in (lacking or ""):gmatch("%S+") do
     functions[field] = common.lacking(name .. "." .. field)
+    fates[name .. "." .. field] = "It is refused by name."
   end
   for field in (ignored or ""):gmatch("%S+") do
     functions[field] = common.ignored(name .. "." .. field)
+    fates[name .. "." .. field] = "It has no effect, and says so once."
   end
+  libraries[name] = functions
   sandbox.env[name] = functions
   return functions
+end
+
+---@param set table<string, any>
+---@return string[]
+local function sorted_keys(set)
+  local keys = {}
+  for key in pairs(set) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys)
+  return keys
+end
+
+--- Rows of a Markdown table: for each library, its calls by what becomes of them.
+---@return string
+function common.describe_calls()
+  local differences, rows = use("dialects.differences")[host.dialect], {}
+  for _, name in ipairs(sorted_keys(libraries)) do
+    local by_fate = {}
+    for _, field in ipairs(sorted_keys(libraries[name])) do
+      local call = name .. "." .. field
+      local fate = fates[call] or differences[call] and "It differs. " .. differences[call] or "It works."
+      by_fate[fate] = (by_fate[fate] and by_fate[fate] .. ", " or name .. ": ") .. "`" .. field .. "`"
+    end
+    local in_order = sorted_keys(by_fate)
+    for index = #in_order, 1, -1 do
+      rows[#rows + 1] = ("| %s | %s | %s |"):format(TITLES[host.dialect], by_fate[in_order[index]], in_order[index])
+    end
+  end
+  return table.concat(rows, "\n")
 end
 
 ---@param library table

@@ -60,13 +60,14 @@ local emu = library("emu", {
   addgamegenie = function(code) return set_cheat(code, true) end,
   delgamegenie = function(code) return set_cheat(code, false) end,
   getscreenpixel = function(x, y)
+    if x < 0 or x > 255 or y < 0 or y > 239 then error("bad coordinates. Use 0-255 x 0-239", 2) end
     local rgba, index = host.pixel(x, y)
     return rgba >> 24, rgba >> 16 & 0xFF, rgba >> 8 & 0xFF, index
   end,
   registerbefore = registrar("frame_start"),
   registerafter = registrar("frame"),
   registerexit = registrar("exit"),
-}, "loadrom exec_count exec_time", "speedmode setrenderplanes setreadonly setlagflag")
+}, "loadrom exec_count exec_time debuggerloop debuggerloopstep", "speedmode setrenderplanes setreadonly setlagflag")
 env.FCEU = emu
 use("dialects.fceux_gui").register = registrar("paint")
 
@@ -200,27 +201,37 @@ common.alias(
 
 library("zapper", {
   read = function()
-    local x, y, fire = host.mouse()
+    local x, y, fire = (host.movie() and host.zapper or host.mouse)()
     return { x = x, y = y, fire = fire and 1 or 0 }
   end,
 }, "set")
 
-local slots = {}
-local function slot(number)
-  if number then slots[number] = slots[number] or {} end
-  return slots[number] or {}
+local states, slots = use "dialects.states", {}
+
+---@param which integer|string|table|nil a slot, a file's name, a state's object, or nothing for a new object
+---@return table
+local function state_object(which)
+  if type(which) == "table" then return which end
+  if not which then return {} end
+  slots[which] = slots[which] or { name = tonumber(which) and ("%s-%d"):format(host.game().name, which) or which }
+  return slots[which]
 end
 
 common.alias(
   library("savestate", {
-    object = slot,
-    save = function(state) (type(state) == "table" and state or slot(state)).bytes = host.save_state() end,
-    load = function(state)
-      host.load_state((type(state) == "table" and state or slot(state)).bytes or error("that savestate is empty", 2))
+    object = state_object,
+    save = function(which) state_object(which).bytes = host.save_state() end,
+    load = function(which)
+      local state = state_object(which)
+      host.load_state(state.bytes or state.name and states.find(state.name) or error("that savestate is empty", 2))
+    end,
+    persist = function(which)
+      local state = state_object(which)
+      if state.name and state.bytes then states.keep(state.name, state.bytes) end
     end,
     registersave = registrar("state_saved"),
     registerload = registrar("state_loaded"),
-  }, "loadscriptdata", "persist"),
+  }, "loadscriptdata"),
   "create=object"
 )
 
@@ -243,18 +254,19 @@ common.alias(
   "getname=name filename=name getfilename=name getreadonly=readonly"
 )
 
-library(
-  "debugger",
-  { getcyclescount = host.cycle, hitbreakpoint = emu.pause },
-  "getinstructionscount resetcyclescount resetinstructionscount getsymboloffset"
-)
+local first_cycle = 0
+library("debugger", {
+  getcyclescount = function() return host.cycle() - first_cycle end,
+  resetcyclescount = function() first_cycle = host.cycle() end,
+  hitbreakpoint = emu.pause,
+  getsymboloffset = function(name)
+    local is_known, address, in_prg = pcall(host.label, name)
+    return is_known and not in_prg and address or -1
+  end,
+}, "getinstructionscount resetinstructionscount")
 use "dialects.fceux_sound"
-library(
-  "taseditor",
-  { engaged = function() return false end },
-  "markedframe getmarker setmarker getnote getinput submitinputchange applyinputchanges getselection getplaybacktarget",
-  "registerauto registermanual"
-)
+use "dialects.fceux_editor"
+library("cdlog", {}, "docdlogger savecdlogfile savecdlogfileas loadfile loadcdlog resetcdlog startcdlogging pausecdlogging")
 
 local bit = library("bit", common.bit_library(function(value) return common.signed(value, 4) end))
 env.AND, env.OR, env.XOR = bit.band, bit.bor, bit.bxor
@@ -267,6 +279,16 @@ function env.BIT(...)
   end
   return bit.tobit(mask)
 end
+
+function env.tobitstring(value)
+  local digits = ""
+  for index = 7, 0, -1 do
+    digits = digits .. (int(value) >> index & 1) .. (index == 4 and " " or "")
+  end
+  return digits
+end
+
+function env.addressof(value) return tonumber(("%p"):format(value)) or 0 end
 
 function env.copytable(original)
   local copy = {}

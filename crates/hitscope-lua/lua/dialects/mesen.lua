@@ -9,7 +9,6 @@ local EVENTS = {
   nmi = "nmi",
   irq = "irq",
   startFrame = "frame_start",
-  
   endFrame = "frame",
   inputPolled = "frame_start",
   stateLoaded = "state_loaded",
@@ -274,6 +273,13 @@ function mesen.with_lazy_apu(state, add)
     end,
   })
 end
+
+---@param code string
+function mesen.prepare(code)
+  if code:find("AccessCounters", 1, true) then use("dialects.mesen_counters").start() end
+end
+
+function emu.resetAccessCounters() use("dialects.mesen_counters").reset() end
 
 --- The console's state under Mesen's names, as nested tables.
 function mesen.state()

@@ -57,6 +57,13 @@ function emu.loadSavestateAsync(slot) return slots[slot] ~= nil and emu.loadSave
 function emu.getSavestateData(slot) return slots[slot] end
 function emu.clearSavestateData(slot) slots[slot] = nil end
 
+emu.counterMemType = mesen.enum("nesRam prgRom workRam saveRam")
+emu.counterOpType = mesen.enum("read write exec")
+function emu.getAccessCounters(memory_type, operation)
+  local memory = ({ [0] = memories.ram, memories.prg_rom, memories.prg_ram, memories.prg_ram })[memory_type]
+  return use("dialects.mesen_counters").get(memory, operation)
+end
+
 function emu.getState()
   local state = mesen.state()
   return mesen.with_lazy_apu(state, function() state.apu = mesen.apu() end)
@@ -66,7 +73,7 @@ emu.drawString, emu.saveSavestate, emu.addCheat = mesen.draw_string, host.save_s
 common.library(
   "emu",
   emu,
-  "rewind revertPrgChrChanges getChrRomOffset getAccessCounters resetAccessCounters getLogWindowLog"
+  "rewind revertPrgChrChanges getChrRomOffset getLogWindowLog"
 )
 
-return {}
+return { prepare = mesen.prepare }

@@ -127,6 +127,9 @@ function emu.measureString(text)
   return { width = widest * common.CHARACTER_WIDTH, height = lines * common.LINE_HEIGHT }
 end
 
+emu.counterType = mesen.enum("readCount writeCount execCount lastReadClock lastWriteClock lastExecClock")
+function emu.getAccessCounters(memory_type, sort) return use("dialects.mesen_counters").get(types[memory_type], sort) end
+
 function emu.getDrawSurfaceSize()
   local overscan = { top = 0, bottom = 0, left = 0, right = 0 }
   return { width = 256, height = 240, visibleWidth = 256, visibleHeight = 240, overscan = overscan }
@@ -157,8 +160,8 @@ emu.getCpuCycleCount, emu.getMasterClock = host.cycle, host.cycle
 common.library(
   "emu",
   emu,
-  "rewind getAccessCounters resetAccessCounters getCdlData getLogWindowLog",
+  "rewind getCdlData getLogWindowLog",
   "selectDrawSurface"
 )
 
-return {}
+return { prepare = mesen.prepare }

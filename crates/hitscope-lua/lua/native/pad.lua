@@ -24,7 +24,7 @@ function pad.set(index, names, buttons)
   local held, released, now = 0, 0, pad.get(index, names)
   for bit, name in ipairs(names) do
     local wanted = buttons[name]
-    if wanted == "invert" then wanted = not now[name] end
+    if type(wanted) == "string" and (wanted == "invert" or host.dialect == "fceux") then wanted = not now[name] end
     if wanted then
       held = held | 1 << bit - 1
     elseif wanted == false then

@@ -141,6 +141,10 @@ fn add_memory(api: &Primitives) -> mlua::Result<()> {
     api.add("mnemonic", |_, host, address: u16| {
         Ok(format!("{:?}", host.console.instruction_at(address).mnemonic))
     })?;
+    api.add("disassemble", |_, host, address: u16| {
+        let instruction = host.console.instruction_at(address);
+        Ok((instruction.text(None), instruction.size))
+    })?;
     api.add("prg_offset", |_, host, address: f64| {
         Ok(host.console.prg_offset(address as i64 as u16).map(|offset| offset.0))
     })?;

@@ -1,12 +1,13 @@
 //! The primitives that the Lua half of this crate is built on. Scripts never see this table.
 
 mod direct;
+mod editor;
 mod files;
+mod images;
 mod machine;
 mod pattern;
-mod scratch;
-
 mod record;
+mod scratch;
 
 pub(crate) use record::TestTable;
 
@@ -146,7 +147,8 @@ pub(crate) fn primitives(
     record::add(&api)?;
     pattern::add(&api)?;
     scratch::add(&api)?;
-
+    editor::add(&api)?;
+    images::add(&api)?;
     files::add(&api, source)?;
     direct::add(&api)?;
     Ok(api.table)

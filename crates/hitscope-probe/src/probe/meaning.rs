@@ -243,11 +243,7 @@ fn leading<'a>(judge: &Judge<'a>) -> Vec<(&'a SignClass, Reaction)> {
 }
 
 /// The signs that mean something, the gravest first, and what could not be found out.
-pub(super) fn of_signs(
-    probe: &Probe,
-    grid: &Grid,
-    progress: &Progress,
-) -> Result<(Vec<(Sign, Reaction)>, Vec<String>)> {
+pub(super) fn of_signs(probe: &Probe, grid: &Grid, progress: &Progress) -> Result<(Meanings, Vec<String>)> {
     let mut judge = Judge::new(probe, grid);
     judge.take_samples(first_samples(grid), progress)?;
     let is_confirmed =
@@ -276,3 +272,6 @@ pub(super) fn of_signs(
         notes,
     ))
 }
+
+/// The signs that mean something, each with what it means.
+type Meanings = Vec<(Sign, Reaction)>;

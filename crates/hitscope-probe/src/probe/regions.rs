@@ -100,7 +100,7 @@ fn refine(
     let rows = grid.places.len() / grid.columns;
     let mut findings = vec![None; (SCREEN.w * SCREEN.h) as usize];
     let mut doubtful = Vec::new();
-    for first in 0..grid.places.len() {
+    for (first, &at_first) in at_points.iter().enumerate() {
         let across = usize::from(first % grid.columns + 1 < grid.columns);
         let down = if first / grid.columns + 1 < rows {
             grid.columns
@@ -111,7 +111,7 @@ fn refine(
         let pixels = cell_pixels(grid.places[first], grid.places[first + down + across]);
         if corners.iter().all(|&corner| reaction(corner) == reaction(first)) {
             for pixel in pixels {
-                findings[pixel_index(pixel)] = at_points[first];
+                findings[pixel_index(pixel)] = at_first;
             }
         } else {
             doubtful.extend(pixels);

@@ -63,13 +63,13 @@ impl Breakpoint {
 
 /// Where the CPU sees a place now, if it does.
 pub(crate) fn address_of(console: &Console, location: Location) -> Option<u16> {
-match location {
-Location::Cpu(address) => Some(address),
-Location::Prg(offset) => {
-let mut candidates = (6..16).rev().map(|page| page << 12 | offset.0 as u16 & 0xFFF);
-candidates.find(|&address| console.prg_offset(address) == Some(offset))
-}
-}
+    match location {
+        Location::Cpu(address) => Some(address),
+        Location::Prg(offset) => {
+            let mut candidates = (6..16).rev().map(|page| page << 12 | offset.0 as u16 & 0xFFF);
+            candidates.find(|&address| console.prg_offset(address) == Some(offset))
+        }
+    }
 }
 
 /// A label, or a hexadecimal address with or without `$`.

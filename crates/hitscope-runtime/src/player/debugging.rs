@@ -23,58 +23,70 @@ fn next_mnemonic(session: &Session) -> Mnemonic {
 
 impl Player {
     /// The user's own name for an address as the banks are now, or else the game's.
-pub fn label_at(&self, address: u16) -> Option<String> {
-let host = self.session.host();
-let location = host.console.prg_offset(address).map_or(Location::Cpu(address), Location::Prg);
-let label = self.notes.label(location).or_else(|| host.symbols.name_at(&host.console, address));
-label.map(str::to_owned)
-}
+    pub fn label_at(&self, address: u16) -> Option<String> {
+        let host = self.session.host();
+        let location = host
+            .console
+            .prg_offset(address)
+            .map_or(Location::Cpu(address), Location::Prg);
+        let label = self
+            .notes
+            .label(location)
+            .or_else(|| host.symbols.name_at(&host.console, address));
+        label.map(str::to_owned)
+    }
 
-/// One of the user's labels or the game's, or a hexadecimal address.
-pub fn parse_address(&self, text: &str) -> Result<u16> {
-let host = self.session.host();
-match self.notes.find(text.trim()).and_then(|location| address_of(&host.console, location)) {
-Some(address) => Ok(address),
-None => parse_address(&host, text),
-}
-}
+    /// One of the user's labels or the game's, or a hexadecimal address.
+    pub fn parse_address(&self, text: &str) -> Result<u16> {
+        let host = self.session.host();
+        match self
+            .notes
+            .find(text.trim())
+            .and_then(|location| address_of(&host.console, location))
+        {
+            Some(address) => Ok(address),
+            None => parse_address(&host, text),
+        }
+    }
 
-/// Writes and loads the beginnings of a script for the routine at this place. A file from before is kept as it is.
-pub fn start_routine(&mut self, address: u16, prg: Option<u32>) -> Result<PathBuf> {
-let name = prg.map_or(format!("routine-{address:04X}.lua"), |offset| format!("routine-P{offset:05X}.lua"));
-let path = self.folders.of_game(self.session.game()).join(name);
-if !path.exists() {
-let at = prg.map_or(format!("0x{address:04X}"), |offset| format!("{{ prg = 0x{offset:X} }}"));
-let script = include_str!("routine.lua")
-.replace("@ADDRESS@", &format!("{address:04X}"))
-.replace("\"@AT@\"", &at)
-.replace("@READS@", &self.operands_from(address, prg).join("\n-- "));
-write_in_folder(&path, script.as_bytes())?;
-}
-self.load_script(read_script(&path, None, false)?);
-Ok(path)
-}
+    /// Writes and loads the beginnings of a script for the routine at this place. A file from before is kept as it is.
+    pub fn start_routine(&mut self, address: u16, prg: Option<u32>) -> Result<PathBuf> {
+        let name = prg.map_or(format!("routine-{address:04X}.lua"), |offset| {
+            format!("routine-P{offset:05X}.lua")
+        });
+        let path = self.folders.of_game(self.session.game()).join(name);
+        if !path.exists() {
+            let at = prg.map_or(format!("0x{address:04X}"), |offset| format!("{{ prg = 0x{offset:X} }}"));
+            let script = include_str!("routine.lua")
+                .replace("@ADDRESS@", &format!("{address:04X}"))
+                .replace("\"@AT@\"", &at)
+                .replace("@READS@", &self.operands_from(address, prg).join("\n-- "));
+            write_in_folder(&path, script.as_bytes())?;
+        }
+        self.load_script(read_script(&path, None, false)?);
+        Ok(path)
+    }
 
-/// The instructions from here on that take a value from memory, up to the first return.
-fn operands_from(&self, address: u16, prg: Option<u32>) -> Vec<String> {
-use Mnemonic::{Adc, Cmp, Cpx, Cpy, Lda, Ldx, Ldy, Rts, Sbc};
+    /// The instructions from here on that take a value from memory, up to the first return.
+    fn operands_from(&self, address: u16, prg: Option<u32>) -> Vec<String> {
+        use Mnemonic::{Adc, Cmp, Cpx, Cpy, Lda, Ldx, Ldy, Rts, Sbc};
 
-let code = Disassembly::around(&self.session.host().console, address, prg, &Default::default());
-let mut reads = Vec::new();
-for row in (code.row_of(address)..code.row_count()).take(LISTED_INSTRUCTIONS) {
-let instruction = code.row(row).instruction;
-match instruction.mnemonic {
-Lda | Ldx | Ldy | Adc | Sbc | Cmp | Cpx | Cpy if instruction.mode != Mode::Immediate => {
-reads.push(format!("  ${:04X}: {}", instruction.address, instruction.text(None)));
-}
-Rts => break,
-_ => {}
-}
-}
-reads
-}
+        let code = Disassembly::around(&self.session.host().console, address, prg, &Default::default());
+        let mut reads = Vec::new();
+        for row in (code.row_of(address)..code.row_count()).take(LISTED_INSTRUCTIONS) {
+            let instruction = code.row(row).instruction;
+            match instruction.mnemonic {
+                Lda | Ldx | Ldy | Adc | Sbc | Cmp | Cpx | Cpy if instruction.mode != Mode::Immediate => {
+                    reads.push(format!("  ${:04X}: {}", instruction.address, instruction.text(None)));
+                }
+                Rts => break,
+                _ => {}
+            }
+        }
+        reads
+    }
 
-pub fn breakpoints(&self) -> &[Breakpoint] {
+    pub fn breakpoints(&self) -> &[Breakpoint] {
         &self.breakpoints
     }
 

@@ -1,92 +1,26 @@
 //! Changing the take by hand: its rows, its branches, and the console itself.
 
-use std::ops::Range;
-
 use anyhow::{Context, Result, ensure};
-use hitscope_core::{Buttons, Cheat, Input};
-use hitscope_formats::MOST_FRAMES;
+use hitscope_core::{Cheat, Input};
+use hitscope_formats::{MOST_FRAMES, RowEdit};
 
 use super::{InputMode, Player};
-use crate::{Branch, Change, Marker, MovieFrame, Severity, Take};
-
-/// What the input editor does to a take.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum RowEdit {
-    /// `continues` is for a stroke that is still being drawn, which is undone as one.
-    Paint {
-        rows: Range<u64>,
-        pad: usize,
-        buttons: Buttons,
-        is_down: bool,
-        continues: bool,
-    },
-    Insert {
-        at: u64,
-        rows: Vec<MovieFrame>,
-    },
-    /// Puts these in place of the rows that are there.
-    Replace {
-        at: u64,
-        rows: Vec<MovieFrame>,
-    },
-    Delete(Range<u64>),
-    SetMarker(Marker),
-    RemoveMarker(u64),
-}
-
-impl RowEdit {
-    fn label(&self) -> &'static str {
-        match self {
-            Self::Paint { .. } => "painting",
-            Self::Insert { .. } => "inserting rows",
-            Self::Replace { .. } => "replacing rows",
-            Self::Delete(_) => "deleting rows",
-            Self::SetMarker(_) | Self::RemoveMarker(_) => "a marker",
-        }
-    }
-
-    fn first_row(&self) -> Option<u64> {
-        match self {
-            Self::Paint { rows, .. } | Self::Delete(rows) => Some(rows.start),
-            Self::Insert { at, .. } | Self::Replace { at, .. } => Some(*at),
-            Self::SetMarker(_) | Self::RemoveMarker(_) => None,
-        }
-    }
-
-    fn apply(self, take: &mut Take) {
-        match self {
-            Self::Paint {
-                rows,
-                pad,
-                buttons,
-                is_down,
-                ..
-            } => {
-                for frame in rows.start..rows.end.min(MOST_FRAMES as u64) {
-                    take.row_mut(frame).input.pads[pad].set(buttons, is_down);
-                }
-            }
-            Self::Insert { at, rows } => take.insert_rows(at, &rows),
-            Self::Replace { at, rows } => {
-                for (frame, row) in (at..).zip(rows) {
-                    *take.row_mut(frame) = row;
-                }
-            }
-            Self::Delete(rows) => take.delete_rows(rows),
-            Self::SetMarker(marker) => {
-                take.markers.retain(|known| known.frame != marker.frame);
-                take.markers.push(marker);
-                take.markers.sort_by_key(|marker| marker.frame);
-            }
-            Self::RemoveMarker(frame) => take.markers.retain(|marker| marker.frame != frame),
-        }
-    }
-}
+use crate::{Branch, Change, Severity};
 
 impl Player {
     /// The picture follows when the seek that this starts is done.
     pub fn edit_rows(&mut self, edit: RowEdit) -> Result<()> {
+        self.check_edit(&edit)?;
+        let label = edit.label();
+        match edit {
+            RowEdit::Paint { continues: true, .. } => self.session.revise_further(label, |take| edit.apply(take))?,
+            _ => self.session.revise(label, |take| edit.apply(take))?,
+        }
+        self.after_revision();
+        Ok(())
+    }
+
+    fn check_edit(&self, edit: &RowEdit) -> Result<()> {
         let start = self.session.reach().start;
         let is_in_take = edit
             .first_row()
@@ -95,11 +29,22 @@ impl Player {
             is_in_take,
             "a take's rows are from its start, frame {start}, up to frame {MOST_FRAMES}"
         );
-        let label = edit.label();
-        match edit {
-            RowEdit::Paint { continues: true, .. } => self.session.revise_further(label, |take| edit.apply(take))?,
-            _ => self.session.revise(label, |take| edit.apply(take))?,
+        Ok(())
+    }
+
+    /// They are undone together.
+    pub(super) fn make_scripts_edits(&mut self, edits: Vec<RowEdit>) -> Result<()> {
+        for edit in &edits {
+            self.check_edit(edit)?;
         }
+        self.session.revise("a script's edits", |take| {
+            for edit in edits {
+                // `revise` refuses a take that has grown too long.
+                if take.frames.len() <= MOST_FRAMES {
+                    edit.apply(take);
+                }
+            }
+        })?;
         self.after_revision();
         Ok(())
     }
@@ -191,10 +136,21 @@ impl Player {
     }
 
     pub fn switch_disk_side(&mut self) -> Result<()> {
-todo!()
-}
+        let sides = self.session.game().rom.disk_sides() as u8;
+        ensure!(sides > 0, "this game is not on a disk");
+        let side = self
+            .session
+            .host()
+            .console
+            .disk_side()
+            .map_or(0, |side| (side + 1) % sides);
+        self.change(Change::Disk(Some(side)))?;
+        let face = if side.is_multiple_of(2) { 'A' } else { 'B' };
+        self.say(Severity::Notice, format!("Disk {}, side {face}", side / 2 + 1));
+        Ok(())
+    }
 
-pub fn set_cheats(&mut self, codes: &str) -> Result<()> {
+    pub fn set_cheats(&mut self, codes: &str) -> Result<()> {
         let codes = codes.split([' ', ',', '+']).filter(|code| !code.is_empty());
         let cheats = codes.map(str::parse::<Cheat>).collect::<Result<_, _>>()?;
         self.change(Change::Cheats(cheats))

@@ -59,18 +59,18 @@ impl Explanation {
     }
 
     /// The pixels by which the bounds of a test's shapes overlap in x and in y. Less than none is a gap.
-pub fn overlap_of(test: &Test) -> [i32; 2] {
-let first = test.a.geometry.bounds();
-let second = test.b.geometry.bounds();
-let x = (first.x + first.w).min(second.x + second.w) - first.x.max(second.x);
-let y = (first.y + first.h).min(second.y + second.h) - first.y.max(second.y);
-[x, y]
-}
+    pub fn overlap_of(test: &Test) -> [i32; 2] {
+        let first = test.a.geometry.bounds();
+        let second = test.b.geometry.bounds();
+        let x = (first.x + first.w).min(second.x + second.w) - first.x.max(second.x);
+        let y = (first.y + first.h).min(second.y + second.h) - first.y.max(second.y);
+        [x, y]
+    }
 
-pub fn of(test: &Test, effect: Effect) -> Self {
-let ours = &test.a.geometry;
-let theirs = &test.b.geometry;
-let mut moves = (1..=LONGEST_ESCAPE).flat_map(|by| [[-by, 0], [by, 0], [0, -by], [0, by]]);
+    pub fn of(test: &Test, effect: Effect) -> Self {
+        let ours = &test.a.geometry;
+        let theirs = &test.b.geometry;
+        let mut moves = (1..=LONGEST_ESCAPE).flat_map(|by| [[-by, 0], [by, 0], [0, -by], [0, by]]);
         let escape = moves
             .find(|&by| !moved(ours, by).overlaps(theirs))
             .filter(|_| ours.overlaps(theirs));
@@ -114,14 +114,16 @@ impl Player {
     pub fn explain(&mut self) -> Option<Explanation> {
         self.finish_seek();
         let now = self.session.frame();
-        let frames = now.saturating_sub(Explanation::LOOKS_BACK).max(self.session.reach().start)..now;
-if !self.timeline.knows(frames.clone()) {
-// A script has just been loaded, and playing these frames again gives them its tests.
-for frame in frames.clone() {
-self.seek(frame);
-}
-}
-let recent = || frames.clone().rev();
+        let frames = now
+            .saturating_sub(Explanation::LOOKS_BACK)
+            .max(self.session.reach().start)..now;
+        if !self.timeline.knows(frames.clone()) {
+            // A script has just been loaded, and playing these frames again gives them its tests.
+            for frame in frames.clone() {
+                self.seek(frame);
+            }
+        }
+        let recent = || frames.clone().rev();
         let effect_of = |pair: &Pair| self.session.host().effects.of_routine(&pair.routine);
         let hurt = self
             .timeline

@@ -18,8 +18,8 @@ use crate::microscope::Microscope;
 use crate::saves::{Battery, Folders, States, TakeKeeper};
 use crate::timeline::Timeline;
 use crate::{Branch, Game, Message, Movie, MovieFrame, ScriptError, Session, Severity};
-pub use editing::RowEdit;
 pub use explanation::Explanation;
+pub use hitscope_formats::RowEdit;
 pub use scripts::LoadedScript;
 pub use transport::InputMode;
 
@@ -140,6 +140,14 @@ impl Player {
         }
         let requests = self.session.take_requests();
         self.paused = requests.pause.unwrap_or(self.paused) || requests.exit;
+        let (edits, destination) = self.session.take_editor_requests();
+        if !edits.is_empty() {
+            let made = self.make_scripts_edits(edits);
+            self.report(made, "");
+        }
+        if let Some(frame) = destination {
+            self.start_seek(frame);
+        }
     }
 
     /// The frame whose picture is on screen.
@@ -148,11 +156,11 @@ impl Player {
     }
 
     /// The frame on screen, or the one that a seek will bring there.
-pub fn viewed_frame(&self) -> u64 {
-self.seeking().map_or(self.shown_frame(), |(frame, _)| frame)
-}
+    pub fn viewed_frame(&self) -> u64 {
+        self.seeking().map_or(self.shown_frame(), |(frame, _)| frame)
+    }
 
-/// Call about once a second: reloads scripts that were saved, and writes the battery save and the take.
+    /// Call about once a second: reloads scripts that were saved, and writes the battery save and the take.
     pub fn housekeep(&mut self) {
         self.reload_saved_scripts();
         if let Some(job) = self.catching_up.take_if(|job| job.is_finished()) {

@@ -5,13 +5,14 @@ mod reel;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
 use hitscope_collide::{Contacts, Effects, Kinds, Name};
 use hitscope_core::{Buttons, Console, Input, Snapshot, StateError, Watch};
-use hitscope_formats::{Change, GameInfo, MOST_FRAMES, Moment, Symbols};
+use hitscope_formats::{Change, GameInfo, MOST_FRAMES, Moment, RowEdit, Symbols, Take};
 
+use crate::timeline::Timeline;
 use crate::{Palette, Recorder};
 pub use messages::{Message, Severity};
 pub(crate) use reel::Reel;
@@ -57,6 +58,16 @@ pub struct Mouse {
     pub buttons: [bool; 3],
 }
 
+/// What passes between scripts and the input editor.
+#[non_exhaustive]
+pub struct Editor {
+    pub selection: Range<u64>,
+    pub timeline: Timeline,
+    /// What scripts have asked for.
+    pub edits: Vec<RowEdit>,
+    pub destination: Option<u64>,
+}
+
 /// What scripts do to a pad until the frame ends.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Forced {
@@ -84,6 +95,8 @@ pub struct Host {
     /// A script has asked to pause, or to go on.
     pub wants_pause: Option<bool>,
     pub wants_exit: bool,
+    /// While the input editor is open.
+    pub editor: Option<Editor>,
     pub(crate) reel: Reel,
     pub(crate) forced: [Forced; 4],
     pub(crate) pending_events: Vec<Event>,
@@ -112,6 +125,7 @@ impl Host {
             messages: Vec::new(),
             wants_pause: None,
             wants_exit: false,
+            editor: None,
             reel: Reel::default(),
             forced: Default::default(),
             pending_events: Vec::new(),
@@ -124,6 +138,10 @@ impl Host {
     /// A copy of a session has no effect outside itself: its scripts write no file and print nothing.
     pub fn is_copy(&self) -> bool {
         self.is_copy
+    }
+
+    pub fn take(&self) -> &Take {
+        &self.reel.take
     }
 
     /// Watches that stop the run for the owner's sake, beside the scripts' own.

@@ -39,6 +39,8 @@ pub struct Session<O> {
     /// The console is in a past that the take no longer has.
     is_adrift: bool,
     in_frame: bool,
+    /// The console has stopped on a call that our own Disk System BIOS lacks, and the user has been told.
+    lacks_bios_call: bool,
     outputs: Outputs,
     measures_sprites: bool,
     scripts_may_look: bool,
@@ -87,6 +89,7 @@ impl<O: Observer> Session<O> {
             destination: None,
             is_adrift: false,
             in_frame: false,
+            lacks_bios_call: false,
             outputs: Outputs::ALL,
             measures_sprites: false,
             scripts_may_look: false,

@@ -101,7 +101,16 @@ impl<O: Observer> Session<O> {
             fit::measure(&mut host);
         }
         let has_refused = std::mem::take(&mut host.reel.has_refused);
+        let missing_call = host.console.missing_bios_call();
         drop(host);
+        if let Some(call) = missing_call.as_ref().filter(|_| !self.lacks_bios_call) {
+            let advice = "put the Disk System's own BIOS beside the game, as disksys.rom";
+            self.say(
+                Severity::Error,
+                format!("the game calls {call}, which hitscope's BIOS lacks; {advice}"),
+            );
+        }
+        self.lacks_bios_call = missing_call.is_some();
         if has_refused && self.destination.is_none() {
             let text = "a script cannot press buttons or change memory in frames that were played; take over to let it";
             self.say(Severity::Warning, text.into());

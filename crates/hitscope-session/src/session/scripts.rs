@@ -1,9 +1,12 @@
 //! A session's scripts.
 
+use std::ops::Range;
+
 use hitscope_collide::{Cell, Object};
+use hitscope_formats::RowEdit;
 
 use super::Session;
-use crate::{Dialect, Observer, OptionValue, ScriptError, ScriptSource};
+use crate::{Dialect, Editor, Observer, OptionValue, ScriptError, ScriptSource};
 
 /// What scripts have asked of the session's owner.
 #[derive(Clone, Copy, Debug, Default)]
@@ -85,6 +88,26 @@ impl<O: Observer> Session<O> {
         Requests {
             pause: host.wants_pause.take(),
             exit: std::mem::take(&mut host.wants_exit),
+        }
+    }
+
+    /// Tells scripts which rows of the input editor are selected, or that it is closed.
+    pub fn set_editor(&mut self, selection: Option<Range<u64>>) {
+        let timeline = self.timeline.clone();
+        let editor = selection.map(|selection| Editor {
+            selection,
+            timeline,
+            edits: Vec::new(),
+            destination: None,
+        });
+        self.runner.host_mut().editor = editor;
+    }
+
+    /// The edits that scripts have asked the input editor for, and the frame that they want to see.
+    pub fn take_editor_requests(&mut self) -> (Vec<RowEdit>, Option<u64>) {
+        match &mut self.runner.host_mut().editor {
+            Some(editor) => (std::mem::take(&mut editor.edits), editor.destination.take()),
+            None => (Vec::new(), None),
         }
     }
 

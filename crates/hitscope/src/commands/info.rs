@@ -19,12 +19,11 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let game = Game::open(&arguments.rom, &arguments.patch)?;
-    let (rom, hex) = (&game.rom, |bytes: &[u8]| {
-        bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>()
-    });
-    let facts = [
+    let rom = &game.rom;
+    let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
+    let mut facts = vec![
         ("name", json!(game.info.name)),
-        ("format", json!(if rom.nes2 { "NES 2.0" } else { "iNES" })),
+        ("format", json!(rom.format)),
         ("board", json!(rom.board.name)),
         ("mapper", json!(rom.mapper)),
         ("submapper", json!(rom.submapper)),
@@ -40,6 +39,20 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         ("sha1", json!(hex(&game.info.sha1))),
         ("script", json!(bundled_script(&game).map(|script| script.name))),
     ];
+    if rom.disk_sides() > 0 {
+        facts.push(("sides", json!(rom.disk_sides())));
+        facts.push((
+            "bios",
+            json!(if rom.has_own_bios() {
+                "hitscope's own"
+            } else {
+                "disksys.rom"
+            }),
+        ));
+    }
+    if !rom.corrections.is_empty() {
+        facts.push(("corrected", json!(rom.corrections.join("; "))));
+    }
     if arguments.json {
         return Ok(writeln!(stdout(), "{:#}", facts.into_iter().collect::<Value>())?);
     }
@@ -59,7 +72,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 pub fn boards() -> Result<()> {
     writeln!(stdout(), "| mapper | board |\n|---|---|")?;
-    Ok(BOARDS
-        .iter()
-        .try_for_each(|board| writeln!(stdout(), "| {} | {} |", board.mapper, board.name))?)
+    for board in BOARDS {
+        writeln!(stdout(), "| {} | {} |", board.mapper, board.name)?;
+    }
+    Ok(())
 }

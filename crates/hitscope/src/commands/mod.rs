@@ -1,4 +1,5 @@
 pub mod convert;
+pub mod dialects;
 pub mod discover;
 pub mod generate;
 pub mod info;

@@ -41,11 +41,12 @@ fn open(play: &Play) -> Result<Option<&'static str>> {
         movie = Some(play.source.movie_for(&game)?);
     }
     let mut scripts = play.scripts.load(&game)?;
-let discovered = hitscope_runtime::saves::Folders::of_user().discovered_script(&game);
-if play.scripts.script.is_empty() && !play.scripts.no_script && discovered.exists() {
-scripts.push(hitscope_runtime::read_script(&discovered, None, false)?);
-}
-let launch = hitscope_gui::Launch { scripts,
+    let discovered = hitscope_runtime::saves::Folders::of_user().discovered_script(&game);
+    if play.scripts.script.is_empty() && !play.scripts.no_script && discovered.exists() {
+        scripts.push(hitscope_runtime::read_script(&discovered, None, false)?);
+    }
+    let launch = hitscope_gui::Launch {
+        scripts,
         game,
         movie,
         region: play.source.region(),

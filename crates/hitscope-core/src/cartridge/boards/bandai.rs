@@ -44,7 +44,7 @@ impl Board for Bandai {
         }
         match address & 15 {
             0..4 if has_ram => self.outer_prg = (value & 1) << 4,
-            slot @ 0..8 if !has_ram => map.chr_1k(slot, value),
+            slot @ 0..8 if !has_ram && map.wiring.mapper != 157 => map.chr_1k(slot, value),
             8 => self.prg = value & 15,
             9 => map.mirror_code(value),
             0xA => {

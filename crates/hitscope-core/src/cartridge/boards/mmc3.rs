@@ -1,4 +1,4 @@
-//! Nintendo's MMC3 and MMC6, with the TxSROM and TQROM wirings.
+//! Nintendo's MMC3 and MMC6 and Acclaim's MC-ACC, with the TxSROM, TQROM and multicart wirings.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,10 +14,34 @@ pub(in crate::cartridge) struct Mmc3 {
     banks: [u8; 8],
     ram_protect: u8,
     counter: LineCounter,
+    /// Which game of a multicart runs.
+    #[serde(default)]
+    game: u8,
+    /// The MC-ACC raises its IRQ only when A12 falls again.
+    #[serde(default)]
+    awaits_fall: bool,
+}
+
+/// The part of a ROM that the chip can reach.
+struct Window {
+    start: u8,
+    mask: u8,
+}
+
+impl Window {
+    const WHOLE: Self = Self { start: 0, mask: 0xFF };
+
+    fn bank(&self, bank: u8) -> u8 {
+        self.start | bank & self.mask
+    }
 }
 
 fn is_mmc6(wiring: &Wiring) -> bool {
     (wiring.mapper, wiring.submapper) == (4, 1)
+}
+
+fn is_multicart(wiring: &Wiring) -> bool {
+    matches!(wiring.mapper, 37 | 47)
 }
 
 impl Mmc3 {
@@ -34,11 +58,59 @@ impl Mmc3 {
         mmc3
     }
 
+    fn prg_window(&self, wiring: &Wiring) -> Window {
+        match (wiring.mapper, self.game & 7) {
+            (37, 0..=2) => Window { start: 0, mask: 7 },
+            (37, 3) => Window { start: 8, mask: 7 },
+            (37, 4..=6) => Window { start: 16, mask: 15 },
+            (37, _) => Window { start: 24, mask: 7 },
+            (47, game) => Window {
+                start: (game & 1) << 4,
+                mask: 15,
+            },
+            _ => Window::WHOLE,
+        }
+    }
+
+    fn chr_window(&self, wiring: &Wiring) -> Window {
+        match wiring.mapper {
+            37 => Window {
+                start: (self.game & 4) << 5,
+                mask: 0x7F,
+            },
+            47 => Window {
+                start: (self.game & 1) << 7,
+                mask: 0x7F,
+            },
+            _ => Window::WHOLE,
+        }
+    }
+
     fn apply_prg(&self, map: &mut Banks) {
         let swap = u16::from(self.select & 0x40) << 8;
-        map.prg_8k(0x8000 ^ swap, self.banks[6]);
-        map.prg_8k(0xA000, self.banks[7]);
-        map.prg_8k(0xC000 ^ swap, -2);
+        let window = self.prg_window(&map.wiring);
+        map.prg_8k(0x8000 ^ swap, window.bank(self.banks[6]));
+        map.prg_8k(0xA000, window.bank(self.banks[7]));
+        if is_multicart(&map.wiring) {
+            map.prg_8k(0xC000 ^ swap, window.bank(0xFE));
+            map.prg_8k(0xE000, window.bank(0xFF));
+        } else {
+            map.prg_8k(0xC000 ^ swap, -2);
+        }
+    }
+
+    /// $A001. A game that may be an MMC6's keeps its RAM while it uses the bits that only that chip has.
+    fn protect_ram(&mut self, map: &mut Banks, value: u8) {
+        let acts_as_mmc6 = bit(self.select, 5) || value & 0x30 != 0;
+        if is_multicart(&map.wiring) {
+            self.ram_protect = value;
+        } else if map.wiring.is_guessed && acts_as_mmc6 {
+            map.enable_ram(true);
+        } else if bit(value, 7) {
+            map.ram_8k(0x6000, 0, !bit(value, 6));
+        } else {
+            map.unmap_8k(0x6000);
+        }
     }
 
     fn apply_chr(&self, map: &mut Banks) {
@@ -51,7 +123,7 @@ impl Mmc3 {
                     map.chr_1k(slot, bank);
                     map.video[8 + slot] = Banks::screen_page(bank >> 7);
                 }
-                _ => map.chr_1k(slot, bank),
+                _ => map.chr_1k(slot, self.chr_window(&map.wiring).bank(bank)),
             }
         }
     }
@@ -64,14 +136,21 @@ impl Mmc3 {
 
 impl Board for Mmc3 {
     fn write(&mut self, chips: &mut Chips, address: u16, value: u8) {
-        let (mmc6, map) = (is_mmc6(&chips.map.wiring), &mut chips.map);
+        let map = &mut chips.map;
+        let mmc6 = is_mmc6(&map.wiring);
         match address & 0xE001 {
             0x6000 | 0x6001 if mmc6 && address >= 0x7000 && self.mmc6_access(address) == 3 => {
                 chips.ram[usize::from(address & 0x3FF)] = value
             }
+            // The latch is where RAM would be, so it needs RAM to be writable.
+            0x6000 | 0x6001 if is_multicart(&map.wiring) && self.ram_protect & 0xC0 == 0x80 => {
+                self.game = value;
+                self.apply_prg(map);
+                self.apply_chr(map);
+            }
             0x8000 => {
                 let changed = value ^ std::mem::replace(&mut self.select, value);
-                if !bit(value, 5) {
+                if !bit(value, 5) && mmc6 {
                     self.ram_protect = 0;
                 }
                 if changed & 0xC0 != 0 {
@@ -89,13 +168,24 @@ impl Board for Mmc3 {
             }
             0xA000 if map.wiring.mapper != 118 => map.horizontal_if(bit(value, 0)),
             0xA001 if mmc6 => self.ram_protect = if bit(self.select, 5) { value } else { 0 },
-            0xA001 if bit(value, 7) => map.ram_8k(0x6000, 0, !bit(value, 6)),
-            0xA001 => map.unmap_8k(0x6000),
+            0xA001 => self.protect_ram(map, value),
             0xC000 => self.counter.latch = value,
             0xC001 => self.counter.request_reload(),
-            0xE000 => (self.counter.enabled, chips.irq) = (false, false),
+            0xE000 => {
+                self.counter.enabled = false;
+                self.awaits_fall = false;
+                chips.irq = false;
+            }
             0xE001 => self.counter.enabled = true,
             _ => {}
+        }
+    }
+
+    fn reset(&mut self, chips: &mut Chips) {
+        if is_multicart(&chips.map.wiring) {
+            self.game = 0;
+            self.apply_prg(&mut chips.map);
+            self.apply_chr(&mut chips.map);
         }
     }
 
@@ -118,13 +208,22 @@ impl Board for Mmc3 {
     }
 
     fn ppu_irq_wait(&self) -> Option<PpuWait> {
-        self.counter.wait()
+        if self.awaits_fall {
+            Some(PpuWait::Nothing)
+        } else {
+            self.counter.wait()
+        }
     }
 
     #[inline]
     fn see_address(&mut self, chips: &mut Chips, address: u16, time: u64) {
-        if self.counter.filter.rises(address, time) {
-            chips.irq |= self.counter.clock(matches!(chips.map.wiring.submapper, 1 | 4));
+        let submapper = chips.map.wiring.submapper;
+        if self.counter.filter.rises(address, time) && self.counter.clock(matches!(submapper, 1 | 4)) {
+            self.awaits_fall = submapper == 3;
+            chips.irq |= !self.awaits_fall;
+        } else if self.awaits_fall && address & 0x1000 == 0 {
+            self.awaits_fall = false;
+            chips.irq = true;
         }
     }
 }

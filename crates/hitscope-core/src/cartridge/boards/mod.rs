@@ -3,6 +3,7 @@
 mod action53;
 mod bandai;
 mod counter;
+mod disk_system;
 mod eeprom;
 mod flash;
 mod irem;
@@ -47,6 +48,8 @@ pub(crate) enum Fetch {
 pub(crate) enum PpuWait {
     A12Rises(u16),
     Lines(u16),
+    /// It may come on any dot.
+    Nothing,
 }
 
 /// What a board listens to. The console spares it, and itself, the rest.
@@ -60,6 +63,8 @@ pub(super) struct Senses {
     pub addresses: bool,
     pub fetches: bool,
     pub flash: bool,
+    /// The save is the disk, and not the RAM.
+    pub disk: bool,
     pub saves_without_battery: bool,
 }
 
@@ -119,6 +124,7 @@ pub(super) trait Board {
 pub(super) enum AnyBoard {
     Action53(action53::Action53),
     Bandai(bandai::Bandai),
+    DiskSystem(disk_system::DiskSystem),
     Flash(flash::FlashBoard),
     Fme7(sunsoft::Fme7),
     Irem(irem::Irem),

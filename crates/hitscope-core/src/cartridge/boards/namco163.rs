@@ -19,14 +19,13 @@ pub(in crate::cartridge) struct Namco163 {
     /// Bit 15 enables it.
     counter: u16,
     sound: Namco163Sound,
+    /// Without a submapper, a game is taken for a 340's once it sets the mirroring bits, which a 175 lacks.
+    #[serde(default)]
+    has_set_mirroring: bool,
 }
 
 impl Namco163 {
-    pub fn new(rom: &Rom, map: &mut Banks) -> Self {
-        // Of the two chips under mapper 210, only the 175 has RAM to put a battery on.
-        if (rom.mapper, rom.submapper) == (210, 0) {
-            map.wiring.submapper = if rom.battery { 1 } else { 2 };
-        }
+    pub fn new(rom: &Rom, _: &mut Banks) -> Self {
         let vertical = u8::from(rom.mirroring == Mirroring::Vertical);
         Self {
             video: [0, 1, 2, 3, 4, 5, 6, 7, 0xE0, 0xE0 + vertical, 0xE1 - vertical, 0xE1],
@@ -58,14 +57,19 @@ impl Board for Namco163 {
             }
             0x8000..0xE000 if full_chip => self.video[usize::from(register & 15)] = value,
             0x8000..0xC000 => map.chr_1k(register & 7, value),
-            0xC000..0xC800 if map.wiring.submapper == 1 => map.enable_ram(bit(value, 0)),
+            0xC000..0xC800 if map.wiring.submapper != 2 => map.enable_ram(bit(value, 0)),
             0xE000..0xF800 => map.prg_8k(0x8000 + (register & 3) * 0x2000, value & 0x3F),
             0xF800.. if full_chip => self.sound.address = value,
             _ => {}
         }
         match address {
             0xE000..0xE800 if full_chip => self.sound.muted = bit(value, 6),
-            0xE000..0xE800 if map.wiring.submapper == 2 => map.mirror_code([2, 0, 3, 1][usize::from(value >> 6)]),
+            0xE000..0xE800 if map.wiring.submapper != 1 => {
+                self.has_set_mirroring |= map.wiring.submapper == 2 || value >> 6 != 0;
+                if self.has_set_mirroring {
+                    map.mirror_code([2, 0, 3, 1][usize::from(value >> 6)]);
+                }
+            }
             0xE800..0xF000 => self.rom_only = value,
             _ => {}
         }

@@ -3,6 +3,7 @@
 use super::AnyBoard;
 use super::action53::Action53;
 use super::bandai::Bandai;
+use super::disk_system::DiskSystem;
 use super::flash::FlashBoard;
 use super::irem::Irem;
 use super::jaleco::Ss88006;
@@ -54,7 +55,7 @@ pub static BOARDS: &[BoardInfo] = boards! {
     1 "MMC1 (SxROM)" Mmc1::new,
     2 "UxROM" Latch::new,
     3 "CNROM" Latch::new,
-    4 "MMC3, MMC6 (TxROM, HKROM)" Mmc3::new,
+    4 "MMC3, MMC6, MC-ACC (TxROM, HKROM)" Mmc3::new,
     5 "MMC5 (ExROM)" Mmc5::new,
     7 "AxROM" Latch::new,
     9 "MMC2 (PxROM)" Mmc2::new,
@@ -64,6 +65,7 @@ pub static BOARDS: &[BoardInfo] = boards! {
     16 "Bandai FCG, LZ93D50" Bandai::new,
     18 "Jaleco SS88006" blank::<Ss88006>,
     19 "Namco 163" Namco163::new,
+    20 "Famicom Disk System" DiskSystem::new,
     21 "Konami VRC4a, VRC4c" blank::<Vrc4>,
     22 "Konami VRC2a" blank::<Vrc4>,
     23 "Konami VRC2b, VRC4e, VRC4f" blank::<Vrc4>,
@@ -76,6 +78,8 @@ pub static BOARDS: &[BoardInfo] = boards! {
     32 "Irem G-101" blank::<Irem>,
     33 "Taito TC0190" blank::<Tc0190>,
     34 "BNROM, NINA-001" Latch::new,
+    37 "PAL-ZZ (three games on an MMC3)" Mmc3::new,
+    47 "NES-QJ (two games on an MMC3)" Mmc3::new,
     48 "Taito TC0690" blank::<Tc0190>,
     64 "Tengen RAMBO-1" Rambo1::new,
     65 "Irem H3001" blank::<Irem>,
@@ -107,21 +111,27 @@ pub static BOARDS: &[BoardInfo] = boards! {
     97 "Irem TAM-S1" Latch::new,
     105 "NES-EVENT" Mmc1::new,
     111 "GTROM" FlashBoard::new,
+    113 "HES multicarts" Latch::new,
     118 "TxSROM" Mmc3::new,
     119 "TQROM" Mmc3::new,
     140 "Jaleco JF-11, JF-14" Latch::new,
+    144 "Death Race" Latch::new,
+    148 "Tengen 800008, Sachen SA-008-A" Latch::new,
     152 "Bandai 74161, one screen" Latch::new,
     153 "Bandai LZ93D50 with RAM" Bandai::new,
     154 "Namco 3453" blank::<Namco108>,
     155 "MMC1A" Mmc1::new,
+    157 "Bandai Datach" Bandai::new,
     159 "Bandai LZ93D50 with 24C01" Bandai::new,
     180 "UNROM with a fixed first bank" Latch::new,
     184 "Sunsoft-1" Latch::new,
     185 "CNROM with CHR protection" Latch::new,
+    188 "Bandai Karaoke Studio" Latch::new,
     206 "Namco 108, DxROM" blank::<Namco108>,
     207 "Taito X1-005 with CHR mirroring" X1::new,
     210 "Namco 175, 340" Namco163::new,
     218 "Magic Floor" Latch::new,
     228 "Active Enterprises" Latch::new,
     232 "Camerica Quattro" Latch::new,
+    552 "Taito X1-017, banks in chip order" X1::new,
 };

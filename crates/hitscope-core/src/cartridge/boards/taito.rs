@@ -66,8 +66,13 @@ impl X1 {
         Self::default()
     }
 
+    /// Mapper 552 is mapper 82 with its PRG ROM dumped in another order.
+    fn chip(wiring: &Wiring) -> u16 {
+        if wiring.mapper == 552 { 82 } else { wiring.mapper }
+    }
+
     fn ram_index(&self, wiring: &Wiring, address: u16) -> Option<usize> {
-        match (wiring.mapper, address, self.keys) {
+        match (Self::chip(wiring), address, self.keys) {
             (82, 0x6000..0x6800, [0xCA, _, _])
             | (82, 0x6800..0x7000, [_, 0x69, _])
             | (82, 0x7000..0x7400, [_, _, 0x84]) => Some(usize::from(address - 0x6000)),
@@ -79,7 +84,8 @@ impl X1 {
 
 impl Board for X1 {
     fn write(&mut self, chips: &mut Chips, address: u16, value: u8) {
-        let (mapper, map) = (chips.map.wiring.mapper, &mut chips.map);
+        let map = &mut chips.map;
+        let mapper = Self::chip(&map.wiring);
         if let Some(index) = self.ram_index(&map.wiring, address) {
             return chips.ram[index] = value;
         }
@@ -91,7 +97,14 @@ impl Board for X1 {
                 map.horizontal_if(!bit(value, 0));
             }
             (82, register @ 7..10) => self.keys[usize::from(register - 7)] = value,
-            (82, register @ 10..13) => map.prg_8k(0x8000 + (register - 10) * 0x2000, value >> 2),
+            (82, register @ 10..13) => {
+                let bank = if map.wiring.mapper == 552 {
+                    value.reverse_bits() >> 2
+                } else {
+                    value >> 2
+                };
+                map.prg_8k(0x8000 + (register - 10) * 0x2000, bank);
+            }
             (80 | 207, 8 | 9) => self.keys[0] = value,
             (80 | 207, register @ 10..16) => map.prg_8k(0x8000 + (register - 10) / 2 * 0x2000, value),
             _ => return,

@@ -1,11 +1,13 @@
 //! Sound chips on cartridges. Each `run` covers the `cycles` after cycle `start`.
 
+mod disk;
 mod mmc5;
 mod namco163;
 mod sunsoft5b;
 mod vrc6;
 mod vrc7;
 
+pub(super) use disk::DiskSound;
 pub(super) use mmc5::Mmc5Sound;
 pub(super) use namco163::Namco163Sound;
 pub(super) use sunsoft5b::Sunsoft5bSound;

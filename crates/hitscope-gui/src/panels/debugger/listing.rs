@@ -62,7 +62,10 @@ impl Listing {
             self.log.learn(&player.session.replay_of_last(LOGGED_FRAMES), console);
             self.logged_frames = frame.saturating_sub(LOGGED_FRAMES)..frame + 1;
         }
-        let place = self.place.unwrap_or(CodePlace { address: console.registers().pc, prg: None });
+        let place = self.place.unwrap_or(CodePlace {
+            address: console.registers().pc,
+            prg: None,
+        });
         let code = Disassembly::around(console, place.address, place.prg, &self.log);
         let row = code.row_of(place.address);
         let is_in_view = self.visible_rows.contains(&row) && self.visible_rows.contains(&(row + 3));
@@ -103,7 +106,11 @@ impl Listing {
 }
 
 fn break_at(address: u16) -> Command {
-    Command::ToggleBreakpoint(Breakpoint { watch: Watch::EXEC, address, condition: String::new() })
+    Command::ToggleBreakpoint(Breakpoint {
+        watch: Watch::EXEC,
+        address,
+        condition: String::new(),
+    })
 }
 
 fn prg_of(location: Location) -> Option<u32> {
@@ -116,7 +123,10 @@ fn prg_of(location: Location) -> Option<u32> {
 impl Chosen {
     fn of(player: &Player, row: &CodeRow) -> Self {
         Self {
-            place: CodePlace { address: row.instruction.address, prg: prg_of(row.location) },
+            place: CodePlace {
+                address: row.instruction.address,
+                prg: prg_of(row.location),
+            },
             location: row.location,
             label: player.notes.label(row.location).unwrap_or_default().to_owned(),
             comment: player.notes.comment(row.location).unwrap_or_default().to_owned(),
@@ -126,16 +136,25 @@ impl Chosen {
     fn show(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
         ui.horizontal(|ui| {
             ui.monospace(format!("{:04X}", self.place.address));
-            let is_named = field(ui, &mut self.label, "label", 100.0);
+            let is_named = field(ui, &mut self.label, "own name", 100.0);
             let is_commented = field(ui, &mut self.comment, "comment, then Enter", f32::INFINITY);
             if is_named || is_commented {
                 let (label, comment) = (self.label.clone(), self.comment.clone());
-                commands.push(Command::Annotate { location: self.location, label, comment });
+                commands.push(Command::Annotate {
+                    location: self.location,
+                    label,
+                    comment,
+                });
             }
         });
         ui.horizontal_wrapped(|ui| {
             button(ui, "Break here", || break_at(self.place.address), commands);
-            button(ui, "Start a routine here", || Command::StartRoutine(self.place), commands);
+            button(
+                ui,
+                "Start a routine here",
+                || Command::StartRoutine(self.place),
+                commands,
+            );
         });
     }
 }
@@ -156,7 +175,10 @@ fn row_text(ui: &Ui, player: &Player, row: &CodeRow) -> LayoutJob {
     let address = row.instruction.address;
     let is_mapped = console.prg_offset(address).map(|offset| offset.0) == prg_of(row.location);
     let is_next = is_mapped && console.registers().pc == address;
-    let breaks = player.breakpoints().iter().any(|known| known.watch == Watch::EXEC && known.address == address);
+    let breaks = player
+        .breakpoints()
+        .iter()
+        .any(|known| known.watch == Watch::EXEC && known.address == address);
     let weak = ui.visuals().weak_text_color();
     let ink = match (is_next, row.has_run) {
         (true, _) => theme::HIT,
@@ -169,7 +191,10 @@ fn row_text(ui: &Ui, player: &Player, row: &CodeRow) -> LayoutJob {
 
     add(if breaks { "*" } else { " " }, theme::ERROR);
     add(&format!("{}{address:04X} ", if is_next { '>' } else { ' ' }), ink);
-    add(&prg_of(row.location).map_or(" ".repeat(6), |offset| format!("{offset:05X} ")), weak);
+    add(
+        &prg_of(row.location).map_or(" ".repeat(6), |offset| format!("{offset:05X} ")),
+        weak,
+    );
     let bytes: String = row.bytes.iter().map(|byte| format!("{byte:02X}")).collect();
     add(&format!("{bytes:6} "), weak);
     let own_label = player.notes.label(row.location).map(str::to_owned);
@@ -177,7 +202,14 @@ fn row_text(ui: &Ui, player: &Player, row: &CodeRow) -> LayoutJob {
         add(&format!("{label}: "), theme::ACCENT);
     }
     let operand_label = player.label_at(row.instruction.operand);
-    add(&if row.is_data { "data".into() } else { row.instruction.text(operand_label.as_deref()) }, ink);
+    add(
+        &if row.is_data {
+            "data".into()
+        } else {
+            row.instruction.text(operand_label.as_deref())
+        },
+        ink,
+    );
     add(&operand_value(player, row), weak);
     if let Some(comment) = player.notes.comment(row.location) {
         add(&format!("  ; {comment}"), theme::WARNING);

@@ -32,7 +32,9 @@ impl Debugger {
         let is_entered = field(ui, &mut self.address, "address or label", 120.0);
         let address = view.player.parse_address(&self.address);
         if ui.button("Go to").clicked() || is_entered {
-            commands.push(address.map_or_else(Command::Fail, |address| Command::ShowCode(CodePlace { address, prg: None })));
+            commands.push(address.map_or_else(Command::Fail, |address| {
+                Command::ShowCode(CodePlace { address, prg: None })
+            }));
         } else if ui.button("Who last wrote it?").clicked() {
             commands.push(address.map_or_else(Command::Fail, |address| Command::Study(Request::LastWrite(address))));
         }
@@ -46,7 +48,11 @@ impl Debugger {
                 if ui.button(label).clicked() {
                     let condition = self.condition.clone();
                     commands.push(match view.player.parse_address(&self.address) {
-                        Ok(address) => Command::ToggleBreakpoint(Breakpoint { watch, address, condition }),
+                        Ok(address) => Command::ToggleBreakpoint(Breakpoint {
+                            watch,
+                            address,
+                            condition,
+                        }),
                         Err(error) => Command::Fail(error),
                     });
                 }
@@ -54,7 +60,11 @@ impl Debugger {
         });
         for breakpoint in view.player.breakpoints() {
             ui.horizontal(|ui| {
-                let sort: String = breakpoint.watch.iter_names().map(|(name, _)| name.to_lowercase()).collect();
+                let sort: String = breakpoint
+                    .watch
+                    .iter_names()
+                    .map(|(name, _)| name.to_lowercase())
+                    .collect();
                 ui.monospace(format!("{sort:5} {:04X}  {}", breakpoint.address, breakpoint.condition));
                 button(ui, "Remove", || Command::ToggleBreakpoint(breakpoint.clone()), commands);
             });
@@ -69,15 +79,28 @@ impl Panel for Debugger {
 
     fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         ui.horizontal_wrapped(|ui| {
-            tool(ui, view, if view.player.paused { "Run" } else { "Break" }, Action::Pause, commands);
-            for action in [Action::StepInto, Action::StepOver, Action::StepOut, Action::StepInstructionBack] {
+            tool(
+                ui,
+                view,
+                if view.player.paused { "Run" } else { "Break" },
+                Action::Pause,
+                commands,
+            );
+            for action in [
+                Action::StepInto,
+                Action::StepOver,
+                Action::StepOut,
+                Action::StepInstructionBack,
+            ] {
                 tool(ui, view, action.label(), action, commands);
             }
         });
         registers(ui, view);
         ui.horizontal_wrapped(|ui| self.address_tools(ui, view, commands));
         let title = format!("Breakpoints ({})", view.player.breakpoints().len());
-        CollapsingHeader::new(title).id_salt("breakpoints").show(ui, |ui| self.breakpoints(ui, view, commands));
+        CollapsingHeader::new(title)
+            .id_salt("breakpoints")
+            .show(ui, |ui| self.breakpoints(ui, view, commands));
         CollapsingHeader::new("Call stack").show(ui, |ui| calls(ui, view, commands));
         self.listing.show(ui, view, commands);
     }
@@ -86,16 +109,41 @@ impl Panel for Debugger {
 fn registers(ui: &mut Ui, view: &View) {
     let console = &view.player.session.host().console;
     let cpu = console.registers();
-    let shown = |(place, letter): (usize, char)| if cpu.p.bits() << place & 0x80 != 0 { letter } else { '·' };
+    let shown = |(place, letter): (usize, char)| {
+        if cpu.p.bits() << place & 0x80 != 0 {
+            letter
+        } else {
+            '·'
+        }
+    };
     let flags: String = "NV--DIZC".chars().enumerate().map(shown).collect();
-    ui.monospace(format!("PC {:04X}  A {:02X}  X {:02X}  Y {:02X}  S {:02X}  {flags}", cpu.pc, cpu.a, cpu.x, cpu.y, cpu.s));
+    ui.monospace(format!(
+        "PC {:04X}  A {:02X}  X {:02X}  Y {:02X}  S {:02X}  {flags}",
+        cpu.pc, cpu.a, cpu.x, cpu.y, cpu.s
+    ));
     let (line, dot) = (view.ppu.line, view.ppu.dot);
-    ui.weak(format!("running frame {}, line {line}, dot {dot}, cycle {}", console.frame(), console.cycle()));
+    ui.weak(format!(
+        "running frame {}, line {line}, dot {dot}, cycle {}",
+        console.frame(),
+        console.cycle()
+    ));
 }
 
 fn calls(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     for call in call_stack(&view.player.session.host().console).iter().take(12) {
-        let text = format!("{:04X}  {}", call.address, call.text(view.player.label_at(call.operand).as_deref()));
-        code_link(ui, &text, CodePlace { address: call.address, prg: None }, commands);
+        let text = format!(
+            "{:04X}  {}",
+            call.address,
+            call.text(view.player.label_at(call.operand).as_deref())
+        );
+        code_link(
+            ui,
+            &text,
+            CodePlace {
+                address: call.address,
+                prg: None,
+            },
+            commands,
+        );
     }
 }

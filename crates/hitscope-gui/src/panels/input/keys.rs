@@ -14,7 +14,10 @@ pub enum Stroke {
 }
 
 fn of_key(key: Key, modifiers: Modifiers) -> Option<Stroke> {
-    let rows = |by| Stroke::Rows { by, extends: modifiers.shift };
+    let rows = |by| Stroke::Rows {
+        by,
+        extends: modifiers.shift,
+    };
     Some(match key {
         Key::ArrowUp => rows(-1),
         Key::ArrowDown => rows(1),
@@ -38,7 +41,12 @@ fn of_key(key: Key, modifiers: Modifiers) -> Option<Stroke> {
 
 fn of_event(event: &Event) -> Option<Stroke> {
     match event {
-        &Event::Key { key, pressed: true, modifiers, .. } => of_key(key, modifiers),
+        &Event::Key {
+            key,
+            pressed: true,
+            modifiers,
+            ..
+        } => of_key(key, modifiers),
         Event::Copy => Some(Stroke::Do(Operation::Copy)),
         Event::Cut => Some(Stroke::Do(Operation::Cut)),
         Event::Paste(text) => Some(Stroke::Do(Operation::Paste(text.clone()))),

@@ -46,6 +46,10 @@ impl Default for InputEditor {
 }
 
 impl InputEditor {
+    pub fn selected_rows(&self) -> std::ops::Range<u64> {
+        self.selection.rows()
+    }
+
     pub fn begin_at(&mut self, frame: u64) {
         self.has_keyboard = true;
         self.selection.move_to(frame, false);
@@ -62,7 +66,8 @@ impl InputEditor {
                 keys::Stroke::Leave => self.has_keyboard = false,
                 keys::Stroke::Rows { by, extends } => {
                     let row = self.selection.row.saturating_add_signed(by);
-                    self.selection.move_to(row.clamp(player.session.reach().start, roll::last_row(player)), extends);
+                    self.selection
+                        .move_to(row.clamp(player.session.reach().start, roll::last_row(player)), extends);
                     self.roll.reveal(self.selection.row);
                 }
                 keys::Stroke::Columns(by) => self.selection.move_across(by, self.roll.pads(player)),
@@ -100,7 +105,8 @@ impl InputEditor {
     }
 
     fn window_tools(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
-        let hint = "On which frames could the selected press start and end, with this outcome? Right-click selects one.";
+        let hint =
+            "On which frames could the selected press start and end, with this outcome? Right-click selects one.";
         if ui.button("Frame window").on_hover_text(hint).clicked() {
             self.operate(ui.ctx(), Operation::Window, view.player, commands);
         }
@@ -115,12 +121,28 @@ impl InputEditor {
 
 fn modes(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     let modes = [
-        (InputMode::Keep, "Play back", "The take plays, and your pad counts only past its end."),
-        (InputMode::Overwrite, "Record over", "Your pad replaces each frame that is played, and the rest stays."),
-        (InputMode::Replace, "Record anew", "Playing on drops all the later input."),
+        (
+            InputMode::Keep,
+            "Play back",
+            "The take plays, and your pad counts only past its end.",
+        ),
+        (
+            InputMode::Overwrite,
+            "Record over",
+            "Your pad replaces each frame that is played, and the rest stays.",
+        ),
+        (
+            InputMode::Replace,
+            "Record anew",
+            "Playing on drops all the later input.",
+        ),
     ];
     for (mode, label, hint) in modes {
-        if ui.selectable_label(view.player.mode == mode, label).on_hover_text(hint).clicked() {
+        if ui
+            .selectable_label(view.player.mode == mode, label)
+            .on_hover_text(hint)
+            .clicked()
+        {
             commands.push(Command::SetMode(mode));
         }
     }
@@ -143,6 +165,7 @@ impl Panel for InputEditor {
         });
         ui.horizontal_wrapped(|ui| self.row_tools(ui, view, commands));
         ui.horizontal_wrapped(|ui| self.window_tools(ui, view, commands));
-        self.roll.show(ui, view, &mut self.selection, self.has_keyboard, commands);
+        self.roll
+            .show(ui, view, &mut self.selection, self.has_keyboard, commands);
     }
 }

@@ -22,6 +22,8 @@ const NUMBERS: f32 = 62.0;
 const CELL: f32 = 16.0;
 const PAD_GAP: f32 = 6.0;
 const SCROLL_BAR: f32 = 12.0;
+/// Objects that are further apart are not worth a remark.
+const WIDEST_GAP: i32 = 64;
 /// Blank rows after the take's end, to paint on.
 const SPARE_ROWS: u64 = 60;
 
@@ -32,7 +34,11 @@ pub fn last_row(player: &Player) -> u64 {
 /// What a drag of the mouse does.
 enum Drag {
     Select,
-    Paint { column: Column, is_down: bool, last_row: u64 },
+    Paint {
+        column: Column,
+        is_down: bool,
+        last_row: u64,
+    },
     Scroll,
 }
 
@@ -69,11 +75,15 @@ impl Grid {
     }
 
     fn row_at(&self, at: Pos2) -> u64 {
-        self.rows.start.saturating_add_signed(((at.y - self.body.top()) / ROW).floor() as i64)
+        self.rows
+            .start
+            .saturating_add_signed(((at.y - self.body.top()) / ROW).floor() as i64)
     }
 
     fn column_at(&self, at: Pos2) -> Option<Column> {
-        (0..self.columns).map(Column).find(|&column| (0.0..CELL).contains(&(at.x - self.left_of(column))))
+        (0..self.columns)
+            .map(Column)
+            .find(|&column| (0.0..CELL).contains(&(at.x - self.left_of(column))))
     }
 }
 
@@ -109,7 +119,11 @@ impl Roll {
         let all = view.player.session.reach().start..last_row(view.player) + 1;
         self.scroll(ui, view, &response, &all, visible);
         let top = self.top as u64;
-        let grid = Grid { body, rows: top..all.end.min(top + visible), columns: self.pads(view.player) * 8 };
+        let grid = Grid {
+            body,
+            rows: top..all.end.min(top + visible),
+            columns: self.pads(view.player) * 8,
+        };
         self.take_mouse(ui, view, &response, &grid, selection, commands);
 
         let painter = ui.painter_at(rect);
@@ -126,7 +140,11 @@ impl Roll {
         }
         let share = (top - all.start) as f32 / (all.end - all.start).saturating_sub(visible).max(1) as f32;
         let thumb = pos2(body.right() + 3.0, body.top() + share * (body.height() - 2.0 * ROW));
-        painter.rect_filled(Rect::from_min_size(thumb, vec2(SCROLL_BAR - 4.0, 2.0 * ROW)), 3.0, Color32::GRAY);
+        painter.rect_filled(
+            Rect::from_min_size(thumb, vec2(SCROLL_BAR - 4.0, 2.0 * ROW)),
+            3.0,
+            Color32::GRAY,
+        );
     }
 
     fn scroll(&mut self, ui: &Ui, view: &View, response: &Response, all: &Range<u64>, visible: u64) {
@@ -136,9 +154,15 @@ impl Roll {
         }
         if let Some(row) = self.to_reveal.take() {
             let margin = (visible / 4) as f64;
-            let nearest = self.top.clamp(row as f64 + 1.0 + margin - visible as f64, row as f64 - margin);
+            let nearest = self
+                .top
+                .clamp(row as f64 + 1.0 + margin - visible as f64, row as f64 - margin);
             let is_far = (nearest - self.top).abs() > visible as f64;
-            self.top = if is_far { row as f64 - (visible / 2) as f64 } else { nearest };
+            self.top = if is_far {
+                row as f64 - (visible / 2) as f64
+            } else {
+                nearest
+            };
         }
         if response.hovered() {
             self.top -= f64::from(ui.input(|input| input.smooth_scroll_delta.y) / ROW);
@@ -164,7 +188,9 @@ impl Roll {
             self.drag = None;
             return;
         };
-        let row = grid.row_at(at).clamp(view.player.session.reach().start, last_row(view.player));
+        let row = grid
+            .row_at(at)
+            .clamp(view.player.session.reach().start, last_row(view.player));
         let is_pressed = |button| ui.input(|input| input.pointer.button_pressed(button));
         let extends = ui.input(|input| input.modifiers.shift);
         if is_pressed(PointerButton::Secondary) {
@@ -178,7 +204,11 @@ impl Roll {
                 selection.move_to(row, false);
                 selection.column = column;
                 commands.push(column.paint(row..row + 1, is_down, false));
-                Drag::Paint { column, is_down, last_row: row }
+                Drag::Paint {
+                    column,
+                    is_down,
+                    last_row: row,
+                }
             } else {
                 selection.move_to(row, extends);
                 if !extends && at.x < grid.body.left() + NUMBERS {
@@ -190,7 +220,11 @@ impl Roll {
         }
         match &mut self.drag {
             Some(Drag::Select) => selection.move_to(row, true),
-            Some(Drag::Paint { column, is_down, last_row }) if *last_row != row => {
+            Some(Drag::Paint {
+                column,
+                is_down,
+                last_row,
+            }) if *last_row != row => {
                 commands.push(column.paint(row.min(*last_row)..row.max(*last_row) + 1, *is_down, true));
                 *last_row = row;
             }
@@ -201,11 +235,29 @@ impl Roll {
 
 fn header(painter: &Painter, grid: &Grid) {
     let y = grid.body.top() - ROW / 2.0;
-    write(painter, pos2(grid.body.left() + NUMBERS - 6.0, y), Align2::RIGHT_CENTER, "frame", Color32::GRAY);
+    write(
+        painter,
+        pos2(grid.body.left() + NUMBERS - 6.0, y),
+        Align2::RIGHT_CENTER,
+        "frame",
+        Color32::GRAY,
+    );
     for column in (0..grid.columns).map(Column) {
-        write(painter, pos2(grid.left_of(column) + CELL / 2.0, y), Align2::CENTER_CENTER, column.letter(), Color32::GRAY);
+        write(
+            painter,
+            pos2(grid.left_of(column) + CELL / 2.0, y),
+            Align2::CENTER_CENTER,
+            column.letter(),
+            Color32::GRAY,
+        );
     }
-    write(painter, pos2(grid.left_of(Column(grid.columns)), y), Align2::LEFT_CENTER, "hits and gaps", Color32::GRAY);
+    write(
+        painter,
+        pos2(grid.left_of(Column(grid.columns)), y),
+        Align2::LEFT_CENTER,
+        "hits and gaps",
+        Color32::GRAY,
+    );
 }
 
 /// The gravest hit that the filters heed, or else the closest gap.
@@ -215,9 +267,15 @@ fn facts_of(player: &Player, summary: &Summary) -> Option<(String, Color32)> {
     match heeded.min_by_key(|pair| host.effects.of_routine(&pair.routine)) {
         Some(pair) => {
             let [first, second] = &pair.objects;
-            Some((format!("{} × {}", first.kind, second.kind), color_of(host.effects.of_routine(&pair.routine))))
+            Some((
+                format!("{} × {}", first.kind, second.kind),
+                color_of(host.effects.of_routine(&pair.routine)),
+            ))
         }
-        None => summary.closest_gap.map(|gap| (format!("{gap} px"), Color32::GRAY)),
+        None => summary
+            .closest_gap
+            .filter(|&gap| gap <= WIDEST_GAP)
+            .map(|gap| (format!("{gap} px"), Color32::GRAY)),
     }
 }
 
@@ -225,7 +283,9 @@ fn draw_row(painter: &Painter, view: &View, grid: &Grid, row: u64, is_selected: 
     let take = view.player.session.take();
     let rect = grid.row_rect(row);
     let summary = view.player.timeline.summary(row);
-    let played = summary.as_ref().map(|summary| if summary.lag { theme::LAG } else { theme::PLAYED });
+    let played = summary
+        .as_ref()
+        .map(|summary| if summary.lag { theme::LAG } else { theme::PLAYED });
     let selected = is_selected.then_some(theme::SELECTED);
     let viewed = (row == view.viewed_frame()).then(|| theme::ACCENT.gamma_multiply(0.35));
     for color in [played, selected, viewed].into_iter().flatten() {
@@ -237,12 +297,24 @@ fn draw_row(painter: &Painter, view: &View, grid: &Grid, row: u64, is_selected: 
         None if row < take.end() => Color32::LIGHT_GRAY,
         None => Color32::DARK_GRAY,
     };
-    write(painter, pos2(rect.left() + NUMBERS - 6.0, rect.center().y), Align2::RIGHT_CENTER, &row.to_string(), ink);
+    write(
+        painter,
+        pos2(rect.left() + NUMBERS - 6.0, rect.center().y),
+        Align2::RIGHT_CENTER,
+        &row.to_string(),
+        ink,
+    );
     for column in (0..grid.columns).map(Column) {
         let cell = grid.cell(row, column);
         if column.is_down(&take, row) {
             painter.rect_filled(cell.shrink2(vec2(1.0, 0.0)), 0.0, theme::PRESSED);
-            write(painter, cell.center(), Align2::CENTER_CENTER, column.letter(), Color32::WHITE);
+            write(
+                painter,
+                cell.center(),
+                Align2::CENTER_CENTER,
+                column.letter(),
+                Color32::WHITE,
+            );
         } else {
             painter.circle_filled(cell.center(), 0.8, Color32::DARK_GRAY);
         }
@@ -251,7 +323,11 @@ fn draw_row(painter: &Painter, view: &View, grid: &Grid, row: u64, is_selected: 
     let mut remarks = Vec::new();
     remarks.extend(marker.map(|marker| (format!("• {}", marker.note), theme::WARNING)));
     remarks.extend(take.input(row).restarts().then(|| ("reset".to_owned(), theme::ERROR)));
-    remarks.extend(take.edits_in(row).first().map(|edit| (edit.change.noun().to_owned(), theme::WARNING)));
+    remarks.extend(
+        take.edits_in(row)
+            .first()
+            .map(|edit| (edit.change.noun().to_owned(), theme::WARNING)),
+    );
     remarks.extend(summary.and_then(|summary| facts_of(view.player, &summary)));
     let mut left = grid.left_of(Column(grid.columns));
     let painter = painter.with_clip_rect(rect);
@@ -262,7 +338,11 @@ fn draw_row(painter: &Painter, view: &View, grid: &Grid, row: u64, is_selected: 
 
 /// A bar at the left of a press on the frames where it may start, and one at its right where it may end.
 fn frame_windows(painter: &Painter, view: &View, grid: &Grid) {
-    let current = view.studies.swept.as_ref().filter(|swept| swept.revision == view.player.session.revision());
+    let current = view
+        .studies
+        .swept
+        .as_ref()
+        .filter(|swept| swept.revision == view.player.session.revision());
     let Some((swept, pad)) = current.and_then(|swept| Some((swept, swept.window_of?))) else {
         return;
     };
@@ -273,7 +353,12 @@ fn frame_windows(painter: &Painter, view: &View, grid: &Grid) {
             _ => continue,
         };
         let column = Column(pad * 8 + buttons.bits().leading_zeros() as usize);
-        for row in results.window(0).into_iter().flatten().filter(|row| grid.rows.contains(row)) {
+        for row in results
+            .window(0)
+            .into_iter()
+            .flatten()
+            .filter(|row| grid.rows.contains(row))
+        {
             let corner = grid.cell(row, column).min + vec2(x, 0.0);
             painter.rect_filled(Rect::from_min_size(corner, vec2(3.0, ROW)), 0.0, theme::HIT);
         }

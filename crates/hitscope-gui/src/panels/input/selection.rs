@@ -42,7 +42,13 @@ impl Column {
     }
 
     pub fn paint(self, rows: Range<u64>, is_down: bool, continues: bool) -> Command {
-        Command::Edit(RowEdit::Paint { rows, pad: self.pad(), buttons: self.button(), is_down, continues })
+        Command::Edit(RowEdit::Paint {
+            rows,
+            pad: self.pad(),
+            buttons: self.button(),
+            is_down,
+            continues,
+        })
     }
 }
 
@@ -73,8 +79,15 @@ fn parse_rows(text: &str) -> Result<Vec<MovieFrame>> {
     for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
         let advice = "the clipboard holds no input; its lines look like |0|R......A|";
         let mut fields = line.strip_prefix('|').context(advice)?.split('|');
-        let console: u8 = fields.next().and_then(|field| field.trim().parse().ok()).context(advice)?;
-        let mut row = MovieFrame { reset: console & 1 != 0, power: console & 2 != 0, ..MovieFrame::default() };
+        let console: u8 = fields
+            .next()
+            .and_then(|field| field.trim().parse().ok())
+            .context(advice)?;
+        let mut row = MovieFrame {
+            reset: console & 1 != 0,
+            power: console & 2 != 0,
+            ..MovieFrame::default()
+        };
         for (pad, field) in row.input.pads.iter_mut().zip(fields) {
             ensure!(field.is_empty() || field.len() == LETTERS.len(), advice);
             for (column, letter) in field.chars().enumerate() {
@@ -123,11 +136,18 @@ impl Selection {
             Operation::Delete | Operation::Cut => Command::Edit(RowEdit::Delete(rows)),
             Operation::Clear => Command::Edit(RowEdit::Replace { at, rows: blank() }),
             Operation::Copy => return Ok(None),
-            Operation::Paste(text) => Command::Edit(RowEdit::Replace { at, rows: parse_rows(&text)? }),
+            Operation::Paste(text) => Command::Edit(RowEdit::Replace {
+                at,
+                rows: parse_rows(&text)?,
+            }),
             Operation::Show => Command::GoTo(self.row),
             Operation::Mark => Command::Edit(match take.markers.iter().any(|marker| marker.frame == self.row) {
                 true => RowEdit::RemoveMarker(self.row),
-                false => RowEdit::SetMarker(Marker { frame: self.row, note: String::new(), fixed: false }),
+                false => RowEdit::SetMarker(Marker {
+                    frame: self.row,
+                    note: String::new(),
+                    fixed: false,
+                }),
             }),
             Operation::Window => Command::Study(self.frame_window(player, question)?),
         }))
@@ -138,22 +158,40 @@ impl Selection {
         let pad = self.column.pad();
         let buttons = self.column.button();
         let press = Press::around(&player.session.take(), pad, buttons, self.row);
-        let frames = press.context("select a button that is down: right-click it, or go there with the arrows")?.frames;
+        let frames = press
+            .context("select a button that is down: right-click it, or go there with the arrows")?
+            .frames;
         let length = frames.end - frames.start;
         let earliest = WINDOW_REACH.min(frames.start.saturating_sub(player.session.reach().start)) as i64;
         let shortest = WINDOW_REACH.min(length - 1) as i64;
         let name: String = buttons.iter_names().map(|(name, _)| name).collect();
         let dimensions = [
-            Dimension { name: name.clone(), variation: Variation::Move(buttons), values: -earliest..=WINDOW_REACH as i64 },
-            Dimension { name: name + " end", variation: Variation::Release(buttons), values: -shortest..=WINDOW_REACH as i64 },
+            Dimension {
+                name: name.clone(),
+                variation: Variation::Move(buttons),
+                values: -earliest..=WINDOW_REACH as i64,
+            },
+            Dimension {
+                name: name + " end",
+                variation: Variation::Release(buttons),
+                values: -shortest..=WINDOW_REACH as i64,
+            },
         ];
         let situation = situation_at(player, frames.start, WINDOW_REACH);
         let mut sweeps = Vec::new();
         for dimension in dimensions {
-            let mut trials = Trials::new(situation.clone(), length + AFTERMATH_FRAMES, vec![dimension], question.clone());
+            let mut trials = Trials::new(
+                situation.clone(),
+                length + AFTERMATH_FRAMES,
+                vec![dimension],
+                question.clone(),
+            );
             trials.pad = pad;
             sweeps.push(trials);
         }
-        Ok(Request::Sweep { sweeps, window_of: Some(pad) })
+        Ok(Request::Sweep {
+            sweeps,
+            window_of: Some(pad),
+        })
     }
 }

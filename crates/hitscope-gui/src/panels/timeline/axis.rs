@@ -21,7 +21,11 @@ pub struct Zoom {
 
 impl Default for Zoom {
     fn default() -> Self {
-        Self { first_frame: 0.0, points_a_frame: 6.0, followed: None }
+        Self {
+            first_frame: 0.0,
+            points_a_frame: 6.0,
+            followed: None,
+        }
     }
 }
 
@@ -37,11 +41,17 @@ impl Zoom {
 
     pub fn follow(&mut self, view: &View, width: f32) {
         let width = f64::from(width);
-        self.points_a_frame = self.points_a_frame.max((width / take_length(view)).min(6.0)).min(WIDEST_FRAME);
+        self.points_a_frame = self
+            .points_a_frame
+            .max((width / take_length(view)).min(6.0))
+            .min(WIDEST_FRAME);
         let shown = width / self.points_a_frame;
         let viewed = view.viewed_frame();
         if self.followed.replace(viewed) != Some(viewed) {
-            let nearest = self.first_frame.max(viewed as f64 + 2.0 - shown).min(viewed as f64 - 2.0);
+            let nearest = self
+                .first_frame
+                .max(viewed as f64 + 2.0 - shown)
+                .min(viewed as f64 - 2.0);
             let is_far = (nearest - self.first_frame).abs() > shown / 4.0;
             self.first_frame = if is_far { viewed as f64 - shown / 2.0 } else { nearest };
         }
@@ -71,7 +81,13 @@ impl Zoom {
         let stretch = ((2.0 / self.points_a_frame).ceil() as u64).next_power_of_two();
         let end = self.first_frame + f64::from((rect.right() - left).max(1.0)) / self.points_a_frame;
         let frames = self.first_frame as u64 / stretch * stretch..(end as u64 + 1).next_multiple_of(stretch);
-        Axis { left, first_frame: self.first_frame, points_a_frame: self.points_a_frame, frames, stretch }
+        Axis {
+            left,
+            first_frame: self.first_frame,
+            points_a_frame: self.points_a_frame,
+            frames,
+            stretch,
+        }
     }
 }
 
@@ -106,23 +122,40 @@ impl Axis {
     pub fn draw_ruler(&self, painter: &Painter, view: &View) {
         let rect = painter.clip_rect().with_min_x(self.left);
         let painter = painter.with_clip_rect(rect);
-        let band = |frames: Range<u64>| Rect::from_x_y_ranges(self.x_of(frames.start)..=self.x_of(frames.end), rect.y_range());
+        let band =
+            |frames: Range<u64>| Rect::from_x_y_ranges(self.x_of(frames.start)..=self.x_of(frames.end), rect.y_range());
         painter.rect_filled(band(0..view.player.session.played()), 0.0, theme::PLAYED);
         if view.desk.clip_start.is_some() || view.desk.clip_last.is_some() {
             painter.rect_filled(band(view.clip()), 0.0, theme::SELECTED);
         }
         let mut steps = (0..9).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_u64.pow(power)));
-        let step = steps.find(|&step| step as f64 * self.points_a_frame >= LEAST_TICK_GAP).unwrap_or(u64::MAX);
+        let step = steps
+            .find(|&step| step as f64 * self.points_a_frame >= LEAST_TICK_GAP)
+            .unwrap_or(u64::MAX);
         for frame in (self.frames.start / step * step..self.frames.end).step_by(step as usize) {
             let x = self.x_of(frame);
             painter.vline(x, rect.y_range(), Stroke::new(1.0, Color32::GRAY));
             let at = pos2(x + 3.0, rect.center().y);
-            painter.text(at, Align2::LEFT_CENTER, frame, FontId::proportional(11.0), Color32::LIGHT_GRAY);
+            painter.text(
+                at,
+                Align2::LEFT_CENTER,
+                frame,
+                FontId::proportional(11.0),
+                Color32::LIGHT_GRAY,
+            );
         }
         for marker in &view.player.session.take().markers {
-            painter.circle_filled(pos2(self.span(marker.frame).center(), rect.bottom() - 3.0), 3.0, theme::WARNING);
+            painter.circle_filled(
+                pos2(self.span(marker.frame).center(), rect.bottom() - 3.0),
+                3.0,
+                theme::WARNING,
+            );
         }
         let viewed = self.span(view.viewed_frame());
-        painter.rect_filled(Rect::from_x_y_ranges(viewed, rect.y_range()), 0.0, theme::ACCENT.gamma_multiply(0.8));
+        painter.rect_filled(
+            Rect::from_x_y_ranges(viewed, rect.y_range()),
+            0.0,
+            theme::ACCENT.gamma_multiply(0.8),
+        );
     }
 }

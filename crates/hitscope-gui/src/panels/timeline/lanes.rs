@@ -42,22 +42,38 @@ impl Pen<'_> {
         let lane = Rangef::new(self.top, self.top + height);
         let font = FontId::proportional(height.min(12.0));
         let at = pos2(self.names.clip_rect().left(), lane.center());
-        self.names.text(at, Align2::LEFT_CENTER, name, font, Color32::LIGHT_GRAY);
+        self.names
+            .text(at, Align2::LEFT_CENTER, name, font, Color32::LIGHT_GRAY);
         self.top += height;
         lane
     }
 
     fn mark(&self, frame: u64, height: Rangef, color: Color32) {
-        self.marks.rect_filled(Rect::from_x_y_ranges(self.axis.span(frame), height), 0.0, color);
+        self.marks
+            .rect_filled(Rect::from_x_y_ranges(self.axis.span(frame), height), 0.0, color);
     }
 }
 
 impl Lanes {
     pub fn read(view: &View, axis: &Axis, by_pair: bool, now: f64) -> Self {
         let take = view.player.session.take();
-        let held_in = |start: u64| (start..start + axis.stretch).map(|frame| take.input(frame).input.pads[0]).collect();
-        let mut tests = view.player.timeline.rows_of_stretches(axis.frames.clone(), axis.stretch, by_pair);
-        tests.retain(|row| !view.player.microscope.style.hidden_routines.contains(row.label.as_str()));
+        let held_in = |start: u64| {
+            (start..start + axis.stretch)
+                .map(|frame| take.input(frame).input.pads[0])
+                .collect()
+        };
+        let mut tests = view
+            .player
+            .timeline
+            .rows_of_stretches(axis.frames.clone(), axis.stretch, by_pair);
+        tests.retain(|row| {
+            !view
+                .player
+                .microscope
+                .style
+                .hidden_routines
+                .contains(row.label.as_str())
+        });
         Self {
             frames: axis.frames.clone(),
             stretch: axis.stretch,
@@ -86,17 +102,28 @@ impl Lanes {
             top: rect.top(),
         };
         pen.marks.rect_filled(rect, 0.0, theme::STAGE);
-        for frame in axis.stretch_starts().filter(|&frame| self.stretch == 1 && view.player.timeline.lagged(frame)) {
+        for frame in axis
+            .stretch_starts()
+            .filter(|&frame| self.stretch == 1 && view.player.timeline.lagged(frame))
+        {
             pen.mark(frame, rect.y_range(), theme::LAG);
         }
         // The lit column is the frame whose tests the picture shows.
-        pen.mark(view.player.tested_frame(), rect.y_range(), theme::ACCENT.gamma_multiply(0.4));
+        pen.mark(
+            view.player.tested_frame(),
+            rect.y_range(),
+            theme::ACCENT.gamma_multiply(0.4),
+        );
         for &watched in &view.studies.watched {
             draw_plot(&mut pen, view, watched);
         }
         for (name, button) in Buttons::all().iter_names().filter(|_| shows_input) {
             let lane = pen.next_lane(name, BUTTON_HEIGHT);
-            for (frame, _) in axis.stretch_starts().zip(&self.buttons).filter(|(_, held)| held.contains(button)) {
+            for (frame, _) in axis
+                .stretch_starts()
+                .zip(&self.buttons)
+                .filter(|(_, held)| held.contains(button))
+            {
                 pen.mark(frame, lane.shrink(2.0), theme::PRESSED);
             }
         }
@@ -130,12 +157,21 @@ fn draw_plot(pen: &mut Pen, view: &View, watched: Watched) {
         && let Some((_, values)) = plot.series.iter().find(|(known, _)| *known == watched)
     {
         let value_in = |frame: u64| values.get(frame.checked_sub(plot.first_frame)? as usize);
-        samples.extend(pen.axis.stretch_starts().filter_map(|frame| Some((frame, *value_in(frame)?))));
+        samples.extend(
+            pen.axis
+                .stretch_starts()
+                .filter_map(|frame| Some((frame, *value_in(frame)?))),
+        );
     }
     let least = samples.iter().map(|&(_, value)| value).min().unwrap_or(0);
     let most = samples.iter().map(|&(_, value)| value).max().unwrap_or(0);
-    let name = view.player.label_at(watched.address).unwrap_or_else(|| format!("${:04X}", watched.address));
-    let lane = pen.next_lane(&format!("{name}\n{least} to {most}"), PLOT_HEIGHT).shrink(3.0);
+    let name = view
+        .player
+        .label_at(watched.address)
+        .unwrap_or_else(|| format!("${:04X}", watched.address));
+    let lane = pen
+        .next_lane(&format!("{name}\n{least} to {most}"), PLOT_HEIGHT)
+        .shrink(3.0);
     let point = |&(frame, value): &(u64, i32)| {
         let share = (value - least) as f32 / (most - least).max(1) as f32;
         pos2(pen.axis.span(frame).center(), lane.max - share * lane.span())

@@ -35,14 +35,16 @@ impl Panel for Timeline {
         self.zoom.follow(view, width);
 
         let (ruler, response) = ui.allocate_exact_size(vec2(ui.available_width(), 18.0), Sense::CLICK | Sense::DRAG);
-        response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, "Frames"));
+        response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, "Frames of the take"));
         let axis = self.zoom.axis(ruler);
         axis.draw_ruler(&ui.painter_at(ruler), view);
         let pointed = response.interact_pointer_pos().map(|at| axis.frame_at(at.x));
         commands.extend(pointed.filter(|&frame| frame != view.viewed_frame()).map(Command::GoTo));
         self.zoom.take_wheel(ui, &response, &axis, true);
 
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.lanes(ui, view, &axis, commands));
+        ScrollArea::vertical()
+            .auto_shrink(false)
+            .show(ui, |ui| self.lanes(ui, view, &axis, commands));
     }
 }
 
@@ -69,7 +71,11 @@ fn transport(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
 
 impl Timeline {
     fn options(&mut self, ui: &mut Ui, view: &View, width: f32) {
-        if ui.button("Whole take").on_hover_text("The wheel zooms over the numbers, and dragging pans.").clicked() {
+        if ui
+            .button("Whole take")
+            .on_hover_text("The wheel zooms over the numbers, and dragging pans.")
+            .clicked()
+        {
             self.zoom.show_all(view, width);
         }
         if ui.button("Frames").clicked() {
@@ -82,7 +88,9 @@ impl Timeline {
     fn lanes(&mut self, ui: &mut Ui, view: &View, axis: &Axis, commands: &mut Vec<Command>) {
         let now = ui.input(|input| input.time);
         self.lanes.take_if(|lanes| lanes.is_stale(axis, self.by_pair, now));
-        let lanes = self.lanes.get_or_insert_with(|| Lanes::read(view, axis, self.by_pair, now));
+        let lanes = self
+            .lanes
+            .get_or_insert_with(|| Lanes::read(view, axis, self.by_pair, now));
         let height = lanes.height(view, self.shows_input).max(ui.available_height());
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, "Tests by frame"));
@@ -90,10 +98,17 @@ impl Timeline {
 
         self.zoom.take_wheel(ui, &response, axis, false);
         self.zoom.pan(-response.drag_delta().x);
-        if let Some(at) = response.interact_pointer_pos().filter(|at| response.clicked() && at.x >= axis.left) {
+        if let Some(at) = response
+            .interact_pointer_pos()
+            .filter(|at| response.clicked() && at.x >= axis.left)
+        {
             let frame = axis.frame_at(at.x);
             let is_played = frame < view.player.session.played();
-            commands.push(if is_played { Command::ShowTestsOf(frame) } else { Command::GoTo(frame) });
+            commands.push(if is_played {
+                Command::ShowTestsOf(frame)
+            } else {
+                Command::GoTo(frame)
+            });
         }
     }
 }

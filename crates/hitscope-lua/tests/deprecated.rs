@@ -1,3 +1,6 @@
+//! The first release's `Engine` still runs scripts, and keeps their variables.
+#![allow(deprecated)]
+
 use hitscope_core::{Console, Rom};
 use hitscope_lua::{Engine, Host, ScriptSource};
 

@@ -1,0 +1,91 @@
+//! The debugger and the memory tools in the window.
+
+mod common;
+
+use common::*;
+use egui::{Key, Modifiers};
+
+fn research(frames: u32) -> (Window, tempfile::TempDir) {
+    let (mut window, folder) = paused_demo(frames);
+    click(&mut window, "Panels");
+    click(&mut window, "Research layout");
+    (window, folder)
+}
+
+fn cycle(window: &Window) -> u64 {
+    window.state().player.session.host().console.cycle()
+}
+
+#[test]
+fn a_breakpoint_stops_and_steps_go_both_ways() {
+    let (mut window, _folder) = research(10);
+    type_in(&mut window, "address or label", "test_damage");
+    click(&mut window, "test_damage: ");
+    click(&mut window, "Break here");
+    press(&mut window, Key::Period);
+    assert!(shows(&window, "*>"));
+    let at_breakpoint = cycle(&window);
+    press(&mut window, Key::F11);
+    press(&mut window, Key::F10);
+    assert!(cycle(&window) > at_breakpoint);
+    for _ in 0..2 {
+        press_with(&mut window, Modifiers::SHIFT, Key::F10);
+    }
+    assert_eq!(cycle(&window), at_breakpoint);
+}
+
+#[test]
+fn a_label_and_a_comment_are_there_in_the_next_run() {
+    let (mut window, folder) = research(10);
+    type_in(&mut window, "address or label", "test_damage");
+    click(&mut window, "test_damage: ");
+    type_in(&mut window, "comment, then Enter", "ouch");
+    type_in(&mut window, "own name", "my_test");
+    let mut next = window_in(folder.path(), Vec::new(), 10);
+    type_in(&mut next, "address or label", "my_test");
+    assert!(shows(&next, "my_test: ") && shows(&next, "; ouch"));
+}
+
+#[test]
+fn a_routine_that_is_started_in_the_debugger_loads() {
+    let (mut window, _folder) = research(10);
+    type_in(&mut window, "address or label", "test_tile");
+    click(&mut window, "test_tile: ");
+    click(&mut window, "Start a routine here");
+    let (source, is_running) = window.state().player.scripts().last().unwrap();
+    assert!(is_running && String::from_utf8_lossy(&source.code).contains("ADC"));
+}
+
+#[test]
+fn the_trace_goes_back_to_an_instruction() {
+    let (mut window, _folder) = research(10);
+    let now = cycle(&window);
+    click(&mut window, "Trace");
+    window.run_steps(3);
+    use egui_kittest::kittest::Queryable;
+    window
+        .get_all_by_label_contains(" frame 9 cycle")
+        .nth(5)
+        .unwrap()
+        .click_accesskit();
+    settle(&mut window);
+    assert!((now - 300..now).contains(&cycle(&window)));
+}
+
+#[test]
+fn a_search_finds_the_players_x_and_leads_to_its_writer() {
+    let (mut window, _folder) = research(240);
+    click(&mut window, "RAM search");
+    click(&mut window, "Start");
+    press(&mut window, Key::Period);
+    click(&mut window, "Less");
+    assert!(!shows(&window, "player_x"));
+    click(&mut window, "Undo a step");
+    click(&mut window, "More");
+    click(&mut window, "player_x");
+    click(&mut window, "Writer");
+    wait_for(&mut window, |window| {
+        window.state().player.log.back().unwrap().text.contains("in frame 240")
+    });
+    assert!(window.state().player.session.is_mid_frame());
+}
