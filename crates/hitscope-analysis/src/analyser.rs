@@ -135,11 +135,9 @@ pub fn analyse_replay(replay: &Replay, progress: &Progress) -> Result<Report> {
         kinds: session.host().kinds.clone(),
     });
     let mut push = |FrameRecord { tests, note }| {
-        tests
-            .into_iter()
-            .map(Record::Test)
-            .chain([Record::Frame(note)])
-            .for_each(|record| analyser.push(record))
+        for record in tests.into_iter().map(Record::Test).chain([Record::Frame(note)]) {
+            analyser.push(record);
+        }
     };
     progress.add_work(replay.frames().count() as u64);
     for _ in replay.frames() {

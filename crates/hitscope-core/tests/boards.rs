@@ -141,9 +141,9 @@ fn rows(table: &str) -> impl Iterator<Item = Vec<&str>> {
 
 /// Which nametables are the same memory, numbered as they first appear; for one screen, which of the two it is.
 fn screens(console: &mut Console) -> String {
-    (0..4)
-        .rev()
-        .for_each(|index| console.write(Memory::Ppu, 0x2005 + index * 0x400, 10 + index as u8));
+    for index in (0..4).rev() {
+        console.write(Memory::Ppu, 0x2005 + index * 0x400, 10 + index as u8);
+    }
     let mut seen = Vec::new();
     let numbers = (0..4).map(|index| {
         let mark = console.read(Memory::Ppu, 0x2005 + index * 0x400);
@@ -268,10 +268,9 @@ fn bandai_eeprom_keeps_a_byte_written_over_its_two_wires() {
                 .flat_map(|data| [data, data | 0x20, data]),
         );
     }
-    wires
-        .into_iter()
-        .chain([0x00, 0x20, 0x60])
-        .for_each(|value| console.write_bus(0x800D, value));
+    for value in wires.into_iter().chain([0x00, 0x20, 0x60]) {
+        console.write_bus(0x800D, value);
+    }
     assert_eq!(console.battery().unwrap()[7], 0x5A);
 }
 

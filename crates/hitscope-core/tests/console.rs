@@ -62,7 +62,9 @@ fn frames_take_each_regions_cycles() {
             },
         );
         let cycles = [10, 100].map(|frames| {
-            (0..frames).for_each(|_| console.run_frame());
+            for _ in 0..frames {
+                console.run_frame();
+            }
             console.cycle() as f64
         });
         assert!(

@@ -74,7 +74,9 @@ fn random_console(mapper: u16, seed: u64) -> Console {
         console.write(hitscope_core::Memory::Ppu, address, dice.byte());
     }
     let spread = [60, 256][dice.below(2)];
-    (0x200..0x300).for_each(|address| console.write(hitscope_core::Memory::Ram, address, dice.below(spread) as u8));
+    for address in 0x200..0x300 {
+        console.write(hitscope_core::Memory::Ram, address, dice.below(spread) as u8);
+    }
     console
 }
 
@@ -166,14 +168,18 @@ fn saving_at_any_instruction_and_going_on_equals_an_unbroken_run() {
             random_console(mapper, seed),
             random_console(mapper, seed),
         );
-        (0..Dice::new(seed + u64::from(mapper)).below(30_000)).for_each(|_| _ = first.step());
+        for _ in 0..Dice::new(seed + u64::from(mapper)).below(30_000) {
+            first.step();
+        }
         second.restore(&second.parse_snapshot(&first.snapshot().to_bytes()).unwrap());
         // Hooks must not disturb the machine either.
         second.watch(0x2000..=0x2007, Watch::READ | Watch::WRITE);
         second.watch(HANDLER..=HANDLER, Watch::EXEC);
         let end = first.frame() + 3;
         for console in [&mut unbroken, &mut second] {
-            (console.frame()..end).for_each(|_| console.run_frame());
+            for _ in console.frame()..end {
+                console.run_frame();
+            }
         }
         assert_same(&mut second, &mut unbroken, &format!("mapper {mapper}, seed {seed}"));
     }
@@ -231,8 +237,12 @@ fn random_bytes_run_as_code_on_every_board() {
                 .map(|byte| if byte & 15 == 2 { 0x8D } else { byte }),
         );
         let mut console = console(&file);
-        (0..3).for_each(|_| console.run_frame());
-        (0..500).for_each(|_| console.write_bus(0x4020 + dice.below(0xBFE0) as u16, dice.byte()));
+        for _ in 0..3 {
+            console.run_frame();
+        }
+        for _ in 0..500 {
+            console.write_bus(0x4020 + dice.below(0xBFE0) as u16, dice.byte());
+        }
         console.reset();
         console.run_frame();
         assert_eq!(console.frame(), 4);

@@ -37,18 +37,16 @@ impl Fit {
 /// Tries no camera, then each RAM byte that could be one. `errors` are from shapes' middles to their sprites' middles.
 pub fn fit(errors: &[(i32, &Call)], tolerance: i32, seen: &Observations) -> Fit {
     let with = |camera: Option<(usize, i32)>| {
-        let (bare, mut counts) = (
-            Fit {
-                camera,
-                offset: 0,
-                share: 0.0,
-                share_unmoved: 0.0,
-            },
-            [0; 256],
-        );
-        errors
-            .iter()
-            .for_each(|(error, call)| counts[usize::from(bare.left_over(*error, call) as u8)] += 1);
+        let bare = Fit {
+            camera,
+            offset: 0,
+            share: 0.0,
+            share_unmoved: 0.0,
+        };
+        let mut counts = [0; 256];
+        for (error, call) in errors.iter() {
+            counts[usize::from(bare.left_over(*error, call) as u8)] += 1;
+        }
         let near = |offset: i32, reach: i32| {
             (-reach..=reach)
                 .map(|by| counts[usize::from((offset + by) as u8)])

@@ -109,7 +109,9 @@ pub fn capture(replay: &Replay, survey: &Survey, progress: &Progress) -> Result<
             }
         }
     }
-    let (mut console, mut taint, mut taken) = (replay.console(), Taint::new(), Vec::new());
+    let mut console = replay.console();
+    let mut taint = Taint::new();
+    let mut taken = Vec::new();
     for frame in replay.frames() {
         replay.begin_frame(&mut console);
         progress.tick()?;

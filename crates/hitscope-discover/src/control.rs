@@ -31,12 +31,15 @@ pub struct Steering(Vec<u64>);
 
 impl Steering {
     pub fn of(replay: &Replay, progress: &Progress) -> Result<Self> {
-        let (mut console, mut changes) = (replay.console(), vec![0; CELLS]);
+        let mut console = replay.console();
+        let mut changes = vec![0; CELLS];
         let period = (replay.frames().count() as u64).div_ceil(TRIALS).max(1);
         for frame in replay.frames() {
             if frame % period == period - 1 {
                 let [one, other] = after_steering(&mut console);
-                (0..CELLS).for_each(|cell| changes[cell] += u64::from(one[cell] != other[cell]));
+                for cell in 0..CELLS {
+                    changes[cell] += u64::from(one[cell] != other[cell]);
+                }
             }
             replay.begin_frame(&mut console);
             console.run_frame();

@@ -66,9 +66,9 @@ impl Change {
             Place::Register(register) => {
                 let mut cpu = console.registers();
                 let value = [&mut cpu.a, &mut cpu.x, &mut cpu.y].into_iter().nth(register);
-                value
-                    .into_iter()
-                    .for_each(|value| *value = value.wrapping_add(self.by as u8));
+                for value in value {
+                    *value = value.wrapping_add(self.by as u8);
+                }
                 return console.set_registers(cpu);
             }
         };
@@ -126,7 +126,9 @@ impl<'a> Experiment<'a> {
 
     /// Runs until `stop` is true, which it returns, or until the next test or an interrupt begins.
     pub fn run(&mut self, mut stop: impl FnMut(&Console, Registers, Depth) -> bool) -> bool {
-        let (entry, mut depth, mut lowest) = (self.console.registers().pc, 0, 0);
+        let entry = self.console.registers().pc;
+        let mut depth = 0;
+        let mut lowest = 0;
         for count in 0..self.sample.axis_cycles.clamp(USUAL_RUN, 2 * USUAL_RUN) {
             let cpu = self.console.registers();
             if self.console.interrupt_pending() || count > 0 && cpu.pc == entry {
@@ -207,7 +209,8 @@ impl<'a> Experiment<'a> {
     /// The moves along an axis, modulo 256, at which a byte of the position has just wrapped.
     pub fn wraps(&mut self, axis: usize) -> Vec<i32> {
         self.set_up([0, 0], None);
-        let (cpu, sign) = (self.console.registers(), self.sign());
+        let cpu = self.console.registers();
+        let sign = self.sign();
         let wrap = |&(place, own_sign): &(Place, i32)| {
             let value = i32::from(match place {
                 Place::Ram(address) => self.console.peek(address),

@@ -52,14 +52,12 @@ impl Known {
     /// Returns whether a sprite was somewhere new.
     fn add(&mut self, outcome: &Outcome) -> bool {
         let before = self.sights.len();
-        outcome
-            .sights
-            .iter()
-            .for_each(|&sight| *self.sights.entry(sight).or_default() += 1);
-        self.values
-            .iter_mut()
-            .zip(&outcome.ram)
-            .for_each(|(known, &value)| _ = known.insert(value));
+        for &sight in outcome.sights.iter() {
+            *self.sights.entry(sight).or_default() += 1;
+        }
+        for (known, &value) in self.values.iter_mut().zip(&outcome.ram) {
+            known.insert(value);
+        }
         self.sights.len() > before
     }
 }
@@ -75,7 +73,8 @@ fn nth_move(round: u64, nth: u64) -> Vec<MovieFrame> {
     let roll = |which: u64| dice((round * MOVES_TRIED + nth) * 4 + which);
     let across = [Buttons::RIGHT, Buttons::LEFT, Buttons::RIGHT, Buttons::LEFT, none][nth as usize % 5];
     let held = across | [Buttons::UP, Buttons::DOWN, none, none][roll(0) % 4];
-    let (jump, fires) = ([0..0, 2..40, 12..44, 24..30][roll(1) % 4].clone(), roll(2) % 4 > 0);
+    let jump = [0..0, 2..40, 12..44, 24..30][roll(1) % 4].clone();
+    let fires = roll(2) % 4 > 0;
     let tapped = [Buttons::START, Buttons::START, Buttons::A][round as usize % 3];
     let frame = |frame: u64| {
         let mut step = MovieFrame::default();
@@ -85,7 +84,8 @@ fn nth_move(round: u64, nth: u64) -> Vec<MovieFrame> {
             pads[0].set(Buttons::A, jump.contains(&frame));
             pads[0].set(Buttons::B, fires && frame % 12 < 4);
         } else if (1..=TAP_FRAMES).contains(&frame) {
-            (pads[0], pads[1]) = (tapped, tapped & Buttons::A);
+            pads[0] = tapped;
+            pads[1] = tapped & Buttons::A;
         }
         step
     };
@@ -118,14 +118,16 @@ fn play(console: &mut Console, frames: Vec<MovieFrame>) -> Outcome {
 /// The same every time.
 pub fn exploring_movie(game: &Game, power_on: PowerOn, frames: u64) -> Movie {
     let mut consoles: Vec<_> = (0..MOVES_TRIED).map(|_| Console::new(&game.rom, power_on)).collect();
-    consoles
-        .iter_mut()
-        .for_each(|console| console.set_outputs(Outputs::NONE));
+    for console in consoles.iter_mut() {
+        console.set_outputs(Outputs::NONE);
+    }
     let mut known = Known {
         sights: FxHashMap::default(),
         values: vec![BTreeSet::new(); 0x800],
     };
-    let (mut state, mut played, mut dull) = (consoles[0].snapshot(), Vec::new(), 0);
+    let mut state = consoles[0].snapshot();
+    let mut played = Vec::new();
+    let mut dull = 0;
     for round in 0..frames.div_ceil(MOVE_FRAMES) {
         let tried = consoles.par_iter_mut().enumerate().map(|(nth, console)| {
             let mut frames = nth_move(round, nth as u64);

@@ -2,7 +2,8 @@
 //!
 //! 1. `survey` follows values (`taint`) to learn which are `positions`, and notes where they are compared.
 //! 2. `capture` keeps such moments, and `region` moves an object in each (`experiment`) to find the code that only a hit reaches.
-//! 3. `measure` finds how each byte that the test reads (`symbolic`) moves its edges, and `model` checks that on other moments.
+//! 3. `measure` finds how each byte that the test reads (`symbolic`) moves its edges, and `model` checks that on other moments;
+//!    `modelling` takes a candidate through those steps.
 //! 4. `observe`, `camera` and `placement` put the shapes on their sprites, and `control` tells which is the player.
 //! 5. `script` and `writing` put it all down as Lua, and `trial` runs that against the game's verdicts.
 //! 6. `meaning` forces verdicts the other way, to see what a hit does.
@@ -19,6 +20,7 @@ mod machine;
 mod meaning;
 mod measure;
 mod model;
+mod modelling;
 mod objects;
 mod observe;
 mod placement;
@@ -27,6 +29,7 @@ mod result;
 mod script;
 mod stretches;
 mod survey;
+mod switch;
 mod symbolic;
 mod tiles;
 mod trial;

@@ -97,7 +97,9 @@ impl Step {
             Pla => Flow::Pull,
             _ => Flow::Other,
         };
-        let (operand, x, y) = (instruction.operand, u16::from(registers.x), u16::from(registers.y));
+        let operand = instruction.operand;
+        let x = u16::from(registers.x);
+        let y = u16::from(registers.y);
         let word = |at: u16| u16::from_le_bytes([console.peek(at & 0xFF), console.peek((at + 1) & 0xFF)]);
         let (address, index, pointer) = match instruction.mode {
             _ if flow == Flow::Push => (Some(0x100 | u16::from(registers.s)), None, None),

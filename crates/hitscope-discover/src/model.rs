@@ -1,21 +1,12 @@
 //! A test's two shapes, as sums of the bytes that it reads, proved by moving an object across their edges.
 
 use hitscope_core::Console;
-use hitscope_runtime::Replay;
 
-use crate::capture::{Entry, Sample};
 use crate::experiment::{Experiment, Path, Verdict};
 use crate::machine::Site;
-use crate::measure::measure;
-use crate::region::{self, OpenSide, Sides};
+use crate::region::OpenSide;
 use crate::survey::Comparison;
 use crate::symbolic::{Atoms, Place, Sum};
-
-const LEAST_AGREEMENT: f64 = 0.8;
-const ENOUGH_AGREEMENT: f64 = 0.95;
-
-pub const NO_VERDICT: &str = "compares positions, but no verdict depends on their being close";
-const NO_SUMS: &str = "tests whether two objects are close, but its edges are no plain sums";
 
 /// The two objects along one axis.
 #[derive(Clone, Debug)]
@@ -33,7 +24,7 @@ pub struct Edges {
 }
 
 impl Edges {
-    fn agreement(self) -> f64 {
+    pub fn agreement(self) -> f64 {
         f64::from(self.right) / f64::from(self.tried.max(1))
     }
 
@@ -144,7 +135,7 @@ impl Model {
     }
 
     /// Moves an object across each predicted edge, and counts those at which the verdict flips.
-    fn check(&mut self, experiment: &mut Experiment) {
+    pub fn check(&mut self, experiment: &mut Experiment) {
         experiment.set_up([0, 0], None);
         if self.outline == Outline::Box {
             self.add_holders(experiment);
@@ -179,76 +170,4 @@ impl Model {
             }
         }
     }
-}
-
-fn can_move(sample: &Sample, mover: usize) -> bool {
-    sample.holders[mover].iter().all(|holders| !holders.is_empty())
-}
-
-/// The objects take turns to be the one that is moved, and swap when the samples come round again.
-fn choose_mover(samples: &[Sample], attempt: usize) -> Option<usize> {
-    let round = attempt / samples.len();
-    let turn = (attempt + round * (samples.len() + 1)) % 2;
-    let sample = &samples[attempt % samples.len()];
-    [turn, 1 - turn].into_iter().find(|&mover| can_move(sample, mover))
-}
-
-/// The best model from one entry's samples, or why there is none.
-fn best_model(console: &mut Console, samples: &[Sample], attempts: usize, sides: Sides) -> Result<Model, &'static str> {
-    let mut best: Option<Model> = None;
-    let mut reason = NO_VERDICT;
-    for attempt in 0..attempts.min(2 * samples.len()) {
-        let Some(mover) = choose_mover(samples, attempt) else {
-            continue;
-        };
-        let mut experiment = Experiment::new(console, &samples[attempt % samples.len()], mover);
-        let regions = region::find(&mut experiment, sides);
-        if !regions.is_empty() {
-            reason = NO_SUMS;
-        }
-        let Some(mut model) = regions.iter().find_map(|region| measure(&mut experiment, region)) else {
-            continue;
-        };
-        for sample in samples.iter().filter(|sample| can_move(sample, mover)) {
-            model.check(&mut Experiment::new(console, sample, mover));
-        }
-        let agreement = model.edges.agreement();
-        if agreement >= ENOUGH_AGREEMENT {
-            return Ok(model);
-        }
-        let is_best = best.as_ref().is_none_or(|best| best.edges.agreement() < agreement);
-        if agreement >= LEAST_AGREEMENT && is_best {
-            best = Some(model);
-        }
-    }
-    best.ok_or(reason)
-}
-
-/// How many attempts an entry is worth. Most candidates that were seen on one axis are no test, and get fewer.
-fn attempts_for(entry: &Entry, both_axes: bool, has_model: bool, is_promising: bool) -> usize {
-    // A word is moved where it lives, which must be before the test has read it.
-    if entry.samples[0].fraction_bits > 0 {
-        return if has_model || entry.is_late { 0 } else { 3 };
-    }
-    if is_promising {
-        return 6;
-    }
-    3 * (usize::from(both_axes) + usize::from(entry.is_late))
-}
-
-/// A model for each of a candidate's entries that has one.
-pub fn models(replay: &Replay, entries: &[Entry], both_axes: bool, sides: Sides) -> Result<Vec<Model>, &'static str> {
-    let mut console = replay.console();
-    let mut models = Vec::new();
-    let mut reason = NO_VERDICT;
-    for entry in entries {
-        let has_model = !models.is_empty();
-        let attempts = attempts_for(entry, both_axes, has_model, has_model || reason == NO_SUMS);
-        match best_model(&mut console, &entry.samples, attempts, sides) {
-            Ok(model) => models.push(model),
-            Err(NO_SUMS) => reason = NO_SUMS,
-            Err(_) => {}
-        }
-    }
-    if models.is_empty() { Err(reason) } else { Ok(models) }
 }

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 
 use crate::capture::{self, Entry};
 use crate::control::Steering;
-use crate::model::{self, Model};
+use crate::model::Model;
 use crate::region::Sides;
 use crate::survey::{Candidate, Seen, Survey};
-use crate::{Discovery, Routine, Unexplained, observe, placement, trial};
+use crate::{Discovery, Routine, Unexplained, modelling, observe, placement, trial};
 
 const MOST_CALLS_A_FRAME: u64 = 300;
 /// Of each sort and survey.
@@ -99,7 +99,9 @@ impl<'a> Search<'a> {
 
     /// Takes the candidates in order of promise, and passes over those that lie within a test already understood.
     fn measure(&self, sides: Sides) -> Result<(Models<'a>, Vec<Unexplained>)> {
-        let (mut models, mut failed, mut tried) = (Models::new(), Vec::new(), HashSet::new());
+        let mut models = Models::new();
+        let mut failed = Vec::new();
+        let mut tried = HashSet::new();
         let is_explained = |candidate: &Candidate, models: &Models| {
             let mut paths = models
                 .iter()
@@ -139,14 +141,14 @@ impl<'a> Search<'a> {
                     self.progress.tick()?;
                     Ok((
                         candidate,
-                        model::models(self.replay, entries, sort != Seen::OneAxis, sides),
+                        modelling::models(self.replay, entries, sort != Seen::OneAxis, sides),
                     ))
                 });
                 for (candidate, outcome) in measured.collect::<Result<Vec<_>>>()? {
                     match outcome {
                         Ok(new) => models.extend(new.into_iter().map(|model| (model, *survey))),
                         // Most bytes that a position is compared with are limits, speeds and cameras.
-                        Err(reason) if sort != Seen::BothAxes && reason == model::NO_VERDICT => {}
+                        Err(reason) if sort != Seen::BothAxes && reason == modelling::NO_VERDICT => {}
                         Err(reason) => failed.push((candidate, reason)),
                     }
                 }

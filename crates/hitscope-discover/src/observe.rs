@@ -31,7 +31,8 @@ impl Call {
     pub const FIRST_CELL: usize = 3;
 
     pub fn new(console: &Console, positions: &Positions, own: &Comparison, spans: [[Extent; 2]; 2]) -> Self {
-        let (cpu, upload) = (console.registers(), own.upload as usize);
+        let cpu = console.registers();
+        let upload = own.upload as usize;
         Self {
             spans,
             cells: own.cells,
@@ -88,7 +89,9 @@ impl Observations {
         if let Some(before) = before {
             self.followed += 1;
             let changed = (0..call.bytes.len()).filter(|&byte| before.bytes[byte] != call.bytes[byte]);
-            changed.for_each(|byte| *self.changes.entry(byte).or_default() += 1);
+            for byte in changed {
+                *self.changes.entry(byte).or_default() += 1;
+            }
         }
         self.kept.extend(chosen.then_some(call));
         if self.kept.len() == MOST_CALLS_KEPT {
@@ -101,13 +104,14 @@ impl Observations {
 pub fn observe(replay: &Replay, models: &[(Model, &Survey)], progress: &Progress) -> Result<Vec<Observations>> {
     let mut all: Vec<Observations> = models.iter().map(|_| Observations::default()).collect();
     let mut console = replay.console();
-    models
-        .iter()
-        .for_each(|(model, _)| console.watch(model.entry.pc..=model.entry.pc, Watch::EXEC));
+    for (model, _) in models.iter() {
+        console.watch(model.entry.pc..=model.entry.pc, Watch::EXEC);
+    }
     for _ in replay.frames() {
         replay.begin_frame(&mut console);
         while !console.run().contains(Stop::FRAME) {
-            let (site, cycle) = (Site::at(&console, console.registers().pc), console.cycle());
+            let site = Site::at(&console, console.registers().pc);
+            let cycle = console.cycle();
             for ((model, survey), seen) in models
                 .iter()
                 .zip(&mut all)
@@ -139,7 +143,8 @@ mod tests {
 
     #[test]
     fn a_byte_that_changes_between_the_calls_of_one_picture_is_no_camera() {
-        let (mut seen, site) = (Observations::default(), Site { prg: None, pc: 0 });
+        let mut seen = Observations::default();
+        let site = Site { prg: None, pc: 0 };
         for (upload, slot) in (0..3000).flat_map(|upload| (0..3).map(move |slot| (upload, slot))) {
             let own = Comparison {
                 cycle: 0,
@@ -148,7 +153,8 @@ mod tests {
                 cells: [None; 2],
                 upload,
             };
-            let (spans, bytes) = (Default::default(), vec![upload as u8, slot]);
+            let spans = Default::default();
+            let bytes = vec![upload as u8, slot];
             seen.see(Some(&own), |_| Call {
                 spans,
                 cells: own.cells,

@@ -162,7 +162,8 @@ fn table_index(model: &Model, object: usize) -> Option<Place> {
 /// The register or RAM byte that best tells an object's slots apart.
 fn identity(calls: &[Call], object: usize) -> Option<Place> {
     let consistent = |byte: usize| {
-        let (mut by_cell, mut by_value) = (BTreeMap::new(), BTreeMap::new());
+        let mut by_cell = BTreeMap::new();
+        let mut by_value = BTreeMap::new();
         let agrees = |call: &&Call| {
             *by_cell.entry(call.cells[object]).or_insert(call.bytes[byte]) == call.bytes[byte]
                 && *by_value.entry(call.bytes[byte]).or_insert(call.cells[object]) == call.cells[object]

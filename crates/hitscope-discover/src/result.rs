@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use crate::experiment::Path;
 use crate::machine::Site;
-use crate::meaning::Switch;
 use crate::model::Model;
 use crate::placement::Placement;
 use crate::script::{self, RoutineText};
+use crate::switch::Switch;
 use crate::tiles::PlacedTileTest;
 
 #[derive(Clone, Debug, Serialize)]
@@ -199,7 +199,8 @@ impl Discovery {
     }
 
     pub fn headline(&self) -> String {
-        let (routines, others) = (self.routines.len(), self.not_understood.len());
+        let routines = self.routines.len();
+        let others = self.not_understood.len();
         format!("Collision routines found: {routines}; other places not understood: {others}")
     }
 }

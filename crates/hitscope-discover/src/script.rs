@@ -171,7 +171,9 @@ fn shift_text(fit: &Fit) -> String {
 
 /// The lines that work out both objects' starts and sizes along an axis.
 fn axis_lines(model: &Model, placement: &Placement, axis: usize) -> Vec<String> {
-    let (spans, split, fit) = (&model.axes[axis], placement.splits[axis], &placement.fits[axis]);
+    let spans = &model.axes[axis];
+    let split = placement.splits[axis];
+    let fit = &placement.fits[axis];
     let (at, size) = [("x", "w"), ("y", "h")][axis];
     let mut starts = spans.starts.clone();
     let mut sizes = spans.sizes.clone();

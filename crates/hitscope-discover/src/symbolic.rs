@@ -235,7 +235,8 @@ impl<'a> Tracer<'a> {
 
     /// Follows the instruction that is about to run.
     pub fn follow(&mut self, step: &Step, console: &Console) {
-        let (a, value) = (step.registers.a, step.operand(console));
+        let a = step.registers.a;
+        let value = step.operand(console);
         match step.flow {
             Flow::Load(register) => self.registers[register] = Some(self.operand(step, console)),
             Flow::Pull => self.registers[A] = Some(self.operand(step, console)),
@@ -257,7 +258,8 @@ impl<'a> Tracer<'a> {
             Flow::Or | Flow::Xor => self.registers[A] = Some(self.register(A).plus(&self.operand(step, console), 1)),
             Flow::Compare(register) => _ = (self.register(register), self.operand(step, console)),
             Flow::And => {
-                let (inner, _) = (self.register(A), self.operand(step, console));
+                let inner = self.register(A);
+                let _ = self.operand(step, console);
                 self.registers[A] = Some(self.opaque(inner, a, |inner| Source::Masked(inner, value), a & value));
             }
             Flow::ShiftLeft | Flow::ShiftRight => {

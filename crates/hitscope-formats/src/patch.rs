@@ -77,7 +77,8 @@ fn bps(source: &[u8], mut body: &[u8]) -> Option<Vec<u8>> {
         number(&mut body)?,
     ];
     body.split_off(..metadata)?;
-    let (mut target, mut cursors) = (Vec::new(), [0_usize; 2]);
+    let mut target = Vec::new();
+    let mut cursors = [0_usize; 2];
     while !body.is_empty() {
         let word = number(&mut body)?;
         let (action, count) = (
@@ -88,7 +89,8 @@ fn bps(source: &[u8], mut body: &[u8]) -> Option<Vec<u8>> {
             0 => target.extend(source.get(target.len()..target.len() + count)?),
             1 => target.extend(body.split_off(..count)?),
             _ => {
-                let (cursor, step) = (&mut cursors[action - 2], number(&mut body)?);
+                let cursor = &mut cursors[action - 2];
+                let step = number(&mut body)?;
                 *cursor = if step & 1 == 0 {
                     cursor.checked_add(step >> 1)
                 } else {

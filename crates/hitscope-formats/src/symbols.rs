@@ -99,7 +99,8 @@ impl Symbols {
     /// `P:1C000:reset:comment`, or with Mesen 2's longer names for the memory.
     fn mesen(line: &str) -> Option<(&str, Location)> {
         let mut fields = line.split(':');
-        let (memory, address) = (fields.next()?, hex(fields.next()?.split('-').next()?)?);
+        let memory = fields.next()?;
+        let address = hex(fields.next()?.split('-').next()?)?;
         let location = match memory {
             "P" | "NesPrgRom" => Location::Prg(PrgOffset(address)),
             "R" | "G" | "NesInternalRam" | "NesMemory" => Location::Cpu(address as u16),

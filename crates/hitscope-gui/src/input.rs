@@ -15,7 +15,8 @@ const GAMEPAD_BUTTONS: [Button; 14] = [
 pub fn poll_gamepads(gilrs: &mut Gilrs) -> Vec<Vec<String>> {
     while gilrs.next_event().is_some() {} // Reading events is what notices a gamepad being plugged in.
     let held = |gamepad: gilrs::Gamepad| {
-        let (x, y) = (gamepad.value(Axis::LeftStickX), gamepad.value(Axis::LeftStickY));
+        let x = gamepad.value(Axis::LeftStickX);
+        let y = gamepad.value(Axis::LeftStickY);
         let stick = [
             (y, Button::DPadUp),
             (-y, Button::DPadDown),

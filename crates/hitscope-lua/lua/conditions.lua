@@ -1,4 +1,5 @@
--- Expressions that the user gives to breakpoints, sweeps and searches. They see `ram`, `cpu`, `hs` and the script's globals.
+-- Expressions that the user gives to breakpoints, sweeps and searches.
+-- They see `ram`, `cpu`, `hs` and the script's globals.
 local _, use = ...
 local heap, env, hs = use "heap", use("sandbox").env, use "native.init"
 
@@ -24,7 +25,9 @@ local function value_of(code)
   if not compiled[code] then
     local chunk, problem = load("return (" .. code .. "\n)", "=condition", "t", scope)
     if not chunk then
-      local hint = code:find("[^=~<>]=[^=]") and "; to compare, write ==" or code:find("!=") and "; write ~= for !=" or ""
+      local hint = code:find("[^=~<>]=[^=]") and "; to compare, write =="
+        or code:find("!=") and "; write ~= for !="
+        or ""
       error(("`%s` is not a Lua expression (%s)%s"):format(code, (tostring(problem):gsub("^[^ ]* ", "")), hint), 0)
     end
     compiled[code] = chunk
@@ -41,7 +44,7 @@ function conditions.holds(code) return not not value_of(code) end
 function conditions.decide(code)
   local value = value_of(code)
   if value ~= nil and type(value) ~= "boolean" then
-    error(("`%s` gives a %s, which Lua always takes for true; compare it, as in `... ~= 0`"):format(code, type(value)), 0)
+    error(("`%s` gives a %s, which Lua takes for true; compare it, as in `... ~= 0`"):format(code, type(value)), 0)
   end
   return value == true
 end

@@ -1,8 +1,8 @@
 -- Copies the locals of a waiting coroutine, and puts them back if it waits at the very same place.
 --
--- `debug.setlocal` could corrupt the interpreter, which trusts the types of a loop's hidden state and of temporaries. Two
--- rules make it sound whatever a script does. Only the frames of Lua functions are written. And a slot without a name is
--- only ever given a value of the type that it has now, while a named one can hold anything in any case.
+-- `debug.setlocal` could corrupt the interpreter, which trusts the types of a loop's hidden state and of temporaries.
+-- Two rules make it sound whatever a script does. Only the frames of Lua functions are written. And a slot without a
+-- name is only ever given a value of the type that it has now, while a named one can hold anything in any case.
 local frames = {}
 
 -- The lines of each of the script's files, by the name of its chunk.

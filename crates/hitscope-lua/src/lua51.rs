@@ -14,7 +14,8 @@ pub fn translate(source: &[u8]) -> Vec<u8> {
         LexerResult::Ok(tokens) => tokens,
         _ => return source.to_vec(), // Lua itself will say what is wrong.
     };
-    let (mut out, mut after_number) = (String::new(), false);
+    let mut out = String::new();
+    let mut after_number = false;
     for token in &tokens {
         let spelling = token.to_string();
         match token.token_type() {
@@ -36,7 +37,8 @@ pub fn translate(source: &[u8]) -> Vec<u8> {
 
 /// In 5.1 a backslash before any other character is ignored, which Windows paths in old scripts rely on.
 fn drop_unknown_escapes(literal: &str) -> String {
-    let (mut out, mut letters) = (String::new(), literal.chars());
+    let mut out = String::new();
+    let mut letters = literal.chars();
     while let Some(letter) = letters.next() {
         match (letter == '\\').then(|| letters.next()).flatten() {
             Some(escaped) if "abfnrtv\\\"'\r\n0123456789".contains(escaped) => out.extend(['\\', escaped]),

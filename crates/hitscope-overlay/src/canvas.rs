@@ -73,7 +73,9 @@ impl Canvas {
             scale,
             color: [0; 4],
         };
-        marks.iter().for_each(|mark| pen.draw(mark));
+        for mark in marks.iter() {
+            pen.draw(mark);
+        }
     }
 
     #[inline]
@@ -84,19 +86,21 @@ impl Canvas {
     }
 
     fn line(&mut self, ends: [[i32; 2]; 2], color: Rgba) {
-        let (paint, width, height, pixels) = (Paint::new(color), self.width, self.height, &mut self.pixels[..]);
+        let paint = Paint::new(color);
+        let width = self.width;
+        let height = self.height;
+        let pixels = &mut self.pixels[..];
         let is_inside = |&[x, y]: &[i32; 2]| (x as usize) < width && (y as usize) < height;
         if ends.iter().all(is_inside) {
             let Steps { long, count, slope } = Steps::between(ends);
             let [along, across] = [long, 1 - long]
                 .map(|axis| (ends[1][axis] - ends[0][axis]).signum() as isize * [1, width as isize][axis]);
-            let (mut start, mut side) = (
-                ends[0][1] as isize * width as isize + ends[0][0] as isize,
-                Steps::ROUNDING,
-            );
+            let mut start = ends[0][1] as isize * width as isize + ends[0][0] as isize;
+            let mut side = Steps::ROUNDING;
             for _ in 0..=count {
                 paint.cover(&mut pixels[(start + (side >> 32) as isize * across) as usize]);
-                (start, side) = (start + along, side + slope);
+                start += along;
+                side += slope;
             }
             return;
         }
@@ -113,9 +117,9 @@ impl Canvas {
         };
         let paint = Paint::new(color);
         for y in clip(rect.y, rect.h, self.height).filter(|_| color[3] != 0) {
-            self.pixels[y * self.width..][clip(rect.x, rect.w, self.width)]
-                .iter_mut()
-                .for_each(|pixel| paint.cover(pixel));
+            for pixel in self.pixels[y * self.width..][clip(rect.x, rect.w, self.width)].iter_mut() {
+                paint.cover(pixel);
+            }
         }
     }
 }
@@ -145,7 +149,9 @@ impl Steps {
 /// A line's pixels, as far as its longer axis is within `size`.
 fn line(ends @ [from, to]: [[i32; 2]; 2], size: [i32; 2], mut plot: impl FnMut([i32; 2])) {
     let Steps { long, slope, .. } = Steps::between(ends);
-    let (origin, side, sign) = (from[long], from[1 - long], (to[1 - long] - from[1 - long]).signum());
+    let origin = from[long];
+    let side = from[1 - long];
+    let sign = (to[1 - long] - from[1 - long]).signum();
     let points = (origin.min(to[long]).max(0)..(origin.max(to[long]) + 1).min(size[long])).map(|along| {
         (
             along,
@@ -153,9 +159,13 @@ fn line(ends @ [from, to]: [[i32; 2]; 2], size: [i32; 2], mut plot: impl FnMut([
         )
     });
     if long == 0 {
-        points.for_each(|(x, y)| plot([x, y]))
+        for (x, y) in points {
+            plot([x, y]);
+        }
     } else {
-        points.for_each(|(y, x)| plot([x, y]))
+        for (y, x) in points {
+            plot([x, y]);
+        }
     }
 }
 
@@ -230,9 +240,9 @@ impl Pen<'_> {
                 ref pixels,
             } => {
                 for (row, y) in pixels.chunks(width.max(1)).zip(top..self.size[1]) {
-                    row.iter()
-                        .zip(left..self.size[0])
-                        .for_each(|(&color, x)| self.dot([x, y], color));
+                    for (&color, x) in row.iter().zip(left..self.size[0]) {
+                        self.dot([x, y], color);
+                    }
                 }
             }
         }
@@ -308,7 +318,8 @@ impl Pen<'_> {
                 as i32
         };
         for y in bounds.y.max(0)..(bounds.y + bounds.h).min(self.size[1]) {
-            let (outer, inner) = (inset(y), inset(y - 1).max(inset(y + 1)).max(inset(y) + 1));
+            let outer = inset(y);
+            let inner = inset(y - 1).max(inset(y + 1)).max(inset(y) + 1);
             self.fill(
                 Rect {
                     x: bounds.x + inner,
@@ -347,7 +358,7 @@ impl Pen<'_> {
                 })
                 .collect();
             xs.sort_unstable();
-            xs.chunks_exact(2).for_each(|run| {
+            for run in xs.chunks_exact(2) {
                 self.fill(
                     Rect {
                         x: run[0],
@@ -357,9 +368,11 @@ impl Pen<'_> {
                     },
                     fill,
                 )
-            });
+            }
         }
-        edges().for_each(|ends| line(ends, self.size, |at| self.dot(at, outline)));
+        for ends in edges() {
+            line(ends, self.size, |at| self.dot(at, outline));
+        }
     }
 }
 
@@ -374,9 +387,9 @@ impl DrawTarget for Pen<'_> {
     type Error = Infallible;
 
     fn draw_iter<I: IntoIterator<Item = Pixel<BinaryColor>>>(&mut self, pixels: I) -> Result<(), Infallible> {
-        pixels
-            .into_iter()
-            .for_each(|Pixel(at, _)| self.dot([at.x, at.y], self.color));
+        for Pixel(at, _) in pixels {
+            self.dot([at.x, at.y], self.color);
+        }
         Ok(())
     }
 }
@@ -395,7 +408,8 @@ mod tests {
                 height: 9,
                 pixels: vec![[0, 0, 0, 255]; 81],
             };
-            let (mut fast, mut clipped) = (blank.clone(), blank);
+            let mut fast = blank.clone();
+            let mut clipped = blank;
             fast.line(ends, white);
             line(ends, [9, 9], |at| clipped.dot(at, white));
             assert_eq!(fast, clipped, "to {end:?}");

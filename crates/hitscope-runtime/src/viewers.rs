@@ -29,7 +29,8 @@ pub fn sprite_at(console: &Console, [x, y]: [i32; 2]) -> Option<u8> {
 
 /// All 64 sprites in a grid.
 pub fn sprite_sheet(host: &Host) -> Canvas {
-    let (width, height) = (SHEET_COLUMNS * SHEET_CELL[0], 64 / SHEET_COLUMNS * SHEET_CELL[1]);
+    let width = SHEET_COLUMNS * SHEET_CELL[0];
+    let height = 64 / SHEET_COLUMNS * SHEET_CELL[1];
     let mut pixels = vec![[22, 27, 36, 255]; width * height];
     for index in 0..64 {
         let sprite = host.console.sprite(index as u8);

@@ -306,7 +306,9 @@ fn damaged(original: Vec<u8>) -> impl Strategy<Value = Vec<u8>> {
     )
         .prop_map(move |(changes, cut)| {
             let mut bytes = original.clone();
-            changes.into_iter().for_each(|(at, byte)| bytes[at] = byte);
+            for (at, byte) in changes {
+                bytes[at] = byte;
+            }
             bytes.truncate(cut);
             bytes
         })

@@ -31,8 +31,12 @@ impl Palette {
             (-0.5, 0.0)
         };
         Self(Box::new(std::array::from_fn(|index| {
-            let (hue, row, emphasis) = (index & 15, index >> 4 & 3, index >> 6);
-            let (mut y, mut u, mut v) = (0.0, 0.0, 0.0);
+            let hue = index & 15;
+            let row = index >> 4 & 3;
+            let emphasis = index >> 6;
+            let mut y = 0.0;
+            let mut u = 0.0;
+            let mut v = 0.0;
             for phase in 0..12 {
                 let is_high = |hue: usize| (hue + phase) % 12 < 6;
                 let dimmed = hue < 14 && (0..3).any(|bit| emphasis >> bit & 1 != 0 && is_high(bit * 4));
@@ -43,7 +47,9 @@ impl Palette {
                 };
                 let level = (volts * if dimmed { DIMMING } else { 1.0 } - BLACK) / (WHITE - BLACK) / 12.0;
                 let angle = TAU * (0.5 - phase as f32 + turn - lag * row as f32) / 12.0;
-                (y, u, v) = (y + level, u + 1.6 * level * angle.cos(), v + 1.6 * level * angle.sin());
+                y = y + level;
+                u = u + 1.6 * level * angle.cos();
+                v = v + 1.6 * level * angle.sin();
             }
             let [red, green, blue] = [y + 1.140 * v, y - 0.395 * u - 0.581 * v, y + 2.032 * u]
                 .map(|channel| (channel * 255.0).round() as u8);

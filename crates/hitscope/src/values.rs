@@ -42,7 +42,8 @@ pub fn buttons(text: &str) -> Result<Buttons> {
 
 pub fn point(text: &str) -> Result<[i32; 2]> {
     let (x, y) = text.split_once(',').context("write it as X,Y")?;
-    let (x, y) = (number(x)?, number(y)?);
+    let x = number(x)?;
+    let y = number(y)?;
     ensure!(
         (0..256).contains(&x) && (0..240).contains(&y),
         "the screen is 256 by 240 pixels"

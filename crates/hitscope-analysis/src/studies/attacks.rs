@@ -57,12 +57,13 @@ fn attacker(test: &Test) -> Option<&Shape> {
 
 impl Attacks {
     pub fn add(&mut self, frame: &Frame) {
-        let (tick, pressed) = (frame.tick, frame.note.buttons & !self.held);
+        let tick = frame.tick;
+        let pressed = frame.note.buttons & !self.held;
         if !frame.note.lag {
             self.held = frame.note.buttons;
-            (0..2)
-                .filter(|&button| pressed & BUTTONS[button].0 != 0)
-                .for_each(|button| self.pressed_at[button] = Some(tick));
+            for button in (0..2).filter(|&button| pressed & BUTTONS[button].0 != 0) {
+                self.pressed_at[button] = Some(tick);
+            }
         }
         self.close(|burst| burst.last.0 + LONGEST_PAUSE < tick);
         let mut previous = None;

@@ -68,13 +68,11 @@ impl Boxes {
             // A fit is measured in the picture, which shows the frame before's tests.
             fit.evidence
                 .add(frame.note.frame.saturating_sub(1), bounds.union(sample.sprite));
-            (fit.opaque, fit.covered) = (
-                fit.opaque + u64::from(sample.opaque),
-                fit.covered + u64::from(sample.covered),
-            );
-            bounded(&mut fit.sprites, [sample.sprite.w, sample.sprite.h])
-                .into_iter()
-                .for_each(|count| *count += 1);
+            fit.opaque = fit.opaque + u64::from(sample.opaque);
+            fit.covered = fit.covered + u64::from(sample.covered);
+            for count in bounded(&mut fit.sprites, [sample.sprite.w, sample.sprite.h]) {
+                *count += 1;
+            }
         }
     }
 
@@ -133,11 +131,9 @@ impl Boxes {
             let Some((&sprite, _)) = fit.sprites.iter().max_by_key(|(_, count)| **count) else {
                 continue;
             };
-            let (percent, box_text, sprite_text) = (
-                fit.covered * 100 / fit.opaque.max(1),
-                size_text(*size),
-                size_text(sprite),
-            );
+            let percent = fit.covered * 100 / fit.opaque.max(1);
+            let box_text = size_text(*size);
+            let sprite_text = size_text(sprite);
             rows.push(json!([
                 kind,
                 box_text,

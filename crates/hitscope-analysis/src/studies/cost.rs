@@ -38,16 +38,17 @@ fn cycles(test: &Test, next: Option<&Test>) -> u64 {
 
 impl Cost {
     pub fn add(&mut self, frame: &Frame) {
-        let (tests, count) = (frame.tests, frame.tests.len() as u64);
+        let tests = frame.tests;
+        let count = frame.tests.len() as u64;
         if !frame.note.lag {
             self.current = (0, 0);
         }
         for (index, test) in tests.iter().enumerate() {
             let cycles = cycles(test, tests.get(index + 1));
             self.current = (self.current.0 + 1, self.current.1 + cycles);
-            bounded(&mut self.by_routine, test.routine.clone())
-                .into_iter()
-                .for_each(|totals| *totals = (totals.0 + 1, totals.1 + cycles));
+            for totals in bounded(&mut self.by_routine, test.routine.clone()) {
+                *totals = (totals.0 + 1, totals.1 + cycles);
+            }
         }
         self.most_cycles = self.most_cycles.max(self.current.1);
         let lagged = frame.note.lag && self.current.0 > 0 && (count > 0 || self.current.1 > LONGEST_TURN * 8);
@@ -62,9 +63,9 @@ impl Cost {
                 .collect::<HashSet<_>>()
                 .len()
         });
-        bounded(&mut self.most_tests_by_objects, (objects[0] + objects[1]) as u64)
-            .into_iter()
-            .for_each(|most| *most = count.max(*most));
+        for most in bounded(&mut self.most_tests_by_objects, (objects[0] + objects[1]) as u64) {
+            *most = count.max(*most);
+        }
         if count > self.busiest.as_ref().map_or(0, |busiest| busiest.0) {
             self.busiest = Some((count, frame.note.frame, tests[tests.len() / 2].routine.clone(), objects));
         }

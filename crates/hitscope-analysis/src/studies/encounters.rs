@@ -64,7 +64,8 @@ impl NearMisses {
 
 /// The part of the way from one sighting to the next, moving straight, in which the two overlap by half a pixel or more.
 fn overlap_between(before: [i32; 4], after: [i32; 4]) -> Option<(f32, f32)> {
-    let (mut from, mut to) = (0.0_f32, 1.0_f32);
+    let mut from = 0.0_f32;
+    let mut to = 1.0_f32;
     for (first, last) in before.into_iter().zip(after) {
         let crossing = (first as f32 + 0.5) / (first - last) as f32;
         match (first < 0, last < 0) {
@@ -90,7 +91,8 @@ impl Meetings {
         if velocity.iter().any(|speed| speed.abs() > FASTEST as f32) || swerves || resized {
             return None;
         }
-        let (before, after) = (last.bounds[0].gaps(last.bounds[1]), bounds[0].gaps(bounds[1]));
+        let before = last.bounds[0].gaps(last.bounds[1]);
+        let after = bounds[0].gaps(bounds[1]);
         let apart = |gaps: [i32; 4]| gaps.iter().any(|&gap| gap >= 0);
         let rectangles = test.shapes().iter().all(|shape| shape.geometry.is_rectangle());
         if let Some((from, to)) = overlap_between(before, after)
@@ -165,10 +167,9 @@ impl Encounters {
 
     fn forget(&mut self, is_gone: impl Fn(&Sighting) -> bool) {
         for (group, meetings) in &mut self.groups {
-            meetings
-                .pairs
-                .extract_if(.., |_, sighting| is_gone(sighting))
-                .for_each(|(ids, sighting)| self.near.add(sighting.closest, group, ids));
+            for (ids, sighting) in meetings.pairs.extract_if(.., |_, sighting| is_gone(sighting)) {
+                self.near.add(sighting.closest, group, ids);
+            }
         }
     }
 

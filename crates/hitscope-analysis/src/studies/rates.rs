@@ -120,9 +120,9 @@ impl Rates {
                 };
                 series.all.add(interval, tick);
                 for (slots, id) in series.slots.iter_mut().zip(ids) {
-                    bounded(slots, id)
-                        .into_iter()
-                        .for_each(|rhythm| rhythm.add(interval, tick));
+                    for rhythm in bounded(slots, id) {
+                        rhythm.add(interval, tick);
+                    }
                 }
             }
         }

@@ -187,7 +187,8 @@ impl<'a> Referee<'a> {
         self.course.is_steerable = baseline
             .player
             .is_steerable(&mut Bench::at(&session.game().rom, &state));
-        let (course, usual) = (&self.course, &baseline.course);
+        let course = &self.course;
+        let usual = &baseline.course;
         match self.question {
             Question::Unhurt => !course.is_hit && course.is_steerable,
             _ => {

@@ -7,24 +7,8 @@ use hitscope_core::{Console, Registers, Rom, Status, Stop, Watch};
 use hitscope_probe::Bench;
 
 use super::calls::{Call, Callers};
-use crate::experiment::Verdict;
 use crate::machine::Site;
-use crate::model::Model;
-
-/// Where a routine's verdict can be changed.
-#[derive(Clone, Copy, Debug)]
-pub struct Switch {
-    entry: Site,
-    lever: Lever,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Lever {
-    /// The code goes to one of two places.
-    Paths { hit: Site, miss: Site },
-    /// It returns this flag or register, as the script spells it.
-    Result(&'static str),
-}
+use crate::switch::{Lever, Switch};
 
 fn with_result(mut cpu: Registers, reading: &str, is_hit: bool) -> Registers {
     let is_set = is_hit != reading.starts_with("not ");
@@ -85,18 +69,6 @@ impl Forcer {
 }
 
 impl Switch {
-    /// `None` if the hit and the miss are not two places of one subroutine.
-    pub fn of(model: &Model) -> Option<Self> {
-        let lever = match model.verdict {
-            Verdict::Returns(reading) => Lever::Result(reading),
-            Verdict::Reaches(hit) => Lever::Paths { hit, miss: model.miss? },
-        };
-        Some(Self {
-            entry: model.entry,
-            lever,
-        })
-    }
-
     /// A bench at the call, on which that call hits or misses and all later ones like it miss. Also returns their count.
     pub(super) fn bench(self, rom: &Rom, call: &Call, is_hit: bool) -> (Bench, Arc<AtomicU32>) {
         let mut bench = Bench::at(rom, &call.state);

@@ -13,8 +13,8 @@ use hitscope_runtime::{Progress, Replay};
 use rayon::prelude::*;
 
 use crate::Routine;
+use crate::switch::Switch;
 use calls::Call;
-pub use forcing::Switch;
 
 /// How far a shape's middle may be from the figure's, for it to be the player's own.
 const PLAYER_REACH: f32 = 11.0;

@@ -47,14 +47,17 @@ pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
     let rooms = gauge.rooms()?;
     let path = gauge.find_inputs(rooms);
     let console = &*gauge.experiment.console;
-    let (entry, first) = (Site::at(console, console.registers().pc), gauge.experiment.sample.first);
+    let entry = Site::at(console, console.registers().pc);
+    let first = gauge.experiment.sample.first;
     let radius = (outline != Outline::Box).then(|| gauge.radius((rooms[0][1] - rooms[0][0]) / 2));
     let x = gauge.spans(0, radius.as_ref(), None)?;
     let y = gauge.spans(1, radius.as_ref(), Some(&x))?;
     if is_callers && !gauge.involves_both_objects(&[&x, &y], !is_in_sibling) {
         return None;
     }
-    let (axes, atoms, edges) = ([x, y], gauge.atoms, Default::default());
+    let axes = [x, y];
+    let atoms = gauge.atoms;
+    let edges = Default::default();
     Some(Model {
         entry,
         hit,
@@ -169,7 +172,8 @@ impl Gauge<'_, '_> {
     /// How far the two overlap from one side: each byte is changed a little, to see how far that edge moves.
     /// Adds to `touchy` the bytes whose every change upsets the test, such as high bytes.
     fn overlap(&mut self, axis: usize, direction: i32, round: bool, touchy: &mut Vec<usize>) -> Option<Sum> {
-        let (room, mut overlap) = (self.room(axis, direction, None)?, Sum::default());
+        let room = self.room(axis, direction, None)?;
+        let mut overlap = Sum::default();
         for (index, place) in self.data() {
             if round && !self.holds(axis, index) {
                 continue;

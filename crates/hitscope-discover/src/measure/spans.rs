@@ -87,7 +87,9 @@ impl Gauge<'_, '_> {
                 .atoms
                 .add(Source::Signed(offset), None, (self.atoms.0[offset].value as i8).into());
             let replace = |sum: &mut Sum| sum.terms.remove(&offset).map(|times| sum.terms.insert(signed, times));
-            starts.iter_mut().for_each(|start| _ = replace(start));
+            for start in starts.iter_mut() {
+                replace(start);
+            }
             for overlap in overlaps.iter_mut() {
                 let value = self.atoms.in_sample(overlap);
                 replace(overlap);

@@ -103,7 +103,9 @@ impl Surveyor {
                 && is_one_test()
         };
         if recent.is_some_and(goes_on) {
-            last.iter_mut().for_each(|last| last.latest = opening.count);
+            for last in last.iter_mut() {
+                last.latest = opening.count;
+            }
             return;
         }
         *last = Some(opening);
@@ -177,10 +179,8 @@ impl Surveyor {
         self.limit = None;
         let mut differences = [None; 2];
         differences[axis] = Some(opening.difference);
-        let (key, level) = (
-            (site, Some(limit.site), Seen::AfterLimit),
-            self.survey.trail.level_since(limit.count),
-        );
+        let key = (site, Some(limit.site), Seen::AfterLimit);
+        let level = self.survey.trail.level_since(limit.count);
         self.note(
             console,
             key,
@@ -283,7 +283,8 @@ impl Surveyor {
         let second_cells = second.map_or([None; 2], |second| second.cells);
         let loops = second.is_some_and(|second| second.site == site);
         let axis_cycles = second.map_or(0, |second| second.cycle.saturating_sub(first.comparison.cycle));
-        let (frame, first) = (console.frame(), first.comparison);
+        let frame = console.frame();
+        let first = first.comparison;
         moments.push(Moment {
             frame,
             approaches,

@@ -37,9 +37,9 @@ impl Followers {
         if moved.len() > MOST_CHANGES {
             return;
         }
-        moved
-            .iter()
-            .for_each(|&(cell, _)| *self.steps.entry(cell).or_default() += 1);
+        for &(cell, _) in moved.iter() {
+            *self.steps.entry(cell).or_default() += 1;
+        }
         let (leaders, others): (Vec<_>, Vec<_>) = moved.into_iter().partition(|&(cell, _)| positions.is_position(cell));
         for (cell, step) in others {
             for (leader, _) in leaders.iter().filter(|(_, its_step)| *its_step == step) {

@@ -2,6 +2,7 @@
 
 mod comparisons;
 mod followers;
+pub mod lookups;
 pub mod positions;
 pub mod taint;
 pub mod trail;
@@ -13,12 +14,12 @@ use comparisons::{Limit, Opening};
 use followers::Followers;
 use hitscope_core::Console;
 use hitscope_runtime::{Progress, Replay};
+use lookups::Lookups;
 use positions::Positions;
 use taint::{Reach, Taint};
 use trail::{Past, Trail};
 
 use crate::machine::{Flow, Site, Step};
-use crate::tiles::lookups::Lookups;
 
 const UPLOADS_BETWEEN_LINKS: usize = 128;
 /// Of each sort.
@@ -131,7 +132,9 @@ impl Surveyor {
 impl Survey {
     pub fn of(replay: &Replay, reach: Reach, progress: &Progress) -> Result<Self> {
         let mut console = replay.console();
-        let (positions, lookups, trail) = (Positions::new(), Lookups::default(), Trail::new(&console));
+        let positions = Positions::new();
+        let lookups = Lookups::default();
+        let trail = Trail::new(&console);
         let survey = Self {
             reach,
             candidates: Vec::new(),

@@ -65,7 +65,8 @@ impl Positions {
         let height = i32::from(console.sprite(0).height);
         let sprites = (0..64).map(|sprite| u16::from(page) << 8 | sprite << 2);
         for first in sprites.filter(|&first| console.peek(first) < FIRST_HIDDEN_LINE) {
-            let (x, y) = (i32::from(console.peek(first + 3)), i32::from(console.peek(first)) + 1);
+            let x = i32::from(console.peek(first + 3));
+            let y = i32::from(console.peek(first)) + 1;
             let shadows = [first + 3, first].map(|address| taint.at(Some(address)));
             let cells = |axis: usize| shadows[axis].cells(true);
             for key in (0..2).flat_map(|axis| cells(axis).map(move |cell| (axis, cell))) {
@@ -78,10 +79,12 @@ impl Positions {
             }
             pairs.extend(cells(0).flat_map(|x| cells(1).map(move |y| [x, y])));
         }
-        extents.keys().for_each(|&(axis, cell)| self.uses[cell][axis] += 1);
-        pairs
-            .into_iter()
-            .for_each(|pair| *self.together.entry(pair).or_default() += 1);
+        for &(axis, cell) in extents.keys() {
+            self.uses[cell][axis] += 1;
+        }
+        for pair in pairs {
+            *self.together.entry(pair).or_default() += 1;
+        }
         extents.retain(|_, bounds| bounds.size(0).max(bounds.size(1)) <= LARGEST_OBJECT);
         self.uploads.push(extents.into_iter().collect());
     }

@@ -153,20 +153,18 @@ impl Taint {
     pub fn follow(&mut self, step: &Step, console: &Console) -> Option<(Shadow, u8)> {
         let operand = self.at(step.address);
         let mut store = |shadow| {
-            step.address
-                .and_then(cell_of)
-                .into_iter()
-                .for_each(|cell| self.cells[cell] = (self.epoch, shadow))
+            for cell in step.address.and_then(cell_of) {
+                self.cells[cell] = (self.epoch, shadow);
+            }
         };
         match step.flow {
             Flow::Load(register) => self.registers[register] = operand,
             Flow::Pull => self.registers[A] = operand,
             Flow::Store(register) => {
                 let shadow = &mut self.registers[register];
-                step.address
-                    .and_then(cell_of)
-                    .into_iter()
-                    .for_each(|cell| shadow.lead_with(cell));
+                for cell in step.address.and_then(cell_of) {
+                    shadow.lead_with(cell);
+                }
                 store(*shadow)
             }
             Flow::Push => store(self.registers[A]),

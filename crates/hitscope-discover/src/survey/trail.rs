@@ -58,10 +58,9 @@ impl Trail {
         }
         self.past.push_back(now);
         self.count += 1;
-        self.runs
-            .get_mut(slot(site))
-            .into_iter()
-            .for_each(|runs| *runs = runs.saturating_add(1));
+        for runs in self.runs.get_mut(slot(site)) {
+            *runs = runs.saturating_add(1);
+        }
         let change = depth_change(console.peek(site.pc));
         if change > 0 {
             self.calls[self.depth as usize % 64] = Some((self.count, now));

@@ -6,10 +6,10 @@ use anyhow::Result;
 use hitscope_core::{Console, Memory, Snapshot};
 use hitscope_runtime::{Progress, Replay};
 
-use super::lookups::{Cut, Lookup, Moment, REACH};
 use super::{PointSource, TileTest};
 use crate::machine::{Flow, Site, Step};
 use crate::model::Edges;
+use crate::survey::lookups::{Cut, Lookup, Moment, REACH};
 
 /// Tiles are 8, 16 or 32 pixels.
 const SIZE_BITS: std::ops::RangeInclusive<u32> = 3..=5;
@@ -28,7 +28,8 @@ fn address_at(console: &mut Console, site: Site, mut nth: usize) -> Option<u16> 
 
 /// The lowest bit of a cut's value that changes the lookup's address, with the console at the cut.
 fn lowest_bit(console: &mut Console, cut: &Cut, site: Site, moment: &Moment) -> Option<u32> {
-    let (state, mut nth) = (console.snapshot(), 1);
+    let state = console.snapshot();
+    let mut nth = 1;
     while console.cycle() < moment.cycle {
         nth += usize::from(console.registers().pc == site.pc);
         console.step();
@@ -52,7 +53,8 @@ fn lowest_bit(console: &mut Console, cut: &Cut, site: Site, moment: &Moment) -> 
 
 /// `states` are at each moment's first cut.
 pub fn understand(console: &mut Console, site: Site, states: &[(&Moment, Snapshot)]) -> Option<TileTest> {
-    let (mut found, mut after) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut after = Vec::new();
     let mut register = 0;
     for (moment, state) in states {
         console.restore(state);
@@ -133,15 +135,17 @@ pub fn capture<'a>(
                 .push((index, moment));
         }
     }
-    let (mut console, mut states) = (replay.console(), vec![Vec::new(); lookups.len()]);
+    let mut console = replay.console();
+    let mut states = vec![Vec::new(); lookups.len()];
     for frame in replay.frames() {
         replay.begin_frame(&mut console);
         for (&(_, cycle), due) in wanted.range((frame, console.cycle())..(frame + 1, 0)) {
             while console.cycle() < cycle && console.frame() == frame {
                 console.step();
             }
-            due.iter()
-                .for_each(|&(index, moment)| states[index].push((moment, console.snapshot())));
+            for &(index, moment) in due.iter() {
+                states[index].push((moment, console.snapshot()));
+            }
         }
         if console.frame() == frame {
             console.run_frame();

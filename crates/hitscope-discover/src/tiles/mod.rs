@@ -1,7 +1,6 @@
 //! Tests of a point against a tile map: where the point is known, how large a tile is, and which tiles the game reacts to.
 
 mod grid;
-pub mod lookups;
 mod placement;
 mod points;
 mod watch;
@@ -88,7 +87,9 @@ fn understand_some(
         return Ok(Vec::new());
     }
     progress.add_work(replay.frames().count() as u64 * PASSES);
-    let (console, mut tests, mut outcomes) = (&mut replay.console(), Vec::new(), Vec::new());
+    let console = &mut replay.console();
+    let mut tests = Vec::new();
+    let mut outcomes = Vec::new();
     for (&(&site, lookup), states) in lookups.iter().zip(capture(replay, &lookups, progress)?) {
         match understand(console, site, &states) {
             Some(test) => tests.push(test),

@@ -18,12 +18,15 @@ pub enum Event {
 
 /// Each lookup's point, address and frame. The script does the same. A source that is `None` is not used.
 pub fn lookups(events: &[Event], sources: &[Option<PointSource>]) -> Vec<([u8; 2], u16, u64)> {
-    let (mut values, mut turn, mut all) = ([[0; 2]; 2], 0, Vec::new());
+    let mut values = [[0; 2]; 2];
+    let mut turn = 0;
+    let mut all = Vec::new();
     for &event in events {
         match event {
             Event::Cut { source, value, .. } => {
                 if let Some(PointSource { axis, is_second, .. }) = sources[source] {
-                    (values[axis], turn) = ([if is_second { values[axis][0] } else { value }, value], 0);
+                    values[axis] = [if is_second { values[axis][0] } else { value }, value];
+                    turn = 0;
                 }
             }
             Event::Lookup { address, frame } => {
@@ -37,7 +40,8 @@ pub fn lookups(events: &[Event], sources: &[Option<PointSource>]) -> Vec<([u8; 2
 
 /// The lookups that read another address for a tile than they just did, or the same one for another tile.
 fn conflicts(events: &[Event], sources: &[Option<PointSource>], size: [i32; 2]) -> usize {
-    let (mut addresses, mut tiles) = (HashMap::new(), HashMap::new());
+    let mut addresses = HashMap::new();
+    let mut tiles = HashMap::new();
     let conflicts = |&(point, address, frame): &([u8; 2], u16, u64)| {
         let tile = [0, 1].map(|axis| i32::from(point[axis]) / size[axis]);
         let is_recent = |at: u64| frame - at < STEADY_FRAMES;
@@ -54,7 +58,8 @@ fn conflicts(events: &[Event], sources: &[Option<PointSource>], size: [i32; 2]) 
 
 /// Marks the cuts that mostly follow hard on another of their axis, as for an object's left and right foot.
 fn paired(events: &[Event], sources: &[Option<PointSource>]) -> Vec<Option<PointSource>> {
-    let (mut last, mut votes) = ([None; 2], vec![0; sources.len()]);
+    let mut last = [None; 2];
+    let mut votes = vec![0; sources.len()];
     for &event in events {
         match event {
             Event::Cut { source, cycle, .. } => {

@@ -44,12 +44,15 @@ pub fn watch(replay: &Replay, survey: &Survey, tests: &[TileTest], progress: &Pr
     );
     for test in tests {
         let sites = test.sources.iter().map(|source| source.site).chain([test.lookup]);
-        sites.for_each(|site| console.watch(site.pc..=site.pc, Watch::EXEC));
+        for site in sites {
+            console.watch(site.pc..=site.pc, Watch::EXEC);
+        }
     }
     for _ in replay.frames() {
         replay.begin_frame(&mut console);
         while !console.run().contains(Stop::FRAME) {
-            let (cpu, site) = (console.registers(), Site::at(&console, console.registers().pc));
+            let cpu = console.registers();
+            let site = Site::at(&console, console.registers().pc);
             for (test, watched) in tests.iter().zip(&mut all) {
                 for (source, here) in test
                     .sources

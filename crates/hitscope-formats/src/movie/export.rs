@@ -64,7 +64,8 @@ impl MovieFormat {
         let plain = without_edits(take);
         if let Some(edit) = first_edit_that_matters(take, &plain, game, each_frame)? {
             let maker = if edit.by_script { " by a script" } else { "" };
-            let (what, frame) = (edit.change.noun(), edit.frame);
+            let what = edit.change.noun();
+            let frame = edit.frame;
             bail!("{format} cannot hold this play, which has {what}{maker} in frame {frame}; {ADVICE}");
         }
         match self {

@@ -77,9 +77,7 @@ local function memory_functions(chosen)
 end
 
 local function domain(name) return DOMAINS[name or current_domain] or error("there is no memory domain " .. name, 0) end
-library("mainmemory", memory_functions(function() return memories.ram end)).getname = function()
-  return "RAM"
-end
+library("mainmemory", memory_functions(function() return memories.ram end)).getname = function() return "RAM" end
 local memory = library("memory", memory_functions(domain), "hash_region")
 
 function memory.getcurrentmemorydomain() return current_domain end
@@ -303,7 +301,6 @@ library("gameinfo", {
   indatabase = constant(false),
 }, "getboardtype getoptions getstatus")
 
-
 local codes = {}
 local function set_code(code, is_on)
   local kept = { is_on and code or nil }
@@ -360,7 +357,9 @@ library("bizstring", {
   end,
   substring = function(text, position, length) return text:sub(position + 1, position + length) end,
   remove = function(text, position, count) return text:sub(1, position) .. text:sub(position + count + 1) end,
-  replace = function(text, old, new) return (text:gsub(old:gsub("%p", "%%%0"), function() return new end)) end,
+  replace = function(text, old, new)
+    return (text:gsub(old:gsub("%p", "%%%0"), function() return new end))
+  end,
   pad_start = function(text, length, filler) return filler:rep(length - #text) .. text end,
   pad_end = function(text, length, filler) return text .. filler:rep(length - #text) end,
   split = function(text, separator)

@@ -82,7 +82,12 @@ end
 function tastudio.submitinputchange(frame, button, is_down)
   local player, name = tostring(button):match("^P([1-4]) (%a+)$")
   if not BITS[name] then error(("tastudio.submitinputchange: `%s` is no button of a pad"):format(button), 2) end
-  editor.submit { sort = is_down and "press" or "release", frame = int(frame), pad = int(player) - 1, buttons = BITS[name] }
+  editor.submit {
+    sort = is_down and "press" or "release",
+    frame = int(frame),
+    pad = int(player) - 1,
+    buttons = BITS[name],
+  }
 end
 
 for _, sort in ipairs { "insert", "delete", "clear" } do

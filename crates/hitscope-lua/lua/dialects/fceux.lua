@@ -266,7 +266,11 @@ library("debugger", {
 }, "getinstructionscount resetinstructionscount")
 use "dialects.fceux_sound"
 use "dialects.fceux_editor"
-library("cdlog", {}, "docdlogger savecdlogfile savecdlogfileas loadfile loadcdlog resetcdlog startcdlogging pausecdlogging")
+library(
+  "cdlog",
+  {},
+  "docdlogger savecdlogfile savecdlogfileas loadfile loadcdlog resetcdlog startcdlogging pausecdlogging"
+)
 
 local bit = library("bit", common.bit_library(function(value) return common.signed(value, 4) end))
 env.AND, env.OR, env.XOR = bit.band, bit.bor, bit.bxor

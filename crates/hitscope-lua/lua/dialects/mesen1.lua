@@ -70,10 +70,6 @@ function emu.getState()
 end
 
 emu.drawString, emu.saveSavestate, emu.addCheat = mesen.draw_string, host.save_state, mesen.add_cheat
-common.library(
-  "emu",
-  emu,
-  "rewind revertPrgChrChanges getChrRomOffset getLogWindowLog"
-)
+common.library("emu", emu, "rewind revertPrgChrChanges getChrRomOffset getLogWindowLog")
 
 return { prepare = mesen.prepare }

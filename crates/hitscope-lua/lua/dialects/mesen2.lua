@@ -34,8 +34,8 @@ emu.drawSurface = mesen.enum("consoleScreen scriptHud")
 emu.cheatType = mesen.enum("nesGameGenie nesProActionRocky nesCustom")
 emu.cpuType = mesen.enum("nes")
 local step_names
-emu.stepType, step_names =
-  mesen.enum("step stepOut stepOver cpuCycleStep ppuStep ppuScanline ppuFrame specificScanline runToNmi runToIrq stepBack")
+emu.stepType, step_names = mesen.enum [[step stepOut stepOver cpuCycleStep ppuStep ppuScanline ppuFrame specificScanline
+  runToNmi runToIrq stepBack]]
 
 mesen.events(event_names)
 mesen.screen_buffer(1)
@@ -157,11 +157,6 @@ end
 
 emu.createSavestate, emu.getPressedKeys = host.save_state, host.keys
 emu.getCpuCycleCount, emu.getMasterClock = host.cycle, host.cycle
-common.library(
-  "emu",
-  emu,
-  "rewind getCdlData getLogWindowLog",
-  "selectDrawSurface"
-)
+common.library("emu", emu, "rewind getCdlData getLogWindowLog", "selectDrawSurface")
 
 return { prepare = mesen.prepare }

@@ -73,7 +73,9 @@ local function read_cells(layer)
       local class = spec.at(left + x + width // 2, top + y + height // 2)
       if spec.classes then class = spec.classes[class] end
       if class == true then class = "solid" end
-      if class and type(class) ~= "string" then error("hs.terrain: a cell's class is a word, or nil if it is open", 0) end
+      if class and type(class) ~= "string" then
+        error("hs.terrain: a cell's class is a word, or nil if it is open", 0)
+      end
       if class and class ~= "open" then cells[#cells + 1] = { x, y, width, height, class } end
     end
   end

@@ -43,9 +43,12 @@ impl Call {
         if index > top || unsafe { ffi::lua_istable(self.0, index) } == 0 {
             return None;
         }
-        let (mut numbers, mut has_id, mut is_usual) = ([0; 6], true, true);
+        let mut numbers = [0; 6];
+        let mut has_id = true;
+        let mut is_usual = true;
         for (number, field) in numbers.iter_mut().zip(1..) {
-            let (sort, mut is_whole) = (unsafe { ffi::lua_rawgeti(self.0, index, field) }, 0);
+            let sort = unsafe { ffi::lua_rawgeti(self.0, index, field) };
+            let mut is_whole = 0;
             *number = unsafe { ffi::lua_tointegerx(self.0, -1, &mut is_whole) };
             if field == 2 && sort == ffi::LUA_TNIL {
                 has_id = false
@@ -55,7 +58,9 @@ impl Call {
         }
         unsafe { ffi::lua_settop(self.0, top) };
         let [code, id, coordinates @ ..] = is_usual.then_some(numbers)?;
-        let (code, id, limit) = (code as usize, has_id.then_some(id), i64::from(Geometry::LIMIT));
+        let code = code as usize;
+        let id = has_id.then_some(id);
+        let limit = i64::from(Geometry::LIMIT);
         let geometry = plain_geometry(
             (code % 8) as u8,
             coordinates.map(|number| number.clamp(-limit, limit) as i32),
@@ -109,11 +114,11 @@ unsafe extern "C-unwind" fn test(state: *mut lua_State) -> c_int {
     let call = Call(state);
     call.finish(call.with_host(|host| {
         let shapes = [call.shape(1, host)?, call.shape(2, host)?];
-        let (routine, delay) = (
-            host.ledger.names.get(call.integer(3)? as usize)?.clone(),
-            call.integer(4)?.try_into().ok()?,
-        );
-        let (late, hit, reading) = (call.boolean(5)?, call.boolean(6), call.integer(7));
+        let routine = host.ledger.names.get(call.integer(3)? as usize)?.clone();
+        let delay = call.integer(4)?.try_into().ok()?;
+        let late = call.boolean(5)?;
+        let hit = call.boolean(6);
+        let reading = call.integer(7);
         let recording = Recording {
             shapes,
             routine,

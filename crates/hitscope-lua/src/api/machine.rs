@@ -292,7 +292,8 @@ fn add_facts(api: &Primitives) -> mlua::Result<()> {
     })?;
     api.add("movie", |_, host, ()| Ok(host.movie.clone().unzip()))?;
     api.add("game", |lua, host, ()| {
-        let (game, rom) = (lua.create_table()?, host.console.rom());
+        let game = lua.create_table()?;
+        let rom = host.console.rom();
         game.set("name", host.game.name.as_str())?;
         game.set("md5", hex::encode(host.game.md5))?;
         game.set("md5_base64", BASE64_STANDARD.encode(host.game.md5))?;
@@ -341,10 +342,8 @@ fn add_facts(api: &Primitives) -> mlua::Result<()> {
         Ok(u32::from_be_bytes(host.palette.color(index as u8, 0)))
     })?;
     api.add("pixel", |_, host, (x, y): (f64, f64)| {
-        let (picture, at) = (
-            host.console.picture(),
-            y.min(240.0) as usize * WIDTH + x as usize % WIDTH,
-        );
+        let picture = host.console.picture();
+        let at = y.min(240.0) as usize * WIDTH + x as usize % WIDTH;
         let index = picture
             .indices
             .get(at)

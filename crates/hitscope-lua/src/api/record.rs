@@ -194,7 +194,8 @@ pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
         "test",
         |lua, host, (a, b, routine, delay, late, hit, reading): TestArguments| {
             room(host)?;
-            let (shapes, routine) = ([shape(lua, host, &a)?, shape(lua, host, &b)?], name(host, routine)?);
+            let shapes = [shape(lua, host, &a)?, shape(lua, host, &b)?];
+            let routine = name(host, routine)?;
             Ok(Recording {
                 shapes,
                 routine,
@@ -256,7 +257,8 @@ fn add_drawing(api: &Primitives) -> mlua::Result<()> {
             Lifetime,
             Lifetime,
         )| {
-            let (outline, fill) = (outline.to_be_bytes(), fill.to_be_bytes());
+            let outline = outline.to_be_bytes();
+            let fill = fill.to_be_bytes();
             // Other emulators draw at 0 where a coordinate is not a number.
             let first = if first.as_f64().is_some_and(f64::is_nan) {
                 Value::Integer(0)

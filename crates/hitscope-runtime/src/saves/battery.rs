@@ -121,7 +121,8 @@ impl Battery {
         let stem = self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let mut names = (2..).map(|number| self.path.with_file_name(format!("{stem}-{number}.sav")));
         let free = names.find(|path| !path.exists()).context("there is no free name")?;
-        let (old, new) = (self.path.display(), free.display());
+        let old = self.path.display();
+        let new = free.display();
         self.notices.push(format!(
             "{old} was changed by another program or window, so this one saves to {new}"
         ));

@@ -25,7 +25,9 @@ pub fn scripted_demo() -> Session {
 }
 
 pub fn run(session: &mut Session, frames: u64) {
-    (0..frames).for_each(|_| drop(session.run_frame(MovieFrame::default())));
+    for _ in 0..frames {
+        session.run_frame(MovieFrame::default());
+    }
 }
 
 pub fn said(session: &Session, severity: Severity) -> Vec<String> {

@@ -139,7 +139,8 @@ impl Chosen {
             let is_named = field(ui, &mut self.label, "own name", 100.0);
             let is_commented = field(ui, &mut self.comment, "comment, then Enter", f32::INFINITY);
             if is_named || is_commented {
-                let (label, comment) = (self.label.clone(), self.comment.clone());
+                let label = self.label.clone();
+                let comment = self.comment.clone();
                 commands.push(Command::Annotate {
                     location: self.location,
                     label,

@@ -121,7 +121,8 @@ fn registers(ui: &mut Ui, view: &View) {
         "PC {:04X}  A {:02X}  X {:02X}  Y {:02X}  S {:02X}  {flags}",
         cpu.pc, cpu.a, cpu.x, cpu.y, cpu.s
     ));
-    let (line, dot) = (view.ppu.line, view.ppu.dot);
+    let line = view.ppu.line;
+    let dot = view.ppu.dot;
     ui.weak(format!(
         "running frame {}, line {line}, dot {dot}, cycle {}",
         console.frame(),
