@@ -141,15 +141,15 @@ fn a_frame_window_has_exactly_the_frames_that_work() {
 
 #[test]
 fn a_search_walks_around_what_hurts_and_gives_one_route_on_any_number_of_threads() {
-    let mut search = Search::new(demo_at(230), 120, "ram.player_x >= 140");
-    search.maximize = Some("ram.player_x".into());
+    let mut search = Search::new(demo_at(425), 120, "ram.player_x <= 100");
+    search.maximize = Some("-ram.player_x".into());
     search.avoid = Some("ram.hurt > 0".into());
     search.buttons = Buttons::UP | Buttons::DOWN | Buttons::LEFT | Buttons::RIGHT;
     let route = on_threads(1, || search.run(&Progress::default()).unwrap());
     assert!(route.reaches_goal && route == on_threads(3, || search.run(&Progress::default()).unwrap()));
 
     let presses = |frame: &MovieFrame| frame.input.pads[0];
-    let steps: Vec<&[MovieFrame]> = route.take.frames[230..].chunk_by(|one, next| one == next).collect();
+    let steps: Vec<&[MovieFrame]> = route.take.frames[425..].chunk_by(|one, next| one == next).collect();
     assert!(steps[..steps.len() - 1].iter().all(|step| step.len() >= 4));
     assert!(
         steps
@@ -162,7 +162,7 @@ fn a_search_walks_around_what_hurts_and_gives_one_route_on_any_number_of_threads
         end.host()
             .console
             .peek(Game::lab().symbols.cpu_address("player_x").unwrap())
-            >= 140
+            <= 100
     );
 }
 
@@ -187,11 +187,11 @@ fn a_probe_finds_where_the_enemy_hurts_to_the_pixel() {
     .unwrap();
     let map = probe.map(None, &Progress::default()).unwrap();
     let is_the_enemy =
-        |region: &&hitscope_probe::Region| (region.bounds.w, region.bounds.h, region.places) == (19, 19, 361);
+        |region: &&hitscope_probe::Region| (region.bounds.w, region.bounds.h, region.places) == (31, 31, 961);
     let region = map
         .regions
         .iter()
         .find(is_the_enemy)
         .unwrap_or_else(|| panic!("{:?}", map.regions));
-    assert_ne!(region.effect, Reaction::Stops);
+    assert_eq!(region.effect, Reaction::Hurts);
 }

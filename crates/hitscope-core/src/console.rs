@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bus::{Bus, Machine, Pins};
 use crate::cartridge::{Cartridge, Cheat, Rom};
-use crate::cpu::{Cpu, CpuBus};
+use crate::cpu::Cpu;
 use crate::hooks::{Access, Stop, Watch};
 use crate::input::{Input, Ports};
 use crate::ppu::Picture;
@@ -80,7 +80,7 @@ pub struct Console {
 impl Console {
     pub fn new(rom: &Rom, power_on: PowerOn) -> Self {
         let mut bus = Box::new(Bus::new(Self::cold_machine(rom, power_on)));
-        let cpu = Pins::<false>::with(&mut bus, Cpu::power_on);
+        let cpu = Pins::with(&mut bus, Cpu::power_on);
         Self {
             cpu,
             bus,
@@ -111,7 +111,7 @@ impl Console {
             machine.cartridge.load_battery(&save);
         }
         self.time_jumped();
-        self.cpu = Pins::<false>::with(&mut self.bus, Cpu::power_on);
+        self.cpu = Pins::with(&mut self.bus, Cpu::power_on);
     }
 
     /// Presses the reset button.
@@ -122,7 +122,7 @@ impl Console {
         machine.ppu.reset();
         machine.cartridge.reset();
         self.bus.reschedule();
-        Pins::<false>::with(&mut self.bus, |pins| self.cpu.reset(pins));
+        Pins::with(&mut self.bus, |pins| self.cpu.reset(pins));
     }
 
     pub fn rom(&self) -> &Rom {
@@ -185,11 +185,7 @@ impl Console {
     pub fn run(&mut self) -> Stop {
         self.bus.hooks.accesses.clear();
         self.bus.disturb();
-        if self.bus.hooks.any.intersects(Watch::READ | Watch::WRITE) {
-            self.run_until_stopped::<true>();
-        } else {
-            self.run_until_stopped::<false>();
-        }
+        self.run_until_stopped();
         self.take_stop()
     }
 
@@ -201,37 +197,36 @@ impl Console {
     }
 
     #[inline(never)]
-    fn run_until_stopped<const WATCHED: bool>(&mut self) {
-        let start = self.cpu;
-        self.cpu = Pins::<WATCHED>::with(
-            &mut self.bus,
-            #[inline(always)]
-            |pins| {
-                // A local copy lets the registers live in the host's.
-                let mut cpu = start;
-                loop {
-                    let here = (pins.cycle(), cpu.pc);
-                    let hooks = &mut pins.bus.hooks;
-                    if WATCHED {
-                        hooks.instruction = cpu.pc;
-                        hooks.accumulator = cpu.a;
-                        hooks.carry = cpu.carry;
-                    }
-                    if cpu.interrupted {
-                        cpu.take_interrupt(pins);
-                    } else if hooks.watched[usize::from(cpu.pc)].contains(Watch::EXEC)
-                        && std::mem::replace(&mut hooks.reported, here) != here
-                    {
-                        pins.bus.stop |= Stop::EXEC;
-                    } else {
-                        cpu.step(pins);
-                    }
-                    if !pins.bus.stop.is_empty() {
-                        return cpu;
-                    }
-                }
-            },
-        );
+    fn run_until_stopped(&mut self) {
+        loop {
+            self.bus.sprint(&mut self.cpu);
+            self.step_by_cycles();
+            if !self.bus.stop.is_empty() {
+                return;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn step_by_cycles(&mut self) {
+        let cpu = &mut self.cpu;
+        let here = (self.bus.machine.cycle, cpu.pc);
+        let hooks = &mut self.bus.hooks;
+        hooks.instruction = cpu.pc;
+        hooks.accumulator = cpu.a;
+        hooks.carry = cpu.carry;
+        if cpu.interrupted {
+            Pins::with(&mut self.bus, |pins| cpu.take_interrupt(pins));
+        } else if hooks.watches(Watch::EXEC, cpu.pc) && hooks.reported != here {
+            hooks.reported = here;
+            self.bus.stop |= Stop::EXEC;
+        } else {
+            Pins::with(
+                &mut self.bus,
+                #[inline(always)]
+                |pins| cpu.step(pins),
+            );
+        }
     }
 
     #[inline]

@@ -66,7 +66,7 @@ impl Change {
             Place::Register(register) => {
                 let mut cpu = console.registers();
                 let value = [&mut cpu.a, &mut cpu.x, &mut cpu.y].into_iter().nth(register);
-                for value in value {
+                if let Some(value) = value {
                     *value = value.wrapping_add(self.by as u8);
                 }
                 return console.set_registers(cpu);

@@ -74,18 +74,18 @@ fn the_trace_goes_back_to_an_instruction() {
 
 #[test]
 fn a_search_finds_the_players_x_and_leads_to_its_writer() {
-    let (mut window, _folder) = research(240);
-    click(&mut window, "RAM search");
+    let (mut window, _folder) = paused_demo(440);
+    open_panel(&mut window, "RAM search");
     click(&mut window, "Start");
     press(&mut window, Key::Period);
-    click(&mut window, "Less");
+    click(&mut window, "More");
     assert!(!shows(&window, "player_x"));
     click(&mut window, "Undo a step");
-    click(&mut window, "More");
+    click(&mut window, "Less");
     click(&mut window, "player_x");
     click(&mut window, "Writer");
     wait_for(&mut window, |window| {
-        window.state().player.log.back().unwrap().text.contains("in frame 240")
+        window.state().player.log.back().unwrap().text.contains("in frame 440")
     });
     assert!(window.state().player.session.is_mid_frame());
 }

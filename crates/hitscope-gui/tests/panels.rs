@@ -13,7 +13,7 @@ fn go_back_to_a_hit_step_before_it_read_the_gap_and_export_a_gif() {
     click(&mut window, "Last hit");
     window.get_by_label_contains("32×6 box");
     window.get_by_label("hurts the other");
-    window.state_mut().player.seek(330);
+    window.state_mut().player.seek(450);
     press(&mut window, Key::B);
     while shows(&window, "hurts the player") {
         press(&mut window, Key::Comma);
@@ -150,7 +150,7 @@ fn a_hotkey_can_be_rebound_and_a_clash_is_named() {
 
 #[test]
 fn why_names_the_hit_and_the_move_that_would_have_missed_and_leads_to_its_code() {
-    let (mut window, _folder) = paused_demo(330);
+    let (mut window, _folder) = paused_demo(460);
     press(&mut window, Key::W);
     assert!(shows(&window, "hurts the player") && shows(&window, "would have missed 1 px"));
     click(&mut window, "Open the test in the debugger");
@@ -164,7 +164,7 @@ fn why_names_the_hit_and_the_move_that_would_have_missed_and_leads_to_its_code()
 #[test]
 fn with_no_script_why_finds_the_routine_and_it_is_kept() {
     let folder = tempfile::tempdir().unwrap();
-    let mut window = window_in(folder.path(), Vec::new(), 330);
+    let mut window = window_in(folder.path(), Vec::new(), 460);
     press(&mut window, Key::W);
     wait_for(&mut window, |window| shows(window, "would have missed"));
     click(&mut window, "File");
@@ -184,15 +184,15 @@ fn a_click_on_a_paused_sprite_probes_it() {
     let mut window = window_in(folder.path(), Vec::new(), 230);
     let player = on_picture(&window, peek(&window, "player_x") + 4, peek(&window, "player_y") + 4);
     drag(&mut window, PointerButton::Primary, &[player]);
-    wait_for(&mut window, |window| shows(window, "19×19 at"));
+    wait_for(&mut window, |window| shows(window, "31×31 at"));
 }
 
 #[test]
 fn the_timeline_goes_from_hit_to_hit_and_obeys_the_filters() {
-    let (mut window, _folder) = paused_demo(600);
+    let (mut window, _folder) = paused_demo(530);
     click(&mut window, "< hit");
     assert_eq!(window.state().player.tested_frame(), 516);
-    window.state_mut().player.seek(599);
+    window.state_mut().player.seek(529);
     click(&mut window, "Filters");
     click(&mut window, "hurts the other");
     click(&mut window, "< hit");
@@ -241,7 +241,7 @@ fn our_own_file_dialog_opens_an_archive_and_asks_which_rom() {
 #[test]
 fn a_refused_script_can_be_trusted_and_two_scripts_of_one_name_both_load() {
     let folder = tempfile::tempdir().unwrap();
-    let scripts = [("one", "print(os.getenv('PATH') ~= nil)"), ("two", "")].map(|(place, code)| {
+    let scripts = [("one", "os.execute('exit 0')"), ("two", "")].map(|(place, code)| {
         let path = folder.path().join(place).join("bot.lua");
         hitscope_runtime::saves::write_in_folder(&path, code.as_bytes()).unwrap();
         read_script(&path, None, false).unwrap()

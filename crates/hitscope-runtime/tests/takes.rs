@@ -330,27 +330,3 @@ fn a_change_of_disk_is_read_from_an_fm2_and_kept_in_a_take() {
             .contains("disk")
     );
 }
-
-#[test]
-fn make_fixture() {
-    let game = Game::from_bytes("v1", include_bytes!("fixtures/v1.nes")).unwrap();
-    let (mut player, _f) = player_of(&game, None);
-    hold(&mut player, Buttons::RIGHT, 20);
-    player.branch_here("first").unwrap();
-    player
-        .change(Change::Write {
-            memory: Memory::Cpu,
-            address: 0x7F0,
-            value: 0x42,
-        })
-        .unwrap();
-    hold(&mut player, Buttons::A, 20);
-    player
-        .edit_rows(RowEdit::SetMarker(Marker {
-            frame: 5,
-            note: "here".into(),
-            fixed: true,
-        }))
-        .unwrap();
-    player.export_movie("tests/fixtures/v1.take".as_ref()).unwrap();
-}

@@ -47,9 +47,9 @@ impl Palette {
                 };
                 let level = (volts * if dimmed { DIMMING } else { 1.0 } - BLACK) / (WHITE - BLACK) / 12.0;
                 let angle = TAU * (0.5 - phase as f32 + turn - lag * row as f32) / 12.0;
-                y = y + level;
-                u = u + 1.6 * level * angle.cos();
-                v = v + 1.6 * level * angle.sin();
+                y += level;
+                u += 1.6 * level * angle.cos();
+                v += 1.6 * level * angle.sin();
             }
             let [red, green, blue] = [y + 1.140 * v, y - 0.395 * u - 0.581 * v, y + 2.032 * u]
                 .map(|channel| (channel * 255.0).round() as u8);

@@ -68,9 +68,9 @@ impl Boxes {
             // A fit is measured in the picture, which shows the frame before's tests.
             fit.evidence
                 .add(frame.note.frame.saturating_sub(1), bounds.union(sample.sprite));
-            fit.opaque = fit.opaque + u64::from(sample.opaque);
-            fit.covered = fit.covered + u64::from(sample.covered);
-            for count in bounded(&mut fit.sprites, [sample.sprite.w, sample.sprite.h]) {
+            fit.opaque += u64::from(sample.opaque);
+            fit.covered += u64::from(sample.covered);
+            if let Some(count) = bounded(&mut fit.sprites, [sample.sprite.w, sample.sprite.h]) {
                 *count += 1;
             }
         }

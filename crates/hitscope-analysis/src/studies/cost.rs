@@ -46,7 +46,7 @@ impl Cost {
         for (index, test) in tests.iter().enumerate() {
             let cycles = cycles(test, tests.get(index + 1));
             self.current = (self.current.0 + 1, self.current.1 + cycles);
-            for totals in bounded(&mut self.by_routine, test.routine.clone()) {
+            if let Some(totals) = bounded(&mut self.by_routine, test.routine.clone()) {
                 *totals = (totals.0 + 1, totals.1 + cycles);
             }
         }
@@ -63,7 +63,7 @@ impl Cost {
                 .collect::<HashSet<_>>()
                 .len()
         });
-        for most in bounded(&mut self.most_tests_by_objects, (objects[0] + objects[1]) as u64) {
+        if let Some(most) = bounded(&mut self.most_tests_by_objects, (objects[0] + objects[1]) as u64) {
             *most = count.max(*most);
         }
         if count > self.busiest.as_ref().map_or(0, |busiest| busiest.0) {

@@ -120,7 +120,7 @@ impl Rates {
                 };
                 series.all.add(interval, tick);
                 for (slots, id) in series.slots.iter_mut().zip(ids) {
-                    for rhythm in bounded(slots, id) {
+                    if let Some(rhythm) = bounded(slots, id) {
                         rhythm.add(interval, tick);
                     }
                 }

@@ -13,10 +13,41 @@ pub(super) struct IdleLoop {
     pub holds_until: u64,
 }
 
+impl IdleLoop {
+    #[inline(always)]
+    pub fn write(&mut self, cell: &mut u8, value: u8) {
+        self.changes |= *cell ^ value;
+        *cell = value;
+    }
+
+    /// Called at each backward jump. Returns the cycle to go on from.
+    #[inline(always)]
+    pub fn skip(&mut self, cpu: &Cpu, mut cycle: u64, next_event: u64) -> u64 {
+        if std::mem::take(&mut self.changes) != 0 {
+            self.registers = 0;
+            return cycle;
+        }
+        let registers = cpu.fingerprint();
+        if registers == self.registers && !cpu.interrupted {
+            let free = next_event.min(self.holds_until).saturating_sub(cycle + 1);
+            let pass = cycle - self.began;
+            cycle += free - free % pass;
+        }
+        *self = Self {
+            registers,
+            began: cycle,
+            changes: 0,
+            holds_until: NEVER,
+        };
+        cycle
+    }
+}
+
 impl Bus {
     #[inline(always)]
     pub(super) fn write_ram(&mut self, address: u16, value: u8) {
-        self.idle.changes |= value ^ std::mem::replace(&mut self.machine.ram[usize::from(address & 0x7FF)], value);
+        self.idle
+            .write(&mut self.machine.ram[usize::from(address & 0x7FF)], value);
     }
 
     /// Something happened that the next pass would not repeat.
@@ -25,32 +56,11 @@ impl Bus {
         self.idle.changes = 1;
     }
 
-    /// Called at each backward jump. Returns the cycle to go on from.
-    #[inline(always)]
-    pub(super) fn skip_if_idle(&mut self, cpu: &Cpu, mut cycle: u64) -> u64 {
-        if std::mem::take(&mut self.idle.changes) != 0 {
-            self.idle.registers = 0;
-            return cycle;
-        }
-        let registers = cpu.fingerprint();
-        if registers == self.idle.registers && !cpu.interrupted {
-            cycle = self.skip_passes(cycle);
-        }
-        self.idle = IdleLoop {
-            registers,
-            began: cycle,
-            changes: 0,
-            holds_until: NEVER,
-        };
-        cycle
-    }
-
     #[inline(never)]
-    fn skip_passes(&self, cycle: u64) -> u64 {
+    pub(super) fn skip_if_idle(&mut self, cpu: &Cpu, cycle: u64) -> u64 {
         if self.plain || !self.stop.is_empty() {
             return cycle;
         }
-        let free = self.next_event.min(self.idle.holds_until).saturating_sub(cycle + 1);
-        cycle + free - free % (cycle - self.idle.began)
+        self.idle.skip(cpu, cycle, self.next_event)
     }
 }

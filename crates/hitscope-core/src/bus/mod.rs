@@ -6,6 +6,7 @@ mod idle;
 mod io;
 mod pins;
 mod schedule;
+mod sprint;
 
 use serde::{Deserialize, Serialize};
 

@@ -1,17 +1,16 @@
-//! The bus as the CPU sees it: the inlined fast path.
+//! The bus as the CPU sees it: one cycle at a time.
 
 use super::Bus;
 use crate::cpu::{Cpu, CpuBus, Lines};
 use crate::hooks::{Access, Stop, Watch};
 
-/// With `WATCHED` false, the checks for read and write hooks compile away.
-pub(crate) struct Pins<'a, const WATCHED: bool> {
+pub(crate) struct Pins<'a> {
     pub bus: &'a mut Bus,
     /// The machine's count, kept here so that it can live in a host register.
     cycle: u64,
 }
 
-impl<'a, const WATCHED: bool> Pins<'a, WATCHED> {
+impl<'a> Pins<'a> {
     #[inline(always)]
     pub fn with<T>(bus: &'a mut Bus, run: impl FnOnce(&mut Self) -> T) -> T {
         let mut pins = Self {
@@ -35,7 +34,7 @@ impl<'a, const WATCHED: bool> Pins<'a, WATCHED> {
     #[inline(always)]
     fn is_quiet(&mut self, kind: Watch, address: u16) -> bool {
         self.cycle += 1;
-        self.cycle < self.bus.next_event && !(WATCHED && self.bus.hooks.watches(kind, address))
+        self.cycle < self.bus.next_event && !self.bus.hooks.watches(kind, address)
     }
 
     /// `kind` is empty for the reads that hooks do not see.
@@ -52,7 +51,7 @@ impl<'a, const WATCHED: bool> Pins<'a, WATCHED> {
                 return value;
             }
         }
-        let watched = WATCHED && !kind.is_empty();
+        let watched = !kind.is_empty();
         self.slowly(|bus| {
             if watched {
                 bus.read_watched(address)
@@ -64,7 +63,6 @@ impl<'a, const WATCHED: bool> Pins<'a, WATCHED> {
 }
 
 impl Bus {
-    #[cold]
     #[inline(never)]
     fn read_watched(&mut self, address: u16) -> u8 {
         let value = self.read_slowly(address);
@@ -72,7 +70,6 @@ impl Bus {
         value
     }
 
-    #[cold]
     #[inline(never)]
     fn write_watched(&mut self, address: u16, value: u8) {
         self.note(Watch::WRITE, address, value);
@@ -100,7 +97,7 @@ impl Bus {
     }
 }
 
-impl<const WATCHED: bool> CpuBus for Pins<'_, WATCHED> {
+impl CpuBus for Pins<'_> {
     #[inline(always)]
     fn fetch(&mut self, address: u16) -> u8 {
         self.read_cycle(Watch::empty(), address, true)
@@ -122,13 +119,7 @@ impl<const WATCHED: bool> CpuBus for Pins<'_, WATCHED> {
             self.bus.machine.open_bus = value;
             self.bus.write_ram(address, value);
         } else {
-            self.slowly(|bus| {
-                if WATCHED {
-                    bus.write_watched(address, value)
-                } else {
-                    bus.write_slowly(address, value)
-                }
-            });
+            self.slowly(|bus| bus.write_watched(address, value));
         }
     }
 

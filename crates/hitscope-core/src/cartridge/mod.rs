@@ -4,6 +4,7 @@ mod banks;
 mod boards;
 mod cheat;
 mod memories;
+mod plain;
 mod rom;
 mod sound;
 mod video;
@@ -11,6 +12,7 @@ mod video;
 pub use boards::{BOARDS, BoardInfo};
 pub(crate) use boards::{Fetch, PpuWait};
 pub use cheat::{Cheat, CheatError};
+pub(crate) use plain::PlainPages;
 pub use rom::{Mirroring, Rom, RomError};
 
 use std::sync::Arc;
@@ -20,12 +22,11 @@ use serde::{Deserialize, Serialize};
 use crate::apu::Mixer;
 use banks::{Banks, CHR_RAM_START, PRG_PAGE, Page, VIDEO_PAGE};
 use boards::{AnyBoard, Board, Senses};
+use plain::PageIndex;
 
 /// An offset in PRG ROM, without the file's header. Unlike a CPU address it names one piece of code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PrgOffset(pub u32);
-
-const NOT_PLAIN_ROM: u32 = 1 << 30;
 
 /// What a board works on.
 #[derive(Clone, Serialize, Deserialize)]
@@ -79,9 +80,8 @@ pub(crate) struct Cartridge {
     board: AnyBoard,
     /// The PPU runs behind the CPU, so it keeps the old pages until it has caught up with a bank switch.
     video: [Page; 12],
-    /// For each page of plain ROM, its offset less its address.
     #[serde(skip)]
-    rom_bias: [u32; 16],
+    pages: PageIndex,
     #[serde(skip)]
     senses: Senses,
     /// The level of PPU A12 that the board last saw, if known.
@@ -112,12 +112,12 @@ impl Cartridge {
             video: chips.map.video,
             chips,
             board,
-            rom_bias: [0; 16],
+            pages: PageIndex::default(),
             senses,
             a12: None,
             cheats: Vec::new(),
         };
-        cartridge.index_rom();
+        cartridge.index_pages();
         cartridge
     }
 
@@ -192,13 +192,13 @@ impl Cartridge {
 
     pub fn reset(&mut self) {
         self.board.reset(&mut self.chips);
-        self.index_rom();
+        self.index_pages();
         self.commit_video();
     }
 
     pub fn map_prg(&mut self, address: u16, offset: PrgOffset) {
         self.chips.map.prg_8k(address & 0xE000, (offset.0 >> 13) as i32);
-        self.index_rom();
+        self.index_pages();
     }
 
     pub fn cheats(&self) -> &[Cheat] {
@@ -207,28 +207,7 @@ impl Cartridge {
 
     pub fn set_cheats(&mut self, cheats: Vec<Cheat>) {
         self.cheats = cheats;
-        self.index_rom();
-    }
-
-    fn index_rom(&mut self) {
-        let special = self.cheats.iter().fold(self.senses.read_pages, |pages, cheat| {
-            pages | 1 << (cheat.address >> 12)
-        });
-        for (index, (bias, page)) in (0..).zip(self.rom_bias.iter_mut().zip(self.chips.map.cpu)) {
-            *bias = match page {
-                Page::Rom(offset) if special >> index & 1 == 0 && index > 5 => offset.wrapping_sub(index * PRG_PAGE),
-                _ => NOT_PLAIN_ROM,
-            };
-        }
-    }
-
-    /// The bounds check doubles as the test for ROM.
-    #[inline(always)]
-    pub fn plain_rom(&self, address: u16) -> Option<u8> {
-        self.chips
-            .prg
-            .get(self.rom_bias[usize::from(address >> 12)].wrapping_add(address.into()) as usize)
-            .copied()
+        self.index_pages();
     }
 
     #[inline]
@@ -288,7 +267,7 @@ impl Cartridge {
     pub fn write_register(&mut self, address: u16, value: u8) {
         self.board.write(&mut self.chips, address, value);
         self.senses = self.board.senses(&self.chips.map.wiring);
-        self.index_rom();
+        self.index_pages();
     }
 
     pub fn run(&mut self, cycle: u64, mixer: &mut Mixer) {

@@ -115,7 +115,7 @@ impl Cpu {
 
     /// The instructions that read one byte and change only registers.
     #[inline(always)]
-    fn apply(&mut self, mnemonic: Mnemonic, value: u8) {
+    pub(super) fn apply(&mut self, mnemonic: Mnemonic, value: u8) {
         use Mnemonic::*;
         match mnemonic {
             Lda => self.set_a(value),

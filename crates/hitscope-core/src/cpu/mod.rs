@@ -4,8 +4,10 @@ mod addressing;
 mod alu;
 mod decode;
 mod execute;
+mod whole;
 
 pub use decode::{Instruction, Mnemonic, Mode};
+pub(crate) use whole::{MOST_CYCLES, PlainBus};
 
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
@@ -162,7 +164,11 @@ impl Cpu {
 
     #[inline(always)]
     fn poll(&self, bus: &impl CpuBus) -> bool {
-        let lines = bus.lines();
+        self.would_take(bus.lines())
+    }
+
+    #[inline(always)]
+    pub fn would_take(&self, lines: Lines) -> bool {
         !lines.is_empty() && (lines.contains(Lines::NMI) || !self.irq_disabled)
     }
 

@@ -87,27 +87,34 @@ pub(super) fn next_column(v: u16) -> u16 {
     columns_on(v, 1)
 }
 
+pub(super) fn next_row(v: u16) -> u16 {
+    if v & FINE_Y != FINE_Y {
+        return v + 0x1000;
+    }
+    let v = v & !FINE_Y;
+    match v >> 5 & 31 {
+        29 => v & !0x03E0 ^ 0x0800,
+        // Rows 30 and 31 are the attribute table; they wrap without changing nametable.
+        31 => v & !0x03E0,
+        _ => v + 0x20,
+    }
+}
+
+pub(super) fn with_column_of(v: u16, t: u16) -> u16 {
+    v & !HORIZONTAL | t & HORIZONTAL
+}
+
 impl Ppu {
     pub(super) fn background_pattern(&self, tile: u8) -> u16 {
         u16::from(self.control.contains(Control::BACKGROUND_HIGH)) << 12 | u16::from(tile) << 4 | self.v >> 12
     }
 
     pub(super) fn next_row(&mut self) {
-        if self.v & FINE_Y != FINE_Y {
-            self.v += 0x1000;
-            return;
-        }
-        self.v &= !FINE_Y;
-        self.v = match self.v >> 5 & 31 {
-            29 => self.v & !0x03E0 ^ 0x0800,
-            // Rows 30 and 31 are the attribute table; they wrap without changing nametable.
-            31 => self.v & !0x03E0,
-            _ => self.v + 0x20,
-        };
+        self.v = next_row(self.v);
     }
 
     pub(super) fn restore_column(&mut self) {
-        self.v = self.v & !HORIZONTAL | self.t & HORIZONTAL;
+        self.v = with_column_of(self.v, self.t);
     }
 
     pub(super) fn restore_row(&mut self) {

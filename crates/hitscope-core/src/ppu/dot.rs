@@ -34,10 +34,18 @@ impl Ppu {
             self.read_buffer = self.last_fetched;
         }
         if self.on_pre_render_line() && self.dot == SKIP_DECISION_DOT {
-            self.skips_dot = self.odd_frame && self.rendering_enabled() && self.region == Region::Ntsc;
+            self.decide_on_short_line();
         }
         self.advance(1, cartridge);
-        // Every other NTSC picture is a dot short, which makes the colour artefacts alternate.
+        self.take_short_line();
+    }
+
+    /// Every other NTSC picture is a dot short, which makes the colour artefacts alternate.
+    pub(super) fn decide_on_short_line(&mut self) {
+        self.skips_dot = self.odd_frame && self.rendering_enabled() && self.region == Region::Ntsc;
+    }
+
+    pub(super) fn take_short_line(&mut self) {
         if self.skips_dot && self.dot == 0 {
             (self.skips_dot, self.dot, self.sprites.late_start) = (false, 1, true);
         }

@@ -1,11 +1,14 @@
-//! The 2C02. `dot` is the chip, one dot at a time; `span` does the same work a stretch of a line at a time.
+//! The 2C02. `dot` is the chip, one dot at a time; `span` does the same work a stretch of a line at a time,
+//! and `strips` and `unseen` many lines at a time.
 
 mod background;
 mod dot;
+mod paint;
 mod predict;
 mod registers;
 mod span;
 mod sprites;
+mod strips;
 mod unseen;
 
 use bitflags::bitflags;
@@ -138,7 +141,7 @@ pub(crate) struct Ppu {
     delays: Delays,
     pub palette: [u8; 32],
     #[serde(skip)]
-    palettes: span::Palettes,
+    palettes: paint::Palettes,
     background: Background,
     pub sprites: Sprites,
     /// Where the last sprite-0 hit of this frame was, for scripts.
@@ -237,23 +240,42 @@ impl Ppu {
 
     /// Runs until `time` dots have passed since power-on.
     pub fn run(&mut self, time: u64, cartridge: &mut Cartridge, picture: &mut Picture, dot_by_dot: bool) {
+        // The last line whose picture dots ran in one span.
+        let mut undisturbed = None;
         while self.time < time {
-            let may_skip =
-                self.dot == 0 && !picture.wanted && !dot_by_dot && time - self.time >= 2 * u64::from(DOTS_PER_LINE);
-            if may_skip && self.skip_line(cartridge) {
-                continue;
-            }
-            if self.dot == 0 && picture.wanted && self.on_visible_line() {
-                let is_shown = self.mask.contains(Mask::BACKGROUND);
-                picture.scrolls[usize::from(self.line)] = is_shown.then_some((self.v, self.fine_x));
-                if usize::from(self.line) == HEIGHT / 2 {
-                    picture.background_patterns = self.background_pattern(0) & 0x1000;
+            if self.dot == 0 && self.on_visible_line() {
+                let follows_undisturbed = undisturbed.is_some_and(|line| line + 1 == self.line);
+                let may_skip = !dot_by_dot && (follows_undisturbed || !picture.wanted);
+                let skipped = if may_skip {
+                    self.skippable_lines(time - self.time, cartridge)
+                } else {
+                    0
+                };
+                if skipped > 0 && picture.wanted {
+                    self.draw_lines(skipped, cartridge, picture);
+                    undisturbed = Some(self.line - 1);
+                    continue;
+                } else if skipped > 0 {
+                    self.skip_lines(skipped, cartridge);
+                } else if picture.wanted {
+                    self.note_scroll(picture);
                 }
             }
             let budget = (time - self.time).min(DOTS_PER_LINE.into()) as u16;
+            let begins_line = self.dot == 1;
             if dot_by_dot || !self.is_settled() || !self.run_span(budget, cartridge, picture) {
                 self.run_dot(cartridge, picture);
+            } else if begins_line {
+                undisturbed = Some(self.line);
             }
+        }
+    }
+
+    fn note_scroll(&self, picture: &mut Picture) {
+        let is_shown = self.mask.contains(Mask::BACKGROUND);
+        picture.scrolls[usize::from(self.line)] = is_shown.then_some((self.v, self.fine_x));
+        if usize::from(self.line) == HEIGHT / 2 {
+            picture.background_patterns = self.background_pattern(0) & 0x1000;
         }
     }
 

@@ -42,7 +42,14 @@ impl Ppu {
             Some(wait) if self.rendering_enabled() => self.earliest_irq(wait),
             _ => u64::MAX,
         };
-        irq.min(self.next_frame_event())
+        // The end of vblank can raise no NMI, and a stop inside the pre-render line would make all of it run dot by dot.
+        let is_in_vblank = self.beam() > (self.region.vblank_line(), 1);
+        let frame_event = if is_in_vblank {
+            self.time_of(LAST_LINE, DOTS_PER_LINE - 1)
+        } else {
+            self.next_frame_event()
+        };
+        irq.min(frame_event)
     }
 
     fn may_fetch_high_patterns(&self) -> bool {
@@ -90,7 +97,10 @@ impl Ppu {
 
     fn earliest_irq(&mut self, wait: PpuWait) -> u64 {
         if !self.on_render_line() {
-            return self.time_of(self.region.pre_render_line(), 0);
+            let waits_for_sprites =
+                matches!(wait, PpuWait::A12Rises(_)) && !self.control.contains(Control::BACKGROUND_HIGH);
+            let first_edge = if waits_for_sprites { 260 } else { 0 };
+            return self.time_of(self.region.pre_render_line(), first_edge);
         }
         // The dots at which the awaited edge can fall.
         let (edges, dots): (u16, &[u16]) = match wait {

@@ -1,70 +1,14 @@
-//! Whole stretches of a line at once, eight pixels to a word. Each leaves exactly the state that its dots would.
+//! Whole stretches of a line at once. Each leaves exactly the state that its dots would.
 
 use super::background::{TileRow, attribute_address, columns_on, next_column, palette_in, tile_address};
 use super::dot::SKIP_DECISION_DOT;
-use super::sprites::BEHIND;
+use super::paint::TILES;
 use super::{DOTS_PER_LINE, Flags, Mask, Picture, Ppu, WIDTH};
 use crate::cartridge::{Cartridge, Fetch};
 
-const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
-/// A line's pixels come from 33 tiles, and a sprite can reach seven pixels past the last.
-const PADDED: usize = 34 * 8;
-
-/// For a bit plane, a word whose byte `i` is $FF where pixel `i` is set.
-static PIXELS: [u64; 256] = {
-    let mut table = [0; 256];
-    let mut index = 0;
-    while index < 256 * 8 {
-        let (plane, pixel) = (index / 8, index % 8);
-        table[plane] |= ((plane as u64 >> (7 - pixel) & 1) * 0xFF) << (pixel * 8);
-        index += 1;
-    }
-    table
-};
-
-/// Four colours as a polynomial in the two plane bits, so that eight pixels are chosen without a lookup.
-#[derive(Clone, Copy, Default)]
-struct Colours([u64; 4]);
-
-/// All eight palettes, kept until palette RAM or the greyscale bit changes.
-#[derive(Clone, Default)]
-pub(super) struct Palettes {
-    made_from: ([u8; 32], u8),
-    colours: [Colours; 8],
-}
-
-impl Colours {
-    fn new([backdrop, one, two, three]: [u8; 4]) -> Self {
-        Self(
-            [backdrop, backdrop ^ one, backdrop ^ two, backdrop ^ one ^ two ^ three]
-                .map(|term| u64::from(term) * EACH_BYTE),
-        )
-    }
-
-    #[inline(always)]
-    fn paint(&self, planes: [u8; 2]) -> u64 {
-        let [low, high] = planes.map(|plane| PIXELS[usize::from(plane)]);
-        self.0[0] ^ low & self.0[1] ^ high & (self.0[2] ^ low & self.0[3])
-    }
-}
-
-#[inline(always)]
-fn word(line: &[u8; PADDED], at: usize) -> u64 {
-    u64::from_le_bytes(*line[at..].first_chunk().expect("the line is padded"))
-}
-
-#[inline(always)]
-fn set_word(line: &mut [u8; PADDED], at: usize, value: u64) {
-    line[at..at + 8].copy_from_slice(&value.to_le_bytes());
-}
-
-/// Eight bits of a line that is kept a bit to a pixel, leftmost first.
-fn bits_at(byte: impl Fn(usize) -> u8, at: usize) -> u8 {
-    (u16::from_be_bytes([byte(at / 8), byte(at / 8 + 1)]) << (at % 8) >> 8) as u8
-}
-
 impl Ppu {
     /// Runs a stretch of at most `budget` dots, if one starts here.
+    #[inline(never)]
     pub(super) fn run_span(&mut self, budget: u16, cartridge: &mut Cartridge, picture: &mut Picture) -> bool {
         if !self.is_rendering() {
             return self.run_blank(budget, cartridge, picture);
@@ -85,6 +29,12 @@ impl Ppu {
                 self.advance(1, cartridge);
             }
             258 if budget >= DOTS_PER_LINE - 258 && self.on_visible_line() => self.run_blanking_dots(cartridge),
+            258 if budget >= DOTS_PER_LINE - 258 && !cartridge.sees_fetches() => {
+                self.restore_row();
+                self.decide_on_short_line();
+                self.run_blanking_dots(cartridge);
+                self.take_short_line();
+            }
             _ => return false,
         }
         true
@@ -215,102 +165,39 @@ impl Ppu {
         }
     }
 
-    #[cold]
-    fn remake_palettes(&mut self) {
-        let made_from @ (ram, mask) = (self.palette, self.colour_mask());
-        let colours = |palette: usize| {
-            Colours::new([0, palette * 4 + 1, palette * 4 + 2, palette * 4 + 3].map(|entry| ram[entry] & mask))
-        };
-        self.palettes = Palettes {
-            made_from,
-            colours: std::array::from_fn(colours),
-        };
-    }
-
     /// `rows` has the fetched tiles from index 2 on; the first two are still in the shift registers.
     fn draw_line(&mut self, rows: &mut [TileRow; 34], picture: &mut Picture) {
-        if self.palettes.made_from != (self.palette, self.colour_mask()) {
-            self.remake_palettes();
-        }
-        let shifters = &self.background;
-        rows[0].planes = shifters.planes.map(|plane| (plane >> 8) as u8);
-        rows[1] = TileRow {
-            tile: 0,
-            palette: shifters.palette_latch,
-            planes: shifters.planes.map(|plane| plane as u8),
-        };
-        let scroll = usize::from(self.fine_x);
-        if !self.mask.contains(Mask::BACKGROUND_LEFT) {
-            rows[0].planes = [0, 0];
-            rows[1].planes = rows[1].planes.map(|plane| plane & 0xFF >> scroll);
-        }
-        let shown = if self.mask.contains(Mask::BACKGROUND) {
-            &*rows
-        } else {
-            &[TileRow::CLEAR; 34]
-        };
-
-        let palettes = &self.palettes.colours;
-        let mut line = [0; PADDED];
-        for (pixels, row) in line.as_chunks_mut().0.iter_mut().zip(&shown[..33]) {
-            *pixels = palettes[usize::from(row.palette & 3)].paint(row.planes).to_le_bytes();
-        }
-        // The first tile's palette bits are in shift registers too, and may differ from pixel to pixel.
-        let [low, high] = shifters.palette_planes;
-        let selections = [!low & !high, low & !high, !low & high, low & high];
-        let first = selections
-            .iter()
-            .zip(palettes)
-            .map(|(&at, colours)| PIXELS[usize::from(at)] & colours.paint(shown[0].planes));
-        set_word(&mut line, 0, first.fold(0, |all, some| all | some));
-
-        if self.mask.contains(Mask::SPRITES) {
-            self.draw_sprites(&mut line, shown);
-        }
-        let start = usize::from(self.line) * WIDTH;
-        picture.indices[start..][..WIDTH].copy_from_slice(&line[scroll..][..WIDTH]);
-        picture.emphasis[start..][..WIDTH].fill(self.emphasis());
-    }
-
-    fn draw_sprites(&mut self, line: &mut [u8; PADDED], background: &[TileRow; 34]) {
-        let mut taken = [0; 35];
-        for (index, unit) in self
-            .sprites
-            .units
-            .iter()
-            .enumerate()
-            .filter(|(_, unit)| unit.planes != [0, 0])
-        {
-            let x = if unit.counting { usize::from(unit.x) } else { 0 };
-            let at = x + usize::from(self.fine_x & 7);
-            let mut solid = unit.planes[0] | unit.planes[1];
-            if x < 8 && !self.mask.contains(Mask::SPRITES_LEFT) {
-                solid &= (0xFF_u16 >> (8 - x)) as u8;
+        self.refresh_palettes();
+        let mut line = self.palettes.blank_line();
+        if self.mask.contains(Mask::BACKGROUND) {
+            let shifters = &self.background;
+            rows[0].planes = shifters.planes.map(|plane| (plane >> 8) as u8);
+            rows[1].planes = shifters.planes.map(|plane| plane as u8);
+            rows[1].palette = shifters.palette_latch;
+            for (column, row) in rows[..TILES].iter().enumerate() {
+                line.set_tile(column, self.palettes.background(row.palette), row.planes);
             }
-            let over_background =
-                solid & bits_at(|column| background[column].planes[0] | background[column].planes[1], at);
-            let hit_x = x + over_background.leading_zeros() as usize;
-            if index == 0 && self.sprites.zero_here && over_background != 0 && hit_x < 255 && self.hit_pixel.is_none() {
-                self.hit_pixel = Some((hit_x as u8, self.line as u8));
+            // The first tile's palette bits are in shift registers too, and may differ from pixel to pixel.
+            let [low, high] = shifters.palette_planes;
+            for (palette, chosen) in [(1, low & !high), (2, !low & high), (3, low & high)] {
+                line.overpaint(0, chosen, self.palettes.background(palette).paint(rows[0].planes));
+            }
+            self.hide_left_background(&mut line);
+        }
+        if self.mask.contains(Mask::SPRITES) {
+            if self.sprites.zero_here
+                && self.hit_pixel.is_none()
+                && let Some(x @ 0..255) = self.first_overlap(&line, &self.sprites.units[0])
+            {
+                self.hit_pixel = Some((x as u8, self.line as u8));
                 self.flags |= Flags::SPRITE_ZERO;
             }
-            // A sprite behind the background still hides the sprites after it.
-            let hidden = bits_at(|column| taken[column], at)
-                | if unit.attributes & BEHIND != 0 {
-                    over_background
-                } else {
-                    0
-                };
-            let [left, right] = (u16::from(solid) << (8 - at % 8)).to_be_bytes();
-            taken[at / 8] |= left;
-            taken[at / 8 + 1] |= right;
-            let shown = PIXELS[usize::from(solid & !hidden)];
-            let colours = self.palettes.colours[4 + usize::from(unit.attributes & 3)].paint(unit.planes);
-            set_word(line, at, word(line, at) & !shown | colours & shown);
+            self.draw_sprites(&mut line, &self.sprites.units);
         }
+        self.show_line(&line, self.line.into(), picture);
     }
 
-    /// Dots 258-340 of a visible line: the next line's sprites and first two tiles.
+    /// Dots 258-340: the next line's sprites and first two tiles.
     fn run_blanking_dots(&mut self, cartridge: &mut Cartridge) {
         let (watched, sees_fetches) = (cartridge.watches_ppu(), cartridge.sees_fetches());
         (self.sprites.address, self.sprites.zero_here) = (0, self.sprites.zero_next);

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Control, Ppu};
+use super::{Control, HEIGHT, Ppu};
+use crate::cartridge::Cartridge;
 
 pub(super) const BEHIND: u8 = 0x20;
 const FLIP_X: u8 = 0x40;
@@ -16,6 +17,13 @@ pub(super) struct Unit {
     pub counting: bool,
     pub attributes: u8,
     pub planes: [u8; 2],
+}
+
+impl Unit {
+    /// The x of its first pixel, as a line begins.
+    pub fn start(&self) -> usize {
+        if self.counting { self.x.into() } else { 0 }
+    }
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -99,25 +107,25 @@ impl Sprites {
         self.secondary_address < 32 && self.damaged_row.is_none_or(|row| row < 32)
     }
 
+    #[inline]
     pub(super) fn coverage(&mut self, height: u16) -> &[u64; 256] {
         if self.coverage.height != height {
-            self.coverage = Coverage {
-                height,
-                lines: [0; 256],
-            };
-            for (index, sprite) in self.oam.chunks_exact(4).enumerate() {
-                for line in self
-                    .coverage
-                    .lines
-                    .iter_mut()
-                    .skip(sprite[0].into())
-                    .take(height.into())
-                {
-                    *line |= 1 << index;
-                }
-            }
+            self.find_coverage(height);
         }
         &self.coverage.lines
+    }
+
+    #[inline(never)]
+    fn find_coverage(&mut self, height: u16) {
+        self.coverage.height = height;
+        self.coverage.lines.fill(0);
+        for (index, sprite) in self.oam.chunks_exact(4).enumerate() {
+            let top = usize::from(sprite[0]);
+            let bottom = (top + usize::from(height)).min(HEIGHT);
+            for line in &mut self.coverage.lines[top.min(bottom)..bottom] {
+                *line |= 1 << index;
+            }
+        }
     }
 
     pub(super) fn apply_damage(&mut self) {
@@ -264,7 +272,29 @@ impl Ppu {
     /// The address of the low plane of the sprite in a slot of secondary OAM.
     pub(super) fn sprite_pattern(&self, slot: usize) -> u16 {
         let [y, tile, attributes, _] = self.sprites.secondary.as_chunks().0[slot];
-        let row = self.row_in_sprite(y) ^ if attributes & FLIP_Y != 0 { 15 } else { 0 };
+        self.pattern_of_row(tile, attributes, self.row_in_sprite(y))
+    }
+
+    /// What the fetches of `line` leave in a unit, for a sprite that covers that line.
+    #[inline]
+    pub(super) fn unit_for(&self, [y, tile, attributes, x]: [u8; 4], line: u16, cartridge: &Cartridge) -> Unit {
+        let pattern = self.pattern_of_row(tile, attributes, line - u16::from(y));
+        let page = cartridge.video_page(pattern);
+        let at = usize::from(pattern & 0x3F7);
+        let mut planes = [page[at], page[at | 8]];
+        if attributes & FLIP_X != 0 {
+            planes = planes.map(u8::reverse_bits);
+        }
+        Unit {
+            x,
+            counting: true,
+            attributes,
+            planes,
+        }
+    }
+
+    fn pattern_of_row(&self, tile: u8, attributes: u8, row: u16) -> u16 {
+        let row = row ^ if attributes & FLIP_Y != 0 { 15 } else { 0 };
         let tile = u16::from(tile);
         if self.control.contains(Control::TALL_SPRITES) {
             (tile & 1) << 12 | (tile & 0xFE) << 4 | (row & 8) << 1 | row & 7

@@ -6,30 +6,42 @@ use super::{Control, DOTS_PER_LINE, Flags, HEIGHT, Ppu};
 use crate::cartridge::Cartridge;
 
 impl Ppu {
-    /// The caller must go on to run the whole of the next line.
-    pub(super) fn skip_line(&mut self, cartridge: &mut Cartridge) -> bool {
+    /// How many lines can be skipped from here on, if `dots` are to be run. A whole line must follow the last.
+    pub(super) fn skippable_lines(&mut self, dots: u64, cartridge: &Cartridge) -> usize {
         let sprites = &self.sprites;
+        let may_hit = self.hit_pixel.is_none();
         let is_usual = sprites.address == 0 && sprites.damaged_row.is_none() && self.is_settled();
-        let renders = self.rendering_enabled() && usize::from(self.line) + 1 < HEIGHT;
-        if !is_usual || !renders || cartridge.sees_fetches() || sprites.zero_here && self.hit_pixel.is_none() {
-            return false;
+        let renders = self.rendering_enabled() && self.on_visible_line();
+        if !is_usual || !renders || cartridge.sees_fetches() || sprites.zero_here && may_hit {
+            return 0;
         }
-        let covering = self.sprites.coverage(self.sprite_height())[usize::from(self.line)];
-        if covering & 1 != 0 && self.hit_pixel.is_none()
-            || covering.count_ones() >= 8 && !self.flags.contains(Flags::OVERFLOW)
-        {
-            return false;
-        }
-        if cartridge.watches_ppu() {
-            self.show_a12(covering, cartridge);
-        }
-        self.next_row();
-        self.restore_column();
-        (self.v, self.sprites.zero_here) = (columns_on(self.v, 2), false);
-        self.advance(DOTS_PER_LINE, cartridge);
-        true
+        let first = usize::from(self.line);
+        let whole_lines = (dots / u64::from(DOTS_PER_LINE)) as usize;
+        let end = (first + whole_lines.saturating_sub(1)).min(HEIGHT - 1);
+        let may_overflow = !self.flags.contains(Flags::OVERFLOW);
+        let may_set_a_flag = |&covering: &u64| {
+            covering != 0 && (may_hit && covering & 1 != 0 || may_overflow && covering.count_ones() >= 8)
+        };
+        let coverage = &self.sprites.coverage(self.sprite_height())[first..end];
+        coverage.iter().position(may_set_a_flag).unwrap_or(coverage.len())
     }
 
+    pub(super) fn skip_lines(&mut self, lines: usize, cartridge: &mut Cartridge) {
+        for _ in 0..lines {
+            if cartridge.watches_ppu() {
+                let covering = self.sprites.coverage(self.sprite_height())[usize::from(self.line)];
+                self.show_a12(covering, cartridge);
+            }
+            self.next_row();
+            self.line += 1;
+            self.time += u64::from(DOTS_PER_LINE);
+        }
+        self.restore_column();
+        self.v = columns_on(self.v, 2);
+        self.sprites.zero_here = false;
+    }
+
+    #[inline(never)]
     fn show_a12(&self, mut covering: u64, cartridge: &mut Cartridge) {
         let (name, pattern) = (tile_address(self.v), self.background_pattern(0));
         let mut show = |address: u16, dot: u64| cartridge.see_address(address, self.time + dot);

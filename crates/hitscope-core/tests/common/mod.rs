@@ -38,7 +38,7 @@ pub fn image(mapper: u16, submapper: u8, chr_rom: bool, program: &[u8]) -> Vec<u
         if chr_rom { 32 } else { 0 },
         (mapper << 4) as u8,
         mapper as u8 & 0xF0 | 8,
-        submapper << 4,
+        submapper << 4 | (mapper >> 8) as u8,
         0,
         7,
         if chr_rom { 0 } else { 9 },

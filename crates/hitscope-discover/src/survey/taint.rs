@@ -153,7 +153,7 @@ impl Taint {
     pub fn follow(&mut self, step: &Step, console: &Console) -> Option<(Shadow, u8)> {
         let operand = self.at(step.address);
         let mut store = |shadow| {
-            for cell in step.address.and_then(cell_of) {
+            if let Some(cell) = step.address.and_then(cell_of) {
                 self.cells[cell] = (self.epoch, shadow);
             }
         };
@@ -162,7 +162,7 @@ impl Taint {
             Flow::Pull => self.registers[A] = operand,
             Flow::Store(register) => {
                 let shadow = &mut self.registers[register];
-                for cell in step.address.and_then(cell_of) {
+                if let Some(cell) = step.address.and_then(cell_of) {
                     shadow.lead_with(cell);
                 }
                 store(*shadow)

@@ -58,7 +58,7 @@ impl Trail {
         }
         self.past.push_back(now);
         self.count += 1;
-        for runs in self.runs.get_mut(slot(site)) {
+        if let Some(runs) = self.runs.get_mut(slot(site)) {
             *runs = runs.saturating_add(1);
         }
         let change = depth_change(console.peek(site.pc));

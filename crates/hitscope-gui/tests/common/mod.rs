@@ -117,7 +117,7 @@ pub fn peek(window: &Window, label: &str) -> u8 {
 }
 
 pub fn wait_for(window: &mut Window, done: impl Fn(&Window) -> bool) {
-    for _ in 0..18_000 {
+    for _ in 0..6000 {
         if done(window) {
             return;
         }

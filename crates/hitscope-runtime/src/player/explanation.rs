@@ -7,6 +7,8 @@ use crate::timeline::{Incident, Pair};
 
 /// Shapes that overlap by more than this cannot have missed.
 const LONGEST_ESCAPE: i32 = 512;
+/// Games test some pairs only every few frames, so a contact goes on through a pause of this many.
+const LONGEST_PAUSE: u64 = 4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Explanation {
@@ -51,7 +53,10 @@ impl Explanation {
         let mut earlier = hits.iter().rev().filter(|test| effects.of(test) == effect);
         let mut first = earlier.next()?;
         for test in earlier {
-            if test.routine == first.routine && test.b.object == first.b.object && first.frame - test.frame <= 4 {
+            if test.routine == first.routine
+                && test.b.object == first.b.object
+                && first.frame - test.frame <= LONGEST_PAUSE
+            {
                 first = test;
             }
         }
@@ -134,6 +139,7 @@ impl Player {
             })
         };
         let (frame, pair) = hurt.or_else(heeded)?;
+
         let effect = effect_of(&pair);
         self.seek(frame);
         let is_it = |test: &Test| test.hit && test.routine == pair.routine && test.a.object == pair.objects[0];
