@@ -1,62 +1,22 @@
 //! Random programs on every board, run with all shortcuts and with none. Nothing may differ.
 
 mod common;
+mod programs;
 
 use common::*;
-use hitscope_core::{BOARDS, Console, Outputs, PowerOn, Region, Rom, Watch};
-
-/// Writes random values to registers at random dots, keeps what it reads back, and sometimes waits as games do.
-fn random_program(dice: &mut Dice) -> Vec<u8> {
-    let mut code = [store(0x2001, 0x1E), store(0x4015, 0x1F)].concat();
-    let calm = dice.below(2) == 0;
-    while code.len() < 900 {
-        match dice.below(14) {
-            0 | 1 => code.extend(store(0x2000 + dice.below(8) as u16, dice.byte())),
-            2 => code.extend(store(0x2001, dice.byte() | if dice.below(4) > 0 { 0x18 } else { 0 })),
-            3 => code.extend(store(0x4000 + dice.below(0x18) as u16, dice.byte())),
-            4 | 5 => code.extend(store(
-                [0x5100, 0x5200, 0x7EF0, 0x8000, 0x9000, 0xA000, 0xC000, 0xE000, 0xF000][dice.below(9)]
-                    + dice.below(16) as u16,
-                dice.byte(),
-            )),
-            6 => code.extend([0xAD, [2, 2, 4, 7][dice.below(4)], 0x20, 0x8D, dice.byte(), 0x03]),
-            7 => code.extend([0xAD, 0x15, 0x40, 0x85, dice.byte() & 0x7F, 0x58]),
-            8 => code.extend(store(0x4014, 2)),
-            9 => code.extend([0xA9, 0xE0, 0x2C, 0x02, 0x20, 0xF0, 0xFB]), // Until any flag of $2002 is set.
-            // Sets an MMC3's line counter going.
-            10 => code.extend(
-                [
-                    store(0xC000, dice.byte() >> dice.below(6)),
-                    store(0xC001, 0),
-                    store(0xE001, 0),
-                ]
-                .concat(),
-            ),
-            _ => code.extend([
-                0xA0,
-                1 + dice.below(if calm { 6 } else { 1 }) as u8,
-                0xA2,
-                dice.byte(),
-                0xCA,
-                0xD0,
-                0xFD,
-                0x88,
-                0xD0,
-                0xF8,
-            ]),
-        }
-    }
-    code.push(0x4C);
-    code.extend(ORIGIN.to_le_bytes());
-    code
-}
+use hitscope_core::{BOARDS, Console, Outputs, PowerOn, Region, Rom, Stop, Watch};
+use programs::Program;
 
 fn random_console(mapper: u16, seed: u64) -> Console {
+    console_running(programs::registers, mapper, seed)
+}
+
+fn console_running(program: Program, mapper: u16, seed: u64) -> Console {
     let dice = &mut Dice::new(seed << 16 | u64::from(mapper));
     // Odd seeds try the other submappers, and CHR RAM.
     let submapper = if seed.is_multiple_of(2) { 0 } else { dice.below(6) as u8 };
     let has_chr_rom = seed.is_multiple_of(2) || dice.below(2) == 0;
-    let mut file = image(mapper, submapper, has_chr_rom, &random_program(dice));
+    let mut file = image(mapper, submapper, has_chr_rom, &program(dice));
     let patterns: Vec<u8> = (0..4001).map(|_| dice.byte() & dice.byte()).collect();
     for (byte, pattern) in file[16 + 0x80000..].iter_mut().zip(patterns.iter().cycle()) {
         *byte = *pattern;
@@ -129,14 +89,56 @@ fn cases() -> impl Iterator<Item = (u16, u64)> {
 
 #[test]
 fn shortcuts_change_no_pixel_sample_flag_or_bus_access() {
+    compare_with_reference(programs::registers);
+}
+
+#[test]
+fn whole_instructions_equal_their_cycles() {
+    compare_with_reference(programs::opcodes);
+}
+
+#[test]
+fn strips_of_the_picture_equal_their_dots() {
+    compare_with_reference(programs::calm_frames);
+}
+
+#[test]
+fn watches_stop_both_paths_at_the_same_moments() {
+    let mut stops_seen = Stop::empty();
+    for seed in 0..20 {
+        let dice = &mut Dice::new(seed);
+        let mut fast = console_running(programs::opcodes, 4, seed);
+        let mut reference = console_running(programs::opcodes, 4, seed);
+        reference.use_reference_path();
+        for _ in 0..30 {
+            let address = [0, 0x300, 0x6000, ORIGIN][dice.below(4)] + dice.below(0x200) as u16;
+            let kind = [Watch::READ, Watch::WRITE, Watch::EXEC][dice.below(3)];
+            let level = Some(dice.byte());
+            for console in [&mut fast, &mut reference] {
+                console.watch(address..=address, kind);
+                console.watch_return(level);
+            }
+        }
+        while fast.frame() < 4 {
+            let stop = fast.run();
+            assert_eq!(stop, reference.run(), "seed {seed}");
+            assert_eq!(fast.cycle(), reference.cycle(), "seed {seed}");
+            assert_eq!(fast.accesses(), reference.accesses(), "seed {seed}");
+            stops_seen |= stop;
+        }
+    }
+    assert!(stops_seen.contains(Stop::EXEC | Stop::ACCESS | Stop::RETURN));
+}
+
+fn compare_with_reference(program: Program) {
     for (mapper, seed) in cases() {
-        let [mut fast, mut blind, mut reference] = [(); 3].map(|()| random_console(mapper, seed));
+        let [mut fast, mut blind, mut reference] = [(); 3].map(|()| console_running(program, mapper, seed));
         blind.set_outputs(Outputs::NONE);
         reference.use_reference_path();
         for _ in 0..10 {
-            [&mut fast, &mut blind, &mut reference]
-                .into_iter()
-                .for_each(Console::run_frame);
+            for console in [&mut fast, &mut blind, &mut reference] {
+                console.run_frame();
+            }
             assert_same(&mut fast, &mut reference, &format!("mapper {mapper}, seed {seed}"));
             assert_same(
                 &mut blind,
@@ -148,6 +150,13 @@ fn shortcuts_change_no_pixel_sample_flag_or_bus_access() {
                 "the sound of mapper {mapper}, seed {seed}"
             );
             let (ours, theirs) = (fast.picture(), reference.picture());
+            for line in 0..240 {
+                assert_eq!(
+                    ours.scroll(line),
+                    theirs.scroll(line),
+                    "mapper {mapper}, seed {seed}, line {line}"
+                );
+            }
             let wrong = (0..ours.indices.len())
                 .find(|&at| (ours.indices[at], ours.emphasis[at]) != (theirs.indices[at], theirs.emphasis[at]));
             assert_eq!(

@@ -1,6 +1,7 @@
 //! Plays again, and keeps the console as it was at the moments that the survey chose.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use anyhow::Result;
 use hitscope_core::{Console, Snapshot};
@@ -16,7 +17,7 @@ const RUN_UP: u64 = 4;
 
 /// The console at a test's entry.
 pub struct Sample {
-    pub state: Snapshot,
+    pub state: Arc<Snapshot>,
     pub first: Comparison,
     /// By object and axis, the bytes that hold its position and the sign with which they do.
     pub holders: [[Vec<(Place, i32)>; 2]; 2],
@@ -35,7 +36,7 @@ pub struct Entry {
 }
 
 /// The moment with its positions taken as bytes and, if they may be, as fixed-point words.
-fn samples(console: &mut Console, taint: &Taint, survey: &Survey, moment: &Moment) -> Vec<Sample> {
+fn samples(state: &Arc<Snapshot>, taint: &Taint, survey: &Survey, moment: &Moment) -> Vec<Sample> {
     let Moment {
         first,
         second_cells,
@@ -62,7 +63,7 @@ fn samples(console: &mut Console, taint: &Taint, survey: &Survey, moment: &Momen
     };
     let holders = cells.each_ref().map(|object| object.each_ref().map(holders_of));
     let bytes = Sample {
-        state: console.snapshot(),
+        state: state.clone(),
         first,
         holders,
         differences,
@@ -121,9 +122,12 @@ pub fn capture(replay: &Replay, survey: &Survey, progress: &Progress) -> Result<
             continue;
         }
         loop {
+            // Many candidates share a moment, and so one copy of the console.
+            let mut state = None;
             let due = wanted.get(&console.cycle()).into_iter().flatten();
             for &(index, rank, site, is_late, moment) in due.filter(|wanted| wanted.4.frame.abs_diff(frame) <= 1) {
-                let samples = samples(&mut console, &taint, survey, moment).into_iter();
+                let state = state.get_or_insert_with(|| Arc::new(console.snapshot()));
+                let samples = samples(state, &taint, survey, moment).into_iter();
                 taken.extend(samples.map(|sample| (index, rank, site, is_late, sample)));
             }
             let follow = |console: &Console, step: &Step| {

@@ -4,7 +4,7 @@
 //! 2. `capture` keeps such moments, and `region` moves an object in each (`experiment`) to find the code that only a hit reaches.
 //! 3. `measure` finds how each byte that the test reads (`symbolic`) moves its edges, and `model` checks that on other moments;
 //!    `modelling` takes a candidate through those steps.
-//! 4. `observe`, `camera` and `placement` put the shapes on their sprites, and `control` tells which is the player.
+//! 4. `observe`, `scrolling`, `camera` and `placement` put the shapes on their sprites, and `control` tells which is the player.
 //! 5. `script` and `writing` put it all down as Lua, and `trial` runs that against the game's verdicts.
 //! 6. `meaning` forces verdicts the other way, to see what a hit does.
 //!
@@ -27,6 +27,7 @@ mod placement;
 mod region;
 mod result;
 mod script;
+mod scrolling;
 mod stretches;
 mod survey;
 mod switch;
@@ -45,6 +46,7 @@ use hitscope_probe::{Subject, TerrainLearner};
 use hitscope_runtime::{Progress, Replay};
 use rayon::prelude::*;
 pub use result::{Discovery, Routine, Study, Unexplained};
+use scrolling::Cameras;
 use survey::Survey;
 use survey::taint::Reach;
 
@@ -87,8 +89,10 @@ pub fn study(replay: &Replay, progress: &Progress) -> Result<Study> {
 
 fn routines_with_meanings(replay: &Replay, player: Option<&Subject>, progress: &Progress) -> Result<Discovery> {
     let mut found = Discovery::empty(replay);
-    for stretch in stretches::choose(replay, progress)? {
-        let more = search(&stretch, progress)?;
+    let stretches = stretches::choose(replay, progress)?;
+    let cameras = Cameras::of(&stretches, progress)?;
+    for stretch in &stretches {
+        let more = search(stretch, &cameras, progress)?;
         let new: Vec<Routine> = more
             .routines
             .into_iter()
@@ -110,7 +114,7 @@ fn routines_with_meanings(replay: &Replay, player: Option<&Subject>, progress: &
     Ok(found)
 }
 
-fn search(replay: &Replay, progress: &Progress) -> Result<Discovery> {
+fn search(replay: &Replay, cameras: &Cameras, progress: &Progress) -> Result<Discovery> {
     let frames = replay.frames().count() as u64;
     progress.add_work(frames * (2 + objects::PASSES));
     // The longer reach finds games that test last frame's boxes, but confuses positions in others.
@@ -118,8 +122,8 @@ fn search(replay: &Replay, progress: &Progress) -> Result<Discovery> {
     let surveys = reaches.par_iter().map(|&reach| Survey::of(replay, reach, progress));
     let surveys: Vec<Survey> = surveys.collect::<Result<_>>()?;
     let (objects, tiles) = rayon::join(
-        || objects::find(replay, &surveys, progress),
-        || tiles::find(replay, &surveys, progress),
+        || objects::find(replay, &surveys, cameras, progress),
+        || tiles::find(replay, &surveys, cameras, progress),
     );
     let mut found = objects?;
     for (site, calls, outcome) in tiles? {

@@ -28,8 +28,9 @@ impl Edges {
         f64::from(self.right) / f64::from(self.tried.max(1))
     }
 
+    /// Two failures are assumed, so that the four edges of a single moment prove nothing.
     pub fn confidence(self) -> f64 {
-        f64::from(self.right) / f64::from(self.tried + 1)
+        f64::from(self.right) / f64::from(self.tried + 2)
     }
 }
 
@@ -57,6 +58,8 @@ pub struct Model {
     pub outline: Outline,
     pub open: Option<OpenSide>,
     pub edges: Edges,
+    /// The pixels in one unit of the game's positions.
+    pub cell_size: i32,
 }
 
 /// Where an object begins along one axis, and how far it reaches.
@@ -109,6 +112,18 @@ impl Model {
             start: value(&starts[object]),
             size: value(&sizes[object]),
         })
+    }
+
+    /// The same test, for a game that counts in cells of `pixels` each way.
+    pub fn scaled(&self, pixels: i32) -> Self {
+        let mut scaled = self.clone();
+        for spans in &mut scaled.axes {
+            for sum in spans.starts.iter_mut().chain(&mut spans.sizes) {
+                *sum = Sum::default().plus(sum, pixels);
+            }
+        }
+        scaled.cell_size = pixels;
+        scaled
     }
 
     /// The register or byte that is the whole of a sum, apart from a constant.

@@ -9,7 +9,9 @@ use rayon::prelude::*;
 use crate::capture::{self, Entry};
 use crate::control::Steering;
 use crate::model::Model;
+use crate::placement::Surroundings;
 use crate::region::Sides;
+use crate::scrolling::Cameras;
 use crate::survey::{Candidate, Seen, Survey};
 use crate::{Discovery, Routine, Unexplained, modelling, observe, placement, trial};
 
@@ -29,9 +31,10 @@ struct Search<'a> {
     /// Each survey with its candidates' entries.
     captured: Vec<(&'a Survey, Vec<Vec<Entry>>)>,
     steering: Steering,
+    cameras: &'a Cameras,
 }
 
-pub fn find(replay: &Replay, surveys: &[Survey], progress: &Progress) -> Result<Discovery> {
+pub fn find(replay: &Replay, surveys: &[Survey], cameras: &Cameras, progress: &Progress) -> Result<Discovery> {
     let captures = surveys
         .par_iter()
         .map(|survey| Ok((survey, capture::capture(replay, survey, progress)?)));
@@ -41,6 +44,7 @@ pub fn find(replay: &Replay, surveys: &[Survey], progress: &Progress) -> Result<
         progress,
         captured: captured?,
         steering: steering?,
+        cameras,
     };
     let found = search.round(Sides::Four)?;
     if !found.routines.is_empty() {
@@ -68,9 +72,13 @@ impl<'a> Search<'a> {
             .zip(&observations)
             .filter(|(_, seen)| seen.calls <= most_calls)
             .map(|((model, survey), seen)| {
-                let placement = placement::place(model, seen, &survey.positions, &self.steering);
-                placement
-                    .map(|placement| Routine::of_objects(model, &placement, seen.calls))
+                let surroundings = Surroundings {
+                    positions: &survey.positions,
+                    steering: &self.steering,
+                    cameras: self.cameras,
+                };
+                placement::place(model, seen, &surroundings)
+                    .map(|(model, placement)| Routine::of_objects(&model, &placement, seen.calls))
                     .ok_or((model, seen.calls))
             });
         let (placed, adrift): (Vec<_>, Vec<_>) = placed.collect::<Vec<_>>().into_iter().partition(Result::is_ok);

@@ -15,6 +15,7 @@ const MOST_CALLS_KEPT: usize = 400;
 /// The most cycles from a test's entry to its first comparison.
 const LONGEST_APPROACH: u64 = 2000;
 
+#[derive(Clone)]
 pub struct Call {
     /// By axis and object.
     pub spans: [[Extent; 2]; 2],
@@ -52,7 +53,7 @@ impl Call {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Observations {
     pub calls: u64,
     pub kept: Vec<Call>,
@@ -69,6 +70,16 @@ impl Observations {
         self.changes
             .get(&byte)
             .is_none_or(|changes| changes * 4 <= self.followed)
+    }
+
+    /// As `Model::scaled`.
+    pub fn scaled(&self, pixels: i32) -> Self {
+        let mut scaled = self.clone();
+        for extent in scaled.kept.iter_mut().flat_map(|call| call.spans.as_flattened_mut()) {
+            extent.start *= pixels;
+            extent.size *= pixels;
+        }
+        scaled
     }
 
     pub fn see(&mut self, own: Option<&Comparison>, call: impl FnOnce(&Comparison) -> Call) {

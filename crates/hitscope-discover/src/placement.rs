@@ -6,12 +6,16 @@ use crate::camera::{self, Fit};
 use crate::control::Steering;
 use crate::model::{Extent, Model, Outline};
 use crate::observe::{Call, Observations};
+use crate::scrolling::Cameras;
 use crate::survey::positions::{LARGEST_OBJECT, Positions};
 use crate::symbolic::{Place, Source};
 
 /// How far, in pixels, a box's middle may be from where it usually is among its sprites.
 const TOLERANCE: i32 = 6;
 const LEAST_ON_SPRITES: f64 = 0.5;
+/// Of a grid: the sizes of its cells, and the most cells that two objects span between them.
+const CELL_SIZES: [i32; 2] = [8, 16];
+const MOST_CELLS: i32 = 4;
 
 /// How a pair's total size is shared.
 #[derive(Clone, Copy, PartialEq)]
@@ -100,7 +104,7 @@ impl Split {
     }
 }
 
-fn fit_axis(split: Split, seen: &Observations, axis: usize) -> Fit {
+fn fit_axis(split: Split, seen: &Observations, axis: usize, cameras: &Cameras) -> Fit {
     let calls = &seen.kept;
     let error = |object: usize, call: &Call| {
         let shape = split.apply(call.spans[axis])[object];
@@ -130,6 +134,7 @@ fn fit_axis(split: Split, seen: &Observations, axis: usize) -> Fit {
         &errors.collect::<Vec<_>>(),
         TOLERANCE.max(slack[0].max(slack[1]).min(2 * TOLERANCE)),
         seen,
+        &cameras.0[axis],
     );
     // Boxes of their own that already sit on their sprites are where the game means them.
     if matches!(split, Split::Own | Split::Round(_)) && fit.share_unmoved >= fit.share * 0.8 {
@@ -208,10 +213,46 @@ fn our_side(calls: &[Call], steering: &Steering, has_sprites: [bool; 2], indices
     usize::from(rank(1) > rank(0))
 }
 
-pub fn place(model: &Model, seen: &Observations, positions: &Positions, steering: &Steering) -> Option<Placement> {
+/// What is known of the game, apart from its tests.
+pub struct Surroundings<'a> {
+    pub positions: &'a Positions,
+    pub steering: &'a Steering,
+    pub cameras: &'a Cameras,
+}
+
+/// The model in pixels, with its placement. A test of tiny shapes may be of the cells of a grid.
+pub fn place(model: &Model, seen: &Observations, surroundings: &Surroundings) -> Option<(Model, Placement)> {
+    let in_pixels = place_in_pixels(model, seen, surroundings);
+    let mut best = in_pixels.map(|placement| (model.clone(), placement));
+    let is_tiny = |call: &Call| {
+        call.spans
+            .iter()
+            .all(|[first, second]| first.size + second.size <= MOST_CELLS)
+    };
+    if model.outline != Outline::Box || !seen.kept.iter().all(is_tiny) {
+        return best;
+    }
+    for pixels in CELL_SIZES {
+        let scaled = model.scaled(pixels);
+        let to_beat = best.as_ref().map_or(0.0, |(_, placement)| placement.on_sprites);
+        if let Some(placement) = place_in_pixels(&scaled, &seen.scaled(pixels), surroundings)
+            && placement.on_sprites > to_beat
+        {
+            best = Some((scaled, placement));
+        }
+    }
+    best
+}
+
+fn place_in_pixels(model: &Model, seen: &Observations, surroundings: &Surroundings) -> Option<Placement> {
+    let Surroundings {
+        positions,
+        steering,
+        cameras,
+    } = surroundings;
     let calls = &seen.kept;
     let splits = [0, 1].map(|axis| Split::choose(model, calls, axis));
-    let fits = [0, 1].map(|axis| fit_axis(splits[axis], seen, axis));
+    let fits = [0, 1].map(|axis| fit_axis(splits[axis], seen, axis, cameras));
     let shapes = |call: &Call| [0, 1].map(|axis| splits[axis].apply(call.spans[axis]));
     // The far edge of an object that is parked off screen may have wrapped.
     let is_sane = |call: &&Call| {

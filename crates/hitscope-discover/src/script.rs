@@ -182,7 +182,7 @@ fn axis_lines(model: &Model, placement: &Placement, axis: usize) -> Vec<String> 
         sizes[1].constant -= given;
         starts[1].constant += given;
     }
-    let scrolls = fit.camera().is_some() || spans.sixteen_bits || fit.offset.abs() > 32;
+    let scrolls = fit.camera().is_some() || spans.sixteen_bits || fit.offset.abs() > 32 && model.cell_size == 1;
     if !scrolls {
         for start in &mut starts {
             start.constant += fit.offset;

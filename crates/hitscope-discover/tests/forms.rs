@@ -120,3 +120,13 @@ fn every_form_is_found_with_its_shape_and_sizes() {
         );
     }
 }
+
+#[test]
+fn objects_in_one_cell_of_a_grid_get_boxes_of_that_cell() {
+    let tests = &tests_by_form(include_bytes!("../../../roms-test/forms/grid.nes"), 1, 2)[0];
+    assert_eq!(tests.iter().find(|test| test.disagrees()), None);
+    for shape in tests.iter().flat_map(Test::shapes) {
+        let bounds = shape.geometry.bounds();
+        assert_eq!([bounds.x % 16, bounds.y % 16, bounds.w, bounds.h], [0, 0, 16, 16]);
+    }
+}

@@ -202,7 +202,9 @@ if not host.trusted or host.is_copy then
   function env.io.read(...) return assert(input, "reading standard input needs --trust"):read(...) end
   function env.io.lines(name, ...) return assert(open(name)):lines(...) end
   function env.os.remove(name) return host.is_copy or os.remove(host.resolve(name, true)) end
-  function env.os.rename(from, to) return host.is_copy or os.rename(host.resolve(from, true), host.resolve(to, true)) end
+  function env.os.rename(from, to)
+    return host.is_copy or os.rename(host.resolve(from, true), host.resolve(to, true))
+  end
 end
 
 if not host.trusted then

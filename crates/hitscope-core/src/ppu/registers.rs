@@ -40,11 +40,11 @@ impl Ppu {
                 self.flags.remove(Flags::VBLANK);
                 self.vblank_suppressed = self.beam() == (self.region.vblank_line(), 1);
                 self.second_write = false;
-                self.run_dot(cartridge, picture);
+                self.run(self.time + 1, cartridge, picture, true);
                 self.drive(self.flags.bits() | vblank.bits(), 0xE0)
             }
             4 => {
-                self.run_dot(cartridge, picture);
+                self.run(self.time + 1, cartridge, picture, true);
                 self.drive(self.peek_register(4), 0xFF)
             }
             7 => {

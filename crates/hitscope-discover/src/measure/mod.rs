@@ -71,6 +71,7 @@ pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
         outline,
         open,
         edges,
+        cell_size: 1,
     })
 }
 

@@ -15,6 +15,7 @@ use watch::{Watched, watch};
 use crate::camera::Fit;
 use crate::machine::Site;
 use crate::model::Edges;
+use crate::scrolling::Cameras;
 use crate::survey::Survey;
 
 const MOST_LOOKUPS: usize = 24;
@@ -56,15 +57,15 @@ pub type Outcome = (Site, u64, Result<PlacedTileTest, &'static str>);
 const PASSES: u64 = 2;
 
 /// A lookup may take its point from the last frame, which only the second survey follows.
-pub fn find(replay: &Replay, surveys: &[Survey], progress: &Progress) -> Result<Vec<Outcome>> {
-    let mut outcomes = understand_some(replay, &surveys[0], |_| true, progress)?;
+pub fn find(replay: &Replay, surveys: &[Survey], cameras: &Cameras, progress: &Progress) -> Result<Vec<Outcome>> {
+    let mut outcomes = understand_some(replay, &surveys[0], cameras, |_| true, progress)?;
     let is_open = |site: &Site| {
         !surveys[0].lookups.found.contains_key(site)
             || outcomes
                 .iter()
                 .any(|(tried, _, test)| tried == site && matches!(test, Err(POINT_UNKNOWN)))
     };
-    let again = understand_some(replay, &surveys[1], is_open, progress)?;
+    let again = understand_some(replay, &surveys[1], cameras, is_open, progress)?;
     outcomes.extend(again.into_iter().filter(|(_, _, test)| test.is_ok()));
     Ok(outcomes)
 }
@@ -72,6 +73,7 @@ pub fn find(replay: &Replay, surveys: &[Survey], progress: &Progress) -> Result<
 fn understand_some(
     replay: &Replay,
     survey: &Survey,
+    cameras: &Cameras,
     is_wanted: impl Fn(&Site) -> bool,
     progress: &Progress,
 ) -> Result<Vec<Outcome>> {
@@ -101,8 +103,9 @@ fn understand_some(
         }
     }
     let watched = watch(replay, survey, &tests, progress)?;
-    let placed =
-        |(test, watched): (TileTest, Watched)| (test.lookup, watched.seen.calls, place(console, test, watched));
+    let placed = |(test, watched): (TileTest, Watched)| {
+        (test.lookup, watched.seen.calls, place(console, test, watched, cameras))
+    };
     outcomes.extend(tests.into_iter().zip(watched).map(placed));
     Ok(outcomes)
 }

@@ -9,6 +9,7 @@ use super::{PlacedTileTest, TileTest, points};
 use crate::camera;
 use crate::model::Extent;
 use crate::observe::Call;
+use crate::scrolling::Cameras;
 
 /// How far from the middle of its sprites an object feels for tiles.
 const FEELER_REACH: i32 = 20;
@@ -41,7 +42,12 @@ fn solid_values(console: &mut Console, test: &TileTest, empty: u8, values: impl 
     values.filter(differs).collect()
 }
 
-pub fn place(console: &mut Console, mut test: TileTest, watched: Watched) -> Result<PlacedTileTest, &'static str> {
+pub fn place(
+    console: &mut Console,
+    mut test: TileTest,
+    watched: Watched,
+    cameras: &Cameras,
+) -> Result<PlacedTileTest, &'static str> {
     let Watched {
         events,
         mut seen,
@@ -71,7 +77,8 @@ pub fn place(console: &mut Console, mut test: TileTest, watched: Watched) -> Res
             .filter_map(|call| Some((error(call, axis)?, call)))
             .collect();
         // A slow camera hides within the feelers' reach, so a close fit wins if it explains as many points.
-        let [close, loose] = [2, FEELER_REACH].map(|tolerance| camera::fit(&errors, tolerance, &seen));
+        let [close, loose] =
+            [2, FEELER_REACH].map(|tolerance| camera::fit(&errors, tolerance, &seen, &cameras.0[axis]));
         let fit = if close.share >= loose.share.max(LEAST_SHARE) - 0.02 {
             close
         } else {

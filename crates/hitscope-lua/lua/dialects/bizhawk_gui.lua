@@ -14,7 +14,10 @@ function drawing.top() return host.option(CROP_OPTION) and CROPPED_LINES or 0 en
 function drawing.height() return 240 - 2 * drawing.top() end
 
 ---@param code string
-function drawing.prepare(code) host.declare_option(CROP_OPTION, code:find("hitscope: crop", 1, true) ~= nil, 0, 1, {}) end
+function drawing.prepare(code)
+  local crops = code:find("hitscope: crop", 1, true) ~= nil
+  host.declare_option(CROP_OPTION, crops, 0, 1, {})
+end
 
 ---@param y number
 ---@return integer

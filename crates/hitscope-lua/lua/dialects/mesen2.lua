@@ -128,7 +128,9 @@ function emu.measureString(text)
 end
 
 emu.counterType = mesen.enum("readCount writeCount execCount lastReadClock lastWriteClock lastExecClock")
-function emu.getAccessCounters(memory_type, sort) return use("dialects.mesen_counters").get(types[memory_type], sort) end
+function emu.getAccessCounters(memory_type, sort)
+  return use("dialects.mesen_counters").get(types[memory_type], sort)
+end
 
 function emu.getDrawSurfaceSize()
   local overscan = { top = 0, bottom = 0, left = 0, right = 0 }
