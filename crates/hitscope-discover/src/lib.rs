@@ -42,7 +42,8 @@ use std::ops::Range;
 use anyhow::Result;
 pub use explore::exploring_movie;
 
-use hitscope_probe::{Subject, TerrainLearner};
+use hitscope_core::Snapshot;
+use hitscope_probe::{Looks, Subject, TerrainLearner};
 use hitscope_runtime::{Progress, Replay};
 use rayon::prelude::*;
 pub use result::{Discovery, Routine, Study, Unexplained};
@@ -53,6 +54,8 @@ use survey::taint::Reach;
 const LEAST_CONFIDENCE: f64 = 0.75;
 /// The moments of a play at which the player is looked for, and at which the terrain is tried.
 const TERRAIN_MOMENTS: u64 = 72;
+/// A moment of terrain takes about as long as watching this many frames.
+const MOMENT_WORK: u64 = 100;
 
 /// The frames that are searched for something that happened in `frame`, or just before it.
 pub fn frames_around(frame: u64) -> Range<u64> {
@@ -61,47 +64,69 @@ pub fn frames_around(frame: u64) -> Range<u64> {
 
 /// The routines alone.
 pub fn discover(replay: &Replay, progress: &Progress) -> Result<Discovery> {
-    let moments = stretches::moments(replay, TERRAIN_MOMENTS, progress)?;
-    routines_with_meanings(
-        replay,
-        Subject::player_of_play(&replay.game.rom, &moments).as_ref(),
-        progress,
-    )
+    let (found, player) = rayon::join(|| search_play(replay, progress), || Player::of(replay, progress));
+    with_meanings(replay, found?, player?.as_ref(), progress)
 }
 
 /// The routines and the terrain.
 pub fn study(replay: &Replay, progress: &Progress) -> Result<Study> {
-    // A moment of terrain takes about as long as watching this many frames.
-    const MOMENT_WORK: u64 = 100;
-
     progress.add_work(TERRAIN_MOMENTS * MOMENT_WORK);
-    let moments = stretches::moments(replay, TERRAIN_MOMENTS, progress)?;
-    let player = Subject::player_of_play(&replay.game.rom, &moments);
-    let discovery = routines_with_meanings(replay, player.as_ref(), progress)?;
-    let mut terrain = Default::default();
-    if let Some(player) = player {
-        let mut learner = TerrainLearner::new(&replay.game.rom, player);
-        learner.learn(&moments, || progress.advance(MOMENT_WORK))?;
-        terrain = learner.looks();
-    }
-    Ok(Study { discovery, terrain })
+    let (found, player) = rayon::join(|| search_play(replay, progress), || Player::of(replay, progress));
+    let player = player?;
+    let (discovery, terrain) = rayon::join(
+        || with_meanings(replay, found?, player.as_ref(), progress),
+        || learn_terrain(replay, player.as_ref(), progress),
+    );
+    Ok(Study {
+        discovery: discovery?,
+        terrain: terrain?,
+    })
 }
 
-fn routines_with_meanings(replay: &Replay, player: Option<&Subject>, progress: &Progress) -> Result<Discovery> {
+/// The object that the controller moves, and moments from all over its play.
+struct Player {
+    subject: Subject,
+    moments: Vec<Snapshot>,
+}
+
+impl Player {
+    fn of(replay: &Replay, progress: &Progress) -> Result<Option<Self>> {
+        let moments = stretches::moments(replay, TERRAIN_MOMENTS, progress)?;
+        let subject = Subject::player_of_play(&replay.game.rom, &moments);
+        Ok(subject.map(|subject| Self { subject, moments }))
+    }
+}
+
+fn learn_terrain(replay: &Replay, player: Option<&Player>, progress: &Progress) -> Result<Looks> {
+    let Some(player) = player else {
+        return Ok(Looks::new());
+    };
+    let mut learner = TerrainLearner::new(&replay.game.rom, player.subject.clone());
+    learner.learn(&player.moments, || progress.advance(MOMENT_WORK))?;
+    Ok(learner.looks())
+}
+
+fn search_play(replay: &Replay, progress: &Progress) -> Result<Discovery> {
     let mut found = Discovery::empty(replay);
     let stretches = stretches::choose(replay, progress)?;
     let cameras = Cameras::of(&stretches, progress)?;
     for stretch in &stretches {
-        let more = search(stretch, &cameras, progress)?;
-        let new: Vec<Routine> = more
-            .routines
-            .into_iter()
-            .filter(|routine| !found.knows(routine))
-            .collect();
-        found.routines.extend(new);
+        let mut more = search(stretch, &cameras, progress)?;
+        more.routines.retain(|routine| !found.knows(routine));
+        found.routines.extend(more.routines);
         found.not_understood.extend(more.not_understood);
     }
-    meaning::add(replay, &mut found.routines, player, progress)?;
+    Ok(found)
+}
+
+fn with_meanings(
+    replay: &Replay,
+    mut found: Discovery,
+    player: Option<&Player>,
+    progress: &Progress,
+) -> Result<Discovery> {
+    let subject = player.map(|player| &player.subject);
+    meaning::add(replay, &mut found.routines, subject, progress)?;
     writing::name_routines(&mut found.routines);
 
     found

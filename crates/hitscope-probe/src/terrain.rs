@@ -22,6 +22,8 @@ const ENOUGH_DISPUTED_TRIALS: u32 = 90;
 const SOLID_SHARE: f64 = 0.7;
 /// A one-way platform beside a wall is firm in a few trials too.
 const FIRM_SHARE: f64 = 0.6;
+/// No object goes further than this in a frame by itself.
+const LONGEST_STEP: i32 = 24;
 /// Games treat the edges of the screen in ways of their own.
 const PLAYFIELD: Rect = Rect {
     x: 12,
@@ -181,7 +183,13 @@ impl Stage<'_> {
         for _ in 0..3 {
             self.subject
                 .put(&mut bench.console, self.sighting.position, self.feet_at(x, feet));
+            let put_at = self.subject.position(&bench.console);
             bench.run(Buttons::empty(), 1);
+            let moved = self.subject.distance(put_at, self.subject.position(&bench.console));
+            // A change of room takes control away, as a death does.
+            if moved.iter().any(|pixels| pixels.abs() > LONGEST_STEP) {
+                return None;
+            }
         }
         self.subject.put(&mut bench.console, self.sighting.position, [0, 0]);
         Some(witness.watch(bench).is_hurt(usual))

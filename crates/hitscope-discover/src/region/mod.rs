@@ -2,8 +2,10 @@
 
 mod slide;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use crate::experiment::{Experiment, READINGS, Verdict};
 use crate::machine::Site;
@@ -148,7 +150,7 @@ struct Slider<'a, 'b> {
     experiment: &'a mut Experiment<'b>,
     sides: Sides,
     /// By axis, and by the place on the other axis.
-    made: HashMap<(usize, i32), Rc<Slide>>,
+    made: FxHashMap<(usize, i32), Rc<Slide>>,
 }
 
 impl Slider<'_, '_> {
@@ -191,7 +193,7 @@ fn all_crosses(experiment: &mut Experiment, sides: Sides) -> Vec<Cross> {
     let mut slider = Slider {
         experiment,
         sides,
-        made: HashMap::new(),
+        made: FxHashMap::default(),
     };
     let mut crosses = Vec::new();
     for along in slider.through(point, axis).middles() {
@@ -215,7 +217,7 @@ fn open_region(crosses: &[Cross]) -> Option<Region> {
 }
 
 fn mark_round(experiment: &mut Experiment, crosses: &mut [Cross]) {
-    let mut corner_paths = HashMap::new();
+    let mut corner_paths = FxHashMap::default();
     for cross in crosses {
         let run_corners = || cross.area.corners().map(|corner| run_at(experiment, corner).path);
         let paths = corner_paths.entry(cross.area).or_insert_with(run_corners);

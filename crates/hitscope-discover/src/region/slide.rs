@@ -1,8 +1,9 @@
 //! Slides one object along an axis, and notes which code runs only within a range of the slide.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use hitscope_core::Registers;
+use rustc_hash::FxHashMap;
 
 use super::{MOST_TRIED, OpenSide, Sides};
 use crate::experiment::{Depth, Experiment};
@@ -174,8 +175,8 @@ fn stretches(experiment: &mut Experiment, through: [i32; 2], track: &Track) -> V
     stretches
 }
 
-fn ranges_of_visits(stretches: &[Stretch]) -> HashMap<Visit, Vec<Range>> {
-    let mut ranges = HashMap::<Visit, Vec<Range>>::new();
+fn ranges_of_visits(stretches: &[Stretch]) -> FxHashMap<Visit, Vec<Range>> {
+    let mut ranges = FxHashMap::<Visit, Vec<Range>>::default();
     for stretch in stretches {
         for (earliest, visit) in stretch.path.iter().enumerate() {
             let known = ranges.entry(*visit).or_default();

@@ -1,9 +1,8 @@
 //! Some games move a box's edges along with its sprite, and never work one out from the other.
 //! Such bytes show themselves by changing in step with a position.
 
-use std::collections::HashMap;
-
 use hitscope_core::Console;
+use rustc_hash::FxHashMap;
 
 use super::positions::Positions;
 
@@ -17,9 +16,9 @@ const LARGEST_STEP: u8 = 8;
 pub struct Followers {
     last: Vec<u8>,
     /// For each cell, its small steps.
-    steps: HashMap<usize, u32>,
+    steps: FxHashMap<usize, u32>,
     /// For a cell and a position, the steps that they took together.
-    together: HashMap<(usize, usize), u32>,
+    together: FxHashMap<(usize, usize), u32>,
 }
 
 impl Followers {
@@ -49,7 +48,7 @@ impl Followers {
     }
 
     /// Each follower so far, with the position that it follows best.
-    pub fn leaders(&self) -> HashMap<usize, usize> {
+    pub fn leaders(&self) -> FxHashMap<usize, usize> {
         let likeness = |(&(cell, leader), &both): (&(usize, usize), &u32)| {
             let percent = both * 100 / self.steps[&cell].max(self.steps[&leader]);
             (both >= LEAST_STEPS && percent >= 85).then_some((percent, std::cmp::Reverse(leader), cell))

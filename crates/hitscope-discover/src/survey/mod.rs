@@ -7,7 +7,7 @@ pub mod positions;
 pub mod taint;
 pub mod trail;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use comparisons::{Limit, Opening};
@@ -18,6 +18,8 @@ use lookups::Lookups;
 use positions::Positions;
 use taint::{Reach, Taint};
 use trail::{Past, Trail};
+
+use rustc_hash::FxHashMap;
 
 use crate::machine::{Flow, Site, Step};
 
@@ -84,7 +86,7 @@ pub struct Survey {
     pub positions: Positions,
     pub lookups: Lookups,
     /// With the longer reach, the cells that keep in step with a position.
-    pub leaders: HashMap<usize, usize>,
+    pub leaders: FxHashMap<usize, usize>,
     trail: Trail,
 }
 
@@ -141,7 +143,7 @@ impl Survey {
             comparisons: Vec::new(),
             positions,
             lookups,
-            leaders: HashMap::new(),
+            leaders: FxHashMap::default(),
             trail,
         };
         let mut surveyor = Surveyor {

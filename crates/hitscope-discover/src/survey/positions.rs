@@ -1,8 +1,9 @@
 //! Which RAM cells are positions: those whose values reach the sprites.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use hitscope_core::Console;
+use rustc_hash::FxHashMap;
 
 use super::taint::{Shadow, Taint};
 use crate::machine::CELLS;
@@ -41,7 +42,7 @@ pub struct Positions {
     /// For each cell, the bits that were dropped on its last way to a sprite.
     fraction_bits: Vec<u8>,
     /// For an x cell and a y cell, the uploads in which they placed the same sprite.
-    together: HashMap<[usize; 2], u32>,
+    together: FxHashMap<[usize; 2], u32>,
     /// For each upload, the sprites of each axis and cell.
     uploads: Vec<Vec<((usize, usize), Bounds)>>,
 }
@@ -51,7 +52,7 @@ impl Positions {
         Self {
             uses: vec![[0; 2]; CELLS],
             fraction_bits: vec![0; CELLS],
-            together: HashMap::new(),
+            together: FxHashMap::default(),
             uploads: Vec::new(),
         }
     }

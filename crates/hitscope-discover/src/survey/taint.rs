@@ -1,8 +1,7 @@
 //! Gives each register and RAM byte a shadow: a short signed sum of RAM cells as they were at the last sprite upload.
 
-use std::collections::HashMap;
-
 use hitscope_core::{Console, Mode};
+use rustc_hash::FxHashMap;
 
 use super::positions::Positions;
 use crate::machine::{A, CELLS, Flow, Step, cell_of};
@@ -117,7 +116,7 @@ impl Taint {
     }
 
     /// Has each of these cells stand for its position, unless it was worked out from one.
-    pub fn link(&mut self, leaders: &HashMap<usize, usize>) {
+    pub fn link(&mut self, leaders: &FxHashMap<usize, usize>) {
         for (&cell, &leader) in leaders {
             if self.cells[cell].0 != self.epoch {
                 self.cells[cell] = (self.epoch, Shadow::of(leader));
