@@ -58,22 +58,22 @@ fn score(game: &Game, movie: &Movie) -> Result<()> {
             hits_found += usize::from(true_test.hit);
         }
     }
-    // A bundled script need not know every routine, so only those that it speaks of are held to it.
-    let judged = by_routine
-        .values()
-        .filter(|[matched, reported]| matched * 10 >= *reported);
-    let [matched, reported] = judged.fold([0, 0], |sum, one| [sum[0] + one[0], sum[1] + one[1]]);
+    let matched: usize = by_routine.values().map(|[matched, _]| matched).sum();
+    let reported: usize = by_routine.values().map(|[_, reported]| reported).sum();
+    // A routine that the bundled script does not know counts as false too, so this is an upper bound.
+    let wholly_false = by_routine.values().filter(|[matched, _]| *matched == 0).count();
     let hits = truth.iter().filter(|test| test.hit).count();
-    let unjudged = by_routine.values().map(|[_, reported]| reported).sum::<usize>() - reported;
     println!(
-        " {matched} of {} | {hits_found} of {hits} | {matched} of {reported} | {unjudged} |",
+        " {matched} of {} | {hits_found} of {hits} | {matched} of {reported} | {wholly_false} |",
         truth.len()
     );
     Ok(())
 }
 
 fn main() -> Result<()> {
-    println!("| game | seconds | routines | tests found | hits found | true among reported | from other routines |");
+    println!(
+        "| game | seconds | routines | tests found | hits found | true among reported | routines with no true test |"
+    );
     println!("|---|---|---|---|---|---|---|");
     score(&Game::lab(), &Game::lab_movie())?;
     for [rom, movie] in std::env::args_os()

@@ -4,13 +4,7 @@ use std::cmp::Reverse;
 
 use crate::machine::{CELLS, address_of};
 use crate::observe::{Call, Observations};
-
-/// The pixels of an offset that a camera must account for, to be preferred to that constant.
-const LEAST_EXPLAINED: i32 = 16;
-/// Among thousands of bytes one fits by chance, so a byte that does not follow the scroll must take this many values and
-/// place this share of the shapes.
-const STRANGER_VALUES: usize = 8;
-const STRANGER_SHARE: f64 = 0.9;
+use crate::thresholds::{LEAST_EXPLAINED, STRANGER_SHARE, STRANGER_VALUES};
 
 /// What takes a coordinate onto the screen.
 #[derive(Clone, Copy)]
@@ -24,6 +18,14 @@ pub struct Fit {
 }
 
 impl Fit {
+    /// For an axis that needs no placing.
+    pub const EXACT: Self = Self {
+        camera: None,
+        offset: 0,
+        share: 1.0,
+        share_unmoved: 1.0,
+    };
+
     pub fn camera(&self) -> Option<(u16, i32)> {
         self.camera
             .map(|(byte, sign)| (address_of(byte - Call::FIRST_CELL), sign))

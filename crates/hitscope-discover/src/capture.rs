@@ -8,6 +8,7 @@ use hitscope_core::{Console, Snapshot};
 use hitscope_runtime::{Progress, Replay};
 
 use crate::machine::{CELLS, Site, Step, address_of};
+use crate::shadow;
 use crate::survey::taint::Taint;
 use crate::survey::{Comparison, Moment, Survey};
 use crate::symbolic::Place;
@@ -135,7 +136,7 @@ pub fn capture(replay: &Replay, survey: &Survey, progress: &Progress) -> Result<
                     taint.restart_after_upload(&survey.positions, survey.reach);
                     taint.link(&survey.leaders);
                 }
-                taint.follow(step, console);
+                shadow::follow(&mut taint, step, console);
             };
             if Step::run(&mut console, follow) {
                 break;

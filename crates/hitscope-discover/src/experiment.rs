@@ -6,12 +6,27 @@ use hitscope_core::{Console, Memory, Registers, Status};
 
 use crate::capture::Sample;
 use crate::machine::{Site, Step, depth_change};
-use crate::symbolic::{Atoms, Place, Tracer};
+use crate::shadow;
+use crate::symbolic::{Atoms, Place};
+use crate::tracer::Tracer;
 
 /// In instructions. A slow test gets as many as one axis took cycles, which is about three times its length.
 const USUAL_RUN: u64 = 500;
 /// A region with no more room than this can be lost by a small change.
 pub const THIN: i32 = 2;
+
+/// In instructions. A handler that takes longer holds the game's logic, and may change what the test reads.
+const LONGEST_HANDLER: u32 = 3000;
+
+/// Why a run of a test ended.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    Stopped,
+    /// The next test began, or the time was up.
+    Over,
+    /// An interrupt did not return, so the run says nothing.
+    Inconclusive,
+}
 
 /// How the game gives its verdict.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -124,36 +139,46 @@ impl<'a> Experiment<'a> {
         }
     }
 
-    /// Runs until `stop` is true, which it returns, or until the next test or an interrupt begins.
-    pub fn run(&mut self, mut stop: impl FnMut(&Console, Registers, Depth) -> bool) -> bool {
-        let entry = self.console.registers().pc;
-        let mut depth = 0;
-        let mut lowest = 0;
-        for count in 0..self.sample.axis_cycles.clamp(USUAL_RUN, 2 * USUAL_RUN) {
-            let cpu = self.console.registers();
-            if self.console.interrupt_pending() || count > 0 && cpu.pc == entry {
-                break;
-            }
-            if stop(
-                self.console,
-                cpu,
-                Depth {
-                    calls: depth,
-                    is_own: depth == lowest,
-                },
-            ) {
+    /// Runs through an interrupt's handler, and tells whether it returned.
+    fn pass_interrupt(&mut self) -> bool {
+        let before = self.console.registers();
+        for _ in 0..LONGEST_HANDLER {
+            self.console.step();
+            let now = self.console.registers();
+            if now.pc == before.pc && now.s == before.s && !self.console.interrupt_pending() {
                 return true;
             }
-            depth += depth_change(self.console.peek(cpu.pc));
-            lowest = lowest.min(depth);
-            self.console.step();
         }
         false
     }
 
+    /// Runs until `stop` is true, or until the next test begins.
+    pub fn run(&mut self, mut stop: impl FnMut(&Console, Registers, Depth) -> bool) -> Ending {
+        let entry = self.console.registers().pc;
+        let mut calls = 0;
+        let mut lowest = 0;
+        for count in 0..self.sample.axis_cycles.clamp(USUAL_RUN, 2 * USUAL_RUN) {
+            if self.console.interrupt_pending() && !self.pass_interrupt() {
+                return Ending::Inconclusive;
+            }
+            let cpu = self.console.registers();
+            if count > 0 && cpu.pc == entry {
+                break;
+            }
+            let is_own = calls == lowest;
+            if stop(self.console, cpu, Depth { calls, is_own }) {
+                return Ending::Stopped;
+            }
+            calls += depth_change(self.console.peek(cpu.pc));
+            lowest = lowest.min(calls);
+            self.console.step();
+        }
+        Ending::Over
+    }
+
     /// `each` sees every instruction up to the verdict.
-    fn judge(&mut self, verdict: Verdict, mut each: impl FnMut(&Console, Depth)) -> bool {
-        let decided = self.run(|console, cpu, depth| {
+    fn judge(&mut self, verdict: Verdict, mut each: impl FnMut(&Console, Depth)) -> Option<bool> {
+        let ending = self.run(|console, cpu, depth| {
             let decided = match verdict {
                 Verdict::Reaches(site) => site.pc == cpu.pc && site == Site::at(console, site.pc),
                 Verdict::Returns(_) => depth.calls < 0,
@@ -163,13 +188,18 @@ impl<'a> Experiment<'a> {
             }
             decided
         });
-        decided
-            && READINGS
-                .iter()
-                .all(|(name, reading)| verdict != Verdict::Returns(name) || reading(self.console.registers()))
+        let says_hit = |(name, reading): &(&'static str, Reading)| {
+            verdict != Verdict::Returns(name) || reading(self.console.registers())
+        };
+        match ending {
+            Ending::Stopped => Some(READINGS.iter().all(says_hit)),
+            Ending::Over => Some(false),
+            Ending::Inconclusive => None,
+        }
     }
 
-    pub fn hits(&mut self, verdict: Verdict, moved: [i32; 2], change: Option<Change>) -> bool {
+    /// `None` if the experiment is inconclusive.
+    pub fn hits(&mut self, verdict: Verdict, moved: [i32; 2], change: Option<Change>) -> Option<bool> {
         self.set_up(moved, change);
         self.judge(verdict, |_, _| {})
     }
@@ -181,7 +211,7 @@ impl<'a> Experiment<'a> {
         self.judge(verdict, |console, depth| {
             let step = Step::next(console);
             if depth.is_own { &mut path.own } else { &mut path.called }.insert(Site::at(console, step.registers.pc));
-            tracer.follow(&step, console);
+            shadow::follow(&mut tracer, &step, console);
         });
     }
 
@@ -195,15 +225,22 @@ impl<'a> Experiment<'a> {
         (guess, most): (i32, i32),
     ) -> Option<i32> {
         let mut hits = |steps: i32| self.hits(verdict, [0, 1].map(|axis| from[axis] + steps * direction[axis]), change);
-        // A change can carry a thin region clean past the start, either way.
         let mut inside = guess;
-        if !hits(guess) {
-            if let Some(edge) = ((guess - most).max(-THIN)..guess).rev().find(|&steps| hits(steps)) {
-                return Some(edge);
+        if !hits(guess)? {
+            // A change can carry a thin region clean past the start, either way.
+            for steps in ((guess - most).max(-THIN)..guess).rev() {
+                if hits(steps)? {
+                    return Some(steps);
+                }
             }
-            inside = (guess + 1..=THIN).find(|&steps| hits(steps))?;
+            inside = (guess + 1..=THIN).find(|&steps| hits(steps) == Some(true))?;
         }
-        (inside..guess + most).find(|&steps| !hits(steps + 1))
+        for steps in inside..guess + most {
+            if !hits(steps + 1)? {
+                return Some(steps);
+            }
+        }
+        None
     }
 
     /// The moves along an axis, modulo 256, at which a byte of the position has just wrapped.

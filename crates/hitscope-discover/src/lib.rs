@@ -8,7 +8,8 @@
 //! 5. `script` and `writing` put it all down as Lua, and `trial` runs that against the game's verdicts.
 //! 6. `meaning` forces verdicts the other way, to see what a hit does.
 //!
-//! `objects` takes steps 2 to 5 for tests of objects, and `tiles` does the like for tests against a tile map. Of a long
+//! Each `form` takes steps 2 to 5 in its own way: `objects` for tests of objects, and `tiles` for tests against a map.
+//! All follow values with the one `shadow` interpreter, and judge by the same `thresholds`. Of a long
 //! play, only the `stretches` that run the most different code are searched.
 
 mod camera;
@@ -16,6 +17,7 @@ mod capture;
 mod control;
 mod experiment;
 mod explore;
+mod form;
 mod machine;
 mod meaning;
 mod measure;
@@ -28,11 +30,14 @@ mod region;
 mod result;
 mod script;
 mod scrolling;
+mod shadow;
 mod stretches;
 mod survey;
 mod switch;
 mod symbolic;
+mod thresholds;
 mod tiles;
+mod tracer;
 mod trial;
 mod writing;
 
@@ -41,7 +46,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 pub use explore::exploring_movie;
-
+use form::{Evidence, Findings, Form};
 use hitscope_core::Snapshot;
 use hitscope_probe::{Looks, Subject, TerrainLearner};
 use hitscope_runtime::{Progress, Replay};
@@ -50,8 +55,9 @@ pub use result::{Discovery, Routine, Study, Unexplained};
 use scrolling::Cameras;
 use survey::Survey;
 use survey::taint::Reach;
+use thresholds::LEAST_CONFIDENCE;
 
-const LEAST_CONFIDENCE: f64 = 0.75;
+const FORMS: [&dyn Form; 2] = [&objects::Objects, &tiles::Tiles];
 /// The moments of a play at which the player is looked for, and at which the terrain is tried.
 const TERRAIN_MOMENTS: u64 = 72;
 /// A moment of terrain takes about as long as watching this many frames.
@@ -127,6 +133,11 @@ fn with_meanings(
 ) -> Result<Discovery> {
     let subject = player.map(|player| &player.subject);
     meaning::add(replay, &mut found.routines, subject, progress)?;
+    for band in found.routines.extract_if(.., |routine| routine.is_idle_band()) {
+        found
+            .not_understood
+            .push(band.unexplained("a test of one axis, whose hits were not seen to hurt or to collect"));
+    }
     writing::name_routines(&mut found.routines);
 
     found
@@ -139,23 +150,26 @@ fn with_meanings(
     Ok(found)
 }
 
-fn search(replay: &Replay, cameras: &Cameras, progress: &Progress) -> Result<Discovery> {
+fn search(replay: &Replay, cameras: &Cameras, progress: &Progress) -> Result<Findings> {
     let frames = replay.frames().count() as u64;
-    progress.add_work(frames * (2 + objects::PASSES));
+    progress.add_work(frames * 2);
     // The longer reach finds games that test last frame's boxes, but confuses positions in others.
     let reaches = [Reach::OneFrame, Reach::AcrossFrames];
     let surveys = reaches.par_iter().map(|&reach| Survey::of(replay, reach, progress));
     let surveys: Vec<Survey> = surveys.collect::<Result<_>>()?;
-    let (objects, tiles) = rayon::join(
-        || objects::find(replay, &surveys, cameras, progress),
-        || tiles::find(replay, &surveys, cameras, progress),
-    );
-    let mut found = objects?;
-    for (site, calls, outcome) in tiles? {
-        match outcome {
-            Ok(test) => found.routines.push(Routine::of_tiles(&test)),
-            Err(reason) => found.not_understood.push(Unexplained::at(site, calls, reason)),
-        }
+    let evidence = Evidence {
+        replay,
+        surveys: &surveys,
+        cameras,
+        progress,
+    };
+    let by_form: Vec<Findings> = FORMS
+        .par_iter()
+        .map(|form| form.find(evidence))
+        .collect::<Result<_>>()?;
+    let mut found = Findings::default();
+    for more in by_form {
+        found.add(more);
     }
     for routine in found
         .routines

@@ -1,4 +1,4 @@
-//! What both shadow interpreters need to know of an instruction before it runs.
+//! What the shadow interpreter needs to know of an instruction before it runs.
 
 use hitscope_core::{Console, Instruction, Mnemonic, Mode, Registers, Stop};
 
@@ -52,6 +52,7 @@ pub enum Flow {
     ShiftRight,
     Push,
     Pull,
+    SetCarry,
     Other,
 }
 
@@ -95,6 +96,7 @@ impl Step {
             Lsr | Ror => Flow::ShiftRight,
             Pha => Flow::Push,
             Pla => Flow::Pull,
+            Clc | Sec | Plp => Flow::SetCarry,
             _ => Flow::Other,
         };
         let operand = instruction.operand;

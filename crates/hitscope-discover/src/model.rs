@@ -1,6 +1,6 @@
 //! A test's two shapes, as sums of the bytes that it reads, proved by moving an object across their edges.
 
-use hitscope_core::Console;
+use hitscope_core::{Console, HEIGHT, WIDTH};
 
 use crate::experiment::{Experiment, Path, Verdict};
 use crate::machine::Site;
@@ -14,6 +14,21 @@ pub struct Spans {
     pub starts: [Sum; 2],
     pub sizes: [Sum; 2],
     pub sixteen_bits: bool,
+}
+
+impl Spans {
+    /// Both objects reach from one edge of the screen to the other.
+    pub fn whole_screen(axis: usize) -> Self {
+        let size = Sum {
+            constant: [WIDTH, HEIGHT][axis] as i32,
+            ..Sum::default()
+        };
+        Self {
+            starts: Default::default(),
+            sizes: [size.clone(), size],
+            sixteen_bits: false,
+        }
+    }
 }
 
 /// The predicted edges that were tried, and those at which the game's verdict flipped.
@@ -57,6 +72,8 @@ pub struct Model {
     pub axes: [Spans; 2],
     pub outline: Outline,
     pub open: Option<OpenSide>,
+    /// The axis that the test leaves out.
+    pub free_axis: Option<usize>,
     pub edges: Edges,
     /// The pixels in one unit of the game's positions.
     pub cell_size: i32,
@@ -128,9 +145,7 @@ impl Model {
 
     /// The register or byte that is the whole of a sum, apart from a constant.
     fn sole_place(&self, sum: &Sum, console: &Console) -> Option<Place> {
-        let (&atom, &times) = sum.terms.first_key_value()?;
-        let is_sole = sum.terms.len() == 1 && times == 1;
-        self.atoms.place(atom, console).filter(|_| is_sole)
+        self.atoms.place(sum.sole_atom()?, console)
     }
 
     /// An edge that is a byte of its own need not have been seen to come from the position, and must move with it.
@@ -167,7 +182,7 @@ impl Model {
         let mover = extents.map(|objects| objects[experiment.mover]);
         let sign = experiment.sign();
         let can_reach = |moved: [i32; 2]| doubt > 0 || (0..2).all(|axis| mover[axis].can_move_by(sign * moved[axis]));
-        for axis in 0..2 {
+        for axis in (0..2).filter(|&axis| self.free_axis != Some(axis)) {
             for direction in [-1, 1] {
                 let edge = overlaps[axis].edge(direction);
                 let mut inside = middle;
@@ -179,7 +194,10 @@ impl Model {
                 }
                 let is_open = self.open == Some(OpenSide { axis, direction });
                 let mut hits = |moved| experiment.hits(self.verdict, moved, None);
-                let is_as_predicted = hits(inside) && hits(outside) == is_open;
+                let (Some(hits_inside), Some(hits_outside)) = (hits(inside), hits(outside)) else {
+                    continue;
+                };
+                let is_as_predicted = hits_inside && hits_outside == is_open;
                 self.edges.tried += 1;
                 self.edges.right += u32::from(is_as_predicted);
             }

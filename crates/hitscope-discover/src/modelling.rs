@@ -8,23 +8,24 @@ use crate::experiment::Experiment;
 use crate::measure::measure;
 use crate::model::Model;
 use crate::region::{self, Sides};
-
-const LEAST_AGREEMENT: f64 = 0.8;
-const ENOUGH_AGREEMENT: f64 = 0.95;
+use crate::thresholds::{ENOUGH_AGREEMENT, LEAST_AGREEMENT};
 
 pub const NO_VERDICT: &str = "compares positions, but no verdict depends on their being close";
 const NO_SUMS: &str = "tests whether two objects are close, but its edges are no plain sums";
 
-fn can_move(sample: &Sample, mover: usize) -> bool {
-    sample.holders[mover].iter().all(|holders| !holders.is_empty())
+fn can_move(sample: &Sample, mover: usize, sides: Sides) -> bool {
+    let moves_along = |axis: usize| !sample.holders[mover][axis].is_empty();
+    moves_along(sample.first.axis) && (sides == Sides::Two || moves_along(1 - sample.first.axis))
 }
 
 /// The objects take turns to be the one that is moved, and swap when the samples come round again.
-fn choose_mover(samples: &[Sample], attempt: usize) -> Option<usize> {
+fn choose_mover(samples: &[Sample], attempt: usize, sides: Sides) -> Option<usize> {
     let round = attempt / samples.len();
     let turn = (attempt + round * (samples.len() + 1)) % 2;
     let sample = &samples[attempt % samples.len()];
-    [turn, 1 - turn].into_iter().find(|&mover| can_move(sample, mover))
+    [turn, 1 - turn]
+        .into_iter()
+        .find(|&mover| can_move(sample, mover, sides))
 }
 
 /// The best model from one entry's samples, or why there is none.
@@ -32,7 +33,7 @@ fn best_model(console: &mut Console, samples: &[Sample], attempts: usize, sides:
     let mut best: Option<Model> = None;
     let mut reason = NO_VERDICT;
     for attempt in 0..attempts.min(2 * samples.len()) {
-        let Some(mover) = choose_mover(samples, attempt) else {
+        let Some(mover) = choose_mover(samples, attempt, sides) else {
             continue;
         };
         let mut experiment = Experiment::new(console, &samples[attempt % samples.len()], mover);
@@ -43,7 +44,7 @@ fn best_model(console: &mut Console, samples: &[Sample], attempts: usize, sides:
         let Some(mut model) = regions.iter().find_map(|region| measure(&mut experiment, region)) else {
             continue;
         };
-        for sample in samples.iter().filter(|sample| can_move(sample, mover)) {
+        for sample in samples.iter().filter(|sample| can_move(sample, mover, sides)) {
             model.check(&mut Experiment::new(console, sample, mover));
         }
         let agreement = model.edges.agreement();

@@ -13,15 +13,16 @@ use crate::placement::Surroundings;
 use crate::region::Sides;
 use crate::scrolling::Cameras;
 use crate::survey::{Candidate, Seen, Survey};
-use crate::{Discovery, Routine, Unexplained, modelling, observe, placement, trial};
+use crate::form::{Evidence, Findings, Form};
+use crate::{Routine, Unexplained, modelling, observe, placement, trial};
 
 const MOST_CALLS_A_FRAME: u64 = 300;
 /// Of each sort and survey.
 const MOST_TRIED_OPEN: usize = 8;
 /// One to observe and one to try.
 const PASSES_OF_A_ROUND: u64 = 2;
-/// Two captures, one to steer, and the first round.
-pub const PASSES: u64 = 3 + PASSES_OF_A_ROUND;
+/// Two captures, and one to steer.
+const PASSES: u64 = 3;
 
 type Models<'a> = Vec<(Model, &'a Survey)>;
 
@@ -34,39 +35,60 @@ struct Search<'a> {
     cameras: &'a Cameras,
 }
 
-pub fn find(replay: &Replay, surveys: &[Survey], cameras: &Cameras, progress: &Progress) -> Result<Discovery> {
-    let captures = surveys
-        .par_iter()
-        .map(|survey| Ok((survey, capture::capture(replay, survey, progress)?)));
-    let (captured, steering) = rayon::join(|| captures.collect::<Result<_>>(), || Steering::of(replay, progress));
-    let search = Search {
-        replay,
-        progress,
-        captured: captured?,
-        steering: steering?,
-        cameras,
-    };
-    let found = search.round(Sides::Four)?;
-    if !found.routines.is_empty() {
-        return Ok(found);
+pub struct Objects;
+
+impl Form for Objects {
+    fn find(&self, evidence: Evidence) -> Result<Findings> {
+        let Evidence {
+            replay,
+            surveys,
+            cameras,
+            progress,
+        } = evidence;
+        let frames = replay.frames().count() as u64;
+        progress.add_work(frames * PASSES);
+        let captures = surveys
+            .par_iter()
+            .map(|survey| Ok((survey, capture::capture(replay, survey, progress)?)));
+        let (captured, steering) = rayon::join(|| captures.collect::<Result<_>>(), || Steering::of(replay, progress));
+        let search = Search {
+            replay,
+            progress,
+            captured: captured?,
+            steering: steering?,
+            cameras,
+        };
+
+        let mut found = search.round(Sides::Four)?;
+        // An enemy that looks along a lane makes a test with an open side too, so these count only in a game with no others.
+        if found.routines.is_empty() {
+            let open = search.round(Sides::Three)?;
+            if !open.routines.is_empty() {
+                found = open;
+            }
+        }
+        let mut bands = search.round(Sides::Two)?.routines;
+        bands.retain(|band| !found.routines.iter().any(|whole| whole.passes_through(band)));
+        found.routines.extend(bands);
+        Ok(found)
     }
-    // An enemy that looks along a lane makes a test with an open side too, so these count only in a game with no others.
-    progress.add_work(found.frames * PASSES_OF_A_ROUND);
-    Ok(Some(search.round(Sides::Three)?)
-        .filter(|open| !open.routines.is_empty())
-        .unwrap_or(found))
 }
 
 impl<'a> Search<'a> {
-    fn round(&self, sides: Sides) -> Result<Discovery> {
+    fn round(&self, sides: Sides) -> Result<Findings> {
         let (models, unmeasured) = self.measure(sides)?;
-        let mut found = Discovery {
+        let mut found = Findings {
+            routines: Vec::new(),
             not_understood: unmeasured,
-            ..Discovery::empty(self.replay)
         };
+        if models.is_empty() {
+            return Ok(found);
+        }
+        let frames = self.replay.frames().count() as u64;
+        self.progress.add_work(frames * PASSES_OF_A_ROUND);
         let observations = observe::observe(self.replay, &models, self.progress)?;
         // An entry in a wait loop is none.
-        let most_calls = found.frames * MOST_CALLS_A_FRAME;
+        let most_calls = frames * MOST_CALLS_A_FRAME;
         let placed = models
             .par_iter()
             .zip(&observations)
@@ -99,7 +121,7 @@ impl<'a> Search<'a> {
                 .filter(|(hit, _)| hits.insert(*hit))
                 .map(|(_, place)| place),
         );
-        Ok(Discovery {
+        Ok(Findings {
             routines: kept,
             ..found
         })
@@ -120,6 +142,7 @@ impl<'a> Search<'a> {
         let sorts: &[Seen] = match sides {
             Sides::Four => &[Seen::BothAxes, Seen::OneAxis],
             Sides::Three => &[Seen::BothAxes, Seen::AfterLimit, Seen::OneAxis],
+            Sides::Two => &[Seen::OneAxis],
         };
         for &sort in sorts {
             for (survey, entries) in &self.captured {
@@ -129,6 +152,7 @@ impl<'a> Search<'a> {
                     } = candidate;
                     candidate.sort == sort
                         && (sides == Sides::Four || candidate.known_cells() == 2)
+                        && (sides != Sides::Two || !survey.paired.contains(site))
                         && !is_explained(candidate, &models)
                         && tried.insert((*site, *caller, moments[0].first.cycle, moments[0].first.cells))
                 };

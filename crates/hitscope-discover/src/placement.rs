@@ -7,12 +7,10 @@ use crate::control::Steering;
 use crate::model::{Extent, Model, Outline};
 use crate::observe::{Call, Observations};
 use crate::scrolling::Cameras;
-use crate::survey::positions::{LARGEST_OBJECT, Positions};
+use crate::survey::positions::Positions;
 use crate::symbolic::{Place, Source};
+use crate::thresholds::{LARGEST_OBJECT, LEAST_ON_SPRITES, SPRITE_TOLERANCE};
 
-/// How far, in pixels, a box's middle may be from where it usually is among its sprites.
-const TOLERANCE: i32 = 6;
-const LEAST_ON_SPRITES: f64 = 0.5;
 /// Of a grid: the sizes of its cells, and the most cells that two objects span between them.
 const CELL_SIZES: [i32; 2] = [8, 16];
 const MOST_CELLS: i32 = 4;
@@ -64,7 +62,9 @@ impl Split {
         let [a, b] = [0, 1].map(|object| drawn(object, axis).or(drawn(1 - object, axis)).unwrap_or(8));
         let usual = [0, 1].map(|object| median(calls.iter().map(|call| call.spans[axis][object].size)).unwrap_or(1));
         let [first, second] = &model.axes[axis].sizes;
-        if model.outline != Outline::Box {
+        if model.free_axis == Some(axis) {
+            Self::Own
+        } else if model.outline != Outline::Box {
             Self::Round(usize::from(drawn(1, 0) > drawn(0, 0)))
         } else if first
             .terms
@@ -124,7 +124,7 @@ fn fit_axis(split: Split, seen: &Observations, axis: usize, cameras: &Cameras) -
             .filter_map(|call| Some(i32::from((error(1, call)? - error(0, call)?) as i8))),
     );
     let apart = apart
-        .filter(|apart| apart.abs() <= slack[0] + slack[1] + TOLERANCE)
+        .filter(|apart| apart.abs() <= slack[0] + slack[1] + SPRITE_TOLERANCE)
         .unwrap_or(0);
     let shares = [apart * slack[0], -apart * slack[1]].map(|share| share / (slack[0] + slack[1]));
     let errors = calls
@@ -132,7 +132,7 @@ fn fit_axis(split: Split, seen: &Observations, axis: usize, cameras: &Cameras) -
         .flat_map(|call| (0..2).filter_map(move |object| Some((error(object, call)? + shares[object], call))));
     let fit = camera::fit(
         &errors.collect::<Vec<_>>(),
-        TOLERANCE.max(slack[0].max(slack[1]).min(2 * TOLERANCE)),
+        SPRITE_TOLERANCE.max(slack[0].max(slack[1]).min(2 * SPRITE_TOLERANCE)),
         seen,
         &cameras.0[axis],
     );
@@ -252,14 +252,16 @@ fn place_in_pixels(model: &Model, seen: &Observations, surroundings: &Surroundin
     } = surroundings;
     let calls = &seen.kept;
     let splits = [0, 1].map(|axis| Split::choose(model, calls, axis));
-    let fits = [0, 1].map(|axis| fit_axis(splits[axis], seen, axis, cameras));
+    let is_tested = |axis: usize| model.free_axis != Some(axis);
+    let fits = [0, 1].map(|axis| match is_tested(axis) {
+        true => fit_axis(splits[axis], seen, axis, cameras),
+        false => Fit::EXACT,
+    });
     let shapes = |call: &Call| [0, 1].map(|axis| splits[axis].apply(call.spans[axis]));
     // The far edge of an object that is parked off screen may have wrapped.
     let is_sane = |call: &&Call| {
-        shapes(call)
-            .as_flattened()
-            .iter()
-            .all(|shape| (0..=2 * LARGEST_OBJECT).contains(&(shape.size & 0xFF)))
+        let has_sane_size = |shape: &Extent| (0..=2 * LARGEST_OBJECT).contains(&(shape.size & 0xFF));
+        (0..2).all(|axis| !is_tested(axis) || shapes(call)[axis].iter().all(has_sane_size))
     };
     let on_sprites = fits[0].share.min(fits[1].share);
     if on_sprites < LEAST_ON_SPRITES || calls.iter().filter(is_sane).count() * 2 < calls.len() {
@@ -271,7 +273,7 @@ fn place_in_pixels(model: &Model, seen: &Observations, surroundings: &Surroundin
         positions.extents(call.upload).any(|extent| {
             (0..2).all(|axis| {
                 let Extent { start, size } = shapes(call)[axis][object];
-                fits[axis].left_over(extent.middle(axis) - start - size / 2, call).abs() <= 2 * TOLERANCE
+                fits[axis].left_over(extent.middle(axis) - start - size / 2, call).abs() <= 2 * SPRITE_TOLERANCE
             })
         })
     };

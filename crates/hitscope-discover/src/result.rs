@@ -36,6 +36,9 @@ pub struct Routine {
     pub(crate) is_callers: bool,
     #[serde(skip)]
     pub(crate) is_open: bool,
+    /// The axis that it leaves out.
+    #[serde(skip)]
+    pub(crate) free_axis: Option<usize>,
     #[serde(skip)]
     pub(crate) path: Path,
     #[serde(skip)]
@@ -104,6 +107,7 @@ impl Routine {
             hit: model.hit,
             is_callers: model.is_callers,
             is_open: model.open.is_some(),
+            free_axis: model.free_axis,
             path: model.path.clone(),
             lua: script::objects_text(model, placement),
         }
@@ -124,6 +128,17 @@ impl Routine {
             pc: self.pc,
             prg: self.prg,
         }
+    }
+
+    /// An enemy that wakes or turns when the player is near tests one axis too, so such a test counts only by what it does.
+    pub(crate) fn is_idle_band(&self) -> bool {
+        let matters = |effect: &Effect| matches!(effect, Effect::Hurts | Effect::Collects);
+        self.free_axis.is_some() && !self.effects.iter().any(matters)
+    }
+
+    /// Whether the other's hit is only a step of this test.
+    pub(crate) fn passes_through(&self, other: &Self) -> bool {
+        self.hit == other.hit || self.path.own.contains(&other.hit) || self.path.called.contains(&other.hit)
     }
 
     pub(crate) fn calls_on(&self, inner: &Self) -> bool {
@@ -160,6 +175,7 @@ impl Routine {
             hit: test.after,
             is_callers: false,
             is_open: false,
+            free_axis: None,
             path: Path::default(),
             lua: script::tiles_text(placed),
         }

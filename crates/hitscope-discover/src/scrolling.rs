@@ -7,14 +7,13 @@ use hitscope_core::{Console, Outputs};
 use hitscope_runtime::{Progress, Replay, backdrop};
 
 use crate::machine::{CELLS, address_of};
+use crate::thresholds::LEAST_IN_STEP;
 
 /// A picture shows the camera of one of this many frames, as games buffer it in different ways.
 const LAGS: usize = 3;
 /// A longer step is a cut to another scene.
 const LONGEST_STEP: u32 = 16;
 const LEAST_SCROLLING_FRAMES: u32 = 10;
-/// Lag frames upset the comparison now and then.
-const LEAST_SHARE: f64 = 0.8;
 
 /// By axis, the cells that follow the scroll.
 pub struct Cameras(pub [Vec<usize>; 2]);
@@ -43,7 +42,7 @@ impl Agreement {
     }
 
     fn holds_for(&self, cell: usize) -> bool {
-        f64::from(self.by_cell[cell]) >= LEAST_SHARE * f64::from(self.frames)
+        f64::from(self.by_cell[cell]) >= LEAST_IN_STEP * f64::from(self.frames)
     }
 }
 

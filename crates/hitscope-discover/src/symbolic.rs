@@ -1,10 +1,10 @@
 //! Which bytes a test reads, and how to find them again at another call: as sums of registers and other bytes.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use hitscope_core::{Console, Mode};
+use hitscope_core::Console;
 
-use crate::machine::{A, Flow, Step, address_of, cell_of};
+use crate::machine::{address_of, cell_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -39,6 +39,8 @@ pub struct Atom {
     pub value: i32,
     /// It goes into an address, so it selects data and is none.
     pub selects: bool,
+    /// The atom that takes its carry.
+    pub high_byte: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -62,6 +64,12 @@ impl Sum {
         self
     }
 
+    /// The atom that is the whole of it, apart from a constant.
+    pub fn sole_atom(&self) -> Option<usize> {
+        let (&atom, &times) = self.terms.first_key_value()?;
+        (self.terms.len() == 1 && times == 1).then_some(atom)
+    }
+
     fn evaluate(&self, atom: impl Fn(usize) -> i32) -> i32 {
         self.terms.iter().fold(self.constant, |total, (&index, times)| {
             total.wrapping_add(times.wrapping_mul(atom(index)))
@@ -80,6 +88,7 @@ impl Atoms {
                     place,
                     value,
                     selects: false,
+                    high_byte: None,
                 });
                 self.0.len() - 1
             })
@@ -142,140 +151,15 @@ impl Atoms {
         }
     }
 
-    fn mark_selector(&mut self, sum: &Sum) {
+    pub fn mark_selector(&mut self, sum: &Sum) {
         for &atom in sum.terms.keys() {
-            if let (false, Source::Masked(inner, _) | Source::Shifted(inner, _)) = (
-                std::mem::replace(&mut self.0[atom].selects, true),
-                self.0[atom].source.clone(),
-            ) {
+            if self.0[atom].selects {
+                continue;
+            }
+            self.0[atom].selects = true;
+            if let Source::Masked(inner, _) | Source::Shifted(inner, _) = self.0[atom].source.clone() {
                 self.mark_selector(&inner);
             }
-        }
-    }
-}
-
-pub struct Tracer<'a> {
-    atoms: &'a mut Atoms,
-    /// `None` until it is written: it still holds what it did at the entry.
-    registers: [Option<Sum>; 3],
-    written: HashMap<usize, Sum>,
-    entry: [u8; 3],
-}
-
-impl<'a> Tracer<'a> {
-    pub fn new(console: &Console, atoms: &'a mut Atoms) -> Self {
-        let registers = console.registers();
-        Self {
-            atoms,
-            registers: Default::default(),
-            written: HashMap::new(),
-            entry: [registers.a, registers.x, registers.y],
-        }
-    }
-
-    fn register(&mut self, register: usize) -> Sum {
-        let at_entry = || {
-            Sum::of(self.atoms.add(
-                Source::Register(register),
-                Some(Place::Register(register)),
-                self.entry[register].into(),
-            ))
-        };
-        self.registers[register].clone().unwrap_or_else(at_entry)
-    }
-
-    fn byte(&mut self, console: &Console, address: u16, formula: Sum) -> Sum {
-        let place = match (cell_of(address), console.prg_offset(address)) {
-            (_, Some(offset)) if !formula.terms.is_empty() => Place::Rom(offset.0),
-            (Some(cell), None) if self.written.contains_key(&cell) => return self.written[&cell].clone(),
-            (Some(cell), None) => Place::Ram(address_of(cell)),
-            _ => return Sum::default(),
-        };
-        self.atoms.mark_selector(&formula);
-        let formula = self.atoms.fitted(formula, address.into());
-        Sum::of(
-            self.atoms
-                .add(Source::Byte(formula), Some(place), console.peek(address).into()),
-        )
-    }
-
-    fn operand(&mut self, step: &Step, console: &Console) -> Sum {
-        let Some(address) = step.address else {
-            return Sum::default();
-        };
-        let mut formula = step.index.map(|register| self.register(register)).unwrap_or_default();
-        for (at, factor) in step
-            .pointer
-            .into_iter()
-            .flat_map(|low| [(low, 1), ((low + 1) & 0xFF, 256)])
-        {
-            let half = self.byte(console, at, Sum::default());
-            formula = formula.plus(&half, factor);
-        }
-        self.atoms.mark_selector(&formula);
-        self.byte(console, address, formula)
-    }
-
-    fn store(&mut self, step: &Step, value: Sum) {
-        match step.address.and_then(cell_of) {
-            Some(cell) => _ = self.written.insert(cell, value),
-            None if step.instruction.mode == Mode::Accumulator => self.registers[A] = Some(value),
-            None => {}
-        }
-    }
-
-    /// Wraps a sum in an operation that is not linear.
-    fn opaque(&mut self, inner: Sum, old: u8, source: impl FnOnce(Sum) -> Source, new: u8) -> Sum {
-        if inner.terms.is_empty() {
-            return inner;
-        }
-        let source = source(self.atoms.fitted(inner, old.into()));
-        Sum::of(self.atoms.add(source, None, new.into()))
-    }
-
-    /// Follows the instruction that is about to run.
-    pub fn follow(&mut self, step: &Step, console: &Console) {
-        let a = step.registers.a;
-        let value = step.operand(console);
-        match step.flow {
-            Flow::Load(register) => self.registers[register] = Some(self.operand(step, console)),
-            Flow::Pull => self.registers[A] = Some(self.operand(step, console)),
-            Flow::Copy { from, to } => self.registers[to] = Some(self.register(from)),
-            Flow::Store(_) | Flow::Push => {
-                let stored = self.register(if let Flow::Store(register) = step.flow {
-                    register
-                } else {
-                    A
-                });
-                self.store(step, stored);
-            }
-            Flow::Add(sign) => {
-                self.registers[A] = Some(self.register(A).plus(&self.operand(step, console), sign.into()))
-            }
-            Flow::Xor if value == 0xFF && step.address.is_none() => {
-                self.registers[A] = Some(Sum::default().plus(&self.register(A), -1))
-            }
-            Flow::Or | Flow::Xor => self.registers[A] = Some(self.register(A).plus(&self.operand(step, console), 1)),
-            Flow::Compare(register) => _ = (self.register(register), self.operand(step, console)),
-            Flow::And => {
-                let inner = self.register(A);
-                let _ = self.operand(step, console);
-                self.registers[A] = Some(self.opaque(inner, a, |inner| Source::Masked(inner, value), a & value));
-            }
-            Flow::ShiftLeft | Flow::ShiftRight => {
-                let (inner, old) = if step.address.is_some() {
-                    (self.operand(step, console), value)
-                } else {
-                    (self.register(A), a)
-                };
-                let shifted = if step.flow == Flow::ShiftLeft {
-                    Sum::default().plus(&inner, 2)
-                } else {
-                    self.opaque(inner, old, |inner| Source::Shifted(inner, 1), old >> 1)
-                };
-                self.store(step, shifted);
-            }
-            Flow::Other => {}
         }
     }
 }

@@ -8,6 +8,7 @@ use hitscope_core::{HEIGHT, WIDTH};
 use hitscope_runtime::{Progress, Replay, ScriptSource};
 
 use crate::result::rounded;
+use crate::thresholds::{SURE, WELL_PLACED};
 use crate::{Discovery, Routine};
 
 /// Two records of one test begin within this many cycles of each other.
@@ -22,9 +23,6 @@ const SCREEN: Rect = Rect {
     w: WIDTH as i32,
     h: HEIGHT as i32,
 };
-const SURE: f64 = 0.9;
-/// Empty slots and flickering sprites keep even a right script from having more of its shapes on sprites than this.
-const WELL_PLACED: f64 = 0.7;
 pub const WRONG: &str = "a box test, as measured, that the game's verdicts did not bear out";
 
 #[derive(Clone, Default)]

@@ -130,3 +130,26 @@ fn objects_in_one_cell_of_a_grid_get_boxes_of_that_cell() {
         assert_eq!([bounds.x % 16, bounds.y % 16, bounds.w, bounds.h], [0, 0, 16, 16]);
     }
 }
+
+#[test]
+fn a_test_of_one_axis_is_a_band_and_is_drawn_only_if_it_matters() {
+    let game = Game::from_bytes("band", include_bytes!("../../../roms-test/forms/band.nes")).unwrap();
+    let movie = Movie::new(Default::default(), vec![Default::default(); 3000]);
+    let found = discover(&Replay::of_movie(&game, &movie, Vec::new()), &Progress::default()).unwrap();
+    let meanings: Vec<_> = found.routines.iter().flat_map(|routine| routine.meanings()).collect();
+    assert_eq!(meanings, [("player against enemy", hitscope_collide::Effect::Hurts)]);
+    assert_eq!(found.routines.len(), 1);
+
+    let script = ScriptSource::native("found.lua", found.script().unwrap());
+    let replay = Replay::of_movie(&game, &movie, vec![script]);
+    let mut session = replay.session().unwrap();
+    let mut records: Vec<_> = replay
+        .frames()
+        .filter_map(|_| replay.run_frame(&mut session).unwrap())
+        .collect();
+    records.extend(session.finish());
+    let tests: Vec<Test> = records.into_iter().flat_map(|record| record.tests).collect();
+    assert!(tests.iter().all(|test| !test.disagrees() && reach(test) == [15, 479]));
+    let hits = tests.iter().filter(|test| test.hit).count();
+    assert_eq!(hits, usize::from(session.host().console.peek(HIT_COUNTS)));
+}

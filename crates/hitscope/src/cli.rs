@@ -66,7 +66,7 @@ pub enum RamName {
 /// The game and the input to give it.
 #[derive(Args, Clone, Default)]
 pub struct Source {
-    /// An iNES or NES 2.0 file, or a .zip, .7z or .gz that holds one [default: the lab]
+    /// An iNES, NES 2.0, UNIF or FDS file, or a .zip, .7z or .gz that holds one [default: the lab]
     pub rom: Option<PathBuf>,
     /// The ROM to open, in an archive that holds several
     #[arg(long, value_name = "NAME", requires = "rom")]

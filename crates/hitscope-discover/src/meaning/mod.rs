@@ -14,10 +14,9 @@ use rayon::prelude::*;
 
 use crate::Routine;
 use crate::switch::Switch;
+use crate::thresholds::PLAYER_REACH;
 use calls::Call;
 
-/// How far a shape's middle may be from the figure's, for it to be the player's own.
-const PLAYER_REACH: f32 = 11.0;
 /// A carried or stopped player is elsewhere within this many frames.
 const SUPPORT_FRAMES: usize = 4;
 
@@ -45,7 +44,11 @@ pub fn add(replay: &Replay, routines: &mut [Routine], player: Option<&Subject>, 
         };
         let calls: Vec<&Call> = seen.calls().collect();
         progress.add_work(calls.len() as u64);
-        let judge = |call: &&Call| progress.tick().map(|()| judge(&replay.game.rom, switch, player, call));
+        let judge = |call: &&Call| {
+            progress
+                .tick()
+                .map(|()| judge(&replay.game.rom, switch, routine.free_axis, player, call))
+        };
         let meanings: Vec<Option<Meaning>> = calls.par_iter().map(judge).collect::<Result<_>>()?;
         let judged = calls
             .into_iter()
@@ -56,18 +59,18 @@ pub fn add(replay: &Replay, routines: &mut [Routine], player: Option<&Subject>, 
     Ok(())
 }
 
-fn player_side(shapes: [Rect; 2], figure: Rect) -> Option<usize> {
+fn player_side(shapes: [Rect; 2], free_axis: Option<usize>, figure: Rect) -> Option<usize> {
     let distance = |side: usize| {
-        let [x, y] = shapes[side].centre();
-        let [figure_x, figure_y] = figure.centre();
-        (x - figure_x).abs().max((y - figure_y).abs())
+        let tested_axes = (0..2).filter(|&axis| free_axis != Some(axis));
+        let distances = tested_axes.map(|axis| (shapes[side].centre()[axis] - figure.centre()[axis]).abs());
+        distances.fold(0.0, f32::max)
     };
     let nearer = usize::from(distance(1) < distance(0));
     (distance(nearer) <= PLAYER_REACH).then_some(nearer)
 }
 
 /// `None` if the experiment shows nothing, as when the player is dead or cannot be hurt just then.
-fn judge(rom: &Rom, switch: Switch, player: &Subject, call: &Call) -> Option<Meaning> {
+fn judge(rom: &Rom, switch: Switch, free_axis: Option<usize>, player: &Subject, call: &Call) -> Option<Meaning> {
     let (mut bench, _) = switch.bench(rom, call, false);
     let position = player.position(&bench.console);
     bench.finish_frame();
@@ -75,7 +78,7 @@ fn judge(rom: &Rom, switch: Switch, player: &Subject, call: &Call) -> Option<Mea
     let sighting = player.sight(&mut bench)?;
     let witness = Witness::new(player, &sighting, &mut bench);
     let figure = sighting.figure_at(player, position, sighting.scroll);
-    let player_side = player_side(call.shapes, figure);
+    let player_side = player_side(call.shapes, free_axis, figure);
 
     let course = |is_hit: bool, prepare: &dyn Fn(&mut Console)| {
         let (mut bench, tests) = switch.bench(rom, call, is_hit);

@@ -8,11 +8,7 @@ use super::Meaning;
 use super::calls::Call;
 use crate::Routine;
 use crate::script::Role;
-
-/// The share of calls that must bear a meaning out.
-const LEAST_SHARE: f64 = 0.7;
-/// A table of kinds is believed only if this many calls fall on each of its values, on average.
-const CALLS_A_KIND: f64 = 2.0;
+use crate::thresholds::{CALLS_A_KIND, LEAST_CONSENSUS};
 
 type Judged<'a> = (&'a Call, Meaning);
 
@@ -30,7 +26,7 @@ fn consensus(meanings: &[Meaning]) -> Option<(Meaning, usize)> {
         .iter()
         .max_by_key(|meaning| (alike(meaning), same(meaning), std::cmp::Reverse(**meaning)))?;
     let count = alike(&usual);
-    (count as f64 >= LEAST_SHARE * meanings.len() as f64).then_some((usual, count))
+    (count as f64 >= LEAST_CONSENSUS * meanings.len() as f64).then_some((usual, count))
 }
 
 impl Key {

@@ -20,6 +20,7 @@ struct Gauge<'a, 'b> {
     verdict: Verdict,
     middle: [i32; 2],
     open: Option<OpenSide>,
+    free_axis: Option<usize>,
 }
 
 pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
@@ -29,6 +30,7 @@ pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
         verdict,
         middle,
         open,
+        free_axis,
         is_callers,
         is_in_sibling,
     } = region;
@@ -38,6 +40,7 @@ pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
         verdict,
         middle,
         open,
+        free_axis,
     };
     let rooms = gauge.rooms()?;
     let outline = gauge.outline(rooms)?;
@@ -70,6 +73,7 @@ pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
         axes,
         outline,
         open,
+        free_axis,
         edges,
         cell_size: 1,
     })
@@ -83,7 +87,7 @@ impl Gauge<'_, '_> {
     }
 
     fn room(&mut self, axis: usize, sign: i32, change: Option<Change>) -> Option<i32> {
-        if self.open == Some(OpenSide { axis, direction: sign }) {
+        if self.free_axis == Some(axis) || self.open == Some(OpenSide { axis, direction: sign }) {
             return Some(0);
         }
         self.room_near(axis, sign, change, (0, LONGEST_ROOM))

@@ -16,7 +16,7 @@ impl Gauge<'_, '_> {
             let corners = [[0, 0], [0, 1], [1, 0], [1, 1]].map(corner);
             corners
                 .into_iter()
-                .filter(|&corner| self.experiment.hits(self.verdict, corner, None))
+                .filter(|&corner| self.experiment.hits(self.verdict, corner, None) == Some(true))
                 .count()
         };
         let [width, height] = rooms.map(|[least, most]| most - least);

@@ -9,7 +9,8 @@ const LARGEST_OFFSET: u8 = 48;
 const USUAL_SIZES: i32 = 16;
 
 impl Gauge<'_, '_> {
-    /// Pairs of low and high byte. A high byte follows its low byte in memory, or is in the same slot of another table.
+    /// Pairs of low and high byte. A high byte takes its low byte's carry, follows it in memory, or is in the same
+    /// slot of another table.
     fn high_bytes(&self, axis: usize, overlaps: &[Sum; 2], touchy: &[usize]) -> Vec<(usize, usize)> {
         let atoms = &self.atoms.0;
         let after = |low: usize| {
@@ -45,11 +46,18 @@ impl Gauge<'_, '_> {
             .filter_map(|&low| high(low, self.holds(axis, low)))
             .collect();
         let adjacent = lows.iter().filter_map(|&low| high(low, false)).collect();
+        let carried = |&low: &usize| Some((low, atoms[low].high_byte.filter(|high| touchy.contains(high))?));
+        let by_carry = lows.iter().filter_map(carried).collect();
         // While both are zero one high byte seems enough, but it goes wrong on the next screen.
-        [known, adjacent]
+        let by_place = [known, adjacent]
             .into_iter()
             .find(cancel)
-            .filter(|pairs| pairs.len() > 1)
+            .filter(|pairs| pairs.len() > 1);
+        let by_carry = Some(by_carry).filter(cancel).filter(|pairs| pairs.len() > 1);
+        by_carry
+            .into_iter()
+            .chain(by_place)
+            .max_by_key(Vec::len)
             .unwrap_or_default()
     }
 
@@ -121,6 +129,9 @@ impl Gauge<'_, '_> {
     }
 
     pub(super) fn spans(&mut self, axis: usize, radius: Option<&Sum>, other_axis: Option<&Spans>) -> Option<Spans> {
+        if self.free_axis == Some(axis) {
+            return Some(Spans::whole_screen(axis));
+        }
         let mut touchy = Vec::new();
         let mut overlaps = self.overlaps(axis, radius.is_some(), &mut touchy)?;
         // What is subtracted from an overlap is where an object starts: its position, and any offset that moves both its ends.

@@ -21,6 +21,8 @@ pub enum Sides {
     Four,
     /// One side may be open, as when a ball hits anywhere behind a bat.
     Three,
+    /// A band across the screen: only one axis is tested.
+    Two,
 }
 
 /// The side that a test leaves open: the first object can go as far as it likes in this direction.
@@ -37,6 +39,8 @@ pub struct Region {
     pub verdict: Verdict,
     pub middle: [i32; 2],
     pub open: Option<OpenSide>,
+    /// The axis that the test leaves out.
+    pub free_axis: Option<usize>,
     /// The verdict is reached only after the return, so it may hold for one caller alone.
     pub is_callers: bool,
     /// It is in another subroutine of the caller's, which may be another test altogether.
@@ -130,7 +134,7 @@ impl Cross {
         Some(visit.site)
     }
 
-    fn region(&self) -> Region {
+    fn region(&self, free_axis: Option<usize>) -> Region {
         let Visit { site, depth } = self.visit;
         let flag = self.returned_flag();
         Region {
@@ -139,6 +143,7 @@ impl Cross {
             verdict: flag.map_or(Verdict::Reaches(site), Verdict::Returns),
             middle: [self.area.x.middle(), self.area.y.middle()],
             open: self.open,
+            free_axis,
             is_callers: (depth.calls < 0 || !depth.is_own) && flag.is_none(),
             is_in_sibling: !depth.is_own,
         }
@@ -181,6 +186,31 @@ impl Slider<'_, '_> {
         }
         crosses
     }
+
+    /// The visits that are bounded along `axis`, and after which the other axis has no say.
+    fn bands_at(&mut self, point: [i32; 2], axis: usize) -> Vec<Cross> {
+        let slides = [self.through(point, 0), self.through(point, 1)];
+        let mut bands = Vec::new();
+        for (&visit, range) in &slides[axis].bounded {
+            if slides[1 - axis].changes_nothing_after(visit) {
+                let mut spans = point.map(|at| Span { start: at, end: at });
+                spans[axis] = range.span;
+                let area = Area {
+                    x: spans[0],
+                    y: spans[1],
+                };
+                bands.push(Cross {
+                    visit,
+                    area,
+                    earliest: range.earliest,
+                    is_round: false,
+                    open: None,
+                    slides: slides.clone(),
+                });
+            }
+        }
+        bands
+    }
 }
 
 /// The largest cross of each visit, the earliest reached first.
@@ -198,6 +228,10 @@ fn all_crosses(experiment: &mut Experiment, sides: Sides) -> Vec<Cross> {
     let mut crosses = Vec::new();
     for along in slider.through(point, axis).middles() {
         point[axis] = along;
+        if sides == Sides::Two {
+            crosses.extend(slider.bands_at(point, axis));
+            continue;
+        }
         for across in slider.through(point, 1 - axis).middles() {
             point[1 - axis] = across;
             crosses.extend(slider.crosses_at(point));
@@ -213,7 +247,7 @@ fn all_crosses(experiment: &mut Experiment, sides: Sides) -> Vec<Cross> {
 fn open_region(crosses: &[Cross]) -> Option<Region> {
     let length_of_code = |cross: &&Cross| crosses.iter().filter(|other| other.area == cross.area).count();
     let open = crosses.iter().filter(|cross| cross.open.is_some());
-    open.rev().max_by_key(length_of_code).map(Cross::region)
+    open.rev().max_by_key(length_of_code).map(|cross| cross.region(None))
 }
 
 fn mark_round(experiment: &mut Experiment, crosses: &mut [Cross]) {
@@ -228,6 +262,7 @@ fn mark_round(experiment: &mut Experiment, crosses: &mut [Cross]) {
 /// The regions that are bounded on both axes, the earliest reached first, and then any with an open side.
 pub fn find(experiment: &mut Experiment, sides: Sides) -> Vec<Region> {
     let mut crosses = all_crosses(experiment, sides);
+    let free_axis = (sides == Sides::Two).then_some(1 - experiment.sample.first.axis);
     let open = open_region(&crosses);
     crosses.retain(|cross| cross.open.is_none());
     mark_round(experiment, &mut crosses);
@@ -241,7 +276,7 @@ pub fn find(experiment: &mut Experiment, sides: Sides) -> Vec<Region> {
     ranked
         .into_iter()
         .take(MOST_TRIED)
-        .map(Cross::region)
+        .map(|cross| cross.region(free_axis))
         .chain(open)
         .collect()
 }

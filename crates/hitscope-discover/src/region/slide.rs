@@ -8,12 +8,12 @@ use rustc_hash::FxHashMap;
 use super::{MOST_TRIED, OpenSide, Sides};
 use crate::experiment::{Depth, Experiment};
 use crate::machine::Site;
+use crate::thresholds::WIDEST_REGION;
 
 pub const STRIDE: i32 = 2;
 /// How far to slide from where the two positions are equal, and from anywhere.
 const REACH_IF_KNOWN: i32 = 84;
 const REACH_IF_UNKNOWN: i32 = 168;
-const WIDEST: i32 = 150;
 /// Of a range with an open side, this much next to its one end is kept.
 const OPEN_PART: i32 = 8;
 
@@ -113,7 +113,7 @@ impl Track {
         let starts_at_edge = start > self.whole.start && !self.wraps_after(start - STRIDE);
         let ends_at_edge = end < self.whole.end && !self.wraps_after(end);
         let (span, direction) = match (starts_at_edge, ends_at_edge) {
-            (true, true) => return (range.span.length() <= WIDEST).then_some(range),
+            (true, true) => return (range.span.length() <= WIDEST_REGION).then_some(range),
             (true, false) => (
                 Span {
                     start,
@@ -223,6 +223,17 @@ impl Slide {
             }
         }
         Self { stretches, bounded }
+    }
+
+    /// Whether the whole slide makes this visit, and goes on from it in one way.
+    pub fn changes_nothing_after(&self, visit: Visit) -> bool {
+        const STEPS_COMPARED: usize = 40;
+        let sequel = |stretch: &Stretch| {
+            let from_visit = stretch.path.iter().skip_while(|made| **made != visit);
+            from_visit.take(STEPS_COMPARED).copied().collect::<Vec<_>>()
+        };
+        let first = sequel(&self.stretches[0]);
+        !first.is_empty() && self.stretches.iter().all(|stretch| sequel(stretch) == first)
     }
 
     /// The middles of the narrowest ranges, and of the earliest, as the others may be those of the tests that follow.

@@ -117,6 +117,7 @@ impl Surveyor {
             .flatten()
             .filter(|first| first.comparison.axis != axis)
         {
+            self.survey.paired.extend([first.comparison.site, now.site]);
             self.note_both_axes(console, first, opening);
         }
     }

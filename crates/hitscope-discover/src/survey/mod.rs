@@ -16,12 +16,12 @@ use hitscope_core::Console;
 use hitscope_runtime::{Progress, Replay};
 use lookups::Lookups;
 use positions::Positions;
+use rustc_hash::{FxHashMap, FxHashSet};
 use taint::{Reach, Taint};
 use trail::{Past, Trail};
 
-use rustc_hash::FxHashMap;
-
 use crate::machine::{Flow, Site, Step};
+use crate::shadow::{self, Combination};
 
 const UPLOADS_BETWEEN_LINKS: usize = 128;
 /// Of each sort.
@@ -85,6 +85,8 @@ pub struct Survey {
     pub comparisons: Vec<Comparison>,
     pub positions: Positions,
     pub lookups: Lookups,
+    /// The comparisons that have come just before or after one of the other axis.
+    pub paired: FxHashSet<Site>,
     /// With the longer reach, the cells that keep in step with a position.
     pub leaders: FxHashMap<usize, usize>,
     trail: Trail,
@@ -123,7 +125,7 @@ impl Surveyor {
             }
         }
         lookups.see(console, step, now, &self.taint, positions, trail);
-        if let Some((shadow, value)) = self.taint.follow(step, console) {
+        if let Some(Combination { shadow, value }) = shadow::follow(&mut self.taint, step, console) {
             self.see_comparison(console, step, now, shadow, value);
         } else if let Flow::Compare(register) = step.flow {
             self.see_limit(now, self.taint.registers[register]);
@@ -143,6 +145,7 @@ impl Survey {
             comparisons: Vec::new(),
             positions,
             lookups,
+            paired: FxHashSet::default(),
             leaders: FxHashMap::default(),
             trail,
         };

@@ -7,10 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::taint::{Shadow, Taint};
 use crate::machine::CELLS;
+use crate::thresholds::LARGEST_OBJECT;
 
 const FIRST_HIDDEN_LINE: u8 = 0xEF;
-/// Sprites that spread further than this have only a camera or a counter in common.
-pub const LARGEST_OBJECT: i32 = 80;
 
 /// Of an object's sprites. Both are by axis.
 #[derive(Clone, Copy)]

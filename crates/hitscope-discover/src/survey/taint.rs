@@ -1,10 +1,11 @@
 //! Gives each register and RAM byte a shadow: a short signed sum of RAM cells as they were at the last sprite upload.
 
-use hitscope_core::{Console, Mode};
+use hitscope_core::Console;
 use rustc_hash::FxHashMap;
 
 use super::positions::Positions;
-use crate::machine::{A, CELLS, Flow, Step, cell_of};
+use crate::machine::{CELLS, Step, cell_of};
+use crate::shadow::Shadows;
 
 const MOST_TERMS: usize = 6;
 
@@ -146,62 +147,50 @@ impl Taint {
             .plus(self.at(step.pointer), 1)
             .plus(self.at(step.pointer.map(|low| low + 1)), 1)
     }
+}
 
-    /// Follows the instruction that is about to run. For a comparison or a sum with memory, returns its shadow and its value.
-    #[inline]
-    pub fn follow(&mut self, step: &Step, console: &Console) -> Option<(Shadow, u8)> {
-        let operand = self.at(step.address);
-        let mut store = |shadow| {
-            if let Some(cell) = step.address.and_then(cell_of) {
-                self.cells[cell] = (self.epoch, shadow);
-            }
-        };
-        match step.flow {
-            Flow::Load(register) => self.registers[register] = operand,
-            Flow::Pull => self.registers[A] = operand,
-            Flow::Store(register) => {
-                let shadow = &mut self.registers[register];
-                if let Some(cell) = step.address.and_then(cell_of) {
-                    shadow.lead_with(cell);
-                }
-                store(*shadow)
-            }
-            Flow::Push => store(self.registers[A]),
-            Flow::Copy { from, to } => self.registers[to] = self.registers[from],
-            Flow::Add(sign) => {
-                self.registers[A] = self.registers[A].plus(operand, sign);
-                let value = step
-                    .registers
-                    .a
-                    .wrapping_add_signed((step.operand(console) as i8).wrapping_mul(sign));
-                return step.address.map(|_| (self.registers[A], value));
-            }
-            Flow::Compare(register) if step.address.is_some() => {
-                return Some((
-                    self.registers[register].plus(operand, -1),
-                    step.register(register).wrapping_sub(step.operand(console)),
-                ));
-            }
-            Flow::ShiftRight | Flow::ShiftLeft => {
-                let mut shifted = if step.address.is_some() {
-                    operand
-                } else {
-                    self.registers[A]
-                };
-                let by = if step.flow == Flow::ShiftRight { 1 } else { -1 };
-                shifted.dropped_bits = shifted.dropped_bits.saturating_add_signed(by);
-                if step.address.is_some() {
-                    store(shifted)
-                } else {
-                    self.registers[A] = shifted
-                }
-            }
-            Flow::Or => self.registers[A] = self.registers[A].plus(operand, 1),
-            Flow::Xor if step.instruction.mode == Mode::Immediate && step.instruction.operand == 0xFF => {
-                self.registers[A] = Shadow::default().plus(self.registers[A], -1);
-            }
-            _ => {}
+impl Shadows for Taint {
+    type Shadow = Shadow;
+
+    fn register(&mut self, register: usize) -> Shadow {
+        self.registers[register]
+    }
+
+    fn set_register(&mut self, register: usize, shadow: Shadow) {
+        self.registers[register] = shadow;
+    }
+
+    fn load(&mut self, step: &Step, _: &Console) -> Shadow {
+        self.at(step.address)
+    }
+
+    fn store(&mut self, address: u16, mut shadow: Shadow) -> Shadow {
+        if let Some(cell) = cell_of(address) {
+            shadow.lead_with(cell);
+            self.cells[cell] = (self.epoch, shadow);
         }
-        None
+        shadow
+    }
+
+    fn sum(first: Shadow, second: &Shadow, sign: i8) -> Shadow {
+        first.plus(*second, sign)
+    }
+
+    fn doubled(shadow: Shadow) -> Shadow {
+        Shadow {
+            dropped_bits: shadow.dropped_bits.saturating_sub(1),
+            ..shadow
+        }
+    }
+
+    fn halved(&mut self, shadow: Shadow, _: u8) -> Shadow {
+        Shadow {
+            dropped_bits: shadow.dropped_bits.saturating_add(1),
+            ..shadow
+        }
+    }
+
+    fn masked(&mut self, shadow: Shadow, _: u8, _: u8) -> Shadow {
+        shadow
     }
 }

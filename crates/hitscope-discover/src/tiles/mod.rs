@@ -13,8 +13,10 @@ use placement::{POINT_UNKNOWN, place};
 use watch::{Watched, watch};
 
 use crate::camera::Fit;
+use crate::form::{Evidence, Findings, Form};
 use crate::machine::Site;
 use crate::model::Edges;
+use crate::result::{Routine, Unexplained};
 use crate::scrolling::Cameras;
 use crate::survey::Survey;
 
@@ -51,23 +53,41 @@ pub struct PlacedTileTest {
 }
 
 /// For each of the commonest lookups: where it is, how often it ran, and its test or why there is none.
-pub type Outcome = (Site, u64, Result<PlacedTileTest, &'static str>);
+type Outcome = (Site, u64, Result<PlacedTileTest, &'static str>);
 
 /// One to capture and one to watch.
 const PASSES: u64 = 2;
 
-/// A lookup may take its point from the last frame, which only the second survey follows.
-pub fn find(replay: &Replay, surveys: &[Survey], cameras: &Cameras, progress: &Progress) -> Result<Vec<Outcome>> {
-    let mut outcomes = understand_some(replay, &surveys[0], cameras, |_| true, progress)?;
-    let is_open = |site: &Site| {
-        !surveys[0].lookups.found.contains_key(site)
-            || outcomes
+pub struct Tiles;
+
+impl Form for Tiles {
+    /// A lookup may take its point from the last frame, which only the second survey follows.
+    fn find(&self, evidence: Evidence) -> Result<Findings> {
+        let Evidence {
+            replay,
+            surveys,
+            cameras,
+            progress,
+        } = evidence;
+        let mut outcomes = understand_some(replay, &surveys[0], cameras, |_| true, progress)?;
+        let lacks_point = |site: &Site| {
+            outcomes
                 .iter()
                 .any(|(tried, _, test)| tried == site && matches!(test, Err(POINT_UNKNOWN)))
-    };
-    let again = understand_some(replay, &surveys[1], cameras, is_open, progress)?;
-    outcomes.extend(again.into_iter().filter(|(_, _, test)| test.is_ok()));
-    Ok(outcomes)
+        };
+        let is_open = |site: &Site| !surveys[0].lookups.found.contains_key(site) || lacks_point(site);
+        let again = understand_some(replay, &surveys[1], cameras, is_open, progress)?;
+        outcomes.extend(again.into_iter().filter(|(_, _, test)| test.is_ok()));
+
+        let mut found = Findings::default();
+        for (site, calls, outcome) in outcomes {
+            match outcome {
+                Ok(test) => found.routines.push(Routine::of_tiles(&test)),
+                Err(reason) => found.not_understood.push(Unexplained::at(site, calls, reason)),
+            }
+        }
+        Ok(found)
+    }
 }
 
 fn understand_some(

@@ -10,10 +10,8 @@ use crate::camera;
 use crate::model::Extent;
 use crate::observe::Call;
 use crate::scrolling::Cameras;
+use crate::thresholds::{FEELER_REACH, LEAST_AT_SPRITES};
 
-/// How far from the middle of its sprites an object feels for tiles.
-const FEELER_REACH: i32 = 20;
-const LEAST_AT_SPRITES: f64 = 0.7;
 const LEAST_SHARE: f64 = 0.9;
 
 pub const POINT_UNKNOWN: &str =
