@@ -35,18 +35,29 @@ end
 
 hs.routine {
   name = "shots_vs_enemies",
+  effect = "hurts_other",
   at = { prg = 0x604F },
   hit_at = { prg = 0x6078 },
   miss_at = { prg = 0x6088 },
   shapes = pair(shot, SHOT_X, SHOT_Y, SHOT_HALF),
 }
 
--- Two copies of one loop. Each takes odd slots on one frame and even slots on the next.
+-- Two copies of one loop. Each takes odd slots on one frame and even slots on the next. Only the first marks the player.
 hs.routine {
   name = "player_vs_enemies",
-  at = { { prg = 0x60B9 }, { prg = 0x6123 } },
-  hit_at = { { prg = 0x60E2 }, { prg = 0x614C } },
-  miss_at = { { prg = 0x60F2 }, { prg = 0x6154 } },
+  effect = "hurts",
+  at = { prg = 0x60B9 },
+  hit_at = { prg = 0x60E2 },
+  miss_at = { prg = 0x60F2 },
+  shapes = pair(player, PLAYER_X, PLAYER_Y, PLAYER_HALF),
+}
+
+hs.routine {
+  name = "player_vs_items",
+  effect = "collects",
+  at = { prg = 0x6123 },
+  hit_at = { prg = 0x614C },
+  miss_at = { prg = 0x6154 },
   shapes = pair(player, PLAYER_X, PLAYER_Y, PLAYER_HALF),
 }
 
@@ -61,3 +72,15 @@ hs.on_exec({ prg = 0x0855 }, function(cpu)
     "shots_vs_scenery"
   )
 end)
+
+local MAP_TOP, MAP_BOTTOM = 8, 199
+
+hs.terrain {
+  active_at = { prg = 0x0855 },
+  camera = function() return 0, -ram[SCROLL] end,
+  at = function(x, y)
+    local screen_y = y + ram[SCROLL]
+    if screen_y < MAP_TOP or screen_y > MAP_BOTTOM then return nil end
+    return ram[TILES + y % 256 // 16 * 16 + x // 16] ~= 0 and "target"
+  end,
+}

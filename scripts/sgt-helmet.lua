@@ -17,6 +17,7 @@ local item = hs.kind { name = "item", color = "green" }
 -- Two corners within 8 pixels of each other: as boxes, the middles of two 16×16 sprites.
 hs.routine {
   name = "player_vs_enemies",
+  effect = "hurts",
   at = { prg = 0x18AF },
   hit = "a",
   shapes = function()
@@ -38,5 +39,23 @@ hs.routine {
     return shot:point { id = ram[INDEX], x = x, y = y },
       enemy:box { id = ram[INNER_INDEX], x = left, y = top, w = 16, h = 16 },
       "shots_vs_enemies"
+  end,
+}
+hs.effect("pick_up", "collects")
+hs.effect("shots_vs_enemies", "hurts_other")
+
+-- The room is 16×12 cells, each a set of flags.
+local MAP, MAP_TOP, MAP_ROWS = 0x3D0, 16 + SPRITE_DROP, 12
+local KILLS, SOLID = 1, 8
+
+hs.terrain {
+  active_at = { prg = 0x178A },
+  camera = function() return 0, -MAP_TOP end,
+  at = function(x, y)
+    local row = y // 16
+    if row < 0 or row >= MAP_ROWS then return nil end
+    local flags = ram[MAP + row * 16 + x // 16]
+    if flags & SOLID ~= 0 then return "solid" end
+    return flags & KILLS ~= 0 and "hazard"
   end,
 }

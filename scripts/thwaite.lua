@@ -14,6 +14,7 @@ local missile = hs.kind { name = "missile", color = "red" }
 -- The game compares squares of distances. A circle has a whole radius, so a few pixels of the rim hit unseen.
 hs.routine {
   name = "explosions_vs_missiles",
+  effect = "hurts_other",
   at = { prg = 0x1255 },
   hit_at = { prg = 0x1294 },
   miss_at = { prg = 0x1297 },

@@ -85,6 +85,7 @@
 ---@field height? integer in place of `size`
 ---@field camera? fun(): integer?, integer? the point of the map at the screen's top left corner; default `hs.camera`
 ---@field active? fun(): boolean whether there is terrain now
+---@field active_at? hitscope.Address code that runs during play; there is terrain only for half a second after it
 ---@field looks? table<string, string> in place of `at`: for each class, the background tiles' checksums, from discovery
 
 --- What `hs.call` takes.

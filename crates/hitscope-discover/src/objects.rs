@@ -8,12 +8,12 @@ use rayon::prelude::*;
 
 use crate::capture::{self, Entry};
 use crate::control::Steering;
+use crate::form::{Evidence, Findings, Form};
 use crate::model::Model;
 use crate::placement::Surroundings;
 use crate::region::Sides;
 use crate::scrolling::Cameras;
 use crate::survey::{Candidate, Seen, Survey};
-use crate::form::{Evidence, Findings, Form};
 use crate::{Routine, Unexplained, modelling, observe, placement, trial};
 
 const MOST_CALLS_A_FRAME: u64 = 300;

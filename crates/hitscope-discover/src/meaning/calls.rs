@@ -12,7 +12,7 @@ use crate::Routine;
 use crate::trial::with_draft;
 
 /// Of one caller, and of one routine.
-const MOST_CALLS: usize = 10;
+const MOST_CALLS: usize = 12;
 const MOST_CALLERS: usize = 32;
 /// Two calls with the same objects that are closer than this are of one encounter.
 const ENCOUNTER_FRAMES: u64 = 90;
@@ -99,18 +99,18 @@ impl Seen {
         let same_encounter = kept
             .iter()
             .position(|call| call.ids == ids && test.frame.abs_diff(call.frame) < ENCOUNTER_FRAMES);
-        let furthest = (0..kept.len())
-            .max_by_key(|&at| kept[at].gap)
-            .filter(|_| kept.len() >= MOST_CALLS);
-        if let Some(rival) = same_encounter.or(furthest) {
-            if kept[rival].gap <= gap {
+        let shapes = test.shapes().map(|shape| shape.geometry.bounds());
+        if let Some(rival) = same_encounter.or_else(|| least_needed(kept, sizes(shapes))) {
+            let rival_sizes = sizes(kept[rival].shapes);
+            let rival_has_peers = kept.iter().filter(|call| sizes(call.shapes) == rival_sizes).count() > 1;
+            let adds_variety = same_encounter.is_none() && rival_has_peers && rival_sizes != sizes(shapes);
+            if kept[rival].gap <= gap && !adds_variety {
                 return;
             }
             kept.remove(rival);
         }
         let ram = host.console.chip(hitscope_core::Memory::Ram).to_vec();
         drop(host);
-        let shapes = test.shapes().map(|shape| shape.geometry.bounds());
         let state = session.snapshot();
         kept.push(Call {
             state,
@@ -123,6 +123,27 @@ impl Seen {
             gap,
         });
     }
+}
+
+type Sizes = [(i32, i32); 2];
+
+fn sizes(shapes: [Rect; 2]) -> Sizes {
+    shapes.map(|shape| (shape.w, shape.h))
+}
+
+/// The call that a new one may replace, if there is no more room. One caller may test coins and enemies, and a player
+/// goes nearest to the coins; so each pair of sizes gets its share of the room.
+fn least_needed(kept: &[Call], new_sizes: Sizes) -> Option<usize> {
+    if kept.len() < MOST_CALLS {
+        return None;
+    }
+    let count = |wanted: Sizes| kept.iter().filter(|call| sizes(call.shapes) == wanted).count();
+    let commonest = kept.iter().map(|call| sizes(call.shapes)).max_by_key(|&of| count(of))?;
+    let has_its_share = count(new_sizes) + 1 >= count(commonest);
+    let giving_way = if has_its_share { new_sizes } else { commonest };
+    // A size that is new among sizes that all differ meets the furthest of all.
+    let is_rival = |at: &usize| count(giving_way) == 0 || sizes(kept[*at].shapes) == giving_way;
+    (0..kept.len()).filter(is_rival).max_by_key(|&at| kept[at].gap)
 }
 
 /// The tests that the hooks have recorded at this very moment.

@@ -26,7 +26,10 @@ fn consensus(meanings: &[Meaning]) -> Option<(Meaning, usize)> {
         .iter()
         .max_by_key(|meaning| (alike(meaning), same(meaning), std::cmp::Reverse(**meaning)))?;
     let count = alike(&usual);
-    (count as f64 >= LEAST_CONSENSUS * meanings.len() as f64).then_some((usual, count))
+    // To call a hit harmless that was seen to hurt would send a runner into it.
+    let hides_harm = usual.effect == Effect::Collects && meanings.iter().any(|other| other.effect == Effect::Hurts);
+    let is_clear = count as f64 >= LEAST_CONSENSUS * meanings.len() as f64;
+    (is_clear && !hides_harm).then_some((usual, count))
 }
 
 impl Key {
@@ -128,13 +131,45 @@ fn best_key(judged: &[Judged], routine: &Routine) -> Option<Key> {
             best = Some(key);
         }
     }
-    // Among thousands of tables one fits by chance, so a table has to explain every call, and with few values.
-    if judged.len() - explained >= 2 {
-        let is_plain = |key: &Key| key.distinct_values() as f64 * CALLS_A_KIND <= judged.len() as f64;
-        let whole = table_keys(judged, routine).filter(|key| is_plain(key) && key.explained(judged) == judged.len());
-        best = whole.min_by_key(Key::distinct_values).or(best);
+    if judged.len() - explained < 2 {
+        return best;
     }
-    best
+    let by_table = table_key(judged, routine);
+    by_table.or_else(|| best.map(|by_caller| split_mixed_callers(by_caller, judged, routine)))
+}
+
+/// Among thousands of tables one fits by chance, so a table has to explain every call, and with few values.
+fn table_key(judged: &[Judged], routine: &Routine) -> Option<Key> {
+    let is_plain = |key: &Key| key.distinct_values() as f64 * CALLS_A_KIND <= judged.len() as f64;
+    let whole = table_keys(judged, routine).filter(|key| is_plain(key) && key.explained(judged) == judged.len());
+    whole.min_by_key(Key::distinct_values)
+}
+
+/// The calls of a caller that has no one meaning are told apart by a table, if one fits.
+fn split_mixed_callers(by_caller: Key, judged: &[Judged], routine: &Routine) -> Key {
+    let understood = by_caller.meanings(judged);
+    let callers: BTreeSet<u32> = by_caller.values.iter().copied().collect();
+    let mixed = callers.into_iter().filter(|caller| !understood.contains_key(caller));
+    let mut key = Key {
+        code: by_caller.code.clone(),
+        values: by_caller.values.clone(),
+    };
+    // Each such caller gets a page of values of its own, below any address of code.
+    for (caller, first_value) in mixed.zip((0x100..0x6000).step_by(0x100)) {
+        let places: Vec<usize> = (0..judged.len()).filter(|&at| by_caller.values[at] == caller).collect();
+        let its_calls: Vec<Judged> = places.iter().map(|&at| judged[at]).collect();
+        let Some(table) = table_key(&its_calls, routine) else {
+            continue;
+        };
+        for (&at, value) in places.iter().zip(table.values) {
+            key.values[at] = first_value + value;
+        }
+        key.code = format!(
+            "({}) == 0x{caller:X} and 0x{first_value:X} + {} or {}",
+            by_caller.code, table.code, key.code
+        );
+    }
+    key
 }
 
 fn role(meaning: Meaning, usual_kinds: [&'static str; 2]) -> Role {

@@ -1,20 +1,37 @@
 -- `hs.terrain`: the cells of the whole screen. They are asked for only when a picture is drawn with them.
 local host, use = ...
-local strict, kinds = use "strict", use "native.kind"
+local strict, kinds, hooks = use "strict", use "native.kind", use "native.hooks"
 
-local FIELDS = strict.set("size width height camera at classes active looks")
+local FIELDS = strict.set("size width height camera at classes active active_at looks")
 local SCREEN_WIDTH, SCREEN_HEIGHT = 256, 240
+-- How long the terrain outlasts the code at `active_at`. Play stands still for a moment after a hit, or on lag frames.
+local QUIET_FRAMES = 30
 
 local terrain = {}
 local layers = {}
 -- All the looks of a script make one layer, in which the first class given to a look holds.
 local by_looks
 
----@param spec hitscope.Terrain
+---@param layer table
+local function watch_activity(layer)
+  if not layer.spec.active_at then return end
+  layer.frames_left = 0
+  hooks.watch(hooks.EXEC, layer.spec.active_at, function() layer.frames_left = QUIET_FRAMES end)
+  host.on_event("frame", function() layer.frames_left = math.max(layer.frames_left - 1, 0) end)
+end
+
+---@param layer table
+---@return boolean
+local function is_active(layer)
+  if layer.frames_left == 0 then return false end
+  return not layer.spec.active or layer.spec.active()
+end
+
+---@param layer table
 ---@return integer[]?
-local function camera_of(spec)
-  if spec.active and not spec.active() then return nil end
-  local x, y = (spec.camera or kinds.camera)()
+local function camera_of(layer)
+  if not is_active(layer) then return nil end
+  local x, y = (layer.spec.camera or kinds.camera)()
   return x and { math.floor(x), math.floor(y or 0) }
 end
 
@@ -36,6 +53,7 @@ function terrain.declare(spec)
     if not by_looks then
       by_looks = { spec = spec, classes_by_look = use("heap").constant({}) }
       layers[#layers + 1] = by_looks
+      watch_activity(by_looks)
     end
     add_looks(by_looks.classes_by_look, spec.looks)
     return
@@ -48,10 +66,11 @@ function terrain.declare(spec)
     end
   end
   layers[#layers + 1] = layer
+  watch_activity(layer)
 
   -- The picture trails the game's logic, so it is drawn with the camera of one sprite upload before.
   host.on_event("frame", function()
-    local camera, uploads = camera_of(spec), host.uploads()
+    local camera, uploads = camera_of(layer), host.uploads()
     if uploads ~= layer.uploads or not camera then layer.shown = camera and layer.latest end
     layer.shown = layer.shown or camera
     layer.latest, layer.uploads, layer.cells = camera, uploads, nil
@@ -65,7 +84,7 @@ end
 ---@return table[]
 local function read_cells(layer)
   local spec, width, height = layer.spec, layer.width, layer.height
-  local cells, camera = {}, layer.shown or camera_of(spec)
+  local cells, camera = {}, layer.shown or camera_of(layer)
   if not camera then return cells end
   local left, top = camera[1], camera[2]
   for y = -(top % height), SCREEN_HEIGHT - 1, height do
@@ -86,7 +105,7 @@ end
 ---@param layer table
 ---@return table[]
 local function recognise_cells(layer)
-  if layer.spec.active and not layer.spec.active() then return {} end
+  if not is_active(layer) then return {} end
   local tiles, cells, unknown = host.backdrop(), {}, 0
   for index = 1, #tiles, 3 do
     local class = layer.classes_by_look[tiles[index + 2]] or "unknown"
