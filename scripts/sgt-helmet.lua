@@ -45,7 +45,7 @@ hs.effect("pick_up", "collects")
 hs.effect("shots_vs_enemies", "hurts_other")
 
 -- The room is 16×12 cells, each a set of flags.
-local MAP, MAP_TOP, MAP_ROWS = 0x3D0, 16 + SPRITE_DROP, 12
+local MAP, MAP_TOP, MAP_ROWS = 0x3D0, SPRITE_DROP, 12
 local KILLS, SOLID = 1, 8
 
 hs.terrain {

@@ -1,5 +1,7 @@
 //! Driving a subject forward, to see what stops it.
 
+use std::cmp::Ordering;
+
 use hitscope_collide::Rect;
 use hitscope_core::{Buttons, Snapshot};
 
@@ -19,7 +21,9 @@ pub(crate) struct Push {
 const WANTED_TRAVEL: i32 = 7;
 const MOST_FRAMES: u32 = 20;
 const LEAST_OPEN_PLACES: usize = 4;
-const WAITS: u32 = 4;
+const WAITS: u32 = 6;
+const WAIT_OF_JUMP: u32 = 2;
+const JUMP_LIFT: i32 = 12;
 const FRAMES_A_WAIT: u32 = 12;
 
 impl Push {
@@ -27,9 +31,9 @@ impl Push {
     pub fn find(subject: &Subject, bench: &mut Bench, home: Position, figure: Rect) -> Option<Self> {
         let scattered = |nth: i32| [16 + nth * 89 % 216 - figure.x, 24 + nth * 53 % 168 - figure.y];
         let offsets: Vec<[i32; 2]> = (0..48).map(scattered).collect();
-        for _ in 0..WAITS {
+        for wait in 0..WAITS {
             let state = bench.console.snapshot();
-            for buttons in [Buttons::empty(), Buttons::DOWN] {
+            for buttons in [Buttons::empty(), Buttons::DOWN, Buttons::RIGHT] {
                 let mut times = Vec::new();
                 for &offset in &offsets {
                     subject.put(&mut bench.console, home, offset);
@@ -48,10 +52,16 @@ impl Push {
                     });
                 }
             }
-            // It may be in a jump or an attack, which ends while it is held in its place.
-            for _ in 0..FRAMES_A_WAIT {
-                bench.run(Buttons::empty(), 1);
-                subject.put(&mut bench.console, home, [0, 0]);
+            // It may be in a jump or an attack, which ends while it is held in its place. Some games let a figure that
+            // stands fall only after a jump, so that is tried next.
+            let (buttons, lift) = match wait.cmp(&WAIT_OF_JUMP) {
+                Ordering::Less => (Buttons::empty(), 0),
+                Ordering::Equal => (Buttons::A, JUMP_LIFT),
+                Ordering::Greater => (Buttons::empty(), JUMP_LIFT),
+            };
+            for frame in 0..FRAMES_A_WAIT {
+                bench.run(if frame < 2 { buttons } else { Buttons::empty() }, 1);
+                subject.put(&mut bench.console, home, [0, -lift]);
             }
         }
         None
@@ -78,6 +88,11 @@ impl Push {
             subject.put_along(&mut bench.console, home, 0, offset[0]);
         }
         subject.distance(start, subject.position(&bench.console))[1]
+    }
+
+    /// Whether the game is seen from above, so that nothing falls.
+    pub fn is_walked(&self) -> bool {
+        self.buttons == Buttons::DOWN
     }
 
     pub fn is_stopped(&self, travel: i32) -> bool {

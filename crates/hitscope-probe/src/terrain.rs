@@ -201,7 +201,7 @@ impl Stage<'_> {
         let stops = stops_at(tile.y - 1);
         let stops_above = stops_at(tile.y - 9);
         let holds_inside = stops && stops_at(tile.y + 7);
-        let is_walked = !self.push.buttons.is_empty();
+        let is_walked = self.push.is_walked();
         let is_firm = match stops {
             true if holds_inside || is_walked => Some(true),
             true => self.is_walled(bench, tile),
@@ -231,6 +231,13 @@ fn spread(tiles: &[Tile], turn: usize) -> Vec<Tile> {
     (0..count)
         .map(|nth| tiles[(nth * tiles.len() / count + turn * 7) % tiles.len()])
         .collect()
+}
+
+/// A weapon widens the figure, and then the feet are not in its middle; and at times only a part of it is found.
+fn usual_size(sizes: &[Option<[i32; 2]>]) -> Option<[i32; 2]> {
+    let count = |size: [i32; 2]| sizes.iter().filter(|other| **other == Some(size)).count();
+    let weight = |&size: &[i32; 2]| if size == [8, 8] { count(size) } else { 4 * count(size) };
+    sizes.iter().flatten().copied().max_by_key(weight)
 }
 
 impl TerrainLearner {
@@ -280,15 +287,17 @@ impl TerrainLearner {
 
     /// Tries the tiles on screen at moments of play. `each` is called for each moment, and can end the work.
     pub fn learn(&mut self, moments: &[Snapshot], each: impl Fn() -> Result<()>) -> Result<()> {
-        let width = |state: &Snapshot| Some(self.subject.sight(&mut Bench::at(&self.rom, state))?.figure.w);
-        let widths: Vec<Option<i32>> = moments.par_iter().map(width).collect();
-        let mut sorted: Vec<i32> = widths.iter().flatten().copied().collect();
-        sorted.sort_unstable();
-        // A weapon widens the figure, and then the feet are not in its middle.
-        let widest = sorted.get(sorted.len() / 4).map_or(0, |usual| usual + 4);
-        for (state, width) in moments.iter().zip(widths) {
+        let size = |state: &Snapshot| {
+            let figure = self.subject.sight(&mut Bench::at(&self.rom, state))?.figure;
+            Some([figure.w, figure.h])
+        };
+        let sizes: Vec<Option<[i32; 2]>> = moments.par_iter().map(size).collect();
+        let Some(usual) = usual_size(&sizes) else {
+            return Ok(());
+        };
+        for (state, size) in moments.iter().zip(sizes) {
             each()?;
-            if width.is_some_and(|width| width <= widest) {
+            if size.is_some_and(|[w, h]| (w - usual[0]).abs() <= 4 && h >= usual[1] - 8) {
                 self.learn_at(state);
             }
         }

@@ -7,7 +7,7 @@ use hitscope_core::{Buttons, Input, PowerOn};
 use hitscope_overlay::{Canvas, Style};
 use hitscope_runtime::player::Player;
 use hitscope_runtime::saves::Folders;
-use hitscope_runtime::{Dialect, Game, ScriptSource, Severity, read_script};
+use hitscope_runtime::{Dialect, Game, ScriptSource, Session, Severity, read_script};
 
 fn in_dialect(dialect: Dialect, code: &str) -> ScriptSource {
     ScriptSource {
@@ -215,4 +215,20 @@ fn terrain_follows_the_scroll_and_the_games_own_code_can_be_called() {
     }
     let code = "local cpu = hs.call { at = 'test_tile', ram = { [hs.address 'a_x'] = 0 } } print(cpu.carry)";
     assert_eq!(prints(Dialect::Native, code, 1), "false");
+}
+
+#[test]
+fn terrain_is_shown_only_while_its_code_runs() {
+    let terrain_after_a_second = |active_at: &str| {
+        let code =
+            format!("require('hitscope').terrain {{ active_at = {active_at}, at = function() return true end }}");
+        let mut session = Session::playing(&Game::lab(), &Game::lab_movie());
+        session.add_script(source(&code)).unwrap();
+        run(&mut session, 60);
+        session.terrain().unwrap().len()
+    };
+    let vblank_handler = "require('hitscope').word(0xFFFA)";
+    let reset_handler = "require('hitscope').word(0xFFFC)";
+    assert_eq!(terrain_after_a_second(vblank_handler), 16 * 15);
+    assert_eq!(terrain_after_a_second(reset_handler), 0);
 }

@@ -4,7 +4,7 @@ mod common;
 
 use std::path::{Path, PathBuf};
 
-use hitscope_collide::Test;
+use hitscope_collide::{Rect, Test};
 use hitscope_runtime::{Game, Movie, MovieFrame, Session, bundled_script};
 
 fn staged(name: &str) -> Option<(Game, Movie)> {
@@ -42,6 +42,34 @@ fn assert_agrees(name: &str, meddler: &str) {
     assert_eq!(session.take_errors(), []);
     assert_eq!(tests.iter().find(|test| test.disagrees()), None);
     assert!(tests.iter().any(|test| test.hit) && tests.iter().any(|test| !test.hit));
+}
+
+/// The class that the game's bundled script gives to each of these points of the screen, after `frames` of its movie.
+fn classes_at(name: &str, frames: u64, points: &[(i32, i32)]) -> Vec<String> {
+    let (game, movie) = staged(name).expect("the game is not staged");
+    let mut session = Session::playing(&game, &movie);
+    session.add_script(bundled_script(&game).unwrap()).unwrap();
+    common::run(&mut session, frames);
+    let cells = session.terrain().unwrap();
+    let class_at = |&(x, y): &(i32, i32)| {
+        let holds = |area: Rect| (area.x..area.x + area.w).contains(&x) && (area.y..area.y + area.h).contains(&y);
+        let cell = cells.iter().find(|cell| holds(cell.area));
+        cell.map_or("open".to_owned(), |cell| cell.class.to_string())
+    };
+    points.iter().map(class_at).collect()
+}
+
+#[test]
+#[ignore = "needs the staged corpus"]
+fn bundled_terrain_lies_on_the_pictures_walls() {
+    let nesdoug = classes_at("nesdoug-platformer", 900, &[(100, 170), (60, 118), (200, 100)]);
+    assert_eq!(nesdoug, ["solid", "platform", "open"]);
+    let dragons = classes_at("twin-dragons", 1800, &[(156, 150), (130, 160)]);
+    assert_eq!(dragons, ["solid", "open"]);
+    let alter_ego = classes_at("alter-ego", 507, &[(128, 70), (84, 110), (128, 200), (30, 70)]);
+    assert_eq!(alter_ego, ["solid", "ladder", "hazard", "open"]);
+    let title_screen = classes_at("twin-dragons", 100, &[(156, 150), (128, 200)]);
+    assert_eq!(title_screen, ["open", "open"]);
 }
 
 macro_rules! agree {

@@ -1,10 +1,10 @@
 //! Plays again with the script, and keeps a few calls of each routine from each of its callers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use hitscope_collide::{Rect, Test};
-use hitscope_core::{Console, Mnemonic, Snapshot, Stop};
+use hitscope_core::{Console, Mnemonic, Mode, Snapshot, Stop};
 use hitscope_runtime::{Outcome, Progress, Replay, Session};
 
 use super::ids::IdScores;
@@ -57,6 +57,32 @@ impl Callers {
     }
 }
 
+/// The tables in RAM that the code around the test and its callers reads with an index. A game that tells kinds of object
+/// apart after a test does so there.
+fn tables_nearby(console: &Console, callers: Callers) -> BTreeSet<u16> {
+    const REACH: u16 = 96;
+
+    let [inner, outer] = callers.0;
+    let mut tables = BTreeSet::new();
+    for place in [console.registers().pc, inner.address, outer.address] {
+        for address in place.saturating_sub(REACH)..place.saturating_add(REACH) {
+            let instruction = console.instruction_at(address);
+            let is_indexed = matches!(
+                instruction.mode,
+                Mode::AbsoluteX | Mode::AbsoluteY | Mode::ZeroPageX | Mode::ZeroPageY
+            );
+            let is_read = matches!(
+                instruction.mnemonic,
+                Mnemonic::Lda | Mnemonic::Ldx | Mnemonic::Ldy | Mnemonic::Cmp
+            );
+            if is_indexed && is_read && instruction.operand < 0x800 {
+                tables.insert(instruction.operand);
+            }
+        }
+    }
+    tables
+}
+
 /// The console at a test's entry.
 pub struct Call {
     pub state: Snapshot,
@@ -66,6 +92,7 @@ pub struct Call {
     /// X and Y, and console RAM.
     pub indices: [u8; 2],
     pub ram: Vec<u8>,
+    pub tables: BTreeSet<u16>,
     frame: u64,
     gap: i32,
 }
@@ -110,6 +137,7 @@ impl Seen {
             kept.remove(rival);
         }
         let ram = host.console.chip(hitscope_core::Memory::Ram).to_vec();
+        let tables = tables_nearby(&host.console, callers);
         drop(host);
         let state = session.snapshot();
         kept.push(Call {
@@ -119,6 +147,7 @@ impl Seen {
             ids,
             indices: [cpu.x, cpu.y],
             ram,
+            tables,
             frame: test.frame,
             gap,
         });

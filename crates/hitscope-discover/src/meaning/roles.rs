@@ -13,6 +13,7 @@ use crate::thresholds::{CALLS_A_KIND, LEAST_CONSENSUS};
 type Judged<'a> = (&'a Call, Meaning);
 
 /// A way to tell calls apart, as Lua and as its value in each judged call.
+#[derive(Clone)]
 struct Key {
     code: String,
     values: Vec<u32>,
@@ -85,39 +86,40 @@ fn caller_keys(judged: &[Judged]) -> Vec<Key> {
     keys
 }
 
-/// Each table in RAM that X, Y or an object's id may index.
-fn table_keys<'a>(judged: &'a [Judged], routine: &'a Routine) -> impl Iterator<Item = Key> + 'a {
-    let id = |side: usize| {
-        (
-            routine.lua.shapes[side].id.clone(),
-            Box::new(move |call: &Call| call.ids[side].unwrap_or(0) as usize) as Index,
-        )
-    };
-    let register = |name: &str, which: usize| {
-        (
-            name.to_owned(),
-            Box::new(move |call: &Call| call.indices[which].into()) as Index,
-        )
-    };
-    type Index = Box<dyn Fn(&Call) -> usize>;
-
-    let indices = [id(0), id(1), register("cpu.x", 0), register("cpu.y", 1)];
+/// What may index a table of the objects' kinds: an object's id, X or Y. One that is the same in all calls, such as the
+/// player's own slot, tells nothing about the other object.
+fn indices(judged: &[Judged], routine: &Routine) -> Vec<Key> {
+    let mut indices = Vec::new();
+    for side in 0..2 {
+        indices.push(Key {
+            code: routine.lua.shapes[side].id.clone(),
+            values: judged
+                .iter()
+                .map(|(call, _)| call.ids[side].unwrap_or(0) as u32)
+                .collect(),
+        });
+    }
+    for (which, register) in ["cpu.x", "cpu.y"].into_iter().enumerate() {
+        indices.push(Key {
+            code: register.to_owned(),
+            values: judged.iter().map(|(call, _)| call.indices[which].into()).collect(),
+        });
+    }
+    indices.retain(|index| index.distinct_values() > 1);
     indices
-        .into_iter()
-        .filter(|(code, _)| code != "0")
-        .flat_map(move |(code, index)| {
-            (0..0x800).filter_map(move |base: usize| {
-                let value = |(call, _): &Judged| {
-                    call.ram
-                        .get(base.checked_add(index(call))?)
-                        .map(|&byte| u32::from(byte))
-                };
-                Some(Key {
-                    code: format!("ram[0x{base:02X} + {code}]"),
-                    values: judged.iter().map(value).collect::<Option<_>>()?,
-                })
-            })
-        })
+}
+
+/// `None` if an index leads out of RAM.
+fn table_at(base: usize, index: &Key, judged: &[Judged]) -> Option<Key> {
+    let mut values = Vec::new();
+    for ((call, _), &offset) in judged.iter().zip(&index.values) {
+        let byte = call.ram.get(base + offset as usize)?;
+        values.push(u32::from(*byte));
+    }
+    Some(Key {
+        code: format!("ram[0x{base:02X} + {}]", index.code),
+        values,
+    })
 }
 
 /// The simplest key that explains clearly more than the ones before it.
@@ -134,15 +136,23 @@ fn best_key(judged: &[Judged], routine: &Routine) -> Option<Key> {
     if judged.len() - explained < 2 {
         return best;
     }
-    let by_table = table_key(judged, routine);
-    by_table.or_else(|| best.map(|by_caller| split_mixed_callers(by_caller, judged, routine)))
+    // The caller is a fact, while a table is a guess; so a table is first asked only about what the callers leave open.
+    let by_caller = best.clone().or_else(|| caller_keys(judged).into_iter().next());
+    let split = by_caller.map(|by_caller| split_mixed_callers(by_caller, judged, routine));
+    let split = split.filter(|key| key.explained(judged) > explained);
+    split.or(best).or_else(|| table_key(judged, routine))
 }
 
-/// Among thousands of tables one fits by chance, so a table has to explain every call, and with few values.
+/// A table can fit by chance, so a table has to explain every call, and with few values.
 fn table_key(judged: &[Judged], routine: &Routine) -> Option<Key> {
     let is_plain = |key: &Key| key.distinct_values() as f64 * CALLS_A_KIND <= judged.len() as f64;
-    let whole = table_keys(judged, routine).filter(|key| is_plain(key) && key.explained(judged) == judged.len());
-    whole.min_by_key(Key::distinct_values)
+    let bases: BTreeSet<u16> = judged.iter().flat_map(|(call, _)| &call.tables).copied().collect();
+    let mut fitting = Vec::new();
+    for index in indices(judged, routine) {
+        let tables = bases.iter().filter_map(|&base| table_at(base.into(), &index, judged));
+        fitting.extend(tables.filter(|key| is_plain(key) && key.explained(judged) == judged.len()));
+    }
+    fitting.into_iter().min_by_key(Key::distinct_values)
 }
 
 /// The calls of a caller that has no one meaning are told apart by a table, if one fits.
@@ -150,10 +160,7 @@ fn split_mixed_callers(by_caller: Key, judged: &[Judged], routine: &Routine) -> 
     let understood = by_caller.meanings(judged);
     let callers: BTreeSet<u32> = by_caller.values.iter().copied().collect();
     let mixed = callers.into_iter().filter(|caller| !understood.contains_key(caller));
-    let mut key = Key {
-        code: by_caller.code.clone(),
-        values: by_caller.values.clone(),
-    };
+    let mut key = by_caller.clone();
     // Each such caller gets a page of values of its own, below any address of code.
     for (caller, first_value) in mixed.zip((0x100..0x6000).step_by(0x100)) {
         let places: Vec<usize> = (0..judged.len()).filter(|&at| by_caller.values[at] == caller).collect();

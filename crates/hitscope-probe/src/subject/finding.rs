@@ -14,6 +14,12 @@ use crate::high_byte::{self, Ran};
 /// How long a direction is held, to see which bytes it changes.
 const STEERING_FRAMES: u32 = 16;
 
+/// What is added to a byte, and the pixels for each unit that would then move a sprite by about `NUDGE`. A byte counts
+/// pixels, or is the high byte of a number with fractions.
+const TRIES: [(i32, &[i32]); 4] = [(NUDGE, &[1, -1]), (1, &[16, 8]), (2, &[4]), (4, &[2])];
+/// A changed position has moved its sprites equally far this many frames later, while a changed speed has not.
+const LATER_FRAMES: u32 = 2;
+
 /// A byte that moves some sprites.
 #[derive(Clone, Debug)]
 struct Lever {
@@ -31,7 +37,13 @@ struct Finder<'a> {
     state: &'a Snapshot,
     usual: View,
     usual_end: Snapshot,
+    usual_later: View,
     trace: Vec<Ran>,
+}
+
+fn later_view(bench: &mut Bench) -> View {
+    bench.run(Buttons::empty(), LATER_FRAMES - 1);
+    bench.watch_frame(Buttons::empty())
 }
 
 impl<'a> Finder<'a> {
@@ -39,6 +51,7 @@ impl<'a> Finder<'a> {
         let mut bench = Bench::at(rom, state);
         let (usual, _) = watch(&mut bench);
         let usual_end = bench.console.snapshot();
+        let usual_later = later_view(&mut bench);
         bench.console.restore(state);
         bench.hold(Buttons::RIGHT);
         let trace = high_byte::trace_frames(&mut bench.console, FRAMES_TO_SHOW as u32);
@@ -47,6 +60,7 @@ impl<'a> Finder<'a> {
             state,
             usual,
             usual_end,
+            usual_later,
             trace,
         }
     }
@@ -62,6 +76,7 @@ impl<'a> Finder<'a> {
     fn lever_with_gain(&self, bench: &mut Bench, address: u16, by: i32, gains: &[i32]) -> Option<Lever> {
         let changed = self.view_after(bench, address, by)?;
         let value = bench.console.peek(address);
+        let later = later_view(bench);
         bench.console.restore(&self.usual_end);
         let kept = i32::from(value.wrapping_sub(bench.console.peek(address)) as i8);
         let mut best: Option<Lever> = None;
@@ -70,7 +85,8 @@ impl<'a> Finder<'a> {
                 let moved = sprites_moved(&self.usual, &changed, axis, by * gain);
                 let sprites = largest_cluster(&self.usual, &moved);
                 if sprites.len() > best.as_ref().map_or(0, |best| best.sprites.len()) {
-                    let lasts = (kept - by).abs() <= by.abs() / 4;
+                    let is_speed = sprites_moved(&self.usual_later, &later, axis, 2 * by * gain).len() >= sprites.len();
+                    let lasts = (kept - by).abs() <= by.abs() / 4 && !is_speed;
                     best = Some(Lever {
                         address,
                         axis,
@@ -84,7 +100,7 @@ impl<'a> Finder<'a> {
         best
     }
 
-    /// A byte counts pixels, or else tiles. A wall may be in the way on one side.
+    /// A wall may be in the way on one side.
     fn lever(&self, bench: &mut Bench, address: u16) -> Option<Lever> {
         let has_no_effect = |bench: &mut Bench, by| {
             let changed = self.view_after(bench, address, by);
@@ -96,12 +112,14 @@ impl<'a> Finder<'a> {
         {
             return None;
         }
-        let tries: [(i32, &[i32]); 4] = [(-NUDGE, &[1, -1]), (NUDGE, &[1, -1]), (-1, &[16, 8]), (1, &[16, 8])];
-        let levers = tries
+        let mut levers = Vec::new();
+        for (by, gains) in TRIES.into_iter().rev() {
+            levers.extend(self.lever_with_gain(bench, address, by, gains));
+            levers.extend(self.lever_with_gain(bench, address, -by, gains));
+        }
+        levers
             .into_iter()
-            .rev()
-            .filter_map(|(by, gains)| self.lever_with_gain(bench, address, by, gains));
-        levers.max_by_key(|lever| (self.is_one_object(lever), lever.lasts, lever.sprites.len()))
+            .max_by_key(|lever| (self.is_one_object(lever), lever.lasts, lever.sprites.len()))
     }
 
     fn levers(&self, addresses: &[u16]) -> Vec<Lever> {
@@ -135,12 +153,14 @@ impl<'a> Finder<'a> {
     /// The byte below one that counts tiles, which holds pixels and their fractions.
     fn low_byte(&self, lever: &Lever, addresses: &[u16]) -> Option<u16> {
         let half_tile = |bench: &mut Bench, &address: &u16| {
-            [-128, 128].into_iter().any(|by| {
-                let changed = self.view_after(bench, address, by);
-                let pixels = by * lever.gain / 256;
-                let moved = changed.map(|changed| sprites_moved(&self.usual, &changed, lever.axis, pixels));
-                moved.is_some_and(|moved| moved.contains(&lever.sprites[0]))
-            })
+            // Half of a smaller unit is too little to see.
+            lever.gain >= NUDGE
+                && [-128, 128].into_iter().any(|by| {
+                    let changed = self.view_after(bench, address, by);
+                    let pixels = by * lever.gain / 256;
+                    let moved = changed.map(|changed| sprites_moved(&self.usual, &changed, lever.axis, pixels));
+                    moved.is_some_and(|moved| moved.contains(&lever.sprites[0]))
+                })
         };
         let carries_into = |low: &u16| high_byte::candidates(&self.trace, *low).contains(&lever.address);
         let mut bench = Bench::new(self.rom);
@@ -151,7 +171,8 @@ impl<'a> Finder<'a> {
         likely
             .clone()
             .find(|low| half_tile(&mut bench, low))
-            .or_else(|| likely.find(carries_into))
+            .or_else(|| likely.clone().find(carries_into))
+            .or_else(|| likely.next().filter(|_| lever.gain < NUDGE))
     }
 
     fn coordinate(&self, lever: &Lever, addresses: &[u16]) -> Option<Coordinate> {
