@@ -42,7 +42,8 @@ hs.routine {
   shapes = pair(shot, SHOT_X, SHOT_Y, SHOT_HALF),
 }
 
--- Two copies of one loop. Each takes odd slots on one frame and even slots on the next. Only the first marks the player.
+-- Two copies of one loop. Each takes odd slots on one frame and even slots on the next.
+-- Only the first marks the player.
 hs.routine {
   name = "player_vs_enemies",
   effect = "hurts",

@@ -1,64 +1,37 @@
 //! Times hitscope beside two other cores, on one thread. Arguments: pairs of ROM and movie; the lab is always run.
+//! If a script with the movie's name lies beside it, its cost is timed too.
 
 mod nestopia;
+mod race;
 
 use std::hint::black_box;
 use std::ops::{Range, RangeInclusive};
-use std::time::Instant;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use hitscope_core::{Console, Outputs, Watch};
-use hitscope_runtime::{Game, Movie, MovieFrame, Session, bundled_script};
+use hitscope_runtime::{Game, Movie, ScriptSource, Session, bundled_script, read_script};
 use nestopia::Nestopia;
+use race::{Runner, race};
 use tetanes_core::input::{JoypadBtnState, Player};
 use tetanes_core::prelude::ControlDeck;
 
 const LAB: &[u8] = include_bytes!("../../roms-test/lab/lab.nes");
 const FRAMES: usize = 1800;
-const ROUNDS: usize = 5;
-const FRAMES_A_TURN: usize = 30;
+const FRAMES_WITH_SCRIPT: usize = 15_000;
 /// The demo's frames in which the lab runs 130 tests on nearly every frame.
 const CROWD: Range<usize> = 2720..2870;
 const UNUSED_RAM_MIRROR: RangeInclusive<u16> = 0x1800..=0x18FF;
+const TWO_HOURS: usize = 432_000;
 
-/// Runs one frame.
-type Runner = Box<dyn FnMut(&MovieFrame)>;
-
-/// The seconds that each runner spends on the `timed` frames. They take short turns, so that all meet the same load,
-/// and each turn counts with its median over the rounds. The order alternates, as one runner warms the caches for the next.
-fn race<const N: usize>(
-    movie: &Movie,
-    timed: Range<usize>,
-    start: impl Fn() -> Result<[Runner; N]>,
-) -> Result<[f64; N]> {
-    let turns: Vec<_> = movie.frames[timed.clone()].chunks(FRAMES_A_TURN).collect();
-    let mut times = vec![[[0.0; ROUNDS]; N]; turns.len()];
-    for round in 0..ROUNDS {
-        let mut runners = start()?;
-        runners
-            .iter_mut()
-            .for_each(|run| movie.frames[..timed.start].iter().for_each(run));
-        for (turn, (frames, times)) in turns.iter().zip(&mut times).enumerate() {
-            for runner in (0..N).map(|runner| (runner + turn) % N) {
-                let began = Instant::now();
-                frames.iter().for_each(&mut runners[runner]);
-                times[runner][round] = began.elapsed().as_secs_f64();
-            }
-        }
-    }
-    let median = |mut rounds: [f64; ROUNDS]| *rounds.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1;
-    Ok(std::array::from_fn(|runner| {
-        times.iter().map(|turn| median(turn[runner])).sum()
-    }))
-}
-
-fn hitscope(game: &Game, prepare: impl Fn(&mut Console)) -> Runner {
+fn hitscope(game: &Game, prepare: impl Fn(&mut Console)) -> Result<Runner> {
     let mut console = Console::new(&game.rom, Default::default());
     prepare(&mut console);
-    Box::new(move |frame| {
+    Ok(Box::new(move |frame| {
         console.set_input(frame.input);
         console.run_frame();
-    })
+    }))
 }
 
 fn nestopia(rom: &[u8]) -> Result<Runner> {
@@ -75,100 +48,123 @@ fn tetanes(rom: &[u8]) -> Result<Runner> {
     }))
 }
 
-fn snapshots(game: &Game) -> Runner {
+fn snapshots(game: &Game) -> Result<Runner> {
     let mut console = Console::new(&game.rom, Default::default());
-    Box::new(move |_| {
+    Ok(Box::new(move |_| {
         let snapshot = black_box(console.snapshot());
         console.restore(&snapshot);
-    })
+    }))
+}
+
+fn with_script(mut session: Session, script: Option<ScriptSource>) -> Result<Session> {
+    if let Some(script) = script {
+        session.add_script(script)?;
+    }
+    Ok(session)
 }
 
 fn compare(name: &str, rom: &[u8], movie: &Movie) -> Result<()> {
-    let (game, frames) = (Game::from_bytes(name, rom)?, FRAMES.min(movie.frames.len()));
-    // How many times as long as plain hitscope another runner takes.
-    let against = |other: &dyn Fn() -> Result<Runner>| {
-        race(movie, 0..frames, || Ok([hitscope(&game, |_| {}), other()?])).map(|[ours, other]| other / ours)
-    };
-    let prepared = |prepare: fn(&mut Console)| against(&|| Ok(hitscope(&game, prepare)));
+    let game = Game::from_bytes(name, rom)?;
+    let frames = FRAMES.min(movie.frames.len());
+    let against = |other: &dyn Fn() -> Result<Runner>| race(movie, 0..frames, || hitscope(&game, |_| {}), other);
+    let prepared = |prepare: fn(&mut Console)| against(&|| hitscope(&game, prepare));
+
     let speed = against(&|| nestopia(rom))?;
+    let other = race(movie, 0..frames / 6, || tetanes(rom), || nestopia(rom))?;
     let gain = 1.0 / prepared(|console| console.set_outputs(Outputs::NONE))?;
     let hooks = 100.0 * (prepared(|console| console.watch(UNUSED_RAM_MIRROR, Watch::EXEC))? - 1.0);
     let watches = 100.0 * (prepared(|console| console.watch(UNUSED_RAM_MIRROR, Watch::all()))? - 1.0);
-    let snapshot = 100.0 * against(&|| Ok(snapshots(&game)))?;
-    let [peer, other] = race(movie, 0..frames / 6, || Ok([nestopia(rom)?, tetanes(rom)?]))?;
-    let other = peer / other;
-    println!("| {name} | {speed:.2} | {other:.2} | {gain:.2} | {hooks:+.1}% | {watches:+.1}% | {snapshot:.1}% |");
+    let snapshot = 100.0 * against(&|| snapshots(&game))?;
+    println!("| {name} | {speed:.1} | {other:.2} | {gain:.2} | {hooks:+.1}% | {watches:+.1}% | {snapshot:.1}% |");
+    Ok(())
+}
+
+fn script_cost(rom: &Path, movie: &Path, script: &Path) -> Result<()> {
+    let game = Game::from_bytes("game", &std::fs::read(rom)?)?;
+    let movie = Movie::open(movie)?;
+    let source = read_script(script, None, false)?;
+    let runner = |source: Option<ScriptSource>, outputs: Outputs| -> Result<Runner> {
+        let mut session = with_script(Session::playing(&game, &movie), source)?;
+        session.set_outputs(outputs);
+        Ok(Box::new(move |&frame| {
+            black_box(session.run_frame(frame));
+        }))
+    };
+    let frames = 0..FRAMES_WITH_SCRIPT.min(movie.frames.len());
+    for (outputs, words) in [
+        (Outputs::ALL, "with picture and sound"),
+        (Outputs::NONE, "with neither"),
+    ] {
+        let without = || runner(None, outputs);
+        let with = || runner(Some(source.clone()), outputs);
+        let cost = race(&movie, frames.clone(), without, with)?;
+        println!("{} makes its run {cost:.2} times as long, {words}", source.name);
+    }
     Ok(())
 }
 
 fn scripted_crowd() -> Result<()> {
-    let (game, movie) = (Game::lab(), Game::lab_movie());
-    let [ours, peer] = race(&movie, CROWD, || {
-        let mut session = Session::playing(&game, &movie);
-        bundled_script(&game)
-            .map(|script| session.add_script(script))
-            .transpose()?;
-        let ours = move |&frame: &MovieFrame| {
-            drop(black_box((
-                session.run_frame(frame),
-                session.render(Some(&Default::default()), 1),
-            )))
-        };
-        Ok([Box::new(ours), nestopia(LAB)?])
-    })?;
-    println!(
-        "\nThe lab's crowd with its script and overlay, against Nestopia with neither: {:.2}x",
-        peer / ours
-    );
+    let game = Game::lab();
+    let movie = Game::lab_movie();
+    let ours = || -> Result<Runner> {
+        let mut session = with_script(Session::playing(&game, &movie), bundled_script(&game))?;
+        Ok(Box::new(move |&frame| {
+            black_box(session.run_frame(frame));
+            black_box(session.render(Some(&Default::default()), 1));
+        }))
+    };
+    let speed = race(&movie, CROWD, ours, || nestopia(LAB))?;
+    println!("\nThe lab's crowd with its script and overlay, against Nestopia with neither: {speed:.2}x");
     Ok(())
 }
 
-fn rewind_memory() -> Result<()> {
-    let resident_kib = || -> Result<f64> {
-        let status = std::fs::read_to_string("/proc/self/status")?;
-        Ok(status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmRSS:")?.trim_end_matches("kB").trim().parse().ok())
-            .unwrap_or(0.0))
-    };
-    let (game, movie, before) = (Game::lab(), Game::lab_movie(), resident_kib()?);
-    let mut session = Session::new(&game, Default::default());
-    bundled_script(&game)
-        .map(|script| session.add_script(script))
-        .transpose()?;
+fn resident_mib() -> Result<f64> {
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
+    let kib: f64 = line.context("no VmRSS")?.trim_end_matches("kB").trim().parse()?;
+    Ok(kib / 1024.0)
+}
+
+fn long_take() -> Result<()> {
+    let game = Game::lab();
+    let movie = Game::lab_movie();
+    let before = resident_mib()?;
+    let mut session = with_script(Session::new(&game, Default::default()), bundled_script(&game))?;
     session.keep_history();
-    movie
-        .frames
-        .iter()
-        .cycle()
-        .take(36_000)
-        .for_each(|&frame| drop(session.run_frame(frame)));
-    println!(
-        "Ten minutes of rewind with the lab's script: {:.0} MiB\n",
-        (resident_kib()? - before) / 1024.0
-    );
+    for &frame in movie.frames.iter().cycle().take(TWO_HOURS) {
+        session.run_frame(frame);
+    }
+    let mut slowest = Duration::ZERO;
+    for frame in (1..TWO_HOURS as u64).step_by(4999) {
+        let began = Instant::now();
+        session.seek(frame, drop);
+        slowest = slowest.max(began.elapsed());
+        ensure!(session.frame().abs_diff(frame) <= 1, "frame {frame} was not reached");
+    }
+    let memory = resident_mib()? - before;
+    println!("Two hours with the lab's script: {memory:.0} MiB, and the slowest seek takes {slowest:.0?}\n");
     Ok(())
 }
 
 fn main() -> Result<()> {
-    rewind_memory()?;
+    let arguments: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
+    let (games, _) = arguments.as_chunks();
+    long_take()?;
     println!(
         "| game | × Nestopia | tetanes-core × Nestopia | gain without outputs | idle code hooks | idle data hooks | snapshot and restore, of a frame |"
     );
     println!("|---|---|---|---|---|---|---|");
     compare("lab", LAB, &Game::lab_movie())?;
-    for [rom, movie] in std::env::args_os()
-        .skip(1)
-        .map(std::path::PathBuf::from)
-        .collect::<Vec<_>>()
-        .as_chunks()
-        .0
-    {
-        compare(
-            &movie.file_stem().unwrap_or_default().to_string_lossy(),
-            &std::fs::read(rom)?,
-            &Movie::open(movie)?,
-        )?;
+    for [rom, movie] in games {
+        let name = movie.file_stem().unwrap_or_default().to_string_lossy();
+        compare(&name, &std::fs::read(rom)?, &Movie::open(movie)?)?;
     }
-    scripted_crowd()
+    scripted_crowd()?;
+    for [rom, movie] in games {
+        let script = movie.with_extension("lua");
+        if script.is_file() {
+            script_cost(rom, movie, &script)?;
+        }
+    }
+    Ok(())
 }

@@ -49,7 +49,9 @@ pub struct Nestopia {
 
 impl Drop for Nestopia {
     fn drop(&mut self) {
-        self.closers.iter().for_each(|close| close());
+        for close in self.closers {
+            close();
+        }
     }
 }
 
