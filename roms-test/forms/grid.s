@@ -18,8 +18,12 @@ form
 : rts
 
 .code
-; Each object takes its cell from a table, by the time and its slot.
+; Every eighth frame each object takes its cell from a table, by the time and its slot.
+start_forms:
 follow:
+  lda frame
+  and #7
+  bne @done
   ldx #HERO
 : lda frame
   lsr
@@ -35,7 +39,7 @@ follow:
   sta cell_y, x
   dex
   bpl :-
-start_forms:
+@done:
   rts
 
 own_position:

@@ -3,6 +3,8 @@
 //! The game's own code decides each trial, so it does not matter how its map is stored. The result is kept by the tiles'
 //! looks, which follow the scroll by themselves.
 
+mod footing;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
@@ -13,6 +15,7 @@ use rayon::prelude::*;
 
 use crate::push::Push;
 use crate::{Bench, Sighting, Subject, Witness};
+use footing::Footing;
 
 /// Trials of one look at one moment, and in all, before and after they have disagreed.
 const TRIALS_AT_ONCE: usize = 6;
@@ -115,6 +118,9 @@ pub struct TerrainLearner {
     tallies: BTreeMap<u32, Tally>,
     /// For even rows of tiles and for odd ones, how many trials found the top of something solid there.
     surfaces: [u32; 2],
+    footings: Vec<Footing>,
+    /// In how many of the moments that were tried the player fell.
+    falls: Share,
 }
 
 /// One moment, ready for trials.
@@ -247,6 +253,8 @@ impl TerrainLearner {
             subject: player,
             tallies: BTreeMap::new(),
             surfaces: [0; 2],
+            footings: Vec::new(),
+            falls: Share::default(),
         }
     }
 
@@ -287,17 +295,24 @@ impl TerrainLearner {
 
     /// Tries the tiles on screen at moments of play. `each` is called for each moment, and can end the work.
     pub fn learn(&mut self, moments: &[Snapshot], each: impl Fn() -> Result<()>) -> Result<()> {
-        let size = |state: &Snapshot| {
-            let figure = self.subject.sight(&mut Bench::at(&self.rom, state))?.figure;
-            Some([figure.w, figure.h])
+        let observe = |state: &Snapshot| {
+            let mut bench = Bench::at(&self.rom, state);
+            let Some(Sighting { figure, .. }) = self.subject.sight(&mut bench) else {
+                return (None, None);
+            };
+            (
+                Some([figure.w, figure.h]),
+                Footing::at(&self.subject, figure, &mut bench),
+            )
         };
-        let sizes: Vec<Option<[i32; 2]>> = moments.par_iter().map(size).collect();
+        let (sizes, footings): (Vec<_>, Vec<_>) = moments.par_iter().map(observe).unzip();
         let Some(usual) = usual_size(&sizes) else {
             return Ok(());
         };
-        for (state, size) in moments.iter().zip(sizes) {
+        for ((state, size), footing) in moments.iter().zip(sizes).zip(footings) {
             each()?;
             if size.is_some_and(|[w, h]| (w - usual[0]).abs() <= 4 && h >= usual[1] - 8) {
+                self.footings.extend(footing);
                 self.learn_at(state);
             }
         }
@@ -329,20 +344,22 @@ impl TerrainLearner {
         }
         let try_tile = |bench: &mut Bench, &(tile, tries_harm): &(Tile, bool)| stage.try_tile(bench, tile, tries_harm);
         let results: Vec<Trial> = trials.par_iter().map_init(|| Bench::new(&self.rom), try_tile).collect();
+        self.falls.add(Some(!stage.push.is_walked()));
         for trial in results {
             self.tallies.entry(trial.tile.look).or_default().add(&trial);
             self.surfaces[trial.tile.row % 2] += u32::from(trial.stops && !trial.stops_above);
         }
     }
 
-    /// Nothing, if the trials did not tell solid tiles from open ones.
+    /// Nothing, if the trials did not tell solid tiles from open ones, or if the play contradicts them.
     pub fn looks(&self) -> Looks {
         let first_row = (0..2).find(|&row| self.surfaces[row] > 5 * self.surfaces[1 - row]);
         let mut looks = Looks::new();
         for (&look, tally) in &self.tallies {
             looks.entry(tally.class(first_row)).or_default().insert(look);
         }
-        if looks.contains_key("open") && looks.len() > 1 {
+        let is_told_apart = looks.contains_key("open") && looks.len() > 1;
+        if is_told_apart && footing::bear_out(&self.footings, &looks, self.falls.is_at_least(0.5)) {
             looks
         } else {
             Looks::new()

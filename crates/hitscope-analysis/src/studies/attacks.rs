@@ -144,6 +144,10 @@ impl Attacks {
                 if evidence.count < 2 && (start.is_none() || *total > 1) {
                     continue;
                 }
+                // With no button behind it, this is the player passing by something.
+                if start.is_none() && kind.starts_with("player") {
+                    continue;
+                }
                 let active: u32 = sequence.iter().map(|(_, frames)| frames).sum();
                 let mut text = format!(
                     "{kind} is active for {active} frame{}",

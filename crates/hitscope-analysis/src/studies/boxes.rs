@@ -2,15 +2,66 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hitscope_collide::{Geometry, Name};
+use hitscope_collide::{Geometry, Name, Rect};
 use serde_json::json;
 
-use super::{Frame, MOST_KEYS, bounded, runs, size_text};
+use super::{Frame, LONGEST_GAP, MOST_KEYS, bounded, runs, size_text};
 use crate::report::{Category, Evidence, Report, listed};
 
 /// How many times larger or smaller in area than the usual box an outlier is.
 const FAR: i64 = 4;
 const LEAST_FITS: u64 = 3;
+/// A box whose middle moves further than this from one test to the next belongs to another object in the same slot.
+const LONGEST_STEP: f32 = 24.0;
+
+/// One object, for as long as it can be followed.
+#[derive(Default)]
+struct Life {
+    tick: u64,
+    middle: [f32; 2],
+    sizes: BTreeSet<[i32; 2]>,
+}
+
+/// The most sizes that one object of a kind has had.
+#[derive(Default)]
+struct Variety {
+    lives: BTreeMap<Option<i64>, Life>,
+    sizes: BTreeSet<[i32; 2]>,
+    evidence: Evidence,
+}
+
+impl Variety {
+    fn add(&mut self, frame: &Frame, id: Option<i64>, bounds: Rect) {
+        let Some(life) = bounded(&mut self.lives, id) else {
+            return;
+        };
+        let middle = bounds.centre();
+        let has_jumped = (0..2).any(|axis| (middle[axis] - life.middle[axis]).abs() > LONGEST_STEP);
+        if has_jumped || life.tick + LONGEST_GAP < frame.tick {
+            life.sizes.clear();
+        }
+        life.tick = frame.tick;
+        life.middle = middle;
+        if life.sizes.len() < MOST_KEYS {
+            life.sizes.insert([bounds.w, bounds.h]);
+        }
+        if life.sizes.len() > self.sizes.len() {
+            self.sizes.clone_from(&life.sizes);
+            self.evidence = Evidence::default();
+            self.evidence.add(frame.note.frame, bounds);
+        }
+    }
+
+    fn report(&self, report: &mut Report, routine: &Name, kind: &Name) {
+        if self.sizes.len() < 3 {
+            return;
+        }
+        let sizes = listed(self.sizes.iter().take(12).copied().map(size_text));
+        let text = format!("{kind} uses {} boxes: {sizes}", self.sizes.len());
+        let values = json!({ "kind": kind, "boxes": self.sizes });
+        report.find(Category::BoxSet, routine, text, &self.evidence, values);
+    }
+}
 
 #[derive(Default)]
 struct Use {
@@ -30,6 +81,7 @@ struct Fit {
 pub(crate) struct Boxes {
     /// By routine and kind, then size.
     sizes: BTreeMap<[Name; 2], BTreeMap<[i32; 2], Use>>,
+    varieties: BTreeMap<[Name; 2], Variety>,
     fits: BTreeMap<(Name, [i32; 2]), Fit>,
 }
 
@@ -41,15 +93,18 @@ impl Boxes {
     pub fn add(&mut self, frame: &Frame) {
         for ([routine, kinds @ ..], tests) in runs(frame) {
             for (side, kind) in kinds.into_iter().enumerate() {
-                let Some(sizes) = bounded(&mut self.sizes, [routine.clone(), kind]) else {
+                let key = [routine.clone(), kind];
+                let Some(sizes) = bounded(&mut self.sizes, key.clone()) else {
                     continue;
                 };
+                let variety = self.varieties.entry(key).or_default();
                 for shape in tests
                     .iter()
                     .map(|test| test.shapes()[side])
                     .filter(|shape| !matches!(shape.geometry, Geometry::Tile(_)))
                 {
                     let bounds = shape.geometry.bounds();
+                    variety.add(frame, shape.object.id, bounds);
                     let Some(used) = bounded(sizes, [bounds.w, bounds.h]) else {
                         continue;
                     };
@@ -77,32 +132,13 @@ impl Boxes {
     }
 
     pub fn finish(&self, report: &mut Report) {
-        for ([routine, kind], sizes) in &self.sizes {
+        for (key @ [routine, kind], sizes) in &self.sizes {
             let is_attack = report
                 .findings
                 .iter()
                 .any(|finding| finding.category == Category::Attack && finding.values["kind"] == **kind);
             if !is_attack && !find_outliers(report, routine, kind, sizes) {
-                let most_of_one = sizes
-                    .values()
-                    .flat_map(|used| &used.ids)
-                    .map(|id| sizes.values().filter(|used| used.ids.contains(id)).count())
-                    .take(500)
-                    .max();
-                if let Some(used) = sizes.values().next().filter(|_| most_of_one >= Some(3)) {
-                    let text = format!(
-                        "{kind} uses {} boxes: {}",
-                        sizes.len(),
-                        listed(sizes.keys().take(12).copied().map(size_text))
-                    );
-                    report.find(
-                        Category::BoxSet,
-                        routine,
-                        text,
-                        &used.evidence,
-                        json!({ "kind": kind, "boxes": sizes.keys().collect::<Vec<_>>() }),
-                    );
-                }
+                self.varieties[key].report(report, routine, kind);
             }
         }
         let rows = self.sizes.iter().flat_map(|([routine, kind], sizes)| {
@@ -142,9 +178,11 @@ impl Boxes {
                 area(*size) * 100 / area(sprite).max(1),
                 fit.evidence.count
             ]));
+            // A box that is mostly off the sprite's pixels, such as a kick, has no sprite of its own.
+            let is_on_sprite = 4 * fit.covered as i64 >= area(*size) * fit.evidence.count as i64;
             let text = match percent {
                 _ if *size == [1, 1] => format!("{kind} is a single point in its {sprite_text} sprite"),
-                0..25 => format!(
+                0..25 if is_on_sprite => format!(
                     "{kind}'s {box_text} box covers only {percent}% of the opaque pixels of its {sprite_text} sprite"
                 ),
                 _ if area(*size) >= FAR * area(sprite) => {

@@ -14,6 +14,10 @@ const APART: i32 = 12;
 const CLOSEST_KEPT: usize = 30;
 /// Pixels a frame. Anything faster has jumped, or is a new object in the slot.
 const FASTEST: i32 = 40;
+/// A longer step is believed only if the one before it was alike. Some games swap their objects between slots.
+const LONGEST_FIRST_STEP: i32 = 24;
+/// Over more frames than this, a path between two tests is not taken to be straight.
+const LONGEST_STRAIGHT: u64 = 8;
 
 struct Sighting {
     tick: u64,
@@ -90,6 +94,10 @@ impl Meetings {
         let resized = (0..2).any(|side| (bounds[side].w, bounds[side].h) != (last.bounds[side].w, last.bounds[side].h));
         if velocity.iter().any(|speed| speed.abs() > FASTEST as f32) || swerves || resized {
             return None;
+        }
+        let is_unproven = last.velocity.is_none() && step.iter().any(|pixels| pixels.abs() > LONGEST_FIRST_STEP);
+        if is_unproven || interval > LONGEST_STRAIGHT {
+            return Some(velocity);
         }
         let before = last.bounds[0].gaps(last.bounds[1]);
         let after = bounds[0].gaps(bounds[1]);
