@@ -158,3 +158,68 @@ fn a_size_that_every_object_grows_through_is_no_outlier() {
         .collect();
     assert_eq!(categories, [Category::BoxSet]);
 }
+
+/// The categories of the findings about a still player and slot 0, which holds this box in each frame.
+fn categories_of_slot(box_in: impl Fn(u64) -> Rect) -> Vec<Category> {
+    let shape = |kind: &str, bounds| Shape {
+        geometry: Geometry::Box(bounds),
+        object: Object {
+            kind: kind.into(),
+            id: Some(0),
+        },
+    };
+    let mut analyser = Analyser::new(Header::new("slots", 0, 60.0, 29_780.0));
+    for frame in 0..90 {
+        analyser.push(Record::Test(Test {
+            frame,
+            routine: "touch".into(),
+            pc: 0,
+            prg: None,
+            hit: false,
+            a: shape(
+                "player",
+                Rect {
+                    x: 100,
+                    y: 0,
+                    w: 8,
+                    h: 8,
+                },
+            ),
+            b: shape("enemy", box_in(frame)),
+            cycle: 0,
+            cycles: None,
+        }));
+    }
+    analyser
+        .finish()
+        .findings
+        .iter()
+        .map(|finding| finding.category)
+        .collect()
+}
+
+#[test]
+fn a_new_object_in_a_slot_is_neither_a_new_stance_nor_a_tunnel() {
+    let growing = |frame: u64| 10 + frame as i32 / 30;
+    let stances = categories_of_slot(|frame| Rect {
+        x: 0,
+        y: 50,
+        w: growing(frame),
+        h: 10,
+    });
+    assert_eq!(stances, [Category::BoxSet]);
+    let strangers = categories_of_slot(|frame| Rect {
+        x: 60 * (frame as i32 / 30),
+        y: 50,
+        w: growing(frame),
+        h: 10,
+    });
+    assert_eq!(strangers, []);
+    let swapped = categories_of_slot(|frame| Rect {
+        x: if frame == 0 { 85 } else { 115 },
+        y: 0,
+        w: 8,
+        h: 8,
+    });
+    assert_eq!(swapped, []);
+}

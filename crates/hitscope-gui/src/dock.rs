@@ -237,7 +237,9 @@ struct Frames<'a> {
 impl Behavior<Tab> for Frames<'_> {
     fn pane_ui(&mut self, ui: &mut Ui, _: TileId, tab: &mut Tab) -> UiResponse {
         ui.painter().rect_filled(ui.max_rect(), 0.0, ui.visuals().panel_fill);
-        (self.draw)(ui, *tab);
+        // With an id of its own, a panel keeps its scroll and its open sections when it is moved.
+        let panel = egui::UiBuilder::new().id(egui::Id::new(("panel", tab.title())));
+        ui.scope_builder(panel, |ui| (self.draw)(ui, *tab));
         UiResponse::None
     }
 

@@ -188,6 +188,16 @@ fn a_click_on_a_paused_sprite_probes_it() {
 }
 
 #[test]
+fn a_probe_at_the_moment_of_a_hit_still_shows_what_hurts() {
+    let (mut window, _folder) = paused_demo(470);
+    window.key_press(egui::Key::W);
+    wait_for(&mut window, |window| shows(window, "In frame 446"));
+    let player = on_picture(&window, peek(&window, "player_x") + 12, peek(&window, "player_y") + 8);
+    drag(&mut window, PointerButton::Secondary, &[player]);
+    wait_for(&mut window, |window| shows(window, "19×19 at"));
+}
+
+#[test]
 fn the_timeline_goes_from_hit_to_hit_and_obeys_the_filters() {
     let (mut window, _folder) = paused_demo(530);
     click(&mut window, "< hit");

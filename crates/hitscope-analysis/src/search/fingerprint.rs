@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHasher};
 const RAM: usize = 0x800;
 const SAMPLE_MOVES: usize = 60;
 const FRAMES_A_MOVE: usize = 4;
+const MOVES_BETWEEN_MOMENTS: usize = 10;
 
 pub(super) struct Fingerprinter {
     /// For each byte of RAM: `$FF` if it counts.
@@ -23,6 +24,8 @@ struct Sample {
     is_read_first: Vec<bool>,
     /// The move, and the RAM after it.
     ends: Vec<(Buttons, Vec<u8>)>,
+    /// At which to look for the player, who cannot be steered yet if the search starts with a level.
+    moments: Vec<Snapshot>,
 }
 
 impl Sample {
@@ -31,13 +34,17 @@ impl Sample {
             is_written_first: vec![false; RAM],
             is_read_first: vec![false; RAM],
             ends: Vec::new(),
+            moments: Vec::new(),
         };
         let mut bench = Bench::at(rom, root);
         bench.console.watch(0..=RAM as u16 - 1, Watch::READ | Watch::WRITE);
         let mut dice = fastrand::Rng::with_seed(1);
         // A few moves come again and again, so that it shows which bytes only repeat them.
         let chosen: Vec<Buttons> = (0..8).map(|_| moves[dice.usize(..moves.len())]).collect();
-        for _ in 0..SAMPLE_MOVES {
+        for nth in 0..SAMPLE_MOVES {
+            if nth % MOVES_BETWEEN_MOMENTS == 0 {
+                sample.moments.push(bench.console.snapshot());
+            }
             let buttons = chosen[dice.usize(..chosen.len())];
             bench.hold(buttons);
             for _ in 0..FRAMES_A_MOVE {
@@ -87,7 +94,7 @@ impl Fingerprinter {
         let sample = Sample::take(rom, root, moves);
         let counts = |byte: usize| !sample.is_scratch(byte) && !sample.is_copy_of_pad(byte);
         let mask = (0..RAM).map(|byte| if counts(byte) { 0xFF } else { 0 }).collect();
-        let player = Subject::player(rom, root).map(|player| {
+        let player = Subject::player_of_play(rom, &sample.moments).map(|player| {
             let home = player.position(&Bench::at(rom, root).console);
             (player, home)
         });

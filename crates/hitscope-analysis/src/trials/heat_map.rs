@@ -3,12 +3,13 @@
 use hitscope_collide::{Geometry, Rect, Rgba};
 use hitscope_overlay::{Canvas, GLYPH, Mark};
 
-use super::{Results, Trial};
+use super::{Question, Results, Trial};
 
 const MOST_CELLS: u64 = 2048;
 const MARGIN: usize = 4;
 const COLD: Rgba = [30, 70, 120, 255];
 const HOT: Rgba = [255, 80, 60, 255];
+const SAFE: Rgba = [80, 210, 130, 255];
 
 #[derive(Clone, Copy, Default)]
 struct Share {
@@ -17,9 +18,10 @@ struct Share {
 }
 
 impl Share {
-    fn color(self) -> Rgba {
-        let mix =
-            |channel: usize| u32::from(COLD[channel]) * (self.all - self.met) + u32::from(HOT[channel]) * self.met;
+    fn color(self, of_all_met: Rgba) -> Rgba {
+        let mix = |channel: usize| {
+            u32::from(COLD[channel]) * (self.all - self.met) + u32::from(of_all_met[channel]) * self.met
+        };
         std::array::from_fn(|channel| (mix(channel) / self.all) as u8)
     }
 }
@@ -39,8 +41,18 @@ impl Results {
         (from_start * self.cells_along(index) as u64 / dimension.count()) as usize
     }
 
+    /// The colour of the trials that met the outcome, and its name.
+    fn met_color(&self) -> (Rgba, &str) {
+        let wanted = [Question::AsGood, Question::Unhurt];
+        if wanted.iter().any(|question| question.word() == self.word) {
+            (SAFE, "green")
+        } else {
+            (HOT, "red")
+        }
+    }
+
     fn legend(&self) -> String {
-        let mut text = format!("red: {}", self.odds());
+        let mut text = format!("{}: {}", self.met_color().1, self.odds());
         for (dimension, way) in self.dimensions.iter().zip(["across", "down"]) {
             text += &format!(
                 "\n{way}: {} {}..{}",
@@ -61,7 +73,9 @@ impl Results {
             share.met += u32::from(trial.met.is_some());
             share.all += 1;
         }
-        let size = (512 / columns.max(rows)).clamp(1, 48);
+        // A single row is kept narrow, so that its legend can be read in a panel of the window.
+        let width_for_cells = if rows == 1 && columns <= 70 { 280 } else { 512 };
+        let size = (width_for_cells / columns.max(rows)).clamp(1, 48);
         let top = GLYPH[1] as usize * 3 + 6;
         let mut marks = Vec::new();
         for (index, share) in shares.iter().enumerate().filter(|(_, share)| share.all > 0) {
@@ -69,10 +83,11 @@ impl Results {
             let y = (top + index / columns * size) as i32;
             let side = (size - usize::from(size > 5)) as i32;
             let geometry = Geometry::Box(Rect { x, y, w: side, h: side });
+            let color = share.color(self.met_color().0);
             marks.push(Mark::Shape {
                 geometry,
-                outline: share.color(),
-                fill: share.color(),
+                outline: color,
+                fill: color,
             });
         }
         marks.push(Mark::Text {

@@ -221,6 +221,7 @@ impl App {
     fn ask(&mut self, request: Request) -> Result<()> {
         if matches!(request, Request::Probe { .. }) {
             self.player.paused = true;
+            self.player.go_before_fresh_hurt();
         }
         self.studies.start(request, &self.player, &self.folders)
     }

@@ -111,7 +111,14 @@ impl Probe {
             }
             None => notes.push("the object neither falls nor walks down now, so what stops it is not known".into()),
         }
-        Ok(RegionMap::new(self.figure, area, &findings, notes))
+        let mut map = RegionMap::new(self.figure, area, &findings, notes);
+        let may_hurt = |region: &Region| matches!(region.effect, Reaction::Hurts | Reaction::Reacts);
+        if !map.regions.iter().any(may_hurt) {
+            let note =
+                "no place was seen to hurt; a game may spare an object for a while after a hit, so probe before one";
+            map.notes.push(note.into());
+        }
+        Ok(map)
     }
 
     fn push(&self) -> Option<Push> {

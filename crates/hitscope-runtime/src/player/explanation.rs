@@ -148,4 +148,16 @@ impl Player {
         self.microscope.chosen = Some(test.a.object.clone());
         Some(Explanation::of(&test, effect))
     }
+
+    /// If the player has been hurt this very moment, goes to just before that, when it could still be hurt.
+    pub fn go_before_fresh_hurt(&mut self) {
+        const FRESH_FRAMES: u64 = 3;
+
+        let now = self.session.frame();
+        let fresh = now.saturating_sub(FRESH_FRAMES)..now;
+        let hurts = |pair: &Pair| self.session.host().effects.of_routine(&pair.routine) == Effect::Hurts;
+        if let Some((frame, _)) = self.timeline.find(Incident::Hit, fresh, hurts) {
+            self.seek(frame.saturating_sub(2));
+        }
+    }
 }
