@@ -1,5 +1,7 @@
 ; A replacement for the Disk System's BIOS, written from the NESdev Wiki's description of its calls.
-; All that it lacks is BRK, which ends at `missing`, where hitscope names the call.
+; All that it lacks is JAM, which stops the CPU at the address that was called, so that hitscope can name the call.
+
+JAM = $02
 
 PPU_CONTROL = $2000
 PPU_MASK    = $2001
@@ -27,7 +29,7 @@ FIRST_BOOT = $AC
 SOFT_RESET = $53
 
 .macro at address
-    .res address - *, $00
+    .res address - *, JAM
 .endmacro
 
 .macro entry address, routine
@@ -189,20 +191,8 @@ end_wait:
     pla
     rts
 
+; Games time their split screens by this path, so it does nothing else on the way to their handler.
 irq:
-    pha
-    txa
-    pha
-    tsx
-    lda $0103, x
-    and #$10                    ; Was it a BRK, and in the BIOS?
-    beq :+
-    lda $0105, x
-    cmp #$E0
-    bcs lacks_call
-:   pla
-    tax
-    pla
     bit irq_choice
     bpl lacks_transfer
     bvc :+
@@ -217,24 +207,10 @@ irq:
 lacks_transfer:
     jmp $E1CE
 
-lacks_call:
-    lda $0104, x                ; A BRK pushes its own address plus two.
-    sec
-    sbc #2
-    sta $00
-    lda $0105, x
-    sbc #0
-    sta $01
-    lda #0
-    sta PPU_CONTROL
-    jmp missing
-
 .include "disk.s"
 .include "video.s"
 .include "helpers.s"
 
 .segment "VECTORS"
-missing:                        ; $00 and $01 hold the address that was called.
-    jmp missing
-    .res 7, $00
+    .res 10, JAM
     .word nmi, reset, irq

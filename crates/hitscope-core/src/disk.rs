@@ -2,8 +2,9 @@
 
 use crate::console::Console;
 
-/// Where `bios/bios.s` waits, with the address that was called in the first two bytes of RAM.
-const MISSING: u16 = 0xFFF0;
+const BIOS_START: u16 = 0xE000;
+/// The instruction that fills the gaps of `bios/bios.s`.
+const JAM: u8 = 0x02;
 /// By the names that the NESdev Wiki gives them.
 const LACKING: [(u16, &str); 11] = [
     (0xE1CE, "the disk transfer interrupt"),
@@ -34,10 +35,10 @@ impl Console {
 
     /// The call that the game has made and our own BIOS lacks, if the console has stopped on one.
     pub fn missing_bios_call(&self) -> Option<String> {
-        if !self.rom.has_own_bios() || self.registers().pc != MISSING {
+        let address = self.registers().pc;
+        if !self.rom.has_own_bios() || address < BIOS_START || self.peek(address) != JAM {
             return None;
         }
-        let address = u16::from_le_bytes([self.peek(0), self.peek(1)]);
         let known = LACKING.iter().find(|(known, _)| *known == address);
         Some(format!(
             "{} at ${address:04X}",

@@ -296,3 +296,14 @@ fn a_state_taken_while_the_disk_turns_goes_on_the_same_with_and_without_shortcut
     finish(&mut slow);
     assert!(fast.snapshot().to_bytes() == slow.snapshot().to_bytes());
 }
+
+#[test]
+fn disabling_the_disks_registers_resets_the_mirroring() {
+    const HORIZONTAL: u8 = 0x08;
+
+    let mut console = ran(&[], &[]);
+    console.write_bus(0x4025, 0x26 | HORIZONTAL);
+    assert_eq!(console.peek(0x4030) & HORIZONTAL, HORIZONTAL);
+    console.write_bus(0x4023, 0x82);
+    assert_eq!(console.peek(0x4030) & HORIZONTAL, 0);
+}

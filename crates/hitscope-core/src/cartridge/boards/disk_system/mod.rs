@@ -70,6 +70,11 @@ impl DiskSystem {
         }
     }
 
+    fn set_control(&mut self, chips: &mut Chips, control: Control) {
+        self.drive.set_control(control);
+        chips.map.horizontal_if(control.contains(Control::HORIZONTAL_MIRRORING));
+    }
+
     fn update_irq(&self, chips: &mut Chips) {
         chips.irq = self.timer.has_fired || self.drive.wants_irq;
     }
@@ -95,18 +100,15 @@ impl Board for DiskSystem {
                 self.enables = value;
                 self.timer.is_running &= bit(value, 0);
                 self.timer.has_fired &= bit(value, 0);
-                self.drive.wants_irq &= bit(value, 0);
+                if !bit(value, 0) {
+                    self.set_control(chips, Control::HOLD_AT_START | Control::READ);
+                }
             }
             0x4024 if disk_is_enabled => {
                 self.drive.outgoing = value;
                 self.drive.acknowledge();
             }
-            0x4025 if disk_is_enabled => {
-                self.drive.set_control(Control::from_bits_retain(value));
-                chips
-                    .map
-                    .horizontal_if(self.drive.control.contains(Control::HORIZONTAL_MIRRORING));
-            }
+            0x4025 if disk_is_enabled => self.set_control(chips, Control::from_bits_retain(value)),
             0x4026 if disk_is_enabled => self.connector = value,
             0x4040..=0x408A if bit(self.enables, 1) => self.sound.write(address, value),
             _ => {}
