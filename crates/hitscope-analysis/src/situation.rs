@@ -75,8 +75,8 @@ impl Situation {
 
 /// The object that the controller moves. It is looked for at several moments from `state` on, as one alone can mislead.
 pub(crate) fn player_from(rom: &Rom, take: &Take, state: &Snapshot) -> Result<Option<Subject>> {
-    const MOMENTS: usize = 4;
-    const FRAMES_BETWEEN: u32 = 20;
+    const MOMENTS: usize = 6;
+    const FRAMES_BETWEEN: u32 = 25;
 
     let mut console = Bench::at(rom, state).console;
     let mut moments = Vec::new();

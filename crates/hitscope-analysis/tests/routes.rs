@@ -195,3 +195,15 @@ fn a_probe_finds_where_the_enemy_hurts_to_the_pixel() {
         .unwrap_or_else(|| panic!("{:?}", map.regions));
     assert_eq!(region.effect, Reaction::Hurts);
 }
+
+#[test]
+fn a_dash_that_cannot_be_steered_is_judged_by_its_hits() {
+    let moved = Dimension {
+        name: "B".into(),
+        variation: Variation::Move(Buttons::B),
+        values: -4..=3,
+    };
+    let results = run(&Trials::new(demo_at(2204), 40, vec![moved], Question::AsGood), 2);
+    assert_eq!(results.odds(), "as good in 7 of 8");
+    assert!(results.notes[0].contains("only hits count"), "{:?}", results.notes);
+}

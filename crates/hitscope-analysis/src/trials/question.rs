@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use hitscope_collide::{Effect, Test};
 use hitscope_probe::{Bench, Position, Subject};
 use hitscope_runtime::{FrameRecord, Session};
@@ -77,9 +77,18 @@ struct Course {
     is_steerable: bool,
 }
 
+impl Course {
+    fn move_to(&mut self, player: &Subject, position: Position) {
+        let last = self.last_position.replace(position).unwrap_or(position);
+        let [x, y] = player.distance(last, position);
+        self.travel = [self.travel[0] + x, self.travel[1] + y];
+    }
+}
+
 /// The player, and how it fares in the take as it is.
 pub(super) struct Baseline {
-    player: Subject,
+    /// Without one, the script's hits are all that counts.
+    player: Option<Subject>,
     course: Course,
     knows_hits: bool,
 }
@@ -91,11 +100,13 @@ impl Baseline {
             return Ok(None);
         }
         let state = session.snapshot();
-        let player = player_from(&session.game().rom, trials.situation.replay.take(), &state)?.with_context(|| {
-            let frame = state.frame();
-            format!("no object follows the controller in frame {frame}; say what the outcome is with --until or --hit")
-        })?;
+        let player = player_from(&session.game().rom, trials.situation.replay.take(), &state)?;
         let knows_hits = session.host().effects.includes(Effect::Hurts);
+        ensure!(
+            player.is_some() || knows_hits,
+            "no object follows the controller in frame {}; choose a condition or a hit as the outcome (--until, --hit)",
+            state.frame()
+        );
         let mut baseline = Self {
             player,
             course: Course::default(),
@@ -108,8 +119,12 @@ impl Baseline {
     }
 
     pub fn caveat(self) -> Option<String> {
-        let text = "no script says which hits hurt, so only a loss of control or of ground counts as harm";
-        (!self.knows_hits).then(|| text.to_owned())
+        let text = match (self.player, self.knows_hits) {
+            (None, _) => "no object follows the controller here, so only hits count, and not how far the player gets",
+            (_, false) => "no script says which hits hurt, so only a loss of control or of ground counts as harm",
+            (_, true) => return None,
+        };
+        Some(text.to_owned())
     }
 
     fn is_matched_by(&self, course: &Course) -> bool {
@@ -169,10 +184,9 @@ impl<'a> Referee<'a> {
             (_, Some(baseline)) => {
                 let host = session.host();
                 self.course.is_hit |= hits.any(|test| host.effects.of(test) == Effect::Hurts);
-                let position = baseline.player.position(&host.console);
-                let last = self.course.last_position.replace(position).unwrap_or(position);
-                let [x, y] = baseline.player.distance(last, position);
-                self.course.travel = [self.course.travel[0] + x, self.course.travel[1] + y];
+                if let Some(player) = &baseline.player {
+                    self.course.move_to(player, player.position(&host.console));
+                }
                 Ok(None)
             }
             (_, None) => Ok(None),
@@ -184,9 +198,11 @@ impl<'a> Referee<'a> {
             return false;
         };
         let state = session.snapshot();
+        let mut bench = Bench::at(&session.game().rom, &state);
         self.course.is_steerable = baseline
             .player
-            .is_steerable(&mut Bench::at(&session.game().rom, &state));
+            .as_ref()
+            .is_none_or(|player| player.is_steerable(&mut bench));
         let course = &self.course;
         let usual = &baseline.course;
         match self.question {
