@@ -49,16 +49,25 @@ local function box(at)
   return KINDS[kind]:box { id = id, x = x, y = y, w = w, h = h }
 end
 
+---@param at integer
+---@return hitscope.DeclaredSide
+local function side(at)
+  local kind = { by = at + 4, choices = KINDS }
+  return { x = at, y = at + 1, w = { at + 2 }, h = { at + 3 }, kind = kind, id = { at + 5 } }
+end
+
 -- The rooms share two routines. Naming each test after its room keeps their findings apart.
 for _, direction in ipairs { "attack", "damage" } do
   local names = {}
   for index = 0, #ROOMS do
     names[index] = ROOMS[index] .. "_" .. direction
-    hs.effect(names[index], direction == "damage" and "hurts" or "hurts_other")
   end
-  hs.routine {
+  hs.declare {
+    name = { by = ROOM, choices = names },
+    effect = direction == "damage" and "hurts" or "hurts_other",
     at = "test_" .. direction,
-    shapes = function() return box(BOX_A), box(BOX_B), names[ram[ROOM]] end,
+    a = side(BOX_A),
+    b = side(BOX_B),
     hit = "carry",
   }
 end

@@ -114,6 +114,34 @@
 ---@field dy? any
 ---@field centred? boolean
 
+--- One of several things, chosen by the byte at an address. A value with no choice leaves the test out.
+---@class hitscope.Choice
+---@field by integer|string
+---@field choices table<integer, any>
+
+--- One side of `hs.declare`. A size, an offset or an id is a number, `{ table_address }` or a label.
+---@class hitscope.DeclaredSide
+---@field kind hitscope.Kind|hitscope.Choice without `world` or `wrap`
+---@field x integer|string the table of positions
+---@field y integer|string
+---@field index? "a"|"x"|"y" the register that holds the offset into the tables; none for a single object
+---@field stride? integer bytes from one slot to the next, default 1
+---@field id? any default the slot
+---@field w? any default 1; a shape of 1×1 is a point
+---@field h? any
+---@field dx? any
+---@field dy? any
+
+--- What `hs.declare` takes.
+---@class hitscope.Declaration
+---@field name? string|hitscope.Choice
+---@field at hitscope.Address where a test begins
+---@field a hitscope.DeclaredSide
+---@field b hitscope.DeclaredSide
+---@field hit? string a flag or register that is read on return, as in `"carry"` or `"not a"`
+---@field delay? integer in place of `hs.delay`
+---@field effect? hitscope.Effect
+
 --- Two objects that the game has found touching. Each side has `kind`, `id`, `x`, `y`, `w` and `h`.
 ---@class hitscope.Contact
 ---@field routine string
@@ -207,6 +235,11 @@ function hs.call(spec) end
 ---@param spec hitscope.ObjectsSpec
 ---@return fun(cpu: hitscope.Cpu): hitscope.Shape
 function hs.objects(spec) end
+
+--- Describes a routine by addresses and numbers alone. Its tests are recorded without running Lua, which counts where
+--- there are a hundred in a frame. The description is read once.
+---@param spec hitscope.Declaration
+function hs.declare(spec) end
 
 --- Records one test. Without `hit`, the verdict is the geometry's.
 ---@param a hitscope.Shape

@@ -1,10 +1,13 @@
 //! The scripts' hooks, and the console's watches that serve them.
 
 use std::ops::RangeInclusive;
+use std::rc::Rc;
 
 use hitscope_core::{Console, Registers, Stop, Watch};
 use hitscope_session::{Event, Host};
 use mlua::Function;
+
+use crate::api::Declared;
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Trigger {
@@ -31,6 +34,8 @@ pub(crate) struct Hook {
     pub script: usize,
     pub trigger: Trigger,
     pub function: Function,
+    /// If there is one, it is recorded in place of a call of the function.
+    pub declared: Option<Rc<Declared>>,
     /// Where the script set it, to report it if it never fires.
     pub origin: Option<String>,
     pub fired: bool,
@@ -133,6 +138,7 @@ impl Hooks {
             script,
             trigger,
             function,
+            declared: None,
             origin,
             fired: false,
         });

@@ -85,6 +85,24 @@ impl Scripts {
         self.call_hooks(|hook, _| hook.trigger == Trigger::Event(event), arguments);
     }
 
+    /// Records the tests of the declared routines at `pc`. Returns whether a function is hooked there too.
+    fn record_declared(&self, pc: u16) -> bool {
+        let mut context = self.shared.context();
+        let mut has_function = false;
+        for index in 0..context.ledger.hooks.list.len() {
+            let hook = &mut context.ledger.hooks.list[index];
+            if !hook.watches(Watch::EXEC, pc, &context.host.console) {
+                continue;
+            }
+            hook.fired = true;
+            match hook.declared.clone() {
+                Some(declared) => declared.record(&mut context),
+                None => has_function = true,
+            }
+        }
+        has_function
+    }
+
     /// Reads the verdicts of the routines that have just returned.
     fn conclude_tests(&self, registers: Registers) {
         let Context { mut host, mut ledger } = self.shared.context();
@@ -333,7 +351,12 @@ impl Observer for Scripts {
             self.notify(Event::Irq);
         }
         if stop.contains(Stop::EXEC) {
-            self.call_hooks(|hook, console| hook.watches(Watch::EXEC, cpu.pc, console), arguments);
+            if self.record_declared(cpu.pc) {
+                let is_due = |hook: &Hook, console: &Console| {
+                    hook.declared.is_none() && hook.watches(Watch::EXEC, cpu.pc, console)
+                };
+                self.call_hooks(is_due, arguments);
+            }
         } else if self.shared.ledger.borrow().hooks.has_timers {
             self.serve_timers();
         }

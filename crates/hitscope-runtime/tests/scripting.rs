@@ -27,6 +27,48 @@ fn hooks_see_registers_labels_and_returns() {
 }
 
 #[test]
+fn a_declared_routine_records_what_the_same_routine_in_lua_does() {
+    let tests_of = |routine: &str| {
+        let kinds = "local player, enemy = hs.kind { name = 'player' }, hs.kind { name = 'enemy' } ";
+        let mut session = demo();
+        session.add_script(source(&format!("{HS}{kinds}{routine}"))).unwrap();
+        let records = (0..230).filter_map(|_| session.run_frame(Default::default()));
+        records.flat_map(|record| record.tests).collect::<Vec<_>>()
+    };
+    let a = "{ kind = player, x = 'player_x', y = 'player_y', dx = 8, dy = -2 }";
+    let b = "{ kind = enemy, index = 'x', x = 'enemy_x', y = 'enemy_y', w = 'b_w', h = 16 }";
+    let rest = "name = 'touch', at = 'test_damage', hit = 'not carry'";
+    let in_lua = tests_of(&format!(
+        "hs.routine {{ {rest}, a = hs.objects {a}, b = hs.objects {b} }}"
+    ));
+    assert!(in_lua.len() > 300);
+    assert_eq!(tests_of(&format!("hs.declare {{ {rest}, a = {a}, b = {b} }}")), in_lua);
+
+    let unlisted = b
+        .replace("enemy,", "{ by = 'room', choices = { [255] = enemy } },")
+        .replace("index = 'x',", "");
+    assert_eq!(
+        tests_of(&format!("hs.declare {{ {rest}, a = {a}, b = {unlisted} }}")),
+        []
+    );
+}
+
+#[test]
+fn a_declaration_refuses_what_needs_lua() {
+    for side in [
+        "kind = hs.kind { name = 'far', world = true }",
+        "kind = hs.kind { name = 'k' }, w = print",
+    ] {
+        let code = format!("{HS}local it = {{ x = 1, y = 2, {side} }} hs.declare {{ at = 0xC000, a = it, b = it }}");
+        let message = failure(&code);
+        assert!(
+            message.starts_with("test.lua:1:") && message.ends_with("hs.routine can do more"),
+            "{message}"
+        );
+    }
+}
+
+#[test]
 fn a_write_hook_can_replace_the_value() {
     let code = "hs.on_write('player_x', function() return 99 end) hs.on_frame(function(frame) if frame == 9 then print(hs.ram.player_x) end end)";
     assert_eq!(printed(&format!("{HS}{code}"), 10), "99");

@@ -11,6 +11,7 @@ local hs = {
   kind = kinds.new,
   routine = routine.describe,
   objects = routine.objects,
+  declare = use "native.declare",
   test = routine.test,
   show = routine.show,
   gap = routine.gap,

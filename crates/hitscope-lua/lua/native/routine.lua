@@ -52,7 +52,7 @@ end
 --- The same as a number for the `test` primitive, which reads it without calling back.
 ---@param hit string|function|nil
 ---@return integer?
-local function verdict_reading(hit)
+function routine.verdict_reading(hit)
   if type(hit) ~= "string" then return nil end
   local name, negations = hit:gsub("^not ", "")
   local reading = memory.FLAGS[name] and 0x300 | memory.FLAGS[name] or REGISTER_READINGS[name]
@@ -72,7 +72,7 @@ function routine.describe(spec)
   elseif spec.miss_at then
     assumed = true
   end
-  local reading = not spec.done_at and verdict_reading(spec.hit) or nil
+  local reading = not spec.done_at and routine.verdict_reading(spec.hit) or nil
   local calls_back = read_verdict and not spec.done_at and not reading
   local serial
   local cpu = new_cpu(0, 0, 0, 0, 0, 0) -- One for all calls, as a table for each would cost more than the test.

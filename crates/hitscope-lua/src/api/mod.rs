@@ -1,5 +1,6 @@
 //! The primitives that the Lua half of this crate is built on. Scripts never see this table.
 
+mod declared;
 mod direct;
 mod editor;
 mod files;
@@ -9,6 +10,7 @@ mod pattern;
 mod record;
 mod scratch;
 
+pub(crate) use declared::Declared;
 pub(crate) use record::TestTable;
 
 use std::rc::Rc;
@@ -145,6 +147,7 @@ pub(crate) fn primitives(
     })?;
     machine::add(&api, id)?;
     record::add(&api)?;
+    declared::add(&api)?;
     pattern::add(&api)?;
     scratch::add(&api)?;
     editor::add(&api)?;

@@ -67,7 +67,7 @@ fn geometry(lua: &Lua, form: u8, first: Value, [y, third, fourth]: [f64; 3]) -> 
     }
 }
 
-fn name(host: &Context, number: usize) -> mlua::Result<Name> {
+pub(super) fn name(host: &Context, number: usize) -> mlua::Result<Name> {
     host.ledger
         .names
         .get(number)
