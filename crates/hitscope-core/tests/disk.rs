@@ -307,3 +307,9 @@ fn disabling_the_disks_registers_resets_the_mirroring() {
     console.write_bus(0x4023, 0x82);
     assert_eq!(console.peek(0x4030) & HORIZONTAL, 0);
 }
+
+#[test]
+fn a_blank_disk_is_refused() {
+    let blank = [b"FDS\x1A\x01".as_slice(), &[0; 65_511]].concat();
+    assert!(Rom::parse(&blank).is_err_and(|error| error.to_string().contains("blank")));
+}

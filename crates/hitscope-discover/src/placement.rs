@@ -137,32 +137,11 @@ fn fit_axis(split: Split, seen: &Observations, axis: usize, cameras: &Cameras) -
         &cameras.0[axis],
     );
     // Boxes of their own that already sit on their sprites are where the game means them.
-    if matches!(split, Split::Own | Split::Round(_)) {
-        let unmoved = fit.with_offset(0);
-        let within = share_within_sprites(split, &unmoved, calls, axis);
-        if fit.share_unmoved.max(within) >= fit.share * 0.8 {
-            return unmoved;
-        }
+    if matches!(split, Split::Own | Split::Round(_)) && fit.share_unmoved >= fit.share * 0.8 {
+        fit.with_offset(0)
+    } else {
+        fit
     }
-    fit
-}
-
-/// A beam or a weapon draws the middle of the sprites away from a box, which then still lies within them.
-fn share_within_sprites(split: Split, fit: &Fit, calls: &[Call], axis: usize) -> f64 {
-    let mut drawn = 0;
-    let mut within = 0;
-    for call in calls {
-        for (shape, sprites) in split.apply(call.spans[axis]).into_iter().zip(call.sprites) {
-            let Some(sprites) = sprites else {
-                continue;
-            };
-            let off_centre = fit.left_over(sprites.middle(axis) - shape.start - shape.size / 2, call);
-            let room = (sprites.size(axis) - shape.size) / 2 + 1;
-            drawn += 1;
-            within += i32::from(off_centre.abs() <= room);
-        }
-    }
-    f64::from(within) / f64::from(drawn.max(1))
 }
 
 /// The index with which the test reads an object's position from a table.

@@ -40,6 +40,8 @@ fn motherlodes_terrain_is_its_own_table_of_walls() {
 
     let replay = staged("motherlode");
     let mut session = session_with(&replay, discovered(&replay));
+    // Looks are read from the picture.
+    session.set_outputs(hitscope_core::Outputs::PICTURE);
     for _ in 0..1715 {
         replay.run_frame(&mut session).unwrap();
     }

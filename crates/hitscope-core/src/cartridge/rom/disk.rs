@@ -13,6 +13,7 @@ const MOST_SIDES: usize = 16;
 const BIOS_SIZE: usize = 8 * KIB;
 const FIRST_GAP: usize = 28_300 / 8;
 const GAP: usize = 976 / 8;
+const LABEL_BLOCK: u8 = 1;
 const START_MARK: u8 = 0x80;
 /// The drive here finds every checksum right.
 const CHECKSUM: [u8; 2] = [0x4D, 0x62];
@@ -35,6 +36,11 @@ pub fn parse(file: &[u8]) -> Result<Rom, RomError> {
     if sides > MOST_SIDES {
         return Err(RomError::OtherFormat("an FDS disk image of more than 16 sides"));
     }
+    if data[0] != LABEL_BLOCK {
+        return Err(RomError::OtherFormat(
+            "an FDS disk image whose first side is blank or damaged",
+        ));
+    }
     let data = &data[..sides * SIDE_SIZE];
     let mut rom = Rom::bare(include_bytes!("../../../bios/bios.bin"), &[], DISK_MAPPER, "FDS")?;
     rom.submapper = OWN_BIOS;
@@ -50,7 +56,7 @@ fn track(mut side: &[u8]) -> Vec<u8> {
     let mut file_size = 0;
     loop {
         let length = match side.first() {
-            Some(1) => 56,
+            Some(&LABEL_BLOCK) => 56,
             Some(2) => 2,
             Some(3) => 16,
             Some(4) => 1 + file_size,
