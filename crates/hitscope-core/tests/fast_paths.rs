@@ -76,7 +76,7 @@ fn cases() -> impl Iterator<Item = (u16, u64)> {
         .map(|mapper| mapper.parse().unwrap());
     BOARDS
         .iter()
-        .filter(move |board| board.mapper != 20 && only.is_none_or(|only| board.mapper == only))
+        .filter(move |board| only.is_none_or(|only| board.mapper == only))
         .flat_map(move |board| {
             (0..if matches!(board.mapper, 0 | 4 | 5 | 9) {
                 seeds * 10

@@ -27,11 +27,9 @@ fn add_paths(path: &str, value: &Value, paths: &mut BTreeSet<String>) {
 #[test]
 fn the_stored_names_are_those_of_the_schema() {
     let mut stored = BTreeSet::new();
-    for board in BOARDS {
-        let mut console = match board.mapper {
-            20 => common::console(include_bytes!("../../../roms-test/lab/lab.fds")),
-            mapper => common::after(mapper, 0, true, &[]),
-        };
+    let cartridges = BOARDS.iter().map(|board| common::after(board.mapper, 0, true, &[]));
+    let disk = common::console(include_bytes!("../../../roms-test/lab/lab.fds"));
+    for mut console in cartridges.chain([disk]) {
         add_paths("", &serde_json::to_value(console.snapshot()).unwrap(), &mut stored);
     }
     let listed: BTreeSet<String> = include_str!("state-schema.txt").lines().map(str::to_owned).collect();

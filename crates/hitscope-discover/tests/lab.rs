@@ -26,10 +26,7 @@ fn the_discovered_script_gives_the_labs_true_boxes_tiles_and_verdicts() {
         &Progress::default(),
     )
     .unwrap();
-    // The demo makes few lookups of tiles, and fewer experiments give less confidence.
-    let mut confidences: Vec<f64> = found.routines.iter().map(|routine| routine.confidence).collect();
-    confidences.sort_by(f64::total_cmp);
-    assert!(confidences[0] > 0.85 && confidences[1] > 0.9, "{confidences:?}");
+    assert!(found.routines.iter().all(|routine| routine.confidence > 0.9));
     assert!(found.routines.iter().all(|routine| routine.disagreements == 0));
     let truth = bundled_script(&game).unwrap();
     let ours = tests(ScriptSource {

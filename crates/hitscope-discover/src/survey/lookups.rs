@@ -144,7 +144,9 @@ impl Lookups {
                 .flat_map(|moment| &moment.cuts)
                 .all(|old| old.at.site != cut.at.site)
         };
-        if cuts.iter().any(is_new) || seen.is_power_of_two() {
+        // The 1st, 2nd, 3rd, 4th, 6th, 8th, 12th and so on.
+        let is_sampled = matches!(*seen >> seen.trailing_zeros(), 1 | 3);
+        if cuts.iter().any(is_new) || is_sampled {
             moments.push(Moment {
                 frame: console.frame(),
                 cycle: now.cycle,

@@ -35,7 +35,7 @@ impl BoardInfo {
 }
 
 pub(in crate::cartridge) fn find(mapper: u16) -> Option<&'static BoardInfo> {
-    BOARDS.iter().find(|board| board.mapper == mapper)
+    BOARDS.iter().chain(ADAPTERS).find(|board| board.mapper == mapper)
 }
 
 macro_rules! boards {
@@ -49,7 +49,12 @@ fn blank<B: Default>(_: &Rom, _: &mut Banks) -> B {
     B::default()
 }
 
-/// Every supported board, by mapper number.
+/// What has a mapper number, but is no cartridge.
+static ADAPTERS: &[BoardInfo] = boards! {
+    20 "Famicom Disk System" DiskSystem::new,
+};
+
+/// Every supported cartridge board, by mapper number.
 pub static BOARDS: &[BoardInfo] = boards! {
     0 "NROM" Latch::new,
     1 "MMC1 (SxROM)" Mmc1::new,
@@ -65,7 +70,6 @@ pub static BOARDS: &[BoardInfo] = boards! {
     16 "Bandai FCG, LZ93D50" Bandai::new,
     18 "Jaleco SS88006" blank::<Ss88006>,
     19 "Namco 163" Namco163::new,
-    20 "Famicom Disk System" DiskSystem::new,
     21 "Konami VRC4a, VRC4c" blank::<Vrc4>,
     22 "Konami VRC2a" blank::<Vrc4>,
     23 "Konami VRC2b, VRC4e, VRC4f" blank::<Vrc4>,
