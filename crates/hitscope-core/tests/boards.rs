@@ -188,7 +188,6 @@ fn every_board_switches_its_banks_and_screens() {
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
-    // The Disk System has tests of its own.
     for board in BOARDS {
         assert!(
             rows(BANKING).any(|row| row[0].starts_with(&format!("{}.", board.mapper))),

@@ -69,6 +69,16 @@ fn a_declaration_refuses_what_needs_lua() {
 }
 
 #[test]
+fn a_choice_that_no_byte_could_make_is_refused() {
+    for key in ["256", "-1", "1.5", "'bat'"] {
+        let kind = format!("{{ by = 3, choices = {{ [{key}] = hs.kind {{ name = 'k' }} }} }}");
+        let side = format!("{{ x = 1, y = 2, kind = {kind} }}");
+        let message = failure(&format!("{HS}hs.declare {{ at = 0xC000, a = {side}, b = {side} }}"));
+        assert!(message.contains("bytes from 0 to 255"), "{message}");
+    }
+}
+
+#[test]
 fn a_write_hook_can_replace_the_value() {
     let code = "hs.on_write('player_x', function() return 99 end) hs.on_frame(function(frame) if frame == 9 then print(hs.ram.player_x) end end)";
     assert_eq!(printed(&format!("{HS}{code}"), 10), "99");

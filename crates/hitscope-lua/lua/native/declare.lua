@@ -39,6 +39,9 @@ local function choice(value, name_of)
   if not (value.by and type(value.choices) == "table") then error("a choice needs `by` and a table of `choices`", 0) end
   local names = {}
   for byte, thing in pairs(value.choices) do
+    if math.type(byte) ~= "integer" or byte < 0 or byte > 0xFF then
+      error(("the keys of `choices` are bytes from 0 to 255, not %s"):format(byte), 0)
+    end
     names[byte] = host.intern(name_of(thing))
   end
   return { by = byte_at(value.by), names = names }
