@@ -167,6 +167,16 @@ fn a_search_walks_around_what_hurts_and_gives_one_route_on_any_number_of_threads
 }
 
 #[test]
+fn a_search_still_tries_a_button_that_seems_to_do_nothing() {
+    // The lab's second room has no use for B, so only the game's copy of the pad shows it.
+    let mut search = Search::new(demo_at(425), 8, "ram.held & 0x40 ~= 0");
+    search.buttons = Buttons::B | Buttons::RIGHT;
+    let route = search.run(&Progress::default()).unwrap();
+    assert!(route.reaches_goal);
+    assert_eq!(route.take.frames[425].input.pads[0], Buttons::B);
+}
+
+#[test]
 fn a_probe_finds_where_the_enemy_hurts_to_the_pixel() {
     let (state, scroll) = demo_at(230).console(&Progress::default()).unwrap();
     let session = demo_at(230).picture(&Progress::default()).unwrap();

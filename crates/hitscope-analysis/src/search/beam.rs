@@ -11,6 +11,12 @@ use super::Search;
 use super::crew::{Crew, Errand, Report};
 use super::scout::Ending;
 
+pub(super) struct Pass {
+    /// The most states that are kept at each step.
+    pub width: usize,
+    pub moves: Vec<Buttons>,
+}
+
 /// The best route of a pass.
 pub(super) struct Found {
     /// For each frame.
@@ -60,13 +66,13 @@ struct Child {
 pub(super) struct Beam<'a> {
     search: &'a Search,
     crew: &'a Crew,
-    width: usize,
+    pass: Pass,
     nodes: Vec<Node>,
     links: Vec<Link>,
 }
 
 impl<'a> Beam<'a> {
-    pub fn new(search: &'a Search, crew: &'a Crew, root: Snapshot, width: usize) -> Self {
+    pub fn new(search: &'a Search, crew: &'a Crew, root: Snapshot, pass: Pass) -> Self {
         let root = Node {
             state: Arc::new(root),
             link: None,
@@ -76,7 +82,7 @@ impl<'a> Beam<'a> {
         Self {
             search,
             crew,
-            width,
+            pass,
             nodes: vec![root],
             links: Vec::new(),
         }
@@ -119,7 +125,7 @@ impl<'a> Beam<'a> {
 
     /// The children's states are not kept, as there are many times more of them than fit the beam.
     fn try_all_moves(&self, frames: u32) -> Result<Vec<Child>> {
-        let moves = self.search.moves();
+        let moves = &self.pass.moves;
         let mut errands = Vec::with_capacity(self.nodes.len() * moves.len());
         for node in &self.nodes {
             errands.extend(moves.iter().map(|&buttons| Errand {
@@ -154,13 +160,21 @@ impl<'a> Beam<'a> {
         for child in ranked {
             if seen.insert((child.report.fingerprint, child.report.score.to_bits())) {
                 let earlier = in_niche.entry(child.report.niche).or_default();
-                let turn = if distinct.len() < self.width / 4 { 0 } else { *earlier };
+                let turn = if distinct.len() < self.pass.width / 4 {
+                    0
+                } else {
+                    *earlier
+                };
                 *earlier += 1;
                 distinct.push((turn, child));
             }
         }
         distinct.sort_by_key(|(turn, _)| *turn);
-        distinct.into_iter().take(self.width).map(|(_, child)| child).collect()
+        distinct
+            .into_iter()
+            .take(self.pass.width)
+            .map(|(_, child)| child)
+            .collect()
     }
 
     fn advance_to(&mut self, kept: Vec<Child>, frames: u32) -> Result<()> {

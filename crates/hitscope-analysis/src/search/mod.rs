@@ -3,6 +3,7 @@
 mod beam;
 mod crew;
 mod fingerprint;
+mod heeded;
 mod scout;
 
 use anyhow::{Result, ensure};
@@ -10,9 +11,10 @@ use hitscope_core::Buttons;
 use hitscope_runtime::{MovieFrame, Progress, Take};
 
 use crate::Situation;
-use beam::Beam;
+use beam::{Beam, Pass};
 use crew::Crew;
 use fingerprint::Fingerprinter;
+use heeded::heeded_buttons;
 use scout::{Ending, Scout};
 
 /// The first beam. Each later one is four times as wide.
@@ -101,23 +103,46 @@ impl Search {
         widths
     }
 
+    /// Cheapest first. Each width is also tried with every button, in case a rare use of one was missed.
+    fn passes(&self, snapshot_size: usize, heeded: Buttons) -> Vec<Pass> {
+        let all_moves = self.moves();
+        let mut heeded_moves = all_moves.clone();
+        heeded_moves.retain(|buttons| heeded.contains(*buttons));
+        // A search that minimises runs every pass, so more of them would save it nothing.
+        let has_shortcut = !self.minimize && !heeded.is_empty() && heeded_moves != all_moves;
+
+        let mut passes = Vec::new();
+        for width in self.widths(snapshot_size) {
+            if has_shortcut {
+                let moves = heeded_moves.clone();
+                passes.push(Pass { width, moves });
+            }
+            let moves = all_moves.clone();
+            passes.push(Pass { width, moves });
+        }
+        passes.sort_by_key(|pass| pass.width * pass.moves.len());
+        passes
+    }
+
     /// A search that is cancelled returns its best so far.
     pub fn run(&self, progress: &Progress) -> Result<Route> {
         ensure!(self.hold > 0 && self.frames > 0, "a search needs at least one frame");
         let past = self.situation.past()?;
         let mut scout = Scout::new(self, progress)?;
         let root = scout.root();
-        let fingerprinter = Fingerprinter::learn(&self.situation.replay.game.rom, &root, &self.moves());
+        let rom = &self.situation.replay.game.rom;
+        let fingerprinter = Fingerprinter::learn(rom, &root, &self.moves());
+        let heeded = heeded_buttons(rom, &root, &self.moves(), &fingerprinter);
 
         let mut best = beam::Found::default();
         Crew::with(self, &fingerprinter, |crew| {
-            for width in self.widths(root.size()) {
+            for pass in self.passes(root.size(), heeded) {
                 let frames = if best.reaches_goal {
                     best.input.len() as u64 - 1
                 } else {
                     self.frames
                 };
-                let found = Beam::new(self, crew, root.clone(), width).run(frames, progress)?;
+                let found = Beam::new(self, crew, root.clone(), pass).run(frames, progress)?;
                 if found.is_better_than(&best) {
                     best = found;
                 }
