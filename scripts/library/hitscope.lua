@@ -207,7 +207,7 @@ function kind:set(changes) end
 ---@field state table plain data here is kept in savestates
 local hs = {}
 
---- Declares a kind of object.
+--- Declares a kind of object. Declaring it again with only its name keeps its colour and its filter.
 ---@param spec hitscope.KindSpec
 ---@return hitscope.Kind
 function hs.kind(spec) end
@@ -348,7 +348,8 @@ function hs.bytes(at, count) end
 ---@return integer
 function hs.signed(value, bits) end
 
---- A label's address or, if its file gives the bank, its PRG offset.
+--- A label's address. If its file gives the bank, that is its PRG offset plus 0x10000000, which `hs.ram`, `hs.prg_rom` and
+--- the hooks all take for that place in the ROM.
 ---@param label string
 ---@return integer
 function hs.address(label) end
@@ -418,7 +419,8 @@ function hs.pause() end
 function hs.resume() end
 
 --- Ends `hitscope run` after this frame. The window pauses.
-function hs.exit() end
+---@param status? integer the exit status, 0 by default
+function hs.exit(status) end
 
 --- Offers a checkbox, slider or list in the window, and returns a function that reads it.
 ---@param spec { name: string, default: any, min: number?, max: number?, choices: string[]? }

@@ -1,7 +1,6 @@
 //! Findings from traces, reports of them, sweeps, frame windows and the search for input. It knows no particular game.
 
 mod analyser;
-mod deprecated;
 mod ghost;
 mod output;
 mod report;
@@ -11,8 +10,6 @@ mod studies;
 pub mod trials;
 
 pub use analyser::{Analyser, analyse_replay, analyse_trace};
-#[allow(deprecated)]
-pub use deprecated::sweep;
 pub use ghost::Ghost;
 pub use output::illustrate;
 pub use report::{Category, Finding, Report, Table};

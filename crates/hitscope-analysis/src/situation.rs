@@ -20,9 +20,9 @@ impl Situation {
         self.state.as_ref().map_or(self.frame, |state| state.frame)
     }
 
-    /// A copy of the session, `lead` frames before the moment, that takes any input from there.
+    /// A copy of the session, `lead` frames before the moment, that has yet to leave the take.
     pub(crate) fn session(&self, lead: u64, progress: &Progress) -> Result<Session> {
-        let mut session = match &self.state {
+        let session = match &self.state {
             Some(state) => {
                 ensure!(
                     lead == 0,
@@ -39,7 +39,6 @@ impl Situation {
                 self.replay.session_at(frame, progress)?
             }
         };
-        session.leave_take();
         Ok(session)
     }
 

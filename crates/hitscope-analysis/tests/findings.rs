@@ -85,6 +85,7 @@ fn analysed(name: &str, tests: impl Iterator<Item = (u64, i64)>) -> Report {
             b: shape(name, id, 50),
             cycle: 0,
             cycles: None,
+            exact_overlap: None,
         }));
     }
     analyser.finish()
@@ -148,6 +149,7 @@ fn a_size_that_every_object_grows_through_is_no_outlier() {
             b,
             cycle: 0,
             cycles: None,
+            exact_overlap: None,
         }));
     }
     let categories: Vec<_> = analyser
@@ -188,6 +190,7 @@ fn categories_of_slot(box_in: impl Fn(u64) -> Rect) -> Vec<Category> {
             b: shape("enemy", box_in(frame)),
             cycle: 0,
             cycles: None,
+            exact_overlap: None,
         }));
     }
     analyser

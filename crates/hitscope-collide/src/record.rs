@@ -48,6 +48,9 @@ pub struct Test {
     pub cycle: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cycles: Option<u32>,
+    /// Whether the shapes overlapped before their fractions of a pixel were dropped, if they had any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exact_overlap: Option<bool>,
 }
 
 impl Test {
@@ -62,7 +65,8 @@ impl Test {
     /// Whether the verdict is not what the shapes say, which means a wrong script or a quirk of the game.
     /// A tile may be empty, so overlapping one need not be a hit.
     pub fn disagrees(&self) -> bool {
-        self.hit != self.a.geometry.overlaps(&self.b.geometry) && (self.hit || !self.involves_tile())
+        let agrees = self.hit == self.a.geometry.overlaps(&self.b.geometry) || self.exact_overlap == Some(self.hit);
+        !agrees && (self.hit || !self.involves_tile())
     }
 
     /// Whether the four gaps are within a pixel of another test's, modulo 256 and with either shape first.

@@ -18,6 +18,7 @@ mod control;
 mod experiment;
 mod explore;
 mod form;
+mod keeping;
 mod machine;
 mod meaning;
 mod measure;

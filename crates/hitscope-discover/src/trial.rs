@@ -103,6 +103,9 @@ pub fn with_draft(replay: &Replay, routines: &[Routine]) -> Result<Replay> {
     };
     for (index, routine) in draft.routines.iter_mut().enumerate() {
         routine.name = index.to_string();
+        for role in &mut routine.lua.roles {
+            role.name = index.to_string();
+        }
     }
     let mut replay = replay.clone();
     replay.scripts = vec![ScriptSource::native("discovered.lua", draft.script()?)];

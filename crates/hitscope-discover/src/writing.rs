@@ -1,11 +1,9 @@
-//! A study as a script: a new one, or an addition to one that the user may have edited.
+//! A study as Lua: a new script, or an addition to one that the user may have edited.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use hitscope_probe::Looks;
-use hitscope_runtime::files::{self, TEXT_LIMIT, named};
 use minijinja::{Environment, context};
 use serde::Serialize;
 
@@ -71,12 +69,7 @@ fn spell_site(site: Site) -> String {
         .map_or_else(|| format!("${:04X}", site.pc), |offset| format!("P{offset:05X}"))
 }
 
-fn declares(script: &str, name: &str) -> bool {
-    script.contains(&format!("local {name} =")) || script.contains(&format!("local function {name}("))
-}
-
-/// What `routines` need that `script` does not have yet.
-fn helpers_for(routines: &[Routine], script: &str) -> Vec<&'static str> {
+fn helpers_for(routines: &[Routine]) -> Vec<&'static str> {
     let code: String = routines.iter().map(|routine| routine.lua.code()).collect();
     let mut helpers: Vec<&str> = HELPERS
         .into_iter()
@@ -95,7 +88,6 @@ fn helpers_for(routines: &[Routine], script: &str) -> Vec<&'static str> {
             .any(|routine| routine.lua.is_of_tiles())
             .then_some("tile_test"),
     );
-    helpers.retain(|helper| !declares(script, helper));
     helpers
 }
 
@@ -103,8 +95,14 @@ fn helpers_for(routines: &[Routine], script: &str) -> Vec<&'static str> {
 fn render(found: &Discovery, terrain: &Looks, script: &str) -> Result<String> {
     let routines = &found.routines;
     let roles = || routines.iter().flat_map(|routine| &routine.lua.roles);
-    let is_new_kind =
-        |(name, _): &(&str, &str)| roles().any(|role| role.kinds.contains(name)) && !declares(script, name);
+    let mut kinds = Vec::new();
+    for (name, color) in KINDS {
+        // A kind that the script has keeps the colour that it has there.
+        let is_known = script.contains(&format!("\"{name}\""));
+        if roles().any(|role| role.kinds.contains(&name)) {
+            kinds.push((name, (!is_known).then_some(color)));
+        }
+    }
     let mut entries = Vec::new();
     for routine in routines {
         let uses_cpu = routine.lua.code().contains("cpu");
@@ -134,8 +132,8 @@ fn render(found: &Discovery, terrain: &Looks, script: &str) -> Result<String> {
         crc32 => found.crc32,
         frames => found.frames,
         ledger => ledger.join(" "),
-        helpers => helpers_for(routines, script),
-        kinds => KINDS.into_iter().filter(is_new_kind).collect::<Vec<_>>(),
+        helpers => helpers_for(routines),
+        kinds => kinds,
         routines => entries,
         terrain => classes,
         not_understood => if script.is_empty() { &found.not_understood[..] } else { &[] },
@@ -149,64 +147,29 @@ impl Discovery {
     }
 }
 
-/// Whether the script hooks the routine, or once did.
-fn mentions(script: &str, routine: &Routine) -> bool {
-    let is_hooked = |site: Site| {
-        site.prg
-            .is_some_and(|offset| script.contains(&format!("at = {{ prg = 0x{offset:X} }}")))
-    };
-    let is_listed = |site: &Site| script.contains(&spell_site(*site));
-    is_listed(&routine.hit)
-        || is_hooked(routine.hit)
-        || is_hooked(routine.entry()) && !script.contains("Not to be added")
-}
-
 impl Study {
     pub fn script(&self) -> Result<String> {
         render(&self.discovery, &self.terrain, "")
     }
 
-    /// What this study adds to a script of the same game, if anything. The script itself stays as it is.
-    pub fn addition_to(&self, script: &str) -> Result<Option<String>> {
-        let mut new = self.clone();
-        new.discovery.routines.retain(|routine| !mentions(script, routine));
-        name_roles(&mut new.discovery.routines, script);
-        for looks in new.terrain.values_mut() {
+    /// What this study adds to a script of the same game, if anything. It is a block that shares no variable with the script.
+    pub(crate) fn addition_to(mut self, script: &str) -> Result<Option<String>> {
+        // A routine that the user has deleted is still in the list of those not to be added again.
+        let is_listed = |routine: &Routine| script.contains(&spell_site(routine.hit));
+        self.discovery.routines.retain(|routine| !is_listed(routine));
+        name_roles(&mut self.discovery.routines, script);
+        for looks in self.terrain.values_mut() {
             looks.retain(|look| !script.contains(&format!("{look:08x}")));
         }
-        new.terrain.retain(|_, looks| !looks.is_empty());
-        (!new.is_empty())
-            .then(|| render(&new.discovery, &new.terrain, script))
-            .transpose()
-    }
-
-    /// Writes a new script, or adds to the one that is there for this game. Any other file of that name is first copied
-    /// aside, and the copy's name is returned. A study that found nothing replaces nothing.
-    pub fn keep(&self, path: &Path) -> Result<Option<PathBuf>> {
-        let old = if path.is_file() {
-            files::read(path, TEXT_LIMIT)?
-        } else {
-            Vec::new()
-        };
-        let script = files::text(&old);
-        let is_ours = script.contains(&format!("-- crc32: {}", self.discovery.crc32)) && declares(&script, "hs");
-        if is_ours {
-            if let Some(addition) = self.addition_to(&script)? {
-                files::write(path, [script.trim_end(), "\n", &addition].concat().as_bytes())?;
-            }
+        self.terrain.retain(|_, looks| !looks.is_empty());
+        if self.is_empty() {
             return Ok(None);
         }
-        if !old.is_empty() && self.is_empty() {
-            return Ok(None);
+        let mut block = String::from("\ndo\n");
+        for line in render(&self.discovery, &self.terrain, script)?.lines() {
+            let indent = if line.is_empty() { "" } else { "  " };
+            block += &format!("{indent}{line}\n");
         }
-        let mut copy = None;
-        if !old.is_empty() {
-            let mut names = (1..).map(|number| path.with_added_extension(format!("old-{number}")));
-            let free = names.find(|name| !name.exists()).with_context(named(path))?;
-            files::write(&free, &old)?;
-            copy = Some(free);
-        }
-        files::write(path, self.script()?.as_bytes())?;
-        Ok(copy)
+        Ok(Some(block + "end\n"))
     }
 }

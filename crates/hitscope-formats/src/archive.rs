@@ -6,7 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use sevenz_rust2::{ArchiveReader, Password};
 
-use crate::files::{ROM_LIMIT, has_extension, read_limited};
+use crate::Sort;
+use crate::files::{MOVIE_LIMIT, ROM_LIMIT, has_extension, read_limited};
 
 const ROM_EXTENSIONS: [&str; 5] = ["nes", "fds", "nsf", "unf", "unif"];
 
@@ -67,6 +68,29 @@ fn from_zip(bytes: &[u8], member: Option<&str>) -> Result<Vec<u8>> {
     let entry = archive.by_index(index)?;
     let size = entry.size();
     read_limited(entry, size, ROM_LIMIT).with_context(|| names[index].clone())
+}
+
+/// The movie in a zip, if it holds one.
+pub(crate) fn zipped_movie(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
+    let mut movies = Vec::new();
+    for (index, name) in archive.file_names().enumerate() {
+        let name = name?;
+        let is_movie = matches!(Sort::of_name(Path::new(&*name)), Sort::Movie | Sort::Take);
+        if is_movie && !name.starts_with("__MACOSX") {
+            movies.push(index);
+        }
+    }
+    ensure!(
+        movies.len() < 2,
+        "the archive holds several movies; unpack the one to play"
+    );
+    let Some(&index) = movies.first() else {
+        return Ok(None);
+    };
+    let entry = archive.by_index(index)?;
+    let size = entry.size();
+    read_limited(entry, size, MOVIE_LIMIT).map(Some)
 }
 
 fn from_7z(bytes: &[u8], member: Option<&str>) -> Result<Vec<u8>> {

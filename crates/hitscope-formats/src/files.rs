@@ -1,12 +1,14 @@
 //! Reading within limits, and writing so that a file is always either the old one or the new.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Seek, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempPath;
+
+use crate::Sort;
 
 pub const ROM_LIMIT: u64 = 64 << 20;
 pub const MOVIE_LIMIT: u64 = 128 << 20;
@@ -51,8 +53,14 @@ pub fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// For what can be made again. It replaces no game, save, state, movie, take, script or symbol file.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let mut output = Output::create(path)?;
+    write_as(Sort::Other, path, bytes)
+}
+
+/// It may also replace a file of its own sort.
+pub fn write_as(sort: Sort, path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut output = Output::create_as(sort, path)?;
     output.write_all(bytes)?;
     output.commit()
 }
@@ -76,7 +84,10 @@ pub fn check_outputs<'a>(
     outputs: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<()> {
     let mut taken: Vec<PathBuf> = inputs.into_iter().map(|path| real_path(path)).collect();
-    for output in outputs.into_iter().filter(|path| !is_stream(path)) {
+    for output in outputs
+        .into_iter()
+        .filter(|path| is_standard_output(path) || !is_stream(path))
+    {
         ensure!(
             !taken.contains(&real_path(output)),
             "{}: this output is also an input or another output; choose another name",
@@ -87,16 +98,47 @@ pub fn check_outputs<'a>(
     Ok(())
 }
 
+/// Finds a bad path before long work, and not after it.
+pub fn check_writable(sort: Sort, path: &Path) -> Result<()> {
+    if !is_stream(path) {
+        Output::create_as(sort, path)?;
+    }
+    Ok(())
+}
+
 fn real_path(path: &Path) -> PathBuf {
     path.canonicalize()
         .or_else(|_| std::path::absolute(path))
         .unwrap_or_else(|_| path.to_owned())
 }
 
+pub fn is_standard_output(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// The one rule of every writer.
+fn check_replacement(sort: Sort, path: &Path) -> Result<()> {
+    if !path.is_file() {
+        return Ok(());
+    }
+    let found = File::open(path).and_then(|old| Sort::of_file(&real_path(path), old));
+    let found = found.with_context(named(path))?;
+    ensure!(
+        found == Sort::Other || found == sort,
+        "{}: this is {}, which the output would replace; choose another name",
+        path.display(),
+        found.noun()
+    );
+    Ok(())
+}
+
 /// A pipe, a device or a standard stream, which is written in place even if it leads to a file.
 fn is_stream(path: &Path) -> bool {
     let is_in = |folder: &str| path.parent() == Some(Path::new(folder));
-    is_in("/dev") || is_in("/dev/fd") || path.metadata().is_ok_and(|metadata| !metadata.is_file())
+    is_standard_output(path)
+        || is_in("/dev")
+        || is_in("/dev/fd")
+        || path.metadata().is_ok_and(|metadata| !metadata.is_file())
 }
 
 /// The temporary names of the outputs that have been created. Those that are finished or dropped no longer exist.
@@ -115,41 +157,53 @@ fn note_temporary_name(path: &Path) {
     names.push(path.to_owned());
 }
 
-/// A file that takes its name only when it is committed. Its errors carry that name.
+/// A file that takes its name only when it is committed. Its errors carry that name. `-` is standard output.
 pub struct Output {
     path: PathBuf,
-    writer: BufWriter<File>,
-    temporary: Option<TempPath>,
+    writer: BufWriter<Box<dyn Write + Send>>,
+    temporary: Option<(File, TempPath)>,
+}
+
+fn temporary_beside(path: &Path) -> io::Result<(File, TempPath)> {
+    let folder = real_path(path).parent().map(Path::to_owned).unwrap_or_default();
+    let made = tempfile::Builder::new()
+        .prefix(".hitscope")
+        .make_in(folder, |name| File::create_new(name));
+    let (file, temporary) = made.map_err(|error| io::Error::from(error.kind()))?.into_parts();
+    note_temporary_name(&temporary);
+    // Some file systems have no permissions to set.
+    let _ = path.metadata().and_then(|old| file.set_permissions(old.permissions()));
+    Ok((file, temporary))
 }
 
 impl Output {
     pub fn create(path: &Path) -> Result<Self> {
-        let open = || -> io::Result<_> {
-            if is_stream(path) {
-                return Ok((File::options().append(true).open(path)?, None));
-            }
-            let folder = real_path(path).parent().map(Path::to_owned).unwrap_or_default();
-            let made = tempfile::Builder::new()
-                .prefix(".hitscope")
-                .make_in(folder, |name| File::create_new(name));
-            let (file, temporary) = made.map_err(|error| io::Error::from(error.kind()))?.into_parts();
-            note_temporary_name(&temporary);
-            // Some file systems have no permissions to set.
-            let _ = path.metadata().and_then(|old| file.set_permissions(old.permissions()));
-            Ok((file, Some(temporary)))
+        Self::create_as(Sort::Other, path)
+    }
+
+    pub fn create_as(sort: Sort, path: &Path) -> Result<Self> {
+        let unwritable = || format!("{}: cannot be written", path.display());
+        let mut temporary = None;
+        let sink: Box<dyn Write + Send> = if is_standard_output(path) {
+            Box::new(io::stdout())
+        } else if is_stream(path) {
+            Box::new(File::options().append(true).open(path).with_context(unwritable)?)
+        } else {
+            check_replacement(sort, path)?;
+            let (file, _) = temporary.insert(temporary_beside(path).with_context(unwritable)?);
+            Box::new(file.try_clone().with_context(unwritable)?)
         };
-        let (file, temporary) = open().with_context(|| format!("{}: cannot be written", path.display()))?;
         Ok(Self {
             path: path.to_owned(),
-            writer: BufWriter::with_capacity(1 << 16, file),
+            writer: BufWriter::with_capacity(1 << 16, sink),
             temporary,
         })
     }
 
     pub fn commit(mut self) -> Result<()> {
         self.flush()?;
-        if let Some(temporary) = self.temporary {
-            self.writer.get_ref().sync_all().with_context(named(&self.path))?;
+        if let Some((file, temporary)) = self.temporary {
+            file.sync_all().with_context(named(&self.path))?;
             temporary
                 .persist(real_path(&self.path))
                 .with_context(named(&self.path))?;
@@ -175,11 +229,5 @@ impl Write for Output {
 
     fn flush(&mut self) -> io::Result<()> {
         self.writer.flush().map_err(|error| self.name_error(error))
-    }
-}
-
-impl Seek for Output {
-    fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
-        self.writer.seek(to).map_err(|error| self.name_error(error))
     }
 }

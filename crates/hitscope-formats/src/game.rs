@@ -19,6 +19,9 @@ pub struct GameInfo {
     pub path: Option<PathBuf>,
     pub md5: [u8; 16],
     pub sha1: [u8; 20],
+    /// With the header, as BizHawk sometimes has them.
+    pub file_md5: [u8; 16],
+    pub file_sha1: [u8; 20],
 }
 
 #[derive(Clone, Debug)]
@@ -39,10 +42,10 @@ impl Game {
     }
 
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
-        Ok(Self::of_rom(name, Rom::parse(bytes)?, bytes == LAB))
+        Ok(Self::of_rom(name, Rom::parse(bytes)?, bytes))
     }
 
-    fn of_rom(name: &str, rom: Rom, is_lab: bool) -> Self {
+    fn of_rom(name: &str, rom: Rom, file: &[u8]) -> Self {
         let contents = if rom.disk.is_empty() {
             [&rom.prg[..], &rom.chr].concat()
         } else {
@@ -51,7 +54,7 @@ impl Game {
         let md5 = Md5::digest(&contents).into();
         let sha1 = Sha1::digest(&contents).into();
         let mut symbols = Symbols::default();
-        if is_lab {
+        if file == LAB {
             symbols.read(include_str!("../../../roms-test/lab/lab.lbl"), None);
         }
         let info = GameInfo {
@@ -59,6 +62,8 @@ impl Game {
             path: None,
             md5,
             sha1,
+            file_md5: Md5::digest(file).into(),
+            file_sha1: Sha1::digest(file).into(),
         };
         Self { rom, info, symbols }
     }
@@ -88,7 +93,7 @@ impl Game {
                 bios.display()
             );
         }
-        let mut game = Self::of_rom(&name, rom, bytes == LAB);
+        let mut game = Self::of_rom(&name, rom, &bytes);
         game.info.path = Some(path.to_owned());
         for (file, bank) in symbol_files(path) {
             game.symbols.read(&files::text(&files::read(&file, TEXT_LIMIT)?), bank);
@@ -108,7 +113,8 @@ fn disk_bios_near(game: &Path) -> Option<PathBuf> {
 /// `game.dbg`, `.mlb`, `.lbl` and the like, and FCEUX's `game.nes.BANK.nl`, with that bank.
 fn symbol_files(rom: &Path) -> Vec<(PathBuf, Option<u32>)> {
     let lower = |name: Option<&std::ffi::OsStr>| name.unwrap_or_default().to_string_lossy().to_lowercase();
-    let stem = lower(rom.file_stem()) + ".";
+    // The stem of `game.nes.gz` is `game.nes`.
+    let stem = lower(rom.file_stem()).trim_end_matches(".nes").to_owned() + ".";
     let folder = rom
         .parent()
         .filter(|folder| !folder.as_os_str().is_empty())
@@ -121,7 +127,7 @@ fn symbol_files(rom: &Path) -> Vec<(PathBuf, Option<u32>)> {
             let bank = ending
                 .strip_suffix(".nl")
                 .map(|bank| u32::from_str_radix(bank, 16).ok());
-            let known = ["dbg", "mlb", "lbl", "labels", "labels.txt", "sym"].contains(&ending);
+            let known = ["dbg", "fns", "mlb", "lbl", "labels", "labels.txt", "sym"].contains(&ending);
             (known || bank.is_some()).then(|| (entry.path(), bank.flatten()))
         })
         .collect();

@@ -6,6 +6,7 @@ pub mod files;
 mod game;
 mod movie;
 mod patch;
+mod sort;
 mod symbols;
 mod take;
 
@@ -13,5 +14,8 @@ pub use archive::SeveralRoms;
 pub use game::{Game, GameInfo};
 pub use movie::{Movie, MovieFormat};
 pub use patch::apply_patch;
+pub use sort::Sort;
 pub use symbols::{Location, Symbols};
-pub use take::{Branch, Change, Edit, MOST_FRAMES, Marker, Moment, MovieFrame, RowEdit, Start, StartState, Take};
+pub use take::{
+    Branch, Change, Credits, Edit, MOST_FRAMES, Marker, Moment, MovieFrame, RowEdit, Start, StartState, Subtitle, Take,
+};

@@ -1,4 +1,4 @@
-//! IPS and BPS patches.
+//! IPS, BPS and UPS patches.
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -11,7 +11,11 @@ pub fn apply_patch(rom: &[u8], patch: &[u8]) -> Result<Vec<u8>> {
     if let Some(records) = patch.strip_prefix(b"PATCH") {
         return ips(rom, records).context(CUT_SHORT);
     }
-    ensure!(patch.starts_with(b"BPS1"), "this is neither an IPS nor a BPS patch");
+    let apply_body = match patch.first_chunk() {
+        Some(b"BPS1") => bps,
+        Some(b"UPS1") => ups,
+        _ => bail!("this is not an IPS, BPS or UPS patch"),
+    };
     let (body, footer) = patch[4..].split_last_chunk::<12>().context(CUT_SHORT)?;
     let [source_crc, target_crc, patch_crc] = [0, 1, 2].map(|index| u32::from_le_bytes(footer.as_chunks().0[index]));
     ensure!(crc32fast::hash(&patch[..patch.len() - 4]) == patch_crc, CUT_SHORT);
@@ -23,7 +27,7 @@ pub fn apply_patch(rom: &[u8], patch: &[u8]) -> Result<Vec<u8>> {
     else {
         bail!("the patch is for another ROM, whose CRC-32 is {source_crc:08X}");
     };
-    let target = bps(source, body)
+    let target = apply_body(source, body)
         .filter(|target| crc32fast::hash(target) == target_crc)
         .context(CUT_SHORT)?;
     Ok([header, &target].concat())
@@ -102,6 +106,24 @@ fn bps(source: &[u8], mut body: &[u8]) -> Option<Vec<u8>> {
                 *cursor += count;
             }
         }
+    }
+    Some(target)
+}
+
+/// Each record is a distance, then bytes to XOR with the source's, up to and including a zero.
+fn ups(source: &[u8], mut body: &[u8]) -> Option<Vec<u8>> {
+    number(&mut body)?;
+    let size = number(&mut body).filter(|&size| size as u64 <= ROM_LIMIT)?;
+    let mut target = source.to_vec();
+    target.resize(size, 0);
+    let mut at = 0_usize;
+    while !body.is_empty() {
+        at = at.checked_add(number(&mut body)?)?;
+        let length = body.iter().position(|&byte| byte == 0)? + 1;
+        for (byte, change) in target.iter_mut().skip(at).zip(body.split_off(..length)?) {
+            *byte ^= change;
+        }
+        at = at.checked_add(length)?;
     }
     Some(target)
 }

@@ -66,6 +66,7 @@ impl Symbols {
             let label = match line.split_once(char::is_whitespace) {
                 Some(("al", rest)) => Self::vice(rest),
                 Some((sort @ ("seg" | "sym"), rest)) => Self::ca65(sort, rest.trim(), &mut segments),
+                Some((name, rest)) if rest.trim_start().starts_with("= $") => Self::nesasm(name, rest),
                 _ if line.starts_with('$') => Self::fceux(line, nl_bank),
                 _ => Self::mesen(line),
             };
@@ -84,6 +85,12 @@ impl Symbols {
             name.trim().trim_start_matches('.'),
             Location::Cpu(hex(address.trim_start_matches("C:"))? as u16),
         ))
+    }
+
+    /// `reset = $C000`.
+    fn nesasm<'a>(name: &'a str, rest: &str) -> Option<(&'a str, Location)> {
+        let (_, address) = rest.split_once('=')?;
+        Some((name, Location::Cpu(hex(address)? as u16)))
     }
 
     /// `$C000#reset#comment`, in a file for each 16 KiB bank.

@@ -18,6 +18,7 @@ fn main() -> anyhow::Result<()> {
         game,
         movie: Some(Game::lab_movie()),
         region: None,
+        ram: Default::default(),
         trusted: false,
     };
     let app = App::new(launch, Folders::within(folder.path()))?;

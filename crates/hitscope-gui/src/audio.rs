@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
@@ -10,12 +11,15 @@ use rtrb::{Consumer, Producer, RingBuffer};
 
 /// How much sound to keep ahead of the device.
 const LATENCY_SECONDS: f64 = 0.06;
+/// Some drivers report nothing when a device is unplugged, and only stop taking sound.
+const LONGEST_STALL: Duration = Duration::from_secs(2);
 
 pub struct Audio {
     _stream: Stream,
     queue: Producer<f32>,
     rate: f64,
     lost: Arc<AtomicBool>,
+    last_had_room: Instant,
 }
 
 impl Audio {
@@ -48,16 +52,21 @@ impl Audio {
             queue,
             rate,
             lost,
+            last_had_room: Instant::now(),
         })
     }
 
     pub fn is_lost(&self) -> bool {
-        self.lost.load(Ordering::Relaxed)
+        let is_stalled = self.queue.is_full() && self.last_had_room.elapsed() > LONGEST_STALL;
+        self.lost.load(Ordering::Relaxed) || is_stalled
     }
 
     /// Queues samples, and returns the rate at which to make the next ones.
     pub fn play(&mut self, samples: &[i16], volume: f32) -> f64 {
         let before = self.queued();
+        if !self.queue.is_full() {
+            self.last_had_room = Instant::now();
+        }
         for &sample in samples {
             let _ = self.queue.push(f32::from(sample) / 32_768.0 * volume);
         }

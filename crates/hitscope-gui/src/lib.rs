@@ -1,4 +1,4 @@
-//! The window. [`App`] is all of its content, in egui; `window` puts that on a pixels surface.
+//! The window. [`App`] is all of its content, in egui; `window` puts that on the screen.
 //!
 //! Each of the `panels` reads a `view` and returns `command`s, which the `app` carries out.
 

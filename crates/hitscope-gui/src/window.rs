@@ -1,16 +1,19 @@
-//! The real window: winit's events in, and egui over a pixels surface out.
+//! The real window: winit's events in, and egui's drawing out.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result};
-use egui::ViewportId;
+use egui::{ColorImage, TextureHandle, TextureOptions, ViewportId};
+use egui_wgpu::winit::Painter;
+use egui_wgpu::{RendererOptions, SurfaceConfig, WgpuConfiguration};
 use gilrs::Gilrs;
 use hitscope_core::{HEIGHT, WIDTH};
 use hitscope_runtime::Severity;
 use hitscope_runtime::saves::Folders;
-use pixels::{Pixels, PixelsBuilder, SurfaceTexture, wgpu};
 use winit::application::ApplicationHandler;
+use winit::dpi::PhysicalSize;
 use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
@@ -36,7 +39,7 @@ pub fn open_window(launch: Launch) -> Result<bool> {
         app,
         surface: None,
         audio: audio.ok(),
-        retry_sound_at: None,
+        retry_sound_at: Instant::now() + SOUND_RETRY,
         gamepads: Gilrs::new().ok(),
         failure: None,
     };
@@ -48,9 +51,11 @@ pub fn open_window(launch: Launch) -> Result<bool> {
 
 struct Surface {
     window: Arc<Window>,
-    pixels: Pixels<'static>,
+    painter: Painter,
+    /// The size that the painter has been told.
+    size: PhysicalSize<u32>,
     egui: egui_winit::State,
-    renderer: egui_wgpu::Renderer,
+    picture: TextureHandle,
     title: String,
 }
 
@@ -58,7 +63,7 @@ struct Shell {
     app: App,
     surface: Option<Surface>,
     audio: Option<Audio>,
-    retry_sound_at: Option<Instant>,
+    retry_sound_at: Instant,
     gamepads: Option<Gilrs>,
     failure: Option<anyhow::Error>,
 }
@@ -69,54 +74,44 @@ impl Surface {
             .with_title("hitscope")
             .with_inner_size(winit::dpi::LogicalSize::new(1280, 720));
         let window = Arc::new(event_loop.create_window(attributes)?);
-        let size = window.inner_size();
-        // egui blends in gamma space, so neither texture may be an sRGB one.
-        let pixels = PixelsBuilder::new(
-            WIDTH as u32,
-            HEIGHT as u32,
-            SurfaceTexture::new(size.width.max(1), size.height.max(1), window.clone()),
-        )
-        .texture_format(wgpu::TextureFormat::Rgba8Unorm)
-        .surface_texture_format(wgpu::TextureFormat::Bgra8Unorm)
-        .build()
-        .context("no graphics driver works; on Debian, install mesa-vulkan-drivers")?;
-        let largest = pixels.device().limits().max_texture_dimension_2d as usize;
-        let egui = egui_winit::State::new(
-            egui::Context::default(),
-            ViewportId::ROOT,
-            &window,
-            Some(window.scale_factor() as f32),
-            None,
-            Some(largest),
-        );
-        let mut renderer = egui_wgpu::Renderer::new(
-            pixels.device(),
-            pixels.surface_texture_format(),
-            egui_wgpu::RendererOptions {
-                dithering: false,
-                ..Default::default()
-            },
-        );
-        app.desk.picture = renderer.register_native_texture(
-            pixels.device(),
-            &pixels.texture().create_view(&Default::default()),
-            wgpu::FilterMode::Nearest,
-        );
+        let context = egui::Context::default();
+        let configuration = WgpuConfiguration {
+            surface: SurfaceConfig::LOW_LATENCY,
+            ..Default::default()
+        };
+        let options = RendererOptions {
+            dithering: false,
+            ..Default::default()
+        };
+        let mut painter = pollster::block_on(Painter::new(context.clone(), configuration, false, options));
+        pollster::block_on(painter.set_window(ViewportId::ROOT, Some(window.clone())))
+            .context("no graphics driver works; on Debian, install mesa-vulkan-drivers")?;
+        let blank = ColorImage::filled([WIDTH, HEIGHT], egui::Color32::BLACK);
+        let picture = context.load_texture("picture", blank, TextureOptions::NEAREST);
+        app.desk.picture = picture.id();
+        let scale = Some(window.scale_factor() as f32);
+        let largest = painter.max_texture_side();
         Ok(Self {
+            egui: egui_winit::State::new(context, ViewportId::ROOT, &window, scale, None, largest),
+            size: PhysicalSize::default(),
             window,
-            pixels,
-            egui,
-            renderer,
+            painter,
+            picture,
             title: String::new(),
         })
     }
 
     /// One turn of the app. Returns how soon it wants the next.
-    fn turn(&mut self, app: &mut App) -> Result<Duration> {
+    fn turn(&mut self, app: &mut App) -> Duration {
         let context = self.egui.egui_ctx().clone();
         let mut raw = self.egui.take_egui_input(&self.window);
         raw.predicted_dt = 0.0; // egui would take it off the time until the next frame.
-        let output = context.run_ui(raw, |ui| app.update(ui));
+        let output = context.run_ui(raw, |ui| {
+            app.update(ui);
+            let canvas = app.transport.picture(&app.player);
+            let image = ColorImage::from_rgba_premultiplied([WIDTH, HEIGHT], canvas.pixels.as_flattened());
+            self.picture.set_partial([0, 0], image, TextureOptions::NEAREST);
+        });
         self.egui.handle_platform_output(&self.window, output.platform_output);
         let viewport = output.viewport_output.into_values().next();
         let delay = viewport
@@ -136,51 +131,32 @@ impl Surface {
             self.title = title;
         }
 
-        for (id, delta) in &output.textures_delta.set {
-            self.renderer
-                .update_texture(self.pixels.device(), self.pixels.queue(), *id, delta);
-        }
-        let size = self.window.inner_size();
-        // A minimised window has no size, and nothing can be drawn to it.
-        if size.width > 0 && size.height > 0 {
-            self.pixels
-                .frame_mut()
-                .copy_from_slice(app.transport.picture(&app.player).pixels.as_flattened());
-            let screen = egui_wgpu::ScreenDescriptor {
-                size_in_pixels: size.into(),
-                pixels_per_point: output.pixels_per_point,
-            };
-            self.draw(&context.tessellate(output.shapes, output.pixels_per_point), screen)?;
-        }
-        for id in &output.textures_delta.free {
-            self.renderer.free_texture(id);
-        }
-        Ok(delay)
+        self.follow_size();
+        let scale = output.pixels_per_point;
+        let meshes = context.tessellate(output.shapes, scale);
+        let black = [0.0, 0.0, 0.0, 1.0];
+        let textures = &output.textures_delta;
+        self.painter.paint_and_update_textures(
+            ViewportId::ROOT,
+            scale,
+            black,
+            &meshes,
+            textures,
+            Vec::new(),
+            &self.window,
+        );
+        delay
     }
 
-    fn draw(&mut self, meshes: &[egui::ClippedPrimitive], mut screen: egui_wgpu::ScreenDescriptor) -> Result<()> {
-        Ok(self.pixels.render_with(|encoder, target, context| {
-            // The window may have been resized since the surface was.
-            screen.size_in_pixels = [target.texture().width(), target.texture().height()];
-            self.renderer
-                .update_buffers(&context.device, &context.queue, encoder, meshes, &screen);
-            let clear = wgpu::Operations {
-                load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
-                store: wgpu::StoreOp::Store,
-            };
-            let attachment = wgpu::RenderPassColorAttachment {
-                view: target,
-                depth_slice: None,
-                resolve_target: None,
-                ops: clear,
-            };
-            let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                color_attachments: &[Some(attachment)],
-                ..Default::default()
-            });
-            self.renderer.render(&mut pass.forget_lifetime(), meshes, &screen);
-            Ok(())
-        })?)
+    /// The window may have its new size before the event that tells of it has come. A minimised one has none.
+    fn follow_size(&mut self) {
+        let size = self.window.inner_size();
+        if let (Some(width), Some(height)) = (NonZeroU32::new(size.width), NonZeroU32::new(size.height))
+            && size != self.size
+        {
+            self.painter.on_window_resized(ViewportId::ROOT, width, height);
+            self.size = size;
+        }
     }
 }
 
@@ -191,11 +167,10 @@ impl Shell {
                 Severity::Warning,
                 "The sound device has gone; the game goes on without it.",
             );
-            self.retry_sound_at = Some(Instant::now());
         }
-        if self.retry_sound_at.is_some_and(|time| time <= Instant::now()) {
+        if self.audio.is_none() && self.retry_sound_at <= Instant::now() {
             self.audio = Audio::open().ok();
-            self.retry_sound_at = self.audio.is_none().then(|| Instant::now() + SOUND_RETRY);
+            self.retry_sound_at = Instant::now() + SOUND_RETRY;
         }
         let samples = std::mem::take(&mut self.app.transport.sound);
         if let Some(audio) = &mut self.audio {
@@ -204,16 +179,16 @@ impl Shell {
         }
     }
 
-    fn handle(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
+    fn handle(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent) {
         let Some(surface) = &mut self.surface else {
-            return Ok(());
+            return;
         };
         match event {
             WindowEvent::CloseRequested => event_loop.exit(),
             WindowEvent::RedrawRequested => {
                 let began = Instant::now();
                 self.app.desk.gamepads = self.gamepads.as_mut().map_or_else(Vec::new, input::poll_gamepads);
-                let delay = surface.turn(&mut self.app)?;
+                let delay = surface.turn(&mut self.app);
                 self.play_sound();
                 event_loop.set_control_flow(
                     began
@@ -225,31 +200,25 @@ impl Shell {
                 }
             }
             event => {
-                if let WindowEvent::Resized(size) = event {
-                    surface.pixels.resize_surface(size.width.max(1), size.height.max(1))?;
-                }
                 if surface.egui.on_window_event(&surface.window, &event).repaint {
                     surface.window.request_redraw();
                 }
             }
-        }
-        Ok(())
-    }
-
-    fn stop_on(&mut self, result: Result<()>, event_loop: &ActiveEventLoop) {
-        if let Err(error) = result {
-            self.failure = Some(error);
-            event_loop.exit();
         }
     }
 }
 
 impl ApplicationHandler for Shell {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.surface.is_none() {
-            let made = Surface::new(event_loop, &mut self.app)
-                .map(|surface| self.surface.insert(surface).window.request_redraw());
-            self.stop_on(made, event_loop);
+        if self.surface.is_some() {
+            return;
+        }
+        match Surface::new(event_loop, &mut self.app) {
+            Ok(surface) => self.surface.insert(surface).window.request_redraw(),
+            Err(error) => {
+                self.failure = Some(error);
+                event_loop.exit();
+            }
         }
     }
 
@@ -261,8 +230,7 @@ impl ApplicationHandler for Shell {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let handled = self.handle(event_loop, event);
-        self.stop_on(handled, event_loop);
+        self.handle(event_loop, event);
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

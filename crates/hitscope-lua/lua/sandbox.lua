@@ -100,12 +100,20 @@ function env.load(code, name, _, scope)
   return sandbox.compile(code, name, scope)
 end
 
---- A copy of a session writes to a nameless file, which starts as the real one would.
----@param path string
+---@param name string
 ---@param mode string
 ---@return file*?, string?
-local function open_scratch(path, mode)
-  local original, problem = io.open(path, "rb")
+local function open_real(name, mode)
+  if host.trusted then return io.open(host.trusted_path(name), mode) end
+  return host.open_file(name, mode)
+end
+
+--- A copy of a session writes to a nameless file, which starts as the real one would.
+---@param name string
+---@param mode string
+---@return file*?, string?
+local function open_scratch(name, mode)
+  local original, problem = open_real(name, "rb")
   if not original and mode:find("r") then return nil, problem end
   local scratch = assert(io.tmpfile())
   if original and mode:find("^[ra]b?%+") then scratch:write(original:read("a") or "") end
@@ -120,13 +128,13 @@ end
 local function open(name, mode)
   mode = mode or "r"
   local writes = mode:find("[wa+]") ~= nil
-  local allowed, path = env.pcall(host.resolve, name, writes)
+  local allowed, refusal = env.pcall(host.trusted and host.trusted_path or host.check_file, name, writes)
   if not allowed then
-    if writes then host.say(2, host.name .. ": " .. path) end
-    return nil, path
+    if writes then host.say(2, host.name .. ": " .. refusal) end
+    return nil, refusal
   end
-  if writes and host.is_copy then return open_scratch(path, mode) end
-  local file, problem = io.open(path, mode)
+  if writes and host.is_copy then return open_scratch(name, mode) end
+  local file, problem = open_real(name, mode)
   if file and not writes then heap.note_reader(file) end
   return file, problem
 end
@@ -201,9 +209,13 @@ if not host.trusted or host.is_copy then
   function env.io.close(file) return (file or env.io.output()):close() end
   function env.io.read(...) return assert(input, "reading standard input needs --trust"):read(...) end
   function env.io.lines(name, ...) return assert(open(name)):lines(...) end
-  function env.os.remove(name) return host.is_copy or os.remove(host.resolve(name, true)) end
+  function env.os.remove(name)
+    if host.is_copy then return true end
+    return host.remove_file(name)
+  end
   function env.os.rename(from, to)
-    return host.is_copy or os.rename(host.resolve(from, true), host.resolve(to, true))
+    if host.is_copy then return true end
+    return host.rename_file(from, to)
   end
 end
 

@@ -5,7 +5,6 @@
 
 mod api;
 mod context;
-mod deprecated;
 mod hooks;
 mod lua51;
 mod replaced_read;
@@ -13,8 +12,6 @@ mod script;
 mod scripts;
 mod watchdog;
 
-#[allow(deprecated)]
-pub use deprecated::{Engine, ScriptState};
 pub use hitscope_formats::{GameInfo, Location, Symbols};
 pub use hitscope_session::{
     Dialect, Event, FrameRecord, Host, Message, Mouse, OptionValue, Palette, Recorder, ScriptError, ScriptOption,

@@ -205,11 +205,6 @@ impl Scripts {
             .ok_or_else(|| ScriptError::new("the script has stopped"))?;
         script.control(name, code)
     }
-
-    /// The watched reads and writes of the last stop.
-    pub(crate) fn accesses(&self) -> &[Access] {
-        &self.accesses
-    }
 }
 
 /// A script gives each cell as x, y, width, height and class.

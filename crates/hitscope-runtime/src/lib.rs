@@ -2,7 +2,6 @@
 
 pub mod capture;
 pub mod debugger;
-mod deprecated;
 pub mod job;
 pub mod microscope;
 pub mod pacing;
@@ -13,7 +12,7 @@ pub mod settings;
 pub mod viewers;
 
 pub use hitscope_formats::{
-    Branch, Change, Game, Location, Marker, Movie, MovieFormat, MovieFrame, SeveralRoms, Take, apply_patch, files,
+    Branch, Change, Game, Location, Marker, Movie, MovieFormat, MovieFrame, SeveralRoms, Sort, Take, apply_patch, files,
 };
 pub use hitscope_lua::{DEFINITIONS, Replay, Session};
 pub use hitscope_session::{

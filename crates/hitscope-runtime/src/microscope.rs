@@ -177,6 +177,7 @@ impl Microscope {
                     b: other.clone(),
                     cycle: 0,
                     cycles: None,
+                    exact_overlap: None,
                 }),
         );
         let mut tests: Vec<(Test, i32)> = tests.into_iter().map(|test| (test.clone(), test.gap())).collect();

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use hitscope_core::{Ports, Region};
 use serde::{Deserialize, Serialize};
+use toml_edit::{DocumentMut, Item, TableLike};
 
+use crate::Sort;
 use crate::files::{self, TEXT_LIMIT, named};
 
 const VERSION: u32 = 1;
@@ -86,6 +88,42 @@ impl Default for Settings {
     }
 }
 
+/// Makes in the user's `table` the changes that lead from `before` to `after`.
+fn carry_changes(table: &mut dyn TableLike, before: &dyn TableLike, after: &dyn TableLike) {
+    for (key, _) in before.iter().filter(|(key, _)| !after.contains_key(key)) {
+        table.remove(key);
+    }
+    for (key, new) in after.iter() {
+        match (table.get_mut(key), before.get(key)) {
+            (Some(item), Some(old)) => carry_change(item, old, new),
+            _ => drop(table.insert(key, new.clone())),
+        }
+    }
+}
+
+fn carry_change(item: &mut Item, before: &Item, after: &Item) {
+    if let (Some(table), Some(old), Some(new)) =
+        (item.as_table_like_mut(), before.as_table_like(), after.as_table_like())
+    {
+        return carry_changes(table, old, new);
+    }
+    match (item, before, after) {
+        (Item::ArrayOfTables(tables), Item::ArrayOfTables(old), Item::ArrayOfTables(new)) => {
+            for (table, (old, new)) in tables.iter_mut().zip(old.iter().zip(new)) {
+                carry_changes(table, old, new);
+            }
+        }
+        (Item::Value(value), Item::Value(old), Item::Value(new)) => {
+            if old.to_string() != new.to_string() {
+                let comments = value.decor().clone();
+                *value = new.clone();
+                *value.decor_mut() = comments;
+            }
+        }
+        (item, ..) => *item = after.clone(),
+    }
+}
+
 impl Settings {
     /// A file that does not exist gives the defaults.
     pub fn load(path: &Path) -> Result<Self> {
@@ -101,8 +139,18 @@ impl Settings {
         Ok(settings)
     }
 
+    /// Only the values that have changed are touched, so the user's comments, order and other keys stay.
     pub fn save(&self, path: &Path) -> Result<()> {
-        crate::saves::write_in_folder(path, toml::to_string(self)?.as_bytes())
+        let mut document = DocumentMut::new();
+        let mut before = DocumentMut::new();
+        if path.exists() {
+            let bytes = files::read(path, TEXT_LIMIT)?;
+            document = files::text(&bytes).parse().with_context(named(path))?;
+            before = toml::to_string(&Self::load(path)?)?.parse()?;
+        }
+        let after: DocumentMut = toml::to_string(self)?.parse()?;
+        carry_changes(document.as_table_mut(), before.as_table(), after.as_table());
+        crate::saves::write_in_folder(Sort::Other, path, document.to_string().as_bytes())
     }
 
     pub fn add_recent(&mut self, path: &Path) {

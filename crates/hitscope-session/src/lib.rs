@@ -2,7 +2,6 @@
 //! through the [`Observer`] trait.
 
 pub mod backdrop;
-mod deprecated;
 mod dialect;
 mod fit;
 mod history;

@@ -21,6 +21,8 @@ pub(crate) struct Shortcut {
 pub struct Replay<O> {
     pub game: Game,
     pub scripts: Vec<ScriptSource>,
+    /// Whether copies write their input, and what their scripts do, into their own take.
+    pub records: bool,
     pub(crate) take: Arc<Take>,
     pub(crate) shortcut: Option<Shortcut>,
     pub(crate) end: u64,
@@ -52,6 +54,7 @@ impl<O: Observer> Replay<O> {
         Self {
             game: game.clone(),
             scripts,
+            records: false,
             end: take.end(),
             take: Arc::new(take),
             shortcut: None,

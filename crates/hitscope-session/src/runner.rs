@@ -4,7 +4,7 @@ use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 use hitscope_collide::{Contacts, FrameNote, Test};
-use hitscope_core::{Input, Snapshot, Stop};
+use hitscope_core::{Snapshot, Stop};
 
 use crate::host::Forced;
 use crate::{Event, FrameRecord, Host, Observer, Recorder, SharedHost, Variables};
@@ -66,13 +66,6 @@ impl<O: Observer> Runner<O> {
             self.observer.notify(event);
         }
         self.observer.notify(Event::FrameStart);
-    }
-
-    /// Sets the players' input, under what scripts hold or keep up.
-    pub fn apply_input(&mut self, input: Input) {
-        let mut host = self.host_mut();
-        let input = host.with_forced(input);
-        host.console.set_input(input);
     }
 
     /// Runs to the next stop, or for one instruction, and serves the hooks met.

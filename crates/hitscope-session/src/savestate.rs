@@ -57,6 +57,10 @@ impl SaveState {
         CONTAINER.pack(self)
     }
 
+    pub fn power_on(&self) -> PowerOn {
+        self.power_on
+    }
+
     pub fn picture(&self) -> Picture {
         let mut picture = Picture::default();
         let pixels = picture.indices.iter_mut().chain(&mut picture.emphasis);

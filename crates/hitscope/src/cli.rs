@@ -1,6 +1,6 @@
 //! The commands, and the arguments that several of them share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -71,7 +71,7 @@ pub struct Source {
     /// The ROM to open, in an archive that holds several
     #[arg(long, value_name = "NAME", requires = "rom")]
     pub member: Option<String>,
-    /// An IPS or BPS patch to apply; repeatable
+    /// An IPS, BPS or UPS patch to apply; repeatable
     #[arg(long, value_name = "FILE")]
     pub patch: Vec<PathBuf>,
     /// A movie to play: FM2, FM3, BK2, .tasproj or .take
@@ -139,7 +139,8 @@ impl Moment {
                 self.at
             ));
         }
-        let state = self.load_state.as_deref().map(SaveState::open).transpose()?;
+        let open_state = |path| self.play.source.state(path, game);
+        let state = self.load_state.as_deref().map(open_state).transpose()?;
         Ok(Situation {
             replay,
             state,
@@ -174,14 +175,36 @@ impl Source {
         Ok(Some(movie))
     }
 
+    pub fn power_on_ram(&self) -> Option<RamFill> {
+        self.power_on_ram
+            .map(|name| [RamFill::Zeros, RamFill::Ones, RamFill::Stripes][name as usize])
+    }
+
+    pub fn power_on_without_movie(&self, game: &Game) -> PowerOn {
+        self.power_on(PowerOn {
+            ports: game.rom.ports,
+            ..PowerOn::default()
+        })
+    }
+
+    /// Refuses a state that contradicts the command line, as a running console cannot be changed so.
+    pub fn state(&self, path: &Path, game: &Game) -> Result<SaveState> {
+        let state = SaveState::open(path)?;
+        let saved = state.power_on().region.unwrap_or(game.rom.region);
+        anyhow::ensure!(
+            self.region().is_none_or(|wanted| wanted == saved),
+            "{}: the savestate runs at {} timing, which --region cannot change",
+            path.display(),
+            saved.name()
+        );
+        Ok(state)
+    }
+
     /// The usual settings, but for those that the command line gives.
-    pub fn power_on(&self, usual: PowerOn) -> PowerOn {
-        let ram = self
-            .power_on_ram
-            .map(|name| [RamFill::Zeros, RamFill::Ones, RamFill::Stripes][name as usize]);
+    fn power_on(&self, usual: PowerOn) -> PowerOn {
         PowerOn {
             region: self.region().or(usual.region),
-            ram: ram.unwrap_or(usual.ram),
+            ram: self.power_on_ram().unwrap_or(usual.ram),
             ..usual
         }
     }
@@ -189,7 +212,7 @@ impl Source {
     /// The movie, or one with no input. It warns if the movie is for another ROM.
     pub fn movie_for(&self, game: &Game) -> Result<Movie> {
         let Some(movie) = self.movie()? else {
-            return Ok(Movie::new(self.power_on(PowerOn::default()), Vec::new()));
+            return Ok(Movie::new(self.power_on_without_movie(game), Vec::new()));
         };
         if movie.is_for_another_rom(game) {
             note(format_args!(

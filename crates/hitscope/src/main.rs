@@ -15,7 +15,10 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let result = match cli.command {
         None => commands::window::run(cli.window),
-        Some(Command::Run(arguments)) => commands::run::run(&arguments),
+        Some(Command::Run(arguments)) => match commands::run::run(&arguments) {
+            Ok(status) => return ExitCode::from(status),
+            Err(error) => Err(error),
+        },
         Some(Command::Info(arguments)) => commands::info::run(&arguments),
         Some(Command::Report(arguments)) => commands::report::run(&arguments),
         Some(Command::Sweep(arguments)) => commands::sweep::run(&arguments),

@@ -8,7 +8,7 @@ mod scout;
 
 use anyhow::{Result, ensure};
 use hitscope_core::Buttons;
-use hitscope_runtime::{MovieFrame, Progress, Take};
+use hitscope_runtime::{Progress, Take};
 
 use crate::Situation;
 use beam::{Beam, Pass};
@@ -155,21 +155,36 @@ impl Search {
         self.confirm(past, best)
     }
 
+    /// The past, and then what a copy has recorded, which includes all that its scripts pressed and wrote.
+    fn joined(&self, mut take: Take, recorded: &Take, edits_before: usize) -> Take {
+        let mut first = self.situation.replay.frames().start;
+        if let Some(state) = &self.situation.state {
+            first = state.frame;
+            take.edits.extend_from_slice(&recorded.edits[edits_before..]);
+        } else {
+            take.edits.clone_from(&recorded.edits);
+        }
+        take.frames.truncate(first as usize);
+        take.frames.extend(recorded.frames.iter().skip(first as usize));
+        take
+    }
+
     /// Plays the route straight through, as scripts see no unbroken run during the search.
-    fn confirm(&self, mut take: Take, found: beam::Found) -> Result<Route> {
-        let mut scout = Scout::new(self, &Progress::default())?;
+    fn confirm(&self, past: Take, found: beam::Found) -> Result<Route> {
+        let mut recording = self.clone();
+        recording.situation.replay.records = true;
+        let mut scout = Scout::new(&recording, &Progress::default())?;
+        let edits_before = scout.session.take().edits.len();
         let mut ending = Ending::Open;
         let mut frames = 0;
         for &buttons in &found.input {
-            let mut step = MovieFrame::default();
-            step.input.pads[0] = buttons;
-            take.frames.push(step);
             frames += 1;
             ending = scout.run_frame(buttons)?;
             if ending != Ending::Open {
                 break;
             }
         }
+        let take = self.joined(past, &scout.session.take(), edits_before);
         let scripts: Vec<&str> = self
             .situation
             .replay

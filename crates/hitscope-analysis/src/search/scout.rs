@@ -33,6 +33,7 @@ impl<'a> Scout<'a> {
     /// Fails if an expression has a mistake that shows at the start.
     pub fn new(search: &'a Search, progress: &Progress) -> Result<Self> {
         let mut session = search.situation.session(0, progress)?;
+        session.leave_take(false);
         ensure!(
             !search.unhurt || session.host().effects.includes(Effect::Hurts),
             "no script says which hits hurt; `hitscope discover` can write one, or give --avoid"

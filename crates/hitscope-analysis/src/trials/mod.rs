@@ -7,7 +7,7 @@ mod results;
 
 use std::ops::RangeInclusive;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use hitscope_core::{Buttons, Memory};
 use hitscope_runtime::{Change, Checkpoint, Progress, Session};
 use rayon::prelude::*;
@@ -20,6 +20,8 @@ use question::{Baseline, Referee};
 pub use results::{Results, Trial};
 
 pub const MOST_TRIALS: u64 = 4 << 20;
+/// A press that still works when it is moved by this many frames needs no timing.
+pub const WIDEST_WINDOW_REACH: i64 = 96;
 
 /// What one dimension of a sweep changes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +52,7 @@ impl Dimension {
     }
 }
 
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Trials {
     pub situation: Situation,
@@ -74,6 +77,15 @@ struct Stand {
     /// The script among whose globals the question is asked.
     script: usize,
     is_used: bool,
+}
+
+/// What one thread has found.
+#[derive(Default)]
+struct Share {
+    trials: Vec<Trial>,
+    /// The scripts whose variables could not go back.
+    inexact_scripts: Vec<String>,
+    has_seen_tests: bool,
 }
 
 impl Trials {
@@ -108,15 +120,20 @@ impl Trials {
         // Lua states cannot cross threads, so each share builds its own start.
         let share_size = numbers.len().div_ceil(rayon::current_num_threads()).max(1);
         let run_share = |share: &[u64]| self.run_share(share, &score, baseline.as_ref(), progress);
-        let shares: Vec<(Vec<Trial>, Vec<String>)> =
-            numbers.par_chunks(share_size).map(run_share).collect::<Result<_>>()?;
+        let shares: Vec<Share> = numbers.par_chunks(share_size).map(run_share).collect::<Result<_>>()?;
+        let is_blind = !shares.is_empty() && shares.iter().all(|share| !share.has_seen_tests);
+        ensure!(
+            !is_blind || !matches!(self.question, Question::Hit(_)),
+            "the scripts recorded no test in any trial, so it is not known whether anything hit"
+        );
 
         let mut results = Results::new(self.dimensions.clone(), Vec::new(), self.question.word());
         results.presses = score.presses().to_vec();
         results.notes.extend(baseline.and_then(|baseline| baseline.caveat()));
-        for (trials, inexact_scripts) in shares {
-            results.trials.extend(trials);
-            for name in inexact_scripts {
+        results.is_partial = self.shard.1 > 1;
+        for share in shares {
+            results.trials.extend(share.trials);
+            for name in share.inexact_scripts {
                 let note =
                     format!("{name}: its variables cannot go back in time, so each trial was played from the start");
                 if !results.notes.contains(&note) {
@@ -127,8 +144,38 @@ impl Trials {
         Ok(results)
     }
 
+    /// Runs a sweep whose one dimension moves a press, and widens it until the frame window has ended on both sides.
+    pub fn run_to_ends_of_window(&self, progress: &Progress) -> Result<Results> {
+        let mut trials = self.clone();
+        let frames_before = self.situation.first_frame() - self.situation.replay.frames().start;
+        loop {
+            let results = trials.run(progress)?;
+            let [is_open_early, is_open_late] = results.open_ends(0);
+            let dimension = &mut trials.dimensions[0];
+            let tried = dimension.values.clone();
+            let room_before = match (dimension.variation, &results.presses[0]) {
+                (Variation::Release(_), Some(press)) => press.frames.end - press.frames.start - 1,
+                _ => frames_before,
+            };
+            let (mut least, mut most) = tried.clone().into_inner();
+            if is_open_early {
+                least = (2 * least).max(-WIDEST_WINDOW_REACH.min(room_before as i64));
+            }
+            if is_open_late {
+                most = (2 * most).min(WIDEST_WINDOW_REACH);
+            }
+            dimension.values = least..=most;
+            if dimension.values == tried {
+                return Ok(results);
+            }
+            // A later press needs as much time to show what comes of it.
+            trials.frames += most.abs_diff(*tried.end());
+        }
+    }
+
     fn stand(&self, score: &Score, progress: &Progress) -> Result<Stand> {
         let mut session = self.situation.session(score.lead(), progress)?;
+        session.leave_take(true);
         let script = match self.question.code().and_then(|code| session.script_for(code)) {
             Some(script) => script,
             None => session.add_prompt("--until")?,
@@ -142,17 +189,15 @@ impl Trials {
         })
     }
 
-    /// Also returns the scripts whose variables could not go back.
     fn run_share(
         &self,
         numbers: &[u64],
         score: &Score,
         baseline: Option<&Baseline>,
         progress: &Progress,
-    ) -> Result<(Vec<Trial>, Vec<String>)> {
+    ) -> Result<Share> {
         let mut stand = self.stand(score, progress)?;
-        let mut trials = Vec::with_capacity(numbers.len());
-        let mut inexact_scripts = Vec::new();
+        let mut share = Share::default();
         for &number in numbers {
             progress.tick()?;
             let inexact = if stand.is_used {
@@ -162,15 +207,16 @@ impl Trials {
             };
             if !inexact.is_empty() {
                 stand = self.stand(score, progress)?;
-                inexact_scripts = inexact;
+                share.inexact_scripts = inexact;
             }
             stand.is_used = true;
             let values = self.values_of(number);
             let mut referee = Referee::new(&self.question, baseline, stand.script);
             let met = self.play(&mut stand.session, score, &values, &mut referee)?;
-            trials.push(Trial { values, met });
+            share.has_seen_tests |= referee.has_seen_tests;
+            share.trials.push(Trial { values, met });
         }
-        Ok((trials, inexact_scripts))
+        Ok(share)
     }
 
     /// The last dimension changes fastest.

@@ -27,6 +27,8 @@ pub struct Results {
     pub(crate) word: &'static str,
     /// For each dimension, the press that it moved.
     pub(super) presses: Vec<Option<Press>>,
+    /// It is one shard of several, so the values between its own were not tried.
+    pub(super) is_partial: bool,
 }
 
 fn spell_run(run: &RangeInclusive<i64>) -> String {
@@ -45,6 +47,7 @@ impl Results {
             notes: Vec::new(),
             word,
             presses: Vec::new(),
+            is_partial: false,
         }
     }
 
@@ -100,6 +103,24 @@ impl Results {
         Some(own.saturating_add_signed(*run.start())..=own.saturating_add_signed(*run.end()))
     }
 
+    /// Whether the frame window may go on before the values that were tried, and after them.
+    pub(super) fn open_ends(&self, dimension: usize) -> [bool; 2] {
+        let (Some(Some(press)), Some(window)) = (self.presses.get(dimension), self.window(dimension)) else {
+            return [false; 2];
+        };
+        let tried = &self.dimensions[dimension];
+        let (own, earliest_possible) = match tried.variation {
+            Variation::Release(_) => (press.frames.end - 1, press.frames.start),
+            _ => (press.frames.start, 0),
+        };
+        let earliest = own.saturating_add_signed(*tried.values.start());
+        let latest = own.saturating_add_signed(*tried.values.end());
+        [
+            *window.start() == earliest && earliest > earliest_possible,
+            *window.end() == latest,
+        ]
+    }
+
     /// Such as "this press of A can start on 3 frames: 1181 to 1183".
     pub fn describe_window(&self, dimension: usize) -> Option<String> {
         let press = self.presses.get(dimension)?.as_ref()?;
@@ -111,14 +132,7 @@ impl Results {
         let Some(window) = self.window(dimension) else {
             return Some(format!("{subject} can {verb} on none of the frames tried"));
         };
-        let own = if is_end {
-            press.frames.end - 1
-        } else {
-            press.frames.start
-        };
-        let reaches = |frame: u64, value: i64| own.saturating_add_signed(value) == frame;
-        let is_cut_off =
-            reaches(*window.start(), *tried.values.start()) && !is_end || reaches(*window.end(), *tried.values.end());
+        let is_cut_off = self.open_ends(dimension).contains(&true);
         let at_least = if is_cut_off { "at least " } else { "" };
         Some(match window.end() - window.start() + 1 {
             1 => format!("{subject} can {verb} on {at_least}1 frame: {}", window.start()),
@@ -150,6 +164,10 @@ impl Results {
     /// The odds, the values of each dimension that work, and the frame windows.
     pub fn conclusions(&self) -> Vec<String> {
         let mut lines = vec![self.odds()];
+        if self.is_partial {
+            lines.push("this is one shard; which values work is known only from all of them".to_owned());
+            return lines;
+        }
         for (index, dimension) in self.dimensions.iter().enumerate() {
             let runs = self.working_runs(index, |_| true);
             if !runs.is_empty() {

@@ -125,12 +125,15 @@ impl Cartridge {
     pub fn reattach(&mut self, running: &Self, rom: &Rom, cycle: u64) -> bool {
         let mut source = running.clone();
         if !self.is_built_like(running) {
-            // The state may be of the board that the header names, or `running` may have come from such a state.
-            let as_known = Self::new(rom);
-            let as_headed = rom.as_headed.as_deref().map(Self::new);
-            source = as_headed
-                .filter(|headed| self.is_built_like(headed))
-                .unwrap_or(as_known);
+            // The state may be of the board that the header names, or of one with RAM that the real cartridge lacks.
+            // Or `running` may have come from such a state.
+            let with_ram = Rom {
+                prg_ram_size: 0x2000,
+                ..rom.clone()
+            };
+            let others = rom.as_headed.as_deref().into_iter().chain([&with_ram]);
+            let fitting = others.map(Self::new).find(|other| self.is_built_like(other));
+            source = fitting.unwrap_or_else(|| Self::new(rom));
         }
         self.chips.prg = self.chips.flashed.clone().unwrap_or(source.chips.prg.clone());
         self.chips.chr = source.chips.chr.clone();

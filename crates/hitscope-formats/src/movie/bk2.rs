@@ -8,14 +8,18 @@ use serde_json::{Value, json};
 use zip::ZipArchive;
 
 use super::bizhawk_timing::{Core, to_neshawk_rows};
-use super::{DiskCommand, Movie, Origin, is_pressed, key_and_value, lines};
+use super::{DiskCommand, Movie, Origin, is_pressed, key_and_value, lines, one_line};
 use crate::files::{self, MOVIE_LIMIT};
-use crate::{Game, MOST_FRAMES, Marker, MovieFrame, Take};
+use crate::{Game, MOST_FRAMES, Marker, MovieFrame, Subtitle, Take};
 
 const HEADER: &str = "Header.txt";
 const INPUT_LOG: &str = "Input Log.txt";
 const SETTINGS: &str = "SyncSettings.json";
 const MARKERS: &str = "Markers.txt";
+const COMMENTS: &str = "Comments.txt";
+const SUBTITLES: &str = "Subtitles.txt";
+/// In the top left corner, for two seconds, in white.
+const USUAL_SUBTITLE_STYLE: &str = "0 0 120 FFFFFFFF";
 const BATTERY: &str = "MovieSaveRam.bin";
 const FROM_A_SAVE: &str = "the movie starts from a BizHawk savestate, which only BizHawk can load";
 /// In the order of a pad's columns.
@@ -80,7 +84,28 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
     if let Some(markers) = text_member(&mut archive, MARKERS)? {
         movie.rest.markers = lines(&markers).filter_map(|(_, line)| read_marker(line)).collect();
     }
+    if let Some(comments) = text_member(&mut archive, COMMENTS)? {
+        movie.rest.credits.comments = lines(&comments).map(|(_, line)| read_comment(line)).collect();
+    }
+    if let Some(subtitles) = text_member(&mut archive, SUBTITLES)? {
+        movie.rest.credits.subtitles = lines(&subtitles).filter_map(|(_, line)| read_subtitle(line)).collect();
+    }
     Ok(movie)
+}
+
+/// One that BizHawk has imported from an FM2 keeps that format's key.
+fn read_comment(line: &str) -> String {
+    line.strip_prefix("comment ").unwrap_or(line).to_owned()
+}
+
+/// `subtitle FRAME X Y DURATION COLOUR TEXT`.
+fn read_subtitle(line: &str) -> Option<Subtitle> {
+    let words: Vec<&str> = line.splitn(7, ' ').collect();
+    Some(Subtitle {
+        frame: words.get(1)?.parse().ok()?,
+        style: Some(words.get(2..6)?.join(" ")),
+        text: (*words.get(6)?).to_owned(),
+    })
 }
 
 /// Newer BizHawks compress it a second time, with Zstandard.
@@ -118,14 +143,18 @@ fn read_header_line(movie: &mut Movie, line: &str) -> Result<()> {
         ("PAL", "True" | "1") => movie.power_on.region = Some(Region::Pal),
         ("Core", name) => match name.to_lowercase().as_str() {
             "subneshawk" => bail!("the movie is for SubNESHawk, whose rows are controller reads and not frames"),
-            "neshawk" => movie.origin = Origin::BizHawk(Core::NesHawk),
+            "neshawk" | "neshawk2" => movie.origin = Origin::BizHawk(Core::NesHawk),
             name if name.starts_with("quick") => {
                 movie.origin = Origin::BizHawk(Core::QuickNes);
                 movie.power_on.ram = RamFill::Ones;
             }
             _ => {}
         },
-        ("SHA1", value) => movie.checksum = hex::decode(value.rsplit(':').next().unwrap_or(value)).ok(),
+        ("SHA1" | "MD5", value) if movie.checksum.is_none() => {
+            movie.checksum = hex::decode(value.rsplit(':').next().unwrap_or(value)).ok();
+        }
+        ("Author", name) => movie.rest.credits.author = name.to_owned(),
+        ("rerecordCount", count) => movie.rest.credits.rerecords = count.parse().unwrap_or(0),
         _ => {}
     }
     Ok(())
@@ -136,7 +165,14 @@ fn read_settings(power_on: &mut PowerOn, text: &str) -> Result<()> {
     if text.trim().is_empty() {
         return Ok(());
     }
-    let settings = &serde_json::from_str::<Value>(text)?["o"];
+    // BizHawk's reader takes hexadecimal numbers too, as JSON5 does.
+    let settings = &json5::from_str::<Value>(text)?["o"];
+    let controls = &settings["Controls"];
+    if controls["NesRightPort"] == "Zapper" {
+        power_on.ports = Ports::Zapper;
+    } else if controls["NesLeftPort"] == "FourScore" {
+        power_on.ports = Ports::FourScore;
+    }
     let chosen = &settings["RegionOverride"];
     for (number, region) in REGIONS {
         let is_named = chosen
@@ -176,11 +212,32 @@ fn read_marker(line: &str) -> Option<Marker> {
     })
 }
 
+/// The key of a log that has none, as BizHawk makes it from the core's controls. `console` is a row's first group.
+fn implied_key(movie: &Movie, console: &str) -> String {
+    let mut key = match movie.origin {
+        Origin::BizHawk(Core::QuickNes) => "#Reset|Power|FDS Eject|",
+        _ => "#Power|Reset|FDS Eject|",
+    }
+    .to_owned();
+    for side in 0..console.len() {
+        key += &format!("FDS Insert {side}|");
+    }
+    let mut key: String = key.split_inclusive('|').take(console.len()).collect();
+    key += &pads_key(movie.power_on.ports);
+    key
+}
+
 fn read_input_log(movie: &mut Movie, log: &str) -> Result<()> {
-    let usual_key = log_key(Ports::Controllers);
-    let key = lines(log)
-        .find_map(|(_, line)| line.strip_prefix("LogKey:"))
-        .unwrap_or(&usual_key);
+    let rows = || lines(log).filter(|(_, line)| line.starts_with('|'));
+    let written_key = lines(log).find_map(|(_, line)| line.strip_prefix("LogKey:"));
+    let mut key = written_key.unwrap_or("").trim().to_owned();
+    if key.is_empty() {
+        let first_group = rows().next().and_then(|(_, row)| row.split('|').nth(1));
+        key = implied_key(movie, first_group.unwrap_or(""));
+    } else if !key.contains("P2 ") {
+        // Rows may have a pad that the key has not.
+        key += &pad_key(2);
+    }
     let columns: Vec<&str> = key.split(['#', '|']).filter(|name| !name.is_empty()).collect();
     ensure!(
         !key.contains("P1 Zapper"),
@@ -191,11 +248,21 @@ fn read_input_log(movie: &mut Movie, log: &str) -> Result<()> {
     } else if key.contains("P3 ") {
         movie.power_on.ports = Ports::FourScore;
     }
-    for (number, line) in lines(log).filter(|(_, line)| line.starts_with('|')) {
-        let frame = read_row(movie, line, &columns).with_context(|| format!("line {number} of the input log"))?;
+    for (number, line) in rows() {
+        let mut frame = read_row(movie, line, &columns).with_context(|| format!("line {number} of the input log"))?;
+        if movie.origin == Origin::BizHawk(Core::NesHawk) {
+            renumber_pads(&mut frame, movie.power_on.ports);
+        }
         movie.push(frame)?;
     }
     Ok(())
+}
+
+/// NESHawk numbers a Four Score's pads port by port, where the console alternates. It is the same change both ways.
+fn renumber_pads(frame: &mut MovieFrame, ports: Ports) {
+    if ports == Ports::FourScore {
+        frame.input.pads.swap(1, 2);
+    }
 }
 
 /// Takes an axis, which is a number and a comma, off the front of a row.
@@ -212,7 +279,12 @@ fn read_row(movie: &mut Movie, line: &str, columns: &[&str]) -> Result<MovieFram
     let mut frame = MovieFrame::default();
     let mut row = line;
     for &column in columns {
+        let has_ended_group = row.starts_with('|');
         row = row.trim_start_matches('|');
+        // The key may name pads that are not plugged in.
+        if row.is_empty() && has_ended_group && column.starts_with('P') && !column.starts_with("P1") {
+            break;
+        }
         let (player, name) = column
             .strip_prefix('P')
             .and_then(|rest| rest.split_once(' '))
@@ -264,21 +336,24 @@ fn pad_count(ports: Ports) -> usize {
     }
 }
 
-fn log_key(ports: Ports) -> String {
-    let mut key = "#Power|Reset|".to_owned();
-    for player in 1..=pad_count(ports) {
-        key.push('#');
-        for (name, ..) in BUTTONS {
-            key += &format!("P{player} {name}|");
-        }
+fn pad_key(player: usize) -> String {
+    let mut key = "#".to_owned();
+    for (name, ..) in BUTTONS {
+        key += &format!("P{player} {name}|");
     }
+    key
+}
+
+fn pads_key(ports: Ports) -> String {
+    let mut key: String = (1..=pad_count(ports)).map(pad_key).collect();
     if ports == Ports::Zapper {
         key += "#P2 Zapper X|P2 Zapper Y|P2 Fire|";
     }
     key
 }
 
-fn write_row(log: &mut String, row: MovieFrame, ports: Ports) {
+fn write_row(log: &mut String, mut row: MovieFrame, ports: Ports) {
+    renumber_pads(&mut row, ports);
     let shown = |letter: char, is_down: bool| if is_down { letter } else { '.' };
     log.extend(['|', shown('P', row.power), shown('r', row.reset), '|']);
     for pad in &row.input.pads[..pad_count(ports)] {
@@ -322,9 +397,10 @@ pub(super) fn write(take: &Take, game: &Game) -> Result<Vec<u8>> {
         "MovieVersion BizHawk v2.0.0".to_owned(),
         "Platform NES".into(),
         "Core NesHawk".into(),
-        format!("GameName {}", game.info.name.replace(char::is_control, " ")),
+        format!("GameName {}", one_line(&game.info.name)),
         format!("SHA1 {}", hex::encode_upper(game.info.sha1)),
-        "rerecordCount 0".into(),
+        format!("Author {}", one_line(&take.credits.author)),
+        format!("rerecordCount {}", take.credits.rerecords),
     ];
     if region == Region::Pal {
         header.push("PAL 1".into());
@@ -332,16 +408,29 @@ pub(super) fn write(take: &Take, game: &Game) -> Result<Vec<u8>> {
     if take.start.battery.is_some() {
         header.push("StartsFromSaveRam True".into());
     }
-    let mut log = format!("[Input]\r\nLogKey:{}\r\n", log_key(power_on.ports));
+    let mut log = format!("[Input]\r\nLogKey:#Power|Reset|{}\r\n", pads_key(power_on.ports));
     for row in to_neshawk_rows(&take.frames, &game.rom) {
         write_row(&mut log, row, power_on.ports);
     }
     log += "[/Input]\r\n";
 
+    let mut comments = String::new();
+    for comment in &take.credits.comments {
+        comments += &format!("{}\r\n", one_line(comment));
+    }
+    let mut subtitles = String::new();
+    for Subtitle { frame, text, style } in &take.credits.subtitles {
+        let style = style.as_deref().unwrap_or(USUAL_SUBTITLE_STYLE);
+        subtitles += &one_line(&format!("subtitle {frame} {style} {text}"));
+        subtitles += "\r\n";
+    }
+
     let mut members = vec![
         (HEADER, (header.join("\r\n") + "\r\n").into_bytes()),
         (SETTINGS, settings(power_on, region).to_string().into_bytes()),
         (INPUT_LOG, log.into_bytes()),
+        (COMMENTS, comments.into_bytes()),
+        (SUBTITLES, subtitles.into_bytes()),
     ];
     if let Some(save) = &take.start.battery {
         members.push((BATTERY, save.to_vec()));

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use hitscope_core::{Console, Memory, Outputs};
+use hitscope_core::{Console, Memory, Outputs, Region};
 
 use super::{bk2, fm2};
 use crate::files::has_extension;
 use crate::take::stored::{CONTAINER, TakeFile};
-use crate::{Branch, Change, Edit, Game, Moment, Take};
+use crate::{Branch, Change, Edit, Game, Moment, Sort, Take};
 
 const ADVICE: &str = "save it as a .take file, which holds everything";
 
@@ -27,6 +27,13 @@ impl MovieFormat {
             Self::Fm2 => "fm2",
             Self::Bk2 => "bk2",
             Self::Take => "take",
+        }
+    }
+
+    pub fn sort(self) -> Sort {
+        match self {
+            Self::Fm2 | Self::Bk2 => Sort::Movie,
+            Self::Take => Sort::Take,
         }
     }
 
@@ -60,6 +67,15 @@ impl MovieFormat {
         ensure!(
             take.start.state.is_none(),
             "{format} cannot hold this play, which starts from a state at frame {first_frame}; {ADVICE}"
+        );
+        let region = take.start.power_on.region.unwrap_or(game.rom.region);
+        ensure!(
+            self != Self::Fm2 || region != Region::Dendy,
+            "FM2 cannot hold this play, which has the Dendy's timing; {ADVICE}"
+        );
+        ensure!(
+            !game.rom.has_own_bios(),
+            "{format} cannot hold this play, which ran on hitscope's own BIOS and not on disksys.rom; {ADVICE}"
         );
         let plain = without_edits(take);
         if let Some(edit) = first_edit_that_matters(take, &plain, game, each_frame)? {

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hitscope_core::{Buttons, Ports, RamFill, Region, Zapper};
 
-use super::{DiskCommand, Movie, Origin, fceux_timing, is_pressed, key_and_value, lines, lost_blanking};
-use crate::{Game, MovieFrame, Take, files};
+use super::{DiskCommand, Movie, Origin, fceux_timing, is_pressed, key_and_value, lines, lost_blanking, one_line};
+use crate::{Credits, Game, MovieFrame, Subtitle, Take, files};
 
 const LETTERS: &str = "RLDUTSBA";
 const RESET: u8 = 1;
@@ -48,6 +48,10 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
         layout.has_version,
         "this is not an FM2, BK2 or take: it has no `version` line"
     );
+    if movie.origin == Origin::Fceux {
+        // FCEUX plays `palFlag 0` at NTSC timing, whatever the ROM's header says.
+        movie.power_on.region.get_or_insert(Region::Ntsc);
+    }
     if layout.is_binary {
         read_binary_input(&mut movie, &layout, bytes)?;
     } else {
@@ -106,9 +110,24 @@ fn read_header_line(movie: &mut Movie, layout: &mut Layout, line: &str) -> Resul
         ("RAMInitOption", "2") => power_on.ram = RamFill::Zeros,
         ("RAMInitOption", "3") => bail!("the movie starts from FCEUX's random RAM, which cannot be reproduced"),
         ("romChecksum", value) => movie.checksum = read_bytes(value).filter(|_| value.starts_with("base64:")),
-        _ => {}
+        _ => read_credit(&mut movie.rest.credits, line),
     }
     Ok(())
+}
+
+fn read_credit(credits: &mut Credits, line: &str) {
+    let (key, value) = key_and_value(line);
+    match (key, key_and_value(value)) {
+        ("rerecordCount", _) => credits.rerecords = value.parse().unwrap_or(0),
+        ("comment", ("author", name)) if credits.author.is_empty() => credits.author = name.to_owned(),
+        ("comment", _) => credits.comments.push(value.to_owned()),
+        ("subtitle", (frame, text)) => credits.subtitles.push(Subtitle {
+            frame: frame.parse().unwrap_or(0),
+            text: text.to_owned(),
+            style: None,
+        }),
+        _ => {}
+    }
 }
 
 fn read_bytes(value: &str) -> Option<Vec<u8>> {
@@ -163,6 +182,7 @@ fn pad_count(ports: Ports) -> usize {
 
 fn read_input_line(movie: &mut Movie, line: &str) -> Result<()> {
     if line.starts_with("comment") || line.starts_with("subtitle") {
+        read_credit(&mut movie.rest.credits, line);
         return Ok(());
     }
     let line = line
@@ -234,7 +254,7 @@ fn read_binary_input(movie: &mut Movie, layout: &Layout, bytes: &[u8]) -> Result
 pub(super) fn write(take: &Take, game: &Game) -> String {
     let mut text = String::new();
     for (key, value) in header(take, game) {
-        let _ = writeln!(text, "{key} {value}");
+        let _ = writeln!(text, "{key} {}", one_line(&value));
     }
     for line in fceux_timing::to_lines(&lost_blanking::without_added_frames(take, &game.rom)) {
         write_input_line(&mut text, line, take.start.power_on.ports);
@@ -255,9 +275,9 @@ fn header(take: &Take, game: &Game) -> Vec<(&'static str, String)> {
     let mut header = vec![
         ("version", "3".to_owned()),
         ("emuVersion", "20605".into()),
-        ("rerecordCount", "0".into()),
+        ("rerecordCount", take.credits.rerecords.to_string()),
         ("palFlag", flag(region == Region::Pal)),
-        ("romFilename", game.info.name.replace(char::is_control, " ")),
+        ("romFilename", game.info.name.clone()),
         (
             "romChecksum",
             format!("base64:{}", BASE64_STANDARD.encode(game.info.md5)),
@@ -273,11 +293,15 @@ fn header(take: &Take, game: &Game) -> Vec<(&'static str, String)> {
         ("NewPPU", "1".into()),
         ("RAMInitOption", ram_option.into()),
     ];
-    // `palFlag 0` leaves the region to the ROM's header, so the others need keys of our own.
-    match region {
-        Region::Dendy => header.push(("dendyFlag", flag(true))),
-        Region::Ntsc if game.rom.region != region => header.push(("ntscFlag", flag(true))),
-        _ => {}
+    let credits = &take.credits;
+    if !credits.author.is_empty() {
+        header.push(("comment", format!("author {}", credits.author)));
+    }
+    for comment in &credits.comments {
+        header.push(("comment", comment.clone()));
+    }
+    for subtitle in &credits.subtitles {
+        header.push(("subtitle", format!("{} {}", subtitle.frame, subtitle.text)));
     }
     if let Some(save) = &take.start.battery {
         let stored = [&1_u32.to_le_bytes()[..], &(save.len() as u32).to_le_bytes(), save].concat();

@@ -15,7 +15,7 @@ use hitscope_core::PowerOn;
 
 use crate::files::{self, MOVIE_LIMIT, named};
 use crate::take::stored::{CONTAINER, TakeFile};
-use crate::{Branch, Game, MOST_FRAMES, MovieFrame, Take};
+use crate::{Branch, Game, MOST_FRAMES, MovieFrame, Take, archive};
 use bizhawk_timing::Core;
 use disks::DiskCommand;
 pub use export::MovieFormat;
@@ -62,7 +62,7 @@ impl Movie {
 
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
         let mut movie = if bytes.starts_with(b"PK") {
-            bk2::parse(bytes)?
+            Self::of_zip(bytes)?
         } else if bytes.starts_with(CONTAINER.signature) {
             Self::of_file(TakeFile::parse(bytes)?)
         } else {
@@ -70,6 +70,15 @@ impl Movie {
         };
         movie.name = name.to_owned();
         Ok(movie)
+    }
+
+    /// A BK2, or another movie that is zipped, as TASVideos serves them.
+    fn of_zip(bytes: &[u8]) -> Result<Self> {
+        match archive::zipped_movie(bytes)? {
+            Some(inner) if inner.starts_with(b"PK") => bk2::parse(&inner),
+            Some(inner) => Self::parse("", &inner),
+            None => bk2::parse(bytes),
+        }
     }
 
     fn of_file(file: TakeFile) -> Self {
@@ -128,7 +137,13 @@ impl Movie {
     }
 
     pub fn is_for_another_rom(&self, game: &Game) -> bool {
-        let ours = [&game.rom.crc32.to_be_bytes()[..], &game.info.md5, &game.info.sha1];
+        let ours = [
+            &game.rom.crc32.to_be_bytes()[..],
+            &game.info.md5,
+            &game.info.sha1,
+            &game.info.file_md5,
+            &game.info.file_sha1,
+        ];
         self.checksum
             .as_deref()
             .is_some_and(|checksum| !ours.contains(&checksum))
@@ -161,6 +176,11 @@ fn key_and_value(line: &str) -> (&str, &str) {
         Some((key, value)) => (key, value.trim()),
         None => (line, ""),
     }
+}
+
+/// A user's text must not begin a line of its own in a header.
+fn one_line(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && letter != '\t', " ")
 }
 
 fn is_pressed(letter: char) -> bool {

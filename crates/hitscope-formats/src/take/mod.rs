@@ -1,6 +1,7 @@
 //! A take: all that reproduces a play.
 
 mod change;
+mod credits;
 mod row_edit;
 mod rows;
 pub(crate) mod stored;
@@ -12,6 +13,7 @@ use hitscope_core::{Console, Input, PowerOn, Rom};
 use serde::{Deserialize, Serialize};
 
 pub use change::{Change, Edit, Moment};
+pub use credits::{Credits, Subtitle};
 pub use row_edit::RowEdit;
 
 /// About 37 hours.
@@ -113,6 +115,8 @@ pub struct Take {
     /// In the order in which they are made.
     pub edits: Vec<Edit>,
     pub markers: Vec<Marker>,
+    #[serde(skip_serializing_if = "Credits::is_empty")]
+    pub credits: Credits,
 }
 
 /// Another version of a take, kept beside it.

@@ -388,8 +388,6 @@ impl App {
             "no collision code was understood; play near some enemies, or probe a sprite"
         );
         let path = self.folders.discovered_script(self.player.session.game());
-        std::fs::create_dir_all(self.folders.of_game(self.player.session.game())).with_context(files::named(&path))?;
-        study.keep(&path)?;
         self.player.say(
             Severity::Notice,
             format!("{}. The script is {}", study.headline(), path.display()),

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use egui::{CentralPanel, Context, Frame, Panel, Ui, ViewportCommand};
-use hitscope_core::{Ports, PowerOn, Region};
+use hitscope_core::{Ports, PowerOn, RamFill, Region};
 use hitscope_runtime::player::Player;
 use hitscope_runtime::saves::Folders;
 use hitscope_runtime::settings::Settings;
@@ -33,6 +33,7 @@ pub struct Launch {
     pub movie: Option<Movie>,
     pub scripts: Vec<ScriptSource>,
     pub region: Option<Region>,
+    pub ram: RamFill,
     pub trusted: bool,
 }
 
@@ -52,11 +53,12 @@ pub struct App {
     /// From the command line.
     trusted: bool,
     region: Option<Region>,
+    ram: RamFill,
     last_turn: Option<f64>,
     last_housekeeping: f64,
 }
 
-fn power_on(game: &Game, settings: &Settings, region: Option<Region>) -> PowerOn {
+fn power_on(game: &Game, settings: &Settings, region: Option<Region>, ram: RamFill) -> PowerOn {
     let ports = if settings.ports == Ports::Controllers {
         game.rom.ports
     } else {
@@ -65,7 +67,7 @@ fn power_on(game: &Game, settings: &Settings, region: Option<Region>) -> PowerOn
     PowerOn {
         region: region.or(settings.region),
         ports,
-        ..PowerOn::default()
+        ram,
     }
 }
 
@@ -78,7 +80,7 @@ impl App {
             player: Player::new(
                 &launch.game,
                 launch.movie.as_ref(),
-                power_on(&launch.game, &settings, launch.region),
+                power_on(&launch.game, &settings, launch.region, launch.ram),
                 &folders,
             )?,
             dock: Dock::from_text(settings.layout.as_deref()),
@@ -97,6 +99,7 @@ impl App {
             wants_quit: false,
             trusted: launch.trusted,
             region: launch.region,
+            ram: launch.ram,
             last_turn: None,
             last_housekeeping: 0.0,
         };
@@ -135,6 +138,8 @@ impl App {
                 .is_showing(Tab::Input)
                 .then(|| self.panels.input.selected_rows()),
         );
+        // Recording needs the keys for the pad.
+        self.panels.input.has_keyboard &= self.player.paused || self.player.is_playing_movie();
         let has_keyboard = !is_typing && !self.panels.input.has_keyboard;
         let elapsed_time = Duration::from_secs_f64(elapsed);
         self.transport.run(

@@ -24,7 +24,7 @@ impl App {
             let movie = Movie::open(path)?;
             self.play_movie(&movie)?;
             self.desk.movie = Some(movie);
-        } else if is(&["ips", "bps"]) {
+        } else if is(&["ips", "bps", "ups"]) {
             let rom = self
                 .player
                 .session
@@ -94,7 +94,12 @@ impl App {
 
     fn replace_player(&mut self, game: &Game, movie: Option<&Movie>) -> Result<()> {
         self.player.save_all()?;
-        self.player = Player::new(game, movie, power_on(game, &self.settings, self.region), &self.folders)?;
+        self.player = Player::new(
+            game,
+            movie,
+            power_on(game, &self.settings, self.region, self.ram),
+            &self.folders,
+        )?;
         self.panels = Panels::default();
         self.studies.forget_game();
         self.transport.forget_game();

@@ -32,6 +32,7 @@ pub struct Transport {
     /// The samples that the sound device has yet to get.
     pub sound: Vec<i16>,
     pacer: Pacer,
+    was_running: bool,
     /// Buttons that were down at some time since the last frame.
     tapped: [Buttons; 4],
     /// A copy of the console that has run ahead of the game.
@@ -107,10 +108,11 @@ impl Transport {
             _ => f64::from(settings.speed).clamp(0.1, FAST_SPEED),
         };
         let rate = player.session.host().console.region().frames_per_second() * speed;
-        let due = if is_running {
-            self.pacer.frames_due(elapsed, rate)
-        } else {
-            0
+        // The time spent paused is owed nothing.
+        let due = match (std::mem::replace(&mut self.was_running, is_running), is_running) {
+            (true, true) => self.pacer.frames_due(elapsed, rate),
+            (false, true) => 1,
+            (_, false) => 0,
         };
         player.session.set_outputs(Outputs {
             picture: true,

@@ -25,7 +25,7 @@ const WARM_UP_FRAMES: u64 = 8;
 
 pub fn start(request: Request, player: &Player, folders: &Folders, watched: &[Watched]) -> Result<Job<Answer>> {
     Ok(match request {
-        Request::Discover { hint } => discover(player, hint),
+        Request::Discover { hint } => discover(player, folders, hint),
         Request::Analyse => {
             let replay = whole_play(player);
             Job::start("Analysing", move |progress| {
@@ -38,7 +38,10 @@ pub fn start(request: Request, player: &Player, folders: &Folders, watched: &[Wa
             Job::start("Sweeping", move |progress| {
                 let results = sweeps
                     .iter()
-                    .map(|trials| trials.run(progress))
+                    .map(|trials| match window_of {
+                        Some(_) => trials.run_to_ends_of_window(progress),
+                        None => trials.run(progress),
+                    })
                     .collect::<Result<_>>()?;
                 Ok(Answer::Swept(Swept {
                     results,
@@ -68,15 +71,22 @@ fn whole_play(player: &Player) -> Replay {
         .replay(player.session.reach().start..player.session.played())
 }
 
-fn discover(player: &Player, hint: Option<u64>) -> Job<Answer> {
+fn discover(player: &Player, folders: &Folders, hint: Option<u64>) -> Job<Answer> {
     let mut replay = match hint {
         Some(frame) => player.session.replay(frames_around(frame)),
         None => whole_play(player),
     };
     replay.scripts.clear();
+    let folder = folders.of_game(&replay.game);
+    let path = folders.discovered_script(&replay.game);
     Job::start("Finding hitboxes", move |progress| {
+        let study = study(&replay, progress)?;
+        if !study.is_empty() {
+            std::fs::create_dir_all(&folder).with_context(files::named(&folder))?;
+            study.keep(&path, &replay, progress)?;
+        }
         Ok(Answer::Discovered {
-            study: Box::new(study(&replay, progress)?),
+            study: Box::new(study),
             hint,
         })
     })
@@ -184,7 +194,8 @@ fn movie(player: &Player, folders: &Folders, format: MovieFormat) -> Result<Job<
     let branches = player.branches().to_vec();
     Ok(Job::start("Writing the movie", move |progress: &Progress| {
         progress.add_work(take.end());
-        files::write(&path, &format.export(&take, &branches, &game, &|| progress.tick())?)?;
+        let bytes = format.export(&take, &branches, &game, &|| progress.tick())?;
+        files::write_as(format.sort(), &path, &bytes)?;
         Ok(Answer::Saved(path))
     }))
 }

@@ -20,6 +20,7 @@ pub fn window_in(folder: &Path, scripts: Vec<ScriptSource>, frames: u32) -> Wind
         game: Game::lab(),
         movie: Some(Game::lab_movie()),
         region: None,
+        ram: Default::default(),
         trusted: false,
     };
     let mut app = App::new(launch, Folders::within(folder)).unwrap();

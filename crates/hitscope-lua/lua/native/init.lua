@@ -26,6 +26,7 @@ local hs = {
   on_return = hooks.on_return,
   on = hooks.on,
   set_registers = memory.set_registers,
+  address = memory.address,
   byte = memory.byte,
   bytes = host.bytes,
   prg_offset = host.prg_offset,
@@ -42,7 +43,6 @@ end
 
 function hs.on_frame(callback) return hooks.on("frame", callback) end
 function hs.registers() return memory.new_cpu(host.registers()) end
-function hs.address(label) return (memory.locate(label)) end
 function hs.word(low, high) return memory.byte(low) | (high and memory.byte(high) or memory.byte(low, 1)) << 8 end
 function hs.signed(value, bits)
   local half = 1 << (bits or 8) - 1
@@ -55,7 +55,7 @@ function hs.delay(uploads) routine.delay = uploads end
 function hs.lagged() return (host.lag()) end
 function hs.pause() host.pause(true) end
 function hs.resume() host.pause(false) end
-function hs.exit() host.exit() end
+function hs.exit(status) host.exit(status) end
 function hs.reset() host.reset(false) end
 function hs.buttons(player) return pad.get((player or 1) - 1, pad.LOWER_CASE) end
 

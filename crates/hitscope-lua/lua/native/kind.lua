@@ -19,6 +19,7 @@ local CHECKED_SHAPES = 64
 
 local kinds = {}
 local methods = {}
+local declared = {}
 local Kind = { __index = strict.library(methods, "a kind") }
 
 ---@type fun(): integer, integer?
@@ -50,7 +51,11 @@ function kinds.new(spec)
   host.on_event("drag", function(name, id, dx, dy)
     if name == spec.name and kind.spec.move then kind.spec.move(id, dx, dy) end
   end)
-  return setmetatable(kind, Kind):set(spec)
+  setmetatable(kind, Kind)
+  local is_name_alone = next(spec, (next(spec))) == nil
+  if declared[spec.name] and is_name_alone then return kind end
+  declared[spec.name] = true
+  return kind:set(spec)
 end
 
 ---@return number, number

@@ -2,6 +2,7 @@
 local host, use = ...
 local strict = use "strict"
 local peek, read, write = host.peek, host.read, host.write
+local PRG_MARK = host.PRG_MARK
 
 local memory = { spaces = {} }
 
@@ -16,9 +17,26 @@ function memory.locate(at)
     labels[at] = labels[at] or { host.label(at) }
     return labels[at][1], labels[at][2]
   end
-  if type(at) == "table" and at.prg then return at.prg, true end
+  if type(at) == "table" and at.prg then return at.prg % PRG_MARK, true end
   if type(at) ~= "number" then error("an address is a number, a label or { prg = offset }, not " .. type(at), 0) end
+  if at >= PRG_MARK then return at - PRG_MARK, true end
   return at, false
+end
+
+--- One number that can be added to, and still says whether it is in PRG ROM.
+---@param at integer|string|{ prg: integer }
+---@return integer
+function memory.address(at)
+  local address, in_prg = memory.locate(at)
+  return in_prg and address + PRG_MARK or address
+end
+
+---@param space string
+---@param address any
+---@return any
+local function within(space, address)
+  local is_marked = space == "prg_rom" and type(address) == "number" and address >= PRG_MARK
+  return is_marked and address - PRG_MARK or address
 end
 
 ---@param at integer|string|{ prg: integer }
@@ -33,10 +51,10 @@ end
 for name, index in pairs(host.memories) do
   memory.spaces[name] = setmetatable({}, {
     __index = function(_, address)
-      local value = read(index, address)
+      local value = read(index, within(name, address))
       return value or error(("hs.%s has no address %s"):format(name, address), 2)
     end,
-    __newindex = function(_, address, value) write(index, address, value) end,
+    __newindex = function(_, address, value) write(index, within(name, address), value) end,
     __len = function() return host.size(index) end,
   })
 end
@@ -45,7 +63,11 @@ end
 memory.spaces.cpu = nil
 memory.spaces.ram = setmetatable({}, {
   __index = host.index_ram,
-  __newindex = function(_, at, value) write(host.memories.cpu, (memory.locate(at)), value) end,
+  __newindex = function(_, at, value)
+    local address, in_prg = memory.locate(at)
+    if in_prg then error("that address is in ROM; hs.prg_rom can change it", 2) end
+    write(host.memories.cpu, address, value)
+  end,
 })
 
 local FLAGS = { carry = 0x01, zero = 0x02, interrupt = 0x04, decimal = 0x08, overflow = 0x40, negative = 0x80 }

@@ -132,6 +132,7 @@ impl Declared {
             delay: self.delay,
             late: false,
             hit: None,
+            exact_overlap: None,
             reading: self.reading,
         })
     }

@@ -11,7 +11,7 @@ use hitscope_collide::{Geometry, Object, Shape};
 use mlua::{Function, LightUserData, ffi, lua_CFunction, lua_State};
 
 use super::Primitives;
-use super::machine::MOST_BYTES;
+use super::machine::{MOST_BYTES, PRG_MARK};
 use super::record::{Recording, plain_geometry};
 use crate::context::{Context, Shared};
 
@@ -32,6 +32,11 @@ impl Call {
     /// An index past the arguments is acceptable to Lua, and is no integer.
     fn integer(self, index: c_int) -> Option<i64> {
         unsafe { (ffi::lua_isinteger(self.0, index) != 0).then(|| ffi::lua_tointeger(self.0, index)) }
+    }
+
+    fn cpu_address(self, index: c_int) -> Option<u16> {
+        let address = self.integer(index)?;
+        (address < PRG_MARK).then_some(address as u16)
     }
 
     fn boolean(self, index: c_int) -> Option<bool> {
@@ -94,7 +99,7 @@ unsafe extern "C-unwind" fn bytes(state: *mut lua_State) -> c_int {
     let call = Call(state);
     call.finish(call.with_host(|host| {
         let (first, count) = (
-            call.integer(1)? as u16,
+            call.cpu_address(1)?,
             call.integer(2).filter(|count| (1..=MOST_BYTES).contains(count))?,
         );
         Some(
@@ -107,7 +112,7 @@ unsafe extern "C-unwind" fn bytes(state: *mut lua_State) -> c_int {
 
 unsafe extern "C-unwind" fn index_ram(state: *mut lua_State) -> c_int {
     let call = Call(state);
-    call.finish(call.with_host(|host| Some(call.push(host.console.peek(call.integer(2)? as u16).into()))))
+    call.finish(call.with_host(|host| Some(call.push(host.console.peek(call.cpu_address(2)?).into()))))
 }
 
 unsafe extern "C-unwind" fn test(state: *mut lua_State) -> c_int {
@@ -125,6 +130,7 @@ unsafe extern "C-unwind" fn test(state: *mut lua_State) -> c_int {
             delay,
             late,
             hit,
+            exact_overlap: None,
             reading,
         };
         (!host.recorder.is_full()).then(|| call.push(recording.commit(host) as i64))

@@ -1,15 +1,20 @@
 //! Which files an untrusted script may touch.
 
+use std::io;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use super::{Primitives, fail};
-use hitscope_session::ScriptSource;
+use cap_std::fs::{Dir, OpenOptions};
+use hitscope_formats::Sort;
+use hitscope_session::{Host, ScriptSource};
+use mlua::{IntoLuaMulti, Lua, MultiValue, Value};
 
-/// What a script may not create or replace: whatever a system or hitscope would run, and the user's games and saves.
+use super::{Primitives, fail, stream};
+
+/// A script may not create or replace what a system or hitscope would run.
 const RUNNABLE: &str = "app applescript bash bat cjs cmd com command cpl csh desktop dll dylib exe fish hta htm html inf \
     jar js jse ksh lnk lua luac mjs mk msc msi php pif pl ps1 psm1 pth py pyc pyw rb reg scf scr service sh so svg tcl \
     url vbe vbs wlua wsf wsh zsh";
-const USERS_OWN: &str = "7z bk2 bps fds fm2 fm3 gz ips nes nsf sav take tasproj unf unif zip";
 /// Files that tools run for their name alone.
 const RUN_BY_NAME: &str = "makefile gnumakefile justfile rakefile";
 
@@ -36,55 +41,185 @@ fn is_executable(_: &Path) -> bool {
     false
 }
 
-fn is_data(path: &Path) -> bool {
+fn is_runnable(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let extension = Path::new(name.trim_end_matches(['.', ' '])).extension();
-    let is_refused = is_listed(extension, RUNNABLE) || is_listed(extension, USERS_OWN);
-    !is_refused && !name.contains(':') && !is_listed(path.file_name(), RUN_BY_NAME) && !is_executable(path)
+    let is_alternate_stream = name.contains(':');
+    is_listed(extension, RUNNABLE)
+        || is_listed(path.file_name(), RUN_BY_NAME)
+        || is_executable(path)
+        || is_alternate_stream
 }
 
-fn confine(folder: &Path, name: &str, writes: bool) -> Result<PathBuf, &'static str> {
-    let path = folder.join(name.replace('\\', "/"));
-    // Links are followed, so that none leads out. A dangling one would be followed when the file is created.
-    let real = match (path.canonicalize(), path.parent().zip(path.file_name())) {
-        (Ok(real), _) => real,
-        (_, Some((parent, file))) if !path.is_symlink() => {
-            parent.canonicalize().map_err(|_| "no such folder")?.join(file)
+/// The checksum in a name such as `3.0123ABCD.hitscope-state`.
+fn game_of_state(path: &Path) -> Option<u32> {
+    let name = path.file_name()?.to_str()?.strip_suffix(".hitscope-state")?;
+    let (_, checksum) = name.rsplit_once('.').filter(|(_, checksum)| checksum.len() == 8)?;
+    u32::from_str_radix(checksum, 16).ok()
+}
+
+/// A script's folder. Files are opened through its handle, which no name or link can lead out of.
+struct Folder {
+    handle: Dir,
+    path: PathBuf,
+    script: PathBuf,
+}
+
+impl Folder {
+    fn of_script(script: &Path) -> Option<Self> {
+        let script = script.canonicalize().ok()?;
+        let path = script.parent()?.to_owned();
+        let handle = Dir::open_ambient_dir(&path, cap_std::ambient_authority()).ok()?;
+        Some(Self { handle, path, script })
+    }
+
+    /// The file's own name within the folder, with every link followed.
+    fn inner_name(&self, name: &str) -> Result<PathBuf, &'static str> {
+        let path = self.path.join(name.replace('\\', "/"));
+        // A dangling link would be followed when the file is created.
+        let real = match (path.canonicalize(), path.parent().zip(path.file_name())) {
+            (Ok(real), _) => real,
+            (_, Some((parent, file))) if !path.is_symlink() => {
+                parent.canonicalize().map_err(|_| "no such folder")?.join(file)
+            }
+            _ => return Err("no such file"),
+        };
+        let Ok(inner) = real.strip_prefix(&self.path) else {
+            return Err("a script may use only its own folder; --trust lifts this limit");
+        };
+        if inner.iter().any(|part| part.as_encoded_bytes().starts_with(b".")) {
+            return Err("a script may not use hidden files; --trust lifts this limit");
         }
-        _ => return Err("no such file"),
+        Ok(inner.to_owned())
+    }
+
+    /// What a file that is there would be under the name `judged_as`.
+    fn sort_of(&self, inner: &Path, judged_as: &Path) -> Sort {
+        if !self.handle.is_file(inner) {
+            return Sort::Other;
+        }
+        let found = self.handle.open(inner).and_then(|file| Sort::of_file(judged_as, file));
+        found.unwrap_or(Sort::of_name(inner))
+    }
+
+    /// The states that scripts write are bare, while an emulator's own begin with a signature.
+    fn is_foreign_state(&self, inner: &Path, host: &Host) -> bool {
+        let is_of_another_game = game_of_state(inner).is_some_and(|crc32| crc32 != host.console.rom().crc32);
+        let has_signature = self.sort_of(inner, Path::new("")) != Sort::Other;
+        is_of_another_game || has_signature
+    }
+
+    fn may_read(&self, inner: &Path, host: &Host) -> bool {
+        match self.sort_of(inner, inner) {
+            Sort::Save => inner.file_stem().is_some_and(|stem| *stem == *host.game.name),
+            Sort::State | Sort::Take => !self.is_foreign_state(inner, host),
+            _ => true,
+        }
+    }
+
+    fn may_write(&self, inner: &Path, host: &Host) -> bool {
+        let path = self.path.join(inner);
+        let rom = host.game.path.as_ref().and_then(|rom| rom.canonicalize().ok());
+        if is_runnable(&path) || path == self.script || Some(&path) == rom.as_ref() {
+            return false;
+        }
+        match (Sort::of_name(inner), self.sort_of(inner, inner)) {
+            (Sort::State, _) => !self.is_foreign_state(inner, host),
+            (Sort::Other | Sort::Symbols, found) => found == Sort::Other,
+            _ => false,
+        }
+    }
+}
+
+/// The folder and the name within it, if the script may use that file so.
+fn permit<'a>(folder: &'a Option<Folder>, host: &Host, name: &str, writes: bool) -> mlua::Result<(&'a Dir, PathBuf)> {
+    check_name(name)?;
+    let Some(folder) = folder else {
+        return fail(format!("{name}: a bundled script has no folder"));
     };
-    match real.strip_prefix(folder) {
-        Err(_) => Err("a script may use only its own folder; --trust lifts this limit"),
-        Ok(inner) if inner.iter().any(|part| part.as_encoded_bytes().starts_with(b".")) => {
-            Err("a script may not use hidden files; --trust lifts this limit")
-        }
-        Ok(_) if writes && !is_data(&real) => {
-            Err("a script may not write programs, scripts, games, saves or movies; --trust lifts this limit")
-        }
-        Ok(_) => Ok(real),
+    let inner = folder
+        .inner_name(name)
+        .or_else(|reason| fail(format!("{name}: {reason}")))?;
+    if writes && !folder.may_write(&inner, host) {
+        let rule = "a script may not write programs, scripts, games, saves, states, movies or labels";
+        return fail(format!("{name}: {rule}; --trust lifts this limit"));
+    }
+    if !folder.may_read(&inner, host) {
+        let rule = "a script may not read states, takes or another game's save";
+        return fail(format!("{name}: {rule}; --trust lifts this limit"));
+    }
+    Ok((&folder.handle, inner))
+}
+
+/// C would end the name at a zero byte, and so open another file than the one that was judged.
+fn check_name(name: &str) -> mlua::Result<()> {
+    match name.contains('\0') {
+        true => fail("a file's name cannot hold a zero byte"),
+        false => Ok(()),
+    }
+}
+
+fn open_options(mode: &str) -> mlua::Result<OpenOptions> {
+    let mut options = OpenOptions::new();
+    match mode.trim_end_matches('b') {
+        "r" => options.read(true),
+        "r+" => options.read(true).write(true),
+        "w" => options.write(true).create(true).truncate(true),
+        "w+" => options.read(true).write(true).create(true).truncate(true),
+        "a" => options.append(true).create(true),
+        "a+" => options.read(true).append(true).create(true),
+        _ => return fail(format!("`{mode}` is no mode of io.open")),
+    };
+    Ok(options)
+}
+
+/// As Lua's own functions report it: the value, or else nil, a message and the system's number.
+fn outcome(lua: &Lua, name: &str, result: io::Result<Value>) -> mlua::Result<MultiValue> {
+    match result {
+        Ok(value) => value.into_lua_multi(lua),
+        Err(error) => (Value::Nil, format!("{name}: {error}"), error.raw_os_error()).into_lua_multi(lua),
     }
 }
 
 pub(super) fn add(api: &Primitives, source: &ScriptSource) -> mlua::Result<()> {
-    let own = source.path.as_ref().and_then(|path| path.canonicalize().ok());
-    let folder = own.as_ref().and_then(|path| path.parent()).map(Path::to_owned);
-    api.table.set("folder", folder.clone())?;
-    let trusted = source.trusted;
-    api.add("resolve", move |_, host, (name, writes): (String, bool)| {
-        let path = match &folder {
-            _ if trusted => folder.clone().unwrap_or_default().join(&name),
-            Some(folder) => confine(folder, &name, writes).or_else(|reason| fail(format!("{name}: {reason}")))?,
-            None => return fail(format!("{name}: a bundled script has no folder")),
+    let shared = Rc::new(source.path.as_deref().and_then(Folder::of_script));
+    let folder_path = shared.as_ref().as_ref().map(|folder| folder.path.clone());
+    api.table.set("folder", folder_path.clone())?;
+    api.add("trusted_path", move |_, _, name: String| {
+        check_name(&name)?;
+        Ok(folder_path.clone().unwrap_or_default().join(name))
+    })?;
+
+    let folder = shared.clone();
+    api.add("check_file", move |_, host, (name, writes): (String, bool)| {
+        permit(&folder, host, &name, writes).map(drop)
+    })?;
+    let folder = shared.clone();
+    api.add("open_file", move |lua, host, (name, mode): (String, String)| {
+        let (handle, inner) = permit(&folder, host, &name, mode.contains(['w', 'a', '+']))?;
+        let opened = match handle.open_with(inner, &open_options(&mode)?) {
+            Ok(file) => Ok(stream::of_file(lua, file.into_std(), &mode)?),
+            Err(error) => Err(error),
         };
-        let is_input = [
-            own.clone(),
-            host.game.path.as_ref().and_then(|rom| rom.canonicalize().ok()),
-        ]
-        .contains(&Some(path.clone()));
-        if writes && is_input && !trusted {
-            fail(format!("{name}: a script may not overwrite the ROM or itself"))
-        } else {
-            Ok(path)
+        outcome(lua, &name, opened)
+    })?;
+    let folder = shared.clone();
+    api.add("remove_file", move |lua, host, name: String| {
+        let (handle, inner) = permit(&folder, host, &name, true)?;
+        outcome(lua, &name, handle.remove_file(inner).map(|()| Value::Boolean(true)))
+    })?;
+    api.add("rename_file", move |lua, host, (from, to): (String, String)| {
+        let (handle, old) = permit(&shared, host, &from, true)?;
+        let (_, new) = permit(&shared, host, &to, true)?;
+        if handle.is_dir(&old) {
+            return fail(format!(
+                "{from}: a script may not move a folder; --trust lifts this limit"
+            ));
         }
+        outcome(
+            lua,
+            &from,
+            handle.rename(old, handle, new).map(|()| Value::Boolean(true)),
+        )
     })
 }

@@ -11,6 +11,8 @@ use crate::context::Context;
 use crate::hooks::Trigger;
 
 pub(super) const MOST_BYTES: i64 = 16;
+/// `hs.address` adds this to an offset in PRG ROM, so that it cannot be taken for a CPU address.
+pub(super) const PRG_MARK: i64 = 0x1000_0000;
 const MOST_HOOKS: usize = 70_000;
 /// A hook that loads a state from before itself would otherwise keep the frame from ever ending.
 const MOST_JUMPS_PER_FRAME: u32 = 1000;
@@ -53,12 +55,28 @@ fn find_label(host: &Host, name: &str) -> mlua::Result<Location> {
     }
 }
 
+fn without_prg_mark(address: i64) -> i64 {
+    if address >= PRG_MARK {
+        address - PRG_MARK
+    } else {
+        address
+    }
+}
+
+fn location_of(address: i64) -> Location {
+    if address >= PRG_MARK {
+        Location::Prg(PrgOffset(without_prg_mark(address) as u32))
+    } else {
+        Location::Cpu(address as u16)
+    }
+}
+
 fn locate(host: &Host, at: Value) -> mlua::Result<Location> {
     match at {
-        Value::Integer(address) => Ok(Location::Cpu(address as u16)),
-        Value::Number(address) => Ok(Location::Cpu(address as i64 as u16)),
+        Value::Integer(address) => Ok(location_of(address)),
+        Value::Number(address) => Ok(location_of(address as i64)),
         Value::String(name) => find_label(host, &name.to_str()?),
-        Value::Table(at) => Ok(Location::Prg(PrgOffset(at.get("prg")?))),
+        Value::Table(at) => Ok(Location::Prg(PrgOffset(without_prg_mark(at.get("prg")?) as u32))),
         other => fail(format!(
             "an address is a number, a label or {{ prg = offset }}, not {}",
             other.type_name()
@@ -74,6 +92,17 @@ fn byte_at(host: &Host, location: Location, offset: u16) -> u8 {
             .read(Memory::PrgRom, start.0 as usize + usize::from(offset))
             .unwrap_or(0),
     }
+}
+
+/// A system keeps only a status's low byte, which must not turn a failure into a success.
+fn exit_status(status: &Value) -> u8 {
+    let number = match *status {
+        Value::Boolean(succeeded) => i64::from(!succeeded),
+        Value::Integer(number) => number,
+        Value::Number(number) => number as i64,
+        _ => 0,
+    };
+    if number == 0 { 0 } else { (number as u8).max(1) }
 }
 
 fn count_jump(host: &mut Context) -> mlua::Result<()> {
@@ -98,8 +127,9 @@ fn add_memory(api: &Primitives) -> mlua::Result<()> {
         api.lua
             .create_table_from(Memory::ALL.iter().enumerate().map(|(index, (_, name))| (*name, index)))?,
     )?;
+    api.table.set("PRG_MARK", PRG_MARK)?;
     api.add("peek", |_, host, address: f64| {
-        Ok(host.console.peek(address as i64 as u16))
+        Ok(byte_at(host, location_of(address as i64), 0))
     })?;
     api.add("index_ram", |_, host, (_, at): (Value, Value)| {
         Ok(byte_at(host, locate(host, at)?, 0))
@@ -252,7 +282,10 @@ fn add_control(api: &Primitives) -> mlua::Result<()> {
     })?;
     api.add("keys", |_, host, ()| Ok(host.keys.iter().cloned().collect::<Vec<_>>()))?;
     api.add("pause", |_, host, paused: bool| Ok(host.wants_pause.replace(paused)))?;
-    api.add("exit", |_, host, ()| Ok(std::mem::replace(&mut host.wants_exit, true)))?;
+    api.add("exit", |_, host, status: Value| {
+        host.exit_status = Some(exit_status(&status));
+        Ok(())
+    })?;
     api.add("reset", |_, host, power: bool| {
         count_jump(host)?;
         change(host, if power { Change::Power } else { Change::Reset })

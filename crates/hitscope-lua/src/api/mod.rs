@@ -9,6 +9,7 @@ mod machine;
 mod pattern;
 mod record;
 mod scratch;
+mod stream;
 
 pub(crate) use declared::Declared;
 pub(crate) use record::TestTable;

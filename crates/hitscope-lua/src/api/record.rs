@@ -46,21 +46,17 @@ fn check_numbers(coordinates: &[f64]) -> mlua::Result<()> {
 }
 
 /// The form, then up to four numbers; a polygon has a flat list of corners in place of the first.
-fn geometry(lua: &Lua, form: u8, first: Value, [y, third, fourth]: [f64; 3]) -> mlua::Result<Geometry> {
+fn geometry(lua: &Lua, form: u8, first: Value, [y, third, fourth]: [f64; 3], scale: f64) -> mlua::Result<Geometry> {
+    let coordinate = |pixels: f64| Geometry::coordinate(pixels * scale);
     if form != POLYGON {
         let numbers = [lua.unpack(first).or_else(|_| fail(NOT_A_NUMBER))?, y, third, fourth];
         check_numbers(&numbers)?;
-        let numbers = numbers.map(Geometry::coordinate);
+        let numbers = numbers.map(coordinate);
         return plain_geometry(form, numbers).map_or_else(|| fail(NO_SHAPE), Ok);
     }
     let flat: Vec<f64> = lua.unpack(first)?;
     check_numbers(&flat)?;
-    let corners: Vec<_> = flat
-        .as_chunks()
-        .0
-        .iter()
-        .map(|corner| corner.map(Geometry::coordinate))
-        .collect();
+    let corners: Vec<_> = flat.as_chunks().0.iter().map(|corner| corner.map(coordinate)).collect();
     match corners.len() {
         1..=Geometry::MOST_CORNERS => Ok(Geometry::Polygon(corners)),
         _ => fail(format!("a polygon has 1 to {} points", Geometry::MOST_CORNERS)),
@@ -77,6 +73,27 @@ pub(super) fn name(host: &Context, number: usize) -> mlua::Result<Name> {
 
 /// A shape in Lua is a list: kind and form, id, then four coordinates.
 fn shape(lua: &Lua, host: &Context, shape: &Value) -> mlua::Result<Shape> {
+    scaled_shape(lua, host, shape, 1.0)
+}
+
+/// Whether two shapes overlap with their fractions of a pixel, if that is not as they do in whole pixels.
+fn exact_overlap(lua: &Lua, host: &Context, given: [&Value; 2], whole: &[Shape; 2]) -> mlua::Result<Option<bool>> {
+    const SUBPIXELS: f64 = 256.0;
+
+    let has_fraction = |shape: &Value| {
+        let mut numbers = (3..=6).filter_map(|index| shape.as_table()?.raw_get::<f64>(index).ok());
+        numbers.any(|number| number.fract() != 0.0)
+    };
+    if !given.into_iter().any(has_fraction) {
+        return Ok(None);
+    }
+    let first = scaled_shape(lua, host, given[0], SUBPIXELS)?;
+    let second = scaled_shape(lua, host, given[1], SUBPIXELS)?;
+    let overlaps = first.geometry.overlaps(&second.geometry);
+    Ok((overlaps != whole[0].geometry.overlaps(&whole[1].geometry)).then_some(overlaps))
+}
+
+fn scaled_shape(lua: &Lua, host: &Context, shape: &Value, scale: f64) -> mlua::Result<Shape> {
     let Some(fields) = shape.as_table().filter(|fields| fields.raw_len() > 0) else {
         return fail(format!("{NO_SHAPE}; this is {}", shape.type_name()));
     };
@@ -84,7 +101,7 @@ fn shape(lua: &Lua, host: &Context, shape: &Value) -> mlua::Result<Shape> {
     let number = |index: usize| fields.raw_get::<f64>(index).or_else(|_| fail(NOT_A_NUMBER));
     let rest = [number(4)?, number(5)?, number(6)?];
     Ok(Shape {
-        geometry: geometry(lua, (code % 8) as u8, fields.raw_get(3)?, rest)?,
+        geometry: geometry(lua, (code % 8) as u8, fields.raw_get(3)?, rest, scale)?,
         object: Object {
             kind: name(host, code / 8)?,
             id: fields.raw_get(2)?,
@@ -125,6 +142,7 @@ pub(super) struct Recording {
     pub late: bool,
     /// `None` leaves it to the geometry.
     pub hit: Option<bool>,
+    pub exact_overlap: Option<bool>,
     /// How to read the verdict when the present subroutine returns, as `AwaitedVerdict` has it.
     pub reading: Option<i64>,
 }
@@ -138,6 +156,7 @@ impl Recording {
             delay,
             late,
             hit,
+            exact_overlap,
             reading,
         } = self;
         let console = &host.console;
@@ -145,7 +164,9 @@ impl Recording {
         let frame = console.frame().saturating_sub(late.into());
         let prg = console.prg_offset(cpu.pc).map(|offset| offset.0);
         let cycle = console.cycle();
-        let hit = hit.unwrap_or_else(|| a.geometry.overlaps(&b.geometry));
+        let hit = hit
+            .or(exact_overlap)
+            .unwrap_or_else(|| a.geometry.overlaps(&b.geometry));
         let test = Test {
             frame,
             routine,
@@ -156,6 +177,7 @@ impl Recording {
             b,
             cycle,
             cycles: None,
+            exact_overlap,
         };
         let due = due(host, delay, frame);
         let serial = host.recorder.record(test, due);
@@ -197,6 +219,7 @@ pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
             let shapes = [shape(lua, host, &a)?, shape(lua, host, &b)?];
             let routine = name(host, routine)?;
             Ok(Recording {
+                exact_overlap: exact_overlap(lua, host, [&a, &b], &shapes)?,
                 shapes,
                 routine,
                 delay,
@@ -267,7 +290,13 @@ fn add_drawing(api: &Primitives) -> mlua::Result<()> {
             };
             let [second, third, fourth] =
                 [second, third, fourth].map(|number| if number.is_nan() { 0.0 } else { number });
-            let mark = match geometry(lua, if form == 6 { 3 } else { form }, first, [second, third, fourth])? {
+            let mark = match geometry(
+                lua,
+                if form == 6 { 3 } else { form },
+                first,
+                [second, third, fourth],
+                1.0,
+            )? {
                 Geometry::Line(corners) if form == 6 => Mark::Ellipse { corners, outline, fill },
                 geometry => Mark::Shape {
                     geometry,

@@ -19,7 +19,7 @@ pub use regions::{Reaction, Region, RegionMap};
 use signs::SignReader;
 
 /// The pitch of the coarse grid. A region that is narrower can be missed.
-const PITCH: i32 = 4;
+const PITCH: i32 = 3;
 const SCREEN: Rect = Rect {
     x: 0,
     y: 0,
@@ -114,8 +114,8 @@ impl Probe {
         let mut map = RegionMap::new(self.figure, area, &findings, notes);
         let may_hurt = |region: &Region| matches!(region.effect, Reaction::Hurts | Reaction::Reacts);
         if !map.regions.iter().any(may_hurt) {
-            let note =
-                "no place was seen to hurt; a game may spare an object for a while after a hit, so probe before one";
+            let note = "hitscope does not know where this object is hurt: nothing harmed it in any place that was tried, \
+                but the game may test another copy of its position, or spare it for a while after a hit";
             map.notes.push(note.into());
         }
         Ok(map)

@@ -146,7 +146,14 @@ pub(super) fn trace_signs(
     refine(grid, &at_points, bench, |bench, pixel| {
         progress.tick()?;
         let shown = reader.read(bench, pixel, frames);
-        let gravest = meanings.iter().find(|(sign, _)| shown.contains(sign));
+        // Elsewhere a later frame's sign shows where an object has moved to.
+        let is_expected = |sign: Sign| {
+            let mut near = grid.points_near(pixel).filter_map(|point| at_points[point]);
+            near.any(|(_, found)| found.is_some_and(|found: Sign| found.frame == sign.frame))
+        };
+        let gravest = meanings
+            .iter()
+            .find(|(sign, _)| shown.contains(sign) && is_expected(*sign));
         Ok(gravest.map(|&(sign, reaction)| (reaction, Some(sign))))
     })
 }

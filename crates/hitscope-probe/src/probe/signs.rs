@@ -130,21 +130,57 @@ impl<'a> SignReader<'a> {
             .collect::<Result<_>>()?;
         Ok(Grid {
             columns: columns.len(),
-            classes: classes(&runs),
+            classes: classes(&runs, columns.len()),
             places,
         })
     }
 }
 
-/// Other objects move on during a trial, so an instruction counts only in the first frame in which it runs anywhere.
-fn classes(runs: &[Vec<Sign>]) -> Vec<SignClass> {
-    struct Showing {
-        sign: Sign,
-        /// How early in its first run it came.
-        order: usize,
-        places: Vec<usize>,
+/// The points of a grid that lie beside one, or at its corners, and itself.
+fn points_around(point: usize, columns: usize, count: usize) -> impl Iterator<Item = usize> {
+    let (row, column) = (point / columns, point % columns);
+    let rows = row.saturating_sub(1)..(row + 2).min(count / columns);
+    let across = column.saturating_sub(1)..(column + 2).min(columns);
+    rows.flat_map(move |row| across.clone().map(move |column| row * columns + column))
+}
+
+impl Grid {
+    /// The points that are near a pixel of the grid's area.
+    pub fn points_near(&self, [x, y]: [i32; 2]) -> impl Iterator<Item = usize> {
+        let [left, top] = self.places[0];
+        let point = ((y - top) / PITCH) as usize * self.columns + ((x - left) / PITCH) as usize;
+        points_around(point, self.columns, self.places.len())
     }
-    let mut showings = FxHashMap::<(u16, Option<u32>), Showing>::default();
+}
+
+/// Where an instruction ran in one frame of the trials.
+struct Showing {
+    sign: Sign,
+    /// How early in its first run it came.
+    order: usize,
+    places: Vec<usize>,
+}
+
+/// Drops the patches that touch the earlier places: they are of the same objects, which have moved on.
+fn drop_known_patches(places: &mut Vec<usize>, is_earlier: &[bool], columns: usize) {
+    let mut is_new = vec![false; is_earlier.len()];
+    for &place in places.iter() {
+        is_new[place] = true;
+    }
+    let mut waiting: Vec<usize> = (0..is_earlier.len()).filter(|&place| is_earlier[place]).collect();
+    while let Some(place) = waiting.pop() {
+        for beside in points_around(place, columns, is_earlier.len()) {
+            if std::mem::take(&mut is_new[beside]) {
+                waiting.push(beside);
+            }
+        }
+    }
+    places.retain(|&place| is_new[place]);
+}
+
+/// A game may test some of its objects in one frame and the rest in the next, so every frame can add places.
+fn showings(runs: &[Vec<Sign>], columns: usize) -> Vec<Showing> {
+    let mut by_sign = FxHashMap::<Sign, Showing>::default();
     for (place, signs) in runs.iter().enumerate() {
         for (order, &sign) in signs.iter().enumerate() {
             let fresh = || Showing {
@@ -152,20 +188,29 @@ fn classes(runs: &[Vec<Sign>]) -> Vec<SignClass> {
                 order,
                 places: Vec::new(),
             };
-            let showing = showings.entry((sign.pc, sign.prg)).or_insert_with(fresh);
-            if sign.frame < showing.sign.frame {
-                *showing = fresh();
-            }
-            if sign.frame == showing.sign.frame {
-                showing.places.push(place);
+            by_sign.entry(sign).or_insert_with(fresh).places.push(place);
+        }
+    }
+    let mut all: Vec<Showing> = by_sign.into_values().collect();
+    all.sort_by_key(|showing| (showing.sign.prg, showing.sign.pc, showing.sign.frame));
+    let is_same_code = |one: &Showing, other: &Showing| (one.sign.prg, one.sign.pc) == (other.sign.prg, other.sign.pc);
+    for frames in all.chunk_by_mut(is_same_code) {
+        let mut is_earlier = vec![false; runs.len()];
+        for showing in frames {
+            let shown = showing.places.clone();
+            drop_known_patches(&mut showing.places, &is_earlier, columns);
+            for place in shown {
+                is_earlier[place] = true;
             }
         }
     }
+    all
+}
+
+fn classes(runs: &[Vec<Sign>], columns: usize) -> Vec<SignClass> {
     let mut firsts = BTreeMap::<Vec<usize>, (usize, Sign)>::new();
-    for showing in showings
-        .into_values()
-        .filter(|showing| showing.places.len() < runs.len())
-    {
+    let tells_places_apart = |showing: &Showing| (1..runs.len()).contains(&showing.places.len());
+    for showing in showings(runs, columns).into_iter().filter(tells_places_apart) {
         let first = firsts.entry(showing.places).or_insert((showing.order, showing.sign));
         *first = (*first).min((showing.order, showing.sign));
     }

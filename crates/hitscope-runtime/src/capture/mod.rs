@@ -10,4 +10,4 @@ pub use gif::Gif;
 pub use look::Look;
 pub use trace::{Trace, trace_header};
 pub use video::Video;
-pub use wav::with_wav;
+pub use wav::Wav;

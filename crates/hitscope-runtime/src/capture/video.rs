@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use super::Look;
 use super::look::play_frames;
-use crate::files::{Output, has_extension};
+use crate::files::{Output, has_extension, is_standard_output};
 use crate::{Palette, Progress, Replay, Session};
 
 const SAMPLE_RATE: u32 = 48_000;
@@ -96,23 +96,21 @@ impl Encoder {
 }
 
 impl Video {
-    pub fn create(path: &Path, look: Look, region: Region) -> Result<Self> {
+    pub fn create(path: &Path, mut look: Look, region: Region) -> Result<Self> {
         let format = [&MP4, &WEBM]
             .into_iter()
-            .find(|format| has_extension(path, format.container));
+            .find(|format| is_standard_output(path) || has_extension(path, format.container));
         let format = format.with_context(|| format!("{}: a video's name ends in .mp4 or .webm", path.display()))?;
         let output = Output::create(path)?;
         let scratch = tempfile::tempdir()?;
-        // Most players want colour at half the resolution, which blurs nothing when each pixel is an even size.
-        let colours = if look.scale.is_multiple_of(2) {
-            "yuv420p"
-        } else {
-            "yuv444p"
-        };
+        // Browsers and phones play only colour at half the resolution, which blurs nothing when pixels are an even size.
+        if !look.scale.is_multiple_of(2) {
+            look.scale *= 2;
+        }
         let size = format!("{}x{}", WIDTH * look.scale, HEIGHT * look.scale);
         let rate = region.frames_per_second() / f64::from(look.slowdown);
         let input = format!("-f rawvideo -pix_fmt rgba -s {size} -framerate {rate} -i -");
-        let arguments = format!("{input} {} -pix_fmt {colours} {PICTURES}", format.picture_codec);
+        let arguments = format!("{input} {} -pix_fmt yuv420p {PICTURES}", format.picture_codec);
         let encoder = start_ffmpeg(scratch.path(), &arguments)?;
         let sound = BufWriter::new(File::create(scratch.path().join(SOUND))?);
         Ok(Self {

@@ -10,8 +10,6 @@ use hitscope_core::{Console, Instruction, Mnemonic, Stop, Watch};
 use hitscope_lua::{Host, Location};
 
 use crate::Session;
-#[allow(deprecated)]
-pub use crate::deprecated::{Line, RamSearch, listing};
 pub use disassembly::{CodeLog, CodeRow, Disassembly};
 pub use notes::Notes;
 pub use past::{Executed, last_instructions, last_write, sprite_writers, values_over_time};

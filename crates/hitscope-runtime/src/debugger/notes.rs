@@ -8,9 +8,9 @@ use anyhow::{Result, ensure};
 use hitscope_core::PrgOffset;
 use hitscope_lua::Location;
 
-use crate::Game;
 use crate::files::{self, TEXT_LIMIT};
 use crate::saves::{Folders, write_in_folder};
+use crate::{Game, Sort};
 
 #[derive(Default)]
 struct Note {
@@ -92,6 +92,6 @@ impl Notes {
         for (place, note) in &self.notes {
             writeln!(text, "{place}:{}:{}", note.label, note.comment)?;
         }
-        write_in_folder(&self.path, text.as_bytes())
+        write_in_folder(Sort::Symbols, &self.path, text.as_bytes())
     }
 }

@@ -8,7 +8,7 @@ use hitscope_core::{Mnemonic, Mode, Stop};
 use super::Player;
 use crate::debugger::{Breakpoint, Disassembly, Step, address_of, last_instructions, parse_address};
 use crate::saves::write_in_folder;
-use crate::{Location, MovieFrame, Outcome, Session, read_script};
+use crate::{Location, MovieFrame, Outcome, Session, Sort, read_script};
 
 /// A step over or out of code that never returns gives up after this many frames.
 const LONGEST_STEP: u32 = 120;
@@ -61,7 +61,7 @@ impl Player {
                 .replace("@ADDRESS@", &format!("{address:04X}"))
                 .replace("\"@AT@\"", &at)
                 .replace("@READS@", &self.operands_from(address, prg).join("\n-- "));
-            write_in_folder(&path, script.as_bytes())?;
+            write_in_folder(Sort::Script, &path, script.as_bytes())?;
         }
         self.load_script(read_script(&path, None, false)?);
         Ok(path)

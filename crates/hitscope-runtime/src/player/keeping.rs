@@ -48,8 +48,9 @@ impl Player {
             .session
             .take_so_far()
             .context("the play so far is not known, so there is no movie to save")?;
-        let bytes = MovieFormat::of_path(path).export(&take, &self.branches, self.session.game(), &|| Ok(()))?;
-        files::write(path, &bytes)
+        let format = MovieFormat::of_path(path);
+        let bytes = format.export(&take, &self.branches, self.session.game(), &|| Ok(()))?;
+        files::write_as(format.sort(), path, &bytes)
     }
 
     /// Starts writing the take, if it has changed and anybody has played.

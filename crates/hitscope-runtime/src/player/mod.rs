@@ -139,7 +139,7 @@ impl Player {
             self.show_error(error);
         }
         let requests = self.session.take_requests();
-        self.paused = requests.pause.unwrap_or(self.paused) || requests.exit;
+        self.paused = requests.pause.unwrap_or(self.paused) || requests.exit.is_some();
         let (edits, destination) = self.session.take_editor_requests();
         if !edits.is_empty() {
             let made = self.make_scripts_edits(edits);

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::write_in_folder;
-use crate::Session;
 use crate::files::{self, ROM_LIMIT};
+use crate::{Session, Sort};
 
 /// Every saved memory is a multiple of the smallest EEPROM.
 const SMALLEST_SAVE: usize = 128;
@@ -21,6 +21,8 @@ pub struct Battery {
     /// The game's own folder, for backups and for a save that cannot go where it should.
     refuge: Option<PathBuf>,
     wants_backup: bool,
+    /// How many states the console had loaded at the last write.
+    states_loaded: u64,
     notices: Vec<String>,
 }
 
@@ -41,9 +43,27 @@ fn could_be_a_save(bytes: &[u8], expected_size: Option<usize>) -> bool {
     has_plausible_size && !is_text && !has_signature
 }
 
+/// A backup is named by its checksum, so the same save is kept once.
+fn keep_backup(folder: &Path, save: &[u8]) -> Result<PathBuf> {
+    let name = format!("{:08X}.sav", crc32fast::hash(save));
+    let path = folder.join("battery-backups").join(name);
+    write_in_folder(Sort::Save, &path, save)?;
+    Ok(path)
+}
+
 impl Battery {
     /// Fails if the file exists and is not a battery save.
     pub fn attach(path: PathBuf, session: &mut Session) -> Result<Self> {
+        ensure!(
+            !files::is_standard_output(&path),
+            "a battery save is read as well as written, so it needs a file"
+        );
+        let start = session.take().start.clone();
+        ensure!(
+            start.battery.is_none() && start.state.is_none(),
+            "{}: the movie starts from a save of its own, which would replace this one",
+            path.display()
+        );
         let on_disk = read_if_there(&path)?;
         if let Some(save) = on_disk.as_ref().filter(|save| !save.is_empty()) {
             let expected_size = session.host().console.battery().map(|blank| blank.len());
@@ -60,7 +80,8 @@ impl Battery {
             on_disk,
             written,
             refuge: None,
-            wants_backup: true,
+            wants_backup: false,
+            states_loaded: 0,
             notices: Vec::new(),
         })
     }
@@ -85,6 +106,7 @@ impl Battery {
             }
         };
         battery.refuge = Some(refuge);
+        battery.wants_backup = true;
         Ok(battery)
     }
 
@@ -109,6 +131,9 @@ impl Battery {
         if read_if_there(&self.path)?.is_some_and(|found| Some(found) != self.on_disk) {
             self.step_aside()?;
         }
+        let states_loaded = session.host().states_loaded();
+        self.wants_backup |= states_loaded != self.states_loaded;
+        self.states_loaded = states_loaded;
         self.back_up()?;
         self.write(&bytes)?;
         self.on_disk = Some(bytes);
@@ -130,27 +155,34 @@ impl Battery {
         Ok(())
     }
 
-    /// A backup is named by its checksum, so the same save is kept once.
     fn back_up(&mut self) -> Result<()> {
-        if let (true, Some(refuge), Some(old)) = (self.wants_backup, &self.refuge, &self.on_disk) {
-            let name = format!("{:08X}.sav", crc32fast::hash(old));
-            write_in_folder(&refuge.join("battery-backups").join(name), old)?;
+        let Some(old) = self.on_disk.as_ref().filter(|_| self.wants_backup) else {
+            return Ok(());
+        };
+        if let Some(refuge) = &self.refuge {
+            keep_backup(refuge, old)?;
+        } else {
+            let backup = keep_backup(self.path.parent().unwrap_or(Path::new("")), old)?;
+            let notice = format!(
+                "a state was loaded, so the save from before is kept as {}",
+                backup.display()
+            );
+            self.notices.push(notice);
         }
-        self.wants_backup &= self.on_disk.is_none();
+        self.wants_backup = false;
         Ok(())
     }
 
     fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        let written = files::write(&self.path, bytes);
+        let written = files::write_as(Sort::Save, &self.path, bytes);
         let (Err(error), Some(refuge)) = (&written, &self.refuge) else {
             return written;
         };
         let spare = refuge.join(self.path.file_name().unwrap_or_default());
         if let Some(old) = read_if_there(&spare)? {
-            let name = format!("{:08X}.sav", crc32fast::hash(&old));
-            write_in_folder(&refuge.join("battery-backups").join(name), &old)?;
+            keep_backup(refuge, &old)?;
         }
-        write_in_folder(&spare, bytes)?;
+        write_in_folder(Sort::Save, &spare, bytes)?;
         if spare != self.path {
             self.notices
                 .push(format!("{error:#}, so the game saves to {}", spare.display()));

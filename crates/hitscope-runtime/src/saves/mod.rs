@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::Game;
 use crate::files::{self, named};
+use crate::{Game, Sort};
 pub use battery::Battery;
 pub use states::{SLOTS, States};
 pub(crate) use takes::TakeKeeper;
@@ -65,9 +65,9 @@ impl Folders {
 }
 
 /// Makes the folder first, if need be.
-pub fn write_in_folder(path: &Path, bytes: &[u8]) -> Result<()> {
+pub fn write_in_folder(sort: Sort, path: &Path, bytes: &[u8]) -> Result<()> {
     path.parent()
         .map_or(Ok(()), std::fs::create_dir_all)
         .with_context(named(path))?;
-    files::write(path, bytes)
+    files::write_as(sort, path, bytes)
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Folders, write_in_folder};
 use crate::files::{self, has_extension, named};
-use crate::{Game, SaveState, Session};
+use crate::{Game, SaveState, Session, Sort};
 
 pub const SLOTS: std::ops::RangeInclusive<u8> = 1..=9;
 
@@ -66,7 +66,7 @@ impl States {
 
     pub fn save(&mut self, path: &Path, session: &mut Session) -> Result<()> {
         let replaced = std::fs::read(path).ok();
-        write_in_folder(path, &session.save_state().to_bytes())?;
+        write_in_folder(Sort::State, path, &session.save_state().to_bytes())?;
         self.undo = replaced.map(|bytes| Undo::Overwrite(path.to_owned(), bytes));
         Ok(())
     }
@@ -93,7 +93,7 @@ impl States {
     pub fn undo(&mut self, session: &mut Session) -> Result<()> {
         match self.undo.as_ref().context("there is no load or overwrite to undo")? {
             Undo::Load(state) => session.load_state(state)?,
-            Undo::Overwrite(path, bytes) => files::write(path, bytes)?,
+            Undo::Overwrite(path, bytes) => files::write_as(Sort::State, path, bytes)?,
         }
         self.undo = None;
         Ok(())

@@ -1,4 +1,4 @@
-//! Keeps each game's latest takes on disk, so that neither quitting nor a kill loses one.
+//! Keeps each game's takes on disk, so that neither quitting nor a kill loses one.
 
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -8,9 +8,7 @@ use anyhow::Result;
 use super::{Folders, write_in_folder};
 use crate::files::has_extension;
 use crate::job::Job;
-use crate::{Branch, Game, MovieFormat, Take};
-
-const MOST_KEPT: usize = 20;
+use crate::{Branch, Game, MovieFormat, Sort, Take};
 
 /// Each run has a file of its own, so that two windows, or a short look at a game, replace nothing.
 pub(crate) struct TakeKeeper {
@@ -60,15 +58,10 @@ impl TakeKeeper {
     pub fn keep(&mut self, take: Take, branches: Vec<Branch>, game: &Game) -> Result<()> {
         let last_write = self.wait();
         let path = self.path.clone();
-        let folder = self.folder().to_owned();
         let game = game.clone();
         self.writing = Some(Job::start("Keeping the take", move |_| {
             let bytes = MovieFormat::Take.export(&take, &branches, &game, &|| Ok(()))?;
-            write_in_folder(&path, &bytes)?;
-            for old in kept_in(&folder).into_iter().skip(MOST_KEPT) {
-                std::fs::remove_file(old)?;
-            }
-            Ok(())
+            write_in_folder(Sort::Take, &path, &bytes)
         }));
         last_write
     }

@@ -94,13 +94,15 @@ pub struct Host {
     pub messages: Vec<Message>,
     /// A script has asked to pause, or to go on.
     pub wants_pause: Option<bool>,
-    pub wants_exit: bool,
+    /// The status with which a script has asked to end the run.
+    pub exit_status: Option<u8>,
     /// While the input editor is open.
     pub editor: Option<Editor>,
     pub(crate) reel: Reel,
     pub(crate) forced: [Forced; 4],
     pub(crate) pending_events: Vec<Event>,
     pub(crate) is_copy: bool,
+    states_loaded: u64,
     /// How often each warning has been given.
     warnings: BTreeMap<String, u64>,
     debugger_watches: Vec<(Watch, RangeInclusive<u16>)>,
@@ -124,12 +126,13 @@ impl Host {
             movie: None,
             messages: Vec::new(),
             wants_pause: None,
-            wants_exit: false,
+            exit_status: None,
             editor: None,
             reel: Reel::default(),
             forced: Default::default(),
             pending_events: Vec::new(),
             is_copy: false,
+            states_loaded: 0,
             warnings: BTreeMap::new(),
             debugger_watches: Vec::new(),
         }
@@ -138,6 +141,11 @@ impl Host {
     /// A copy of a session has no effect outside itself: its scripts write no file and print nothing.
     pub fn is_copy(&self) -> bool {
         self.is_copy
+    }
+
+    /// Each may have put older progress into the cartridge.
+    pub fn states_loaded(&self) -> u64 {
+        self.states_loaded
     }
 
     pub fn take(&self) -> &Take {
@@ -224,6 +232,7 @@ impl Host {
     /// Restores the console alone; scripts keep their variables, as they do in other emulators.
     pub fn jump_to(&mut self, snapshot: &Snapshot) {
         self.console.restore(snapshot);
+        self.states_loaded += 1;
         self.recorder.forget_tests();
         self.contacts = Contacts::default();
         self.pending_events.push(Event::StateLoaded);

@@ -1,7 +1,7 @@
 //! Changing a session's console and its take.
 
 use anyhow::{Result, ensure};
-use hitscope_core::StateError;
+use hitscope_core::{Memory, StateError};
 use hitscope_formats::{Change, MOST_FRAMES, Movie, MovieFrame, Take};
 
 use super::Session;
@@ -28,7 +28,18 @@ impl<O: Observer> Session<O> {
         let mut host = self.runner.host_mut();
         host.console.load_battery(&save);
         if !has_run {
-            host.reel.take.start.set_battery(save);
+            let take = &mut host.reel.take;
+            take.start.set_battery(save);
+            // A movie may fill a cartridge that has no save, as its emulator does at power-on.
+            take.edits.retain(|edit| {
+                !matches!(
+                    edit.change,
+                    Change::Fill {
+                        memory: Memory::PrgRam,
+                        ..
+                    }
+                )
+            });
             return;
         }
         drop(host);
@@ -36,7 +47,7 @@ impl<O: Observer> Session<O> {
     }
 
     /// For a console that was changed in some way that no `Change` describes.
-    pub(crate) fn record_console_as_it_is(&mut self) {
+    fn record_console_as_it_is(&mut self) {
         let mut guard = self.runner.host_mut();
         let host = &mut *guard;
         let state = Change::state(host.console.snapshot().to_bytes());
@@ -166,11 +177,17 @@ impl<O: Observer> Session<O> {
         self.drop_what_is_stale();
     }
 
-    /// In a copy: from here on it is given other input, so the take's edits no longer apply and scripts are free.
-    pub fn leave_take(&mut self) {
+    /// In a copy: from here on it is given other input, so scripts are free and what they did no longer applies.
+    /// `keeps_edits` keeps what the user did, such as a change of disk.
+    pub fn leave_take(&mut self, keeps_edits: bool) {
+        let has_scripts = self.has_scripts();
         let mut host = self.runner.host_mut();
         let reel = &mut host.reel;
-        reel.take.edits.truncate(reel.next_edit);
+        if !keeps_edits {
+            reel.take.edits.truncate(reel.next_edit);
+        } else if has_scripts {
+            reel.drop_later_script_edits();
+        }
         reel.played = 0;
     }
 

@@ -7,7 +7,7 @@ mod seeking;
 mod states;
 
 use std::cell::Ref;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use anyhow::Result;
@@ -39,12 +39,13 @@ pub struct Session<O> {
     /// The console is in a past that the take no longer has.
     is_adrift: bool,
     in_frame: bool,
-    /// The console has stopped on a call that our own Disk System BIOS lacks, and the user has been told.
-    lacks_bios_call: bool,
+    /// The CPU has stopped for good, and the user has been told.
+    is_jammed: bool,
     outputs: Outputs,
     measures_sprites: bool,
     scripts_may_look: bool,
-    disagreements: BTreeMap<Name, u32>,
+    /// The routines whose shapes have disagreed with the game.
+    disagreeing: BTreeSet<Name>,
 }
 
 impl<O: Observer> Session<O> {
@@ -89,11 +90,11 @@ impl<O: Observer> Session<O> {
             destination: None,
             is_adrift: false,
             in_frame: false,
-            lacks_bios_call: false,
+            is_jammed: false,
             outputs: Outputs::ALL,
             measures_sprites: false,
             scripts_may_look: false,
-            disagreements: BTreeMap::new(),
+            disagreeing: BTreeSet::new(),
         }
     }
 
@@ -109,6 +110,7 @@ impl<O: Observer> Session<O> {
         host.is_copy = true;
         host.options = replay.options.clone();
         host.reel.played = replay.played;
+        host.reel.is_recording = replay.records;
         if let Some(shortcut) = &replay.shortcut {
             host.console.restore(&shortcut.console);
             host.reel.go_to(shortcut.console.frame(), shortcut.next_edit);

@@ -1,14 +1,11 @@
 //! Running a session's frames.
 
 use hitscope_collide::Test;
-use hitscope_core::Stop;
+use hitscope_core::{Mnemonic, Stop};
 use hitscope_formats::MovieFrame;
 
 use super::Session;
 use crate::{Event, FrameRecord, Observer, Severity, fit};
-
-/// One disagreement can be a quirk of the game; this many point at the script.
-const DISAGREEMENTS_TO_WARN: u32 = 5;
 
 pub enum Outcome {
     /// A frame ended. The record is of the frame before it, whose verdicts are all in.
@@ -101,16 +98,8 @@ impl<O: Observer> Session<O> {
             fit::measure(&mut host);
         }
         let has_refused = std::mem::take(&mut host.reel.has_refused);
-        let missing_call = host.console.missing_bios_call();
         drop(host);
-        if let Some(call) = missing_call.as_ref().filter(|_| !self.lacks_bios_call) {
-            let advice = "put the Disk System's own BIOS beside the game, as disksys.rom";
-            self.say(
-                Severity::Error,
-                format!("the game calls {call}, which hitscope's BIOS lacks; {advice}"),
-            );
-        }
-        self.lacks_bios_call = missing_call.is_some();
+        self.report_jam();
         if has_refused && self.destination.is_none() {
             let text = "a script cannot press buttons or change memory in frames that were played; take over to let it";
             self.say(Severity::Warning, text.into());
@@ -129,11 +118,31 @@ impl<O: Observer> Session<O> {
         record
     }
 
+    /// Says once that the CPU has met an instruction that stops it for good.
+    fn report_jam(&mut self) {
+        let host = self.host();
+        let pc = host.console.registers().pc;
+        let is_jammed = host.console.instruction_at(pc).mnemonic == Mnemonic::Jam;
+        let missing_call = host.console.missing_bios_call();
+        drop(host);
+        let was_jammed = std::mem::replace(&mut self.is_jammed, is_jammed);
+        if !is_jammed || was_jammed {
+            return;
+        }
+        if let Some(call) = missing_call {
+            let advice = "put the Disk System's own BIOS beside the game, as disksys.rom";
+            let text = format!("the game calls {call}, which hitscope's BIOS lacks; {advice}");
+            return self.say(Severity::Error, text);
+        }
+        let frame = self.frame().saturating_sub(1);
+        let text =
+            format!("the CPU jammed at ${pc:04X} in frame {frame}: the game has crashed, and only a reset helps");
+        self.say(Severity::Warning, text);
+    }
+
     fn check_verdicts(&mut self, record: &FrameRecord) {
         for test in record.tests.iter().filter(|test| test.disagrees()) {
-            let count = self.disagreements.entry(test.routine.clone()).or_default();
-            *count += 1;
-            if *count == DISAGREEMENTS_TO_WARN {
+            if self.disagreeing.insert(test.routine.clone()) {
                 self.say(Severity::Warning, describe_disagreement(test));
             }
         }
@@ -147,9 +156,12 @@ impl<O: Observer> Session<O> {
     /// Ends the run: returns the last frame's record, and lets scripts say their last words.
     pub fn finish(&mut self) -> Option<FrameRecord> {
         self.runner.observer.finish();
-        let mut host = self.runner.host_mut();
-        host.count_up_warnings();
-        host.recorder.settle()
+        let record = self.runner.host_mut().recorder.settle();
+        if let Some(record) = &record {
+            self.check_verdicts(record);
+        }
+        self.runner.host_mut().count_up_warnings();
+        record
     }
 }
 

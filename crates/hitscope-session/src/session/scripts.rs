@@ -14,7 +14,8 @@ use crate::{Dialect, Editor, Observer, OptionValue, ScriptError, ScriptSource};
 pub struct Requests {
     /// To pause, or to go on.
     pub pause: Option<bool>,
-    pub exit: bool,
+    /// To end the run, with this status.
+    pub exit: Option<u8>,
 }
 
 /// hitscope's own dialect has no call that reads the picture. A script that loads other code may do anything.
@@ -31,7 +32,7 @@ impl<O: Observer> Session<O> {
         let id = self.by_hand(|observer| observer.load(source.clone()))?;
         self.scripts_may_look |= may_look(&source);
         self.scripts.push((id, source));
-        self.disagreements.clear();
+        self.disagreeing.clear();
         self.timeline.forget_from(0);
         self.runner.host_mut().count_up_warnings();
         Ok(id)
@@ -87,7 +88,7 @@ impl<O: Observer> Session<O> {
         let mut host = self.runner.host_mut();
         Requests {
             pause: host.wants_pause.take(),
-            exit: std::mem::take(&mut host.wants_exit),
+            exit: host.exit_status.take(),
         }
     }
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use hitscope_runtime::{MovieFormat, files};
 
-use super::with_progress;
+use super::{prepare_outputs, with_progress};
 use crate::cli::Source;
 
 #[derive(Args)]
@@ -20,9 +20,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { source, output } = arguments;
-    files::check_outputs(source.files(), [output])?;
     let format = MovieFormat::of_path(output);
     files::check_name(output, format.extension())?;
+    prepare_outputs(source.files(), &[(format.sort(), output)])?;
     source.movie()?.context("give the movie to convert with --movie")?;
     let game = source.game()?;
     let movie = source.movie_for(&game)?;
@@ -31,5 +31,5 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         progress.add_work(take.end());
         format.export(&take, movie.branches(), &game, &|| progress.tick())
     })?;
-    files::write(output, &bytes)
+    files::write_as(format.sort(), output, &bytes)
 }

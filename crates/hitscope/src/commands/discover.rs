@@ -1,13 +1,13 @@
-use std::io::{Write, stdout};
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
 use hitscope_discover::{Routine, Study, exploring_movie, frames_around, study};
 use hitscope_runtime::player::Explanation;
-use hitscope_runtime::{Game, Movie, MovieFormat, Replay, ScriptSource, files};
+use hitscope_runtime::{Game, Movie, MovieFormat, Replay, ScriptSource, Sort, files};
 
-use super::{note, with_progress};
+use super::{note, of_sort, prepare_outputs, with_progress};
 use crate::cli::Source;
 
 const EXPLORING_FRAMES: u64 = 5400;
@@ -45,24 +45,24 @@ fn movie_to_watch(arguments: &Arguments, game: &Game) -> Result<Movie> {
     Ok(movie)
 }
 
-fn print_summary(found: &Study) -> Result<()> {
-    writeln!(stdout(), "{}", found.headline())?;
+fn print_summary(printed: &mut dyn Write, found: &Study) -> Result<()> {
+    writeln!(printed, "{}", found.headline())?;
     for routine in &found.discovery.routines {
         let Routine { calls, confidence, .. } = routine;
         writeln!(
-            stdout(),
+            printed,
             "  {:24} {calls:7} calls  confidence {confidence:.2}",
             routine.name
         )?;
         for (name, effect) in routine.meanings() {
-            writeln!(stdout(), "    {name}: {}", effect.phrase())?;
+            writeln!(printed, "    {name}: {}", effect.phrase())?;
         }
     }
     Ok(())
 }
 
 /// Says what the script that was found makes of the frames before `frame`.
-fn print_hits_before(frame: u64, replay: &Replay, found: &Study) -> Result<()> {
+fn print_hits_before(printed: &mut dyn Write, frame: u64, replay: &Replay, found: &Study) -> Result<()> {
     let mut replay =
         replay.part(frame.saturating_sub(Explanation::LOOKS_BACK).max(replay.frames().start)..frame + 1)?;
     replay.scripts = vec![ScriptSource::native("discovered.lua", found.script()?)];
@@ -73,7 +73,7 @@ fn print_hits_before(frame: u64, replay: &Replay, found: &Study) -> Result<()> {
         hits.extend(session.last_tests().into_iter().filter(|test| test.hit));
     }
     match Explanation::of_gravest(&hits, &session.host().effects) {
-        Some(explanation) => writeln!(stdout(), "{}", explanation.text())?,
+        Some(explanation) => writeln!(printed, "{}", explanation.text())?,
         None => note(format_args!(
             "no routine that was understood hits just before frame {frame}; try `hitscope probe`"
         )),
@@ -89,18 +89,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         save_movie,
         ..
     } = arguments;
-    files::check_outputs(source.files(), [output].into_iter().chain(json).chain(save_movie))?;
+    let mut outputs = of_sort(Sort::Other, json);
+    outputs.push((Sort::Script, output));
+    outputs.extend(save_movie.iter().map(|path| (MovieFormat::of_path(path).sort(), path)));
+    let mut printed = prepare_outputs(source.files(), &outputs)?;
     let game = source.game()?;
-    // A bad path is found before the search and not after it.
-    for path in [output].into_iter().chain(json) {
-        drop(files::Output::create(path)?);
-    }
     let mut replay = Replay::of_movie(&game, &movie_to_watch(arguments, &game)?, Vec::new());
+    let mut movie = None;
     if let Some(path) = save_movie {
-        files::write(
-            path,
-            &MovieFormat::of_path(path).export(replay.take(), &[], &game, &|| Ok(()))?,
-        )?;
+        let format = MovieFormat::of_path(path);
+        files::check_name(path, format.extension())?;
+        movie = Some((path, format, format.export(replay.take(), &[], &game, &|| Ok(()))?));
     }
     if let Some(frame) = arguments.at {
         let end = replay.frames().end;
@@ -109,12 +108,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
 
     let found = with_progress(|progress| study(&replay, progress))?;
-    if let Some(copy) = found.keep(output)? {
+    if let Some(copy) = with_progress(|progress| found.keep(output, &replay, progress))? {
         note(format_args!(
             "{} was no script for this game; it is kept as {}",
             output.display(),
             copy.display()
         ));
+    }
+    if let Some((path, format, bytes)) = movie {
+        files::write_as(format.sort(), path, &bytes)?;
     }
     if let Some(path) = json {
         files::write(path, &serde_json::to_vec_pretty(&found)?)?;
@@ -122,9 +124,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if found.discovery.routines.is_empty() {
         note("no routine was understood; a movie in which objects touch, or nearly do, gives the best chance");
     }
-    print_summary(&found)?;
+    print_summary(&mut printed, &found)?;
     if let Some(frame) = arguments.at {
-        print_hits_before(frame, &replay, &found)?;
+        print_hits_before(&mut printed, frame, &replay, &found)?;
     }
     Ok(())
 }

@@ -10,7 +10,10 @@ use serde_json::{Value, json};
 #[derive(Args)]
 pub struct Arguments {
     rom: PathBuf,
-    /// An IPS or BPS patch to apply; repeatable
+    /// The ROM to open, in an archive that holds several
+    #[arg(long, value_name = "NAME")]
+    member: Option<String>,
+    /// An IPS, BPS or UPS patch to apply; repeatable
     #[arg(long, value_name = "FILE")]
     patch: Vec<PathBuf>,
     #[arg(long)]
@@ -18,7 +21,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let game = Game::open(&arguments.rom, &arguments.patch)?;
+    let game = Game::open_member(&arguments.rom, arguments.member.as_deref(), &arguments.patch)?;
     let rom = &game.rom;
     let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
     let mut facts = vec![

@@ -1,6 +1,6 @@
 //! `hitscope probe`: where the game reacts to one object.
 
-use std::io::{Write, stdout};
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,9 +8,9 @@ use clap::{Args, value_parser};
 use hitscope_analysis::Situation;
 use hitscope_overlay::Canvas;
 use hitscope_probe::{Probe, RegionMap};
-use hitscope_runtime::{Progress, files};
+use hitscope_runtime::{Progress, Sort, files};
 
-use super::{note, with_progress};
+use super::{note, of_sort, prepare_outputs, with_progress};
 use crate::cli::Moment;
 use crate::values;
 
@@ -46,7 +46,8 @@ fn map(arguments: &Arguments, situation: &Situation, progress: &Progress) -> Res
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let moment = &arguments.moment;
-    files::check_outputs(moment.files(), arguments.json.iter().chain(&arguments.png))?;
+    let outputs = of_sort(Sort::Other, arguments.json.iter().chain(&arguments.png));
+    let mut printed = prepare_outputs(moment.files(), &outputs)?;
     if let Some(path) = &arguments.png {
         files::check_name(path, "png")?;
     }
@@ -64,12 +65,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let object = map.object;
     writeln!(
-        stdout(),
+        printed,
         "the object is {}×{} at {},{}; a place is where its middle is",
-        object.w,
-        object.h,
-        object.x,
-        object.y
+        object.w, object.h, object.x, object.y
     )?;
     for region in &map.regions {
         let bounds = region.bounds;
@@ -79,12 +77,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             .map(|pc| format!(", in code at ${pc:04X}"))
             .unwrap_or_default();
         writeln!(
-            stdout(),
+            printed,
             "{effect:9} {}×{} at {},{}{code}",
-            bounds.w,
-            bounds.h,
-            bounds.x,
-            bounds.y
+            bounds.w, bounds.h, bounds.x, bounds.y
         )?;
     }
     Ok(())

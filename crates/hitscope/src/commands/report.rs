@@ -6,9 +6,9 @@ use anyhow::Result;
 use clap::Args;
 use hitscope_analysis::{analyse_trace, illustrate};
 use hitscope_collide::trace::{Reader, Record};
-use hitscope_runtime::{Game, Movie, Replay, files};
+use hitscope_runtime::{Game, Movie, Replay, Sort, files};
 
-use super::{note, with_progress};
+use super::{note, of_sort, prepare_outputs, with_progress};
 use crate::cli::Scripts;
 
 #[derive(Args)]
@@ -54,9 +54,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         movie,
         scripts,
     } = arguments;
-    files::check_outputs(
+    let mut printed = prepare_outputs(
         [trace].into_iter().chain(rom).chain(movie).chain(&scripts.script),
-        [output, json, csv].into_iter().flatten(),
+        &of_sort(Sort::Other, [output, json, csv].into_iter().flatten()),
     )?;
     let mut report = analyse_trace(trace)?;
     if let Some((rom, movie)) = rom.as_ref().zip(movie.as_ref()) {
@@ -85,5 +85,5 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if let Some(path) = csv {
         files::write(path, &report.to_csv()?)?;
     }
-    Ok(std::io::stdout().write_all(report.summary().as_bytes())?)
+    Ok(printed.write_all(report.summary().as_bytes())?)
 }

@@ -1,15 +1,15 @@
 //! `hitscope search`: input that reaches a goal.
 
-use std::io::{Write, stdout};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::{Args, value_parser};
 use hitscope_analysis::search::{Route, Search};
 use hitscope_core::Buttons;
-use hitscope_runtime::{Game, MovieFormat, files};
+use hitscope_runtime::{Game, MovieFormat, Sort, files};
 
-use super::{note, with_progress};
+use super::{note, prepare_outputs, with_progress};
 use crate::cli::Moment;
 use crate::{interrupt, values};
 
@@ -87,11 +87,13 @@ fn spare_name(path: &Path, tag: &str, extension: &str) -> PathBuf {
 
 /// A route that the wanted format cannot hold is kept as a take, so that the search is not lost.
 fn write_route(route: &Route, game: &Game, path: &Path) -> Result<()> {
-    match MovieFormat::of_path(path).export(&route.take, &[], game, &|| Ok(())) {
-        Ok(bytes) => files::write(path, &bytes),
+    let format = MovieFormat::of_path(path);
+    match format.export(&route.take, &[], game, &|| Ok(())) {
+        Ok(bytes) => files::write_as(format.sort(), path, &bytes),
         Err(error) => {
             let spare = spare_name(path, "route", "take");
-            files::write(&spare, &MovieFormat::Take.export(&route.take, &[], game, &|| Ok(()))?)?;
+            let bytes = MovieFormat::Take.export(&route.take, &[], game, &|| Ok(()))?;
+            files::write_as(Sort::Take, &spare, &bytes)?;
             Err(error.context(format!("the route is in {}", spare.display())))
         }
     }
@@ -99,11 +101,10 @@ fn write_route(route: &Route, game: &Game, path: &Path) -> Result<()> {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let output = &arguments.output;
-    files::check_outputs(arguments.moment.files(), [output])?;
-    let extension = MovieFormat::of_path(output).extension();
+    let format = MovieFormat::of_path(output);
+    let extension = format.extension();
     files::check_name(output, extension)?;
-    // A bad path is found before the search and not after it.
-    drop(files::Output::create(output)?);
+    let mut printed = prepare_outputs(arguments.moment.files(), &[(format.sort(), output)])?;
     let game = arguments.moment.play.source.game()?;
     let search = arguments.search(&game)?;
 
@@ -115,7 +116,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         write_route(&route, &game, output)?;
         let last = route.take.end() - 1;
         return Ok(writeln!(
-            stdout(),
+            printed,
             "the goal is reached in frame {last}, after {} frames",
             route.frames
         )?);

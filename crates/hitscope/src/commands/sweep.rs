@@ -8,9 +8,9 @@ use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args};
 use hitscope_analysis::trials::{Dimension, Question, Trials, Variation};
 use hitscope_core::Buttons;
-use hitscope_runtime::{Game, files};
+use hitscope_runtime::{Game, Sort, files};
 
-use super::{note, with_progress};
+use super::{note, of_sort, prepare_outputs, with_progress};
 use crate::cli::Moment;
 use crate::values::{self, named_range, number, range};
 
@@ -154,7 +154,8 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let moment = &arguments.moment;
-    files::check_outputs(moment.files(), arguments.csv.iter().chain(&arguments.heat_map))?;
+    let outputs = of_sort(Sort::Other, arguments.csv.iter().chain(&arguments.heat_map));
+    let mut printed = prepare_outputs(moment.files(), &outputs)?;
     if let Some(path) = &arguments.heat_map {
         files::check_name(path, "png")?;
     }
@@ -181,5 +182,5 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if let Some(path) = &arguments.heat_map {
         files::write(path, &results.heat_map().to_png())?;
     }
-    Ok(std::io::stdout().write_all(results.summary().as_bytes())?)
+    Ok(printed.write_all(results.summary().as_bytes())?)
 }

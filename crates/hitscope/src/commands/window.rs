@@ -32,14 +32,11 @@ pub fn run(play: Play) -> Result<()> {
 #[cfg(feature = "window")]
 fn open(play: &Play) -> Result<Option<&'static str>> {
     let game = play.source.game()?;
-    let mut movie = if play.source.movie.is_some() {
+    let movie = if play.source.movie.is_some() {
         play.source.movie()?
     } else {
         None
     };
-    if let (None, Some(_)) = (&movie, play.source.power_on_ram) {
-        movie = Some(play.source.movie_for(&game)?);
-    }
     let mut scripts = play.scripts.load(&game)?;
     let discovered = hitscope_runtime::saves::Folders::of_user().discovered_script(&game);
     if play.scripts.script.is_empty() && !play.scripts.no_script && discovered.exists() {
@@ -50,6 +47,7 @@ fn open(play: &Play) -> Result<Option<&'static str>> {
         game,
         movie,
         region: play.source.region(),
+        ram: play.source.power_on_ram().unwrap_or_default(),
         trusted: play.scripts.trust,
     };
     Ok((!hitscope_gui::open_window(launch)?).then_some("there is no display"))

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{DISK_MAPPER, HEADER, KIB, Mirroring, Rom, RomError};
+use crate::input::Ports;
 use crate::region::Region;
 
 const TRAINER: usize = 512;
@@ -103,6 +104,15 @@ impl Header {
         }
     }
 
+    /// NES 2.0 names the device that the game expects.
+    fn ports(&self) -> Ports {
+        match self.extended(15) & 0x3F {
+            2 => Ports::FourScore,
+            8 => Ports::Zapper,
+            _ => Ports::Controllers,
+        }
+    }
+
     /// The cartridge in `data`, on the board of this mapper.
     pub fn read(&self, mut data: &[u8], mapper: u16) -> Result<Rom, RomError> {
         if mapper == DISK_MAPPER || super::boards::find(mapper).is_none() {
@@ -123,6 +133,7 @@ impl Header {
             rom.prg_ram_size = ram_size(self.bytes[10]);
         }
         rom.chr_ram_size = ram_size(self.extended(11));
+        rom.ports = self.ports();
         rom.nes2 = self.is_nes2;
         rom.header = self.as_found;
         rom.trainer = trainer.map(Arc::from);

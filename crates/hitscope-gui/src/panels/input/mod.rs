@@ -157,8 +157,6 @@ impl Panel for InputEditor {
         if ui.input(|input| input.pointer.any_pressed()) {
             self.has_keyboard = ui.rect_contains_pointer(ui.max_rect());
         }
-        // Recording needs the keys for the pad.
-        self.has_keyboard &= view.player.paused || view.player.is_playing_movie();
         ui.horizontal_wrapped(|ui| {
             modes(ui, view, commands);
             ui.checkbox(&mut self.roll.shows_all_pads, "All pads");

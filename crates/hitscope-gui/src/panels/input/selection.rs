@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
-use hitscope_analysis::trials::{Dimension, Press, Question, Trials, Variation};
+use hitscope_analysis::trials::{Dimension, Press, Question, Trials, Variation, WIDEST_WINDOW_REACH};
 use hitscope_core::Buttons;
 use hitscope_runtime::capture::Look;
 use hitscope_runtime::player::{Player, RowEdit};
@@ -13,7 +13,7 @@ use crate::command::Command;
 use crate::panels::outcome::situation_at;
 use crate::studies::Request;
 
-/// A press is moved by up to this many frames each way.
+/// At first a press is moved by up to this many frames each way.
 const WINDOW_REACH: u64 = 12;
 /// Its outcome is judged this many frames after it ends.
 const AFTERMATH_FRAMES: u64 = 60;
@@ -177,7 +177,7 @@ impl Selection {
                 values: -shortest..=WINDOW_REACH as i64,
             },
         ];
-        let situation = situation_at(player, frames.start, WINDOW_REACH);
+        let situation = situation_at(player, frames.start, WIDEST_WINDOW_REACH as u64);
         let mut sweeps = Vec::new();
         for dimension in dimensions {
             let mut trials = Trials::new(

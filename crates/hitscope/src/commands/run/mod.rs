@@ -2,16 +2,15 @@
 
 mod outputs;
 
-use std::io::{Write, stdout};
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, value_parser};
 use hitscope_core::{Cheat, Outputs};
-use hitscope_runtime::capture::with_wav;
 use hitscope_runtime::files::{self, named};
 use hitscope_runtime::saves::Battery;
-use hitscope_runtime::{Change, MovieFrame, Palette, SaveState, ScriptError, Session, Severity};
+use hitscope_runtime::{Change, MovieFrame, Palette, ScriptError, Session, Severity};
 
 use super::note;
 use crate::cli::Play;
@@ -87,28 +86,31 @@ pub struct Arguments {
     pub cheat: Vec<Cheat>,
 }
 
-type SoundSink<'a> = &'a mut dyn FnMut(&[i16]) -> Result<()>;
-
-pub fn run(arguments: &Arguments) -> Result<()> {
-    outputs::check_names(arguments)?;
+/// Returns the exit status that a script has asked for, or else 0.
+pub fn run(arguments: &Arguments) -> Result<u8> {
+    let printed = &mut outputs::prepare(arguments)?;
     interrupt::listen();
-    let (mut session, battery) = start(arguments)?;
+    let (mut session, battery) = start(arguments, printed)?;
     let frames = frames_to_run(arguments, &session)?;
-
-    // Everything is opened first, so that a bad path is found before the run and not after it.
-    let closing_files = ClosingFiles::create(arguments)?;
+    let mut closing_files = ClosingFiles::create(arguments)?;
     let mut recordings = Recordings::create(arguments, &mut session)?;
-    let mut script_error = None;
-    with_wav(arguments.wav.as_deref(), |sound| {
-        script_error = play(arguments, frames, &mut session, &mut recordings, sound)?;
-        Ok(())
-    })?;
+    let ending = play(arguments, frames, &mut session, &mut recordings, printed)?;
 
-    // When a script has failed, the recordings still get what ran until then.
     let last_record = session.finish();
-    relay(&mut session)?;
+    relay(&mut session, printed)?;
+    let script_error = ending.script_error.or_else(|| session.take_errors().pop());
+    let is_interrupted = interrupt::has_come();
+    ensure!(
+        arguments.terrain.is_none() || script_error.is_some() || session.knows_terrain(),
+        "no script declares the terrain; `hitscope discover` can write one that does"
+    );
+    // A run that was cut short still writes what it has, but replaces no file.
+    if script_error.is_some() || is_interrupted {
+        recordings.spare_old_files(arguments);
+        closing_files.spare_old_files(arguments);
+    }
     recordings.finish(last_record, &session)?;
-    if let Some(error) = script_error.or_else(|| session.take_errors().pop()) {
+    if let Some(error) = script_error {
         return Err(error.into());
     }
     closing_files.write(arguments, &mut session)?;
@@ -120,20 +122,20 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let frame = session.frame();
     ensure!(
-        !interrupt::has_come(),
-        "interrupted before frame {frame}; the files hold the run up to there"
+        !is_interrupted,
+        "interrupted before frame {frame}; new files hold the run up to there, and old ones are as they were"
     );
-    Ok(())
+    Ok(session.take_requests().exit.or(ending.exit_status).unwrap_or(0))
 }
 
-fn start(arguments: &Arguments) -> Result<(Session, Option<Battery>)> {
+fn start(arguments: &Arguments, printed: &mut dyn Write) -> Result<(Session, Option<Battery>)> {
     let source = &arguments.play.source;
     let game = source.game()?;
     let mut session = match source.movie()? {
         Some(movie) => Session::playing(&game, &movie),
-        None => Session::new(&game, source.power_on(Default::default())),
+        None => Session::new(&game, source.power_on_without_movie(&game)),
     };
-    relay(&mut session)?;
+    relay(&mut session, printed)?;
     if let Some(path) = &arguments.palette {
         let bytes = files::read(path, files::TEXT_LIMIT)?;
         session.set_palette(Palette::from_file(&bytes).with_context(named(path))?);
@@ -147,14 +149,16 @@ fn start(arguments: &Arguments) -> Result<(Session, Option<Battery>)> {
     }
     for script in arguments.play.scripts.load(&game)? {
         let loaded = session.add_script(script);
-        relay(&mut session)?;
+        relay(&mut session, printed)?;
         loaded?;
     }
     if arguments.trace.is_some() && !session.has_scripts() {
         note("no script is loaded, so the trace will hold no tests; `hitscope discover` can write one");
     }
     if let Some(path) = &arguments.load_state {
-        session.load_state(&SaveState::open(path)?).with_context(named(path))?;
+        session
+            .load_state(&source.state(path, &game)?)
+            .with_context(named(path))?;
     }
     Ok((session, battery))
 }
@@ -172,14 +176,21 @@ fn frames_to_run(arguments: &Arguments, session: &Session) -> Result<u64> {
     Ok(frames)
 }
 
-/// Returns the error of the script that ended the run early, if one did.
+/// What ended a run early, if a script did.
+#[derive(Default)]
+struct Ending {
+    script_error: Option<ScriptError>,
+    exit_status: Option<u8>,
+}
+
 fn play(
     arguments: &Arguments,
     frames: u64,
     session: &mut Session,
     recordings: &mut Recordings,
-    sound: SoundSink,
-) -> Result<Option<ScriptError>> {
+    printed: &mut dyn Write,
+) -> Result<Ending> {
+    let mut ending = Ending::default();
     let wants_sound = arguments.wav.is_some() || arguments.video.is_some();
     for left in (0..frames).rev() {
         let is_in_clip = session.frame() >= arguments.from;
@@ -190,25 +201,21 @@ fn play(
         });
         let record = session.run_frame(MovieFrame::default());
         recordings.add(record, is_in_clip, session)?;
-        if is_in_clip {
-            sound(session.host().console.samples())?;
-        }
-        relay(session)?;
-        if let Some(error) = session.take_errors().into_iter().next() {
-            return Ok(Some(error));
-        }
-        if session.take_requests().exit || interrupt::has_come() {
+        relay(session, printed)?;
+        ending.script_error = session.take_errors().into_iter().next();
+        ending.exit_status = session.take_requests().exit;
+        if ending.script_error.is_some() || ending.exit_status.is_some() || interrupt::has_come() {
             break;
         }
     }
-    Ok(None)
+    Ok(ending)
 }
 
 /// Passes on what the scripts and the session have said.
-fn relay(session: &mut Session) -> Result<()> {
+fn relay(session: &mut Session, printed: &mut dyn Write) -> Result<()> {
     for message in session.take_messages() {
         match message.severity {
-            Severity::Output => writeln!(stdout(), "{}", message.text)?,
+            Severity::Output => writeln!(printed, "{}", message.text)?,
             Severity::Notice => note(message.text),
             Severity::Warning => note(format_args!("warning: {}", message.text)),
             Severity::Error => bail!(message.text),

@@ -3,17 +3,18 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use hitscope_overlay::Style;
-use hitscope_runtime::capture::{Gif, Look, Trace, Video};
+use hitscope_runtime::capture::{Gif, Look, Trace, Video, Wav};
 use hitscope_runtime::files::{self, Output};
-use hitscope_runtime::{FrameRecord, Session};
+use hitscope_runtime::{FrameRecord, Session, Sort};
 use serde_json::json;
 
 use super::Arguments;
+use crate::commands::{of_sort, prepare_outputs};
 
-/// Refuses an output that is also an input, or whose name is that of another format.
-pub fn check_names(arguments: &Arguments) -> Result<()> {
+/// Refuses bad outputs before the run. Returns where scripts print.
+pub fn prepare(arguments: &Arguments) -> Result<Box<dyn Write>> {
     let with_formats = [
         (&arguments.screenshot, "png"),
         (&arguments.gif, "gif"),
@@ -30,20 +31,26 @@ pub fn check_names(arguments: &Arguments) -> Result<()> {
         &arguments.trace,
         &arguments.hashes,
         &arguments.dump_ram,
-        &arguments.save_state,
-        &arguments.battery,
     ];
-    let outputs = with_formats.map(|(path, _)| path).into_iter().chain(others).flatten();
+    let plain = with_formats.map(|(path, _)| path).into_iter().chain(others).flatten();
+    let mut outputs = of_sort(Sort::Other, plain);
+    outputs.extend(of_sort(Sort::State, &arguments.save_state));
+    outputs.extend(of_sort(Sort::Save, &arguments.battery));
     let inputs = arguments
         .play
         .files()
         .chain(&arguments.load_state)
         .chain(&arguments.palette);
-    files::check_outputs(inputs, outputs)
+    prepare_outputs(inputs, &outputs)
 }
 
 fn create(path: &Option<PathBuf>) -> Result<Option<Output>> {
     path.as_deref().map(Output::create).transpose()
+}
+
+/// Gives up a writer that would replace a file.
+fn spare<T>(writer: &mut Option<T>, path: &Option<PathBuf>) {
+    writer.take_if(|_| path.as_ref().is_some_and(|path| path.is_file()));
 }
 
 fn overlay_style(arguments: &Arguments) -> Option<Style> {
@@ -54,6 +61,7 @@ fn overlay_style(arguments: &Arguments) -> Option<Style> {
 pub struct Recordings {
     gif: Option<Gif>,
     video: Option<Video>,
+    wav: Option<Wav>,
     trace: Option<Trace>,
     hashes: Option<Output>,
 }
@@ -81,8 +89,17 @@ impl Recordings {
                 .as_deref()
                 .map(|path| Trace::create(path, session))
                 .transpose()?,
+            wav: arguments.wav.as_deref().map(Wav::create).transpose()?,
             hashes: create(&arguments.hashes)?,
         })
+    }
+
+    pub fn spare_old_files(&mut self, arguments: &Arguments) {
+        spare(&mut self.gif, &arguments.gif);
+        spare(&mut self.video, &arguments.video);
+        spare(&mut self.wav, &arguments.wav);
+        spare(&mut self.trace, &arguments.trace);
+        spare(&mut self.hashes, &arguments.hashes);
     }
 
     pub fn wants_picture(&self, is_in_clip: bool) -> bool {
@@ -106,6 +123,9 @@ impl Recordings {
         if let Some(video) = self.video.as_mut().filter(|_| is_in_clip) {
             video.add(session)?;
         }
+        if let Some(wav) = self.wav.as_mut().filter(|_| is_in_clip) {
+            wav.add(session.host().console.samples())?;
+        }
         Ok(())
     }
 
@@ -119,6 +139,7 @@ impl Recordings {
         self.hashes.map(Output::commit).transpose()?;
         self.gif.map(Gif::finish).transpose()?;
         self.video.map(Video::finish).transpose()?;
+        self.wav.map(Wav::finish).transpose()?;
         Ok(())
     }
 }
@@ -138,12 +159,20 @@ fn fill(mut output: Output, bytes: &[u8]) -> Result<()> {
 
 impl ClosingFiles {
     pub fn create(arguments: &Arguments) -> Result<Self> {
+        let create_state = |path| Output::create_as(Sort::State, path);
         Ok(Self {
             screenshot: create(&arguments.screenshot)?,
             terrain: create(&arguments.terrain)?,
             ram: create(&arguments.dump_ram)?,
-            state: create(&arguments.save_state)?,
+            state: arguments.save_state.as_deref().map(create_state).transpose()?,
         })
+    }
+
+    pub fn spare_old_files(&mut self, arguments: &Arguments) {
+        spare(&mut self.screenshot, &arguments.screenshot);
+        spare(&mut self.terrain, &arguments.terrain);
+        spare(&mut self.ram, &arguments.dump_ram);
+        spare(&mut self.state, &arguments.save_state);
     }
 
     pub fn write(self, arguments: &Arguments, session: &mut Session) -> Result<()> {
@@ -161,10 +190,6 @@ impl ClosingFiles {
             fill(output, &canvas.to_png())?;
         }
         if let Some(output) = self.terrain {
-            ensure!(
-                session.knows_terrain(),
-                "no script declares the terrain; `hitscope discover` can write one that does"
-            );
             let map = json!({ "frame": session.frame().saturating_sub(1), "cells": session.terrain()? });
             fill(output, format!("{map}\n").as_bytes())?;
         }
