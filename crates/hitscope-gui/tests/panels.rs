@@ -253,7 +253,8 @@ fn a_refused_script_can_be_trusted_and_two_scripts_of_one_name_both_load() {
     let folder = tempfile::tempdir().unwrap();
     let scripts = [("one", "os.execute('exit 0')"), ("two", "")].map(|(place, code)| {
         let path = folder.path().join(place).join("bot.lua");
-        hitscope_runtime::saves::write_in_folder(&path, code.as_bytes()).unwrap();
+        std::fs::create_dir(folder.path().join(place)).unwrap();
+        std::fs::write(&path, code).unwrap();
         read_script(&path, None, false).unwrap()
     });
     let mut window = window_in(folder.path(), scripts.to_vec(), 5);
