@@ -31,6 +31,14 @@ impl Rect {
         }
     }
 
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let x = self.x.max(other.x);
+        let y = self.y.max(other.y);
+        let w = (self.x + self.w).min(other.x + other.w) - x;
+        let h = (self.y + self.h).min(other.y + other.h) - y;
+        (w > 0 && h > 0).then_some(Self { x, y, w, h })
+    }
+
     pub fn grown(self, by: i32) -> Self {
         Self {
             x: self.x - by,

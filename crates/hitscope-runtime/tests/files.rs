@@ -176,7 +176,7 @@ fn replacing_a_file_keeps_its_permissions_in_shared_memory_too() {
     let folder = tempfile::tempdir_in("/dev/shm")
         .or_else(|_| tempfile::tempdir())
         .unwrap();
-    let path = folder.path().join("private.sav");
+    let path = folder.path().join("private.txt");
     hitscope_runtime::files::write(&path, b"old").unwrap();
     std::fs::set_permissions(&path, PermissionsExt::from_mode(0o600)).unwrap();
     hitscope_runtime::files::write(&path, b"new").unwrap();

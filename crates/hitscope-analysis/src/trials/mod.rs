@@ -4,6 +4,7 @@ mod heat_map;
 mod input;
 mod question;
 mod results;
+mod wounds;
 
 use std::ops::RangeInclusive;
 

@@ -1,22 +1,20 @@
 //! What a sweep asks of each trial.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
-use hitscope_collide::{Effect, Object, Test};
+use hitscope_collide::{Effect, Test};
 use hitscope_probe::{Bench, Position, Subject};
 use hitscope_runtime::{FrameRecord, Session};
 
 use super::Trials;
 use super::input::Score;
 use crate::report::listed;
+use super::wounds::Wounds;
 use crate::situation::player_from;
 
 /// A trial gets as far if it ends at most this many pixels short of the take, and no further than twice this to its side.
 const SLACK: i32 = 8;
-/// Games test some pairs only every few frames, so a contact goes on through a pause of this many.
-const LONGEST_PAUSE: u64 = 4;
 
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -75,22 +73,12 @@ struct Course {
     last_position: Option<Position>,
     /// It is added up frame by frame, as a position of one byte wraps.
     travel: [i32; 2],
-    wounds: u32,
-    /// For each pair of objects whose hits hurt, the frame of the last.
-    last_hits: BTreeMap<[Object; 2], u64>,
+    wounds: Wounds,
     /// At the end. A dead player is not.
     is_steerable: bool,
 }
 
 impl Course {
-    /// A contact is one wound, however long it lasts.
-    fn see_hurting_hit(&mut self, test: &Test) {
-        let pair = test.shapes().map(|shape| shape.object.clone());
-        let last = self.last_hits.insert(pair, test.frame);
-        let goes_on = last.is_some_and(|last| test.frame <= last + LONGEST_PAUSE);
-        self.wounds += u32::from(!goes_on);
-    }
-
     fn move_to(&mut self, player: &Subject, position: Position) {
         let last = self.last_position.replace(position).unwrap_or(position);
         let [x, y] = player.distance(last, position);
@@ -200,8 +188,9 @@ impl<'a> Referee<'a> {
             (_, Some(baseline)) => {
                 let host = session.host();
                 for test in hits.filter(|test| host.effects.of(test) == Effect::Hurts) {
-                    self.course.see_hurting_hit(test);
+                    self.course.wounds.see_hurting_hit(test);
                 }
+                self.course.wounds.see_ram(&host.console);
                 if let Some(player) = &baseline.player {
                     self.course.move_to(player, player.position(&host.console));
                 }
@@ -224,10 +213,10 @@ impl<'a> Referee<'a> {
         let course = &self.course;
         let usual = &baseline.course;
         match self.question {
-            Question::Unhurt => course.wounds == 0 && course.is_steerable,
+            Question::Unhurt => course.wounds.is_empty() && course.is_steerable,
             _ => {
-                let is_no_worse = course.wounds <= usual.wounds && (course.is_steerable || !usual.is_steerable);
-                is_no_worse && baseline.is_matched_by(course)
+                let is_as_alive = course.is_steerable || !usual.is_steerable;
+                is_as_alive && course.wounds.is_no_worse_than(&usual.wounds) && baseline.is_matched_by(course)
             }
         }
     }

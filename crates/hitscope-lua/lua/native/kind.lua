@@ -47,7 +47,8 @@ end
 function kinds.new(spec)
   strict.fields(spec, KIND_FIELDS, "hs.kind")
   if type(spec.name) ~= "string" then error("hs.kind needs a `name`", 0) end
-  local kind = { name = spec.name, code = host.intern(spec.name) * 8, spec = {}, unchecked = CHECKED_SHAPES }
+  local code = host.intern(spec.name) * 8
+  local kind = { name = spec.name, code = code, spec = {}, placed = false, unchecked = CHECKED_SHAPES }
   host.on_event("drag", function(name, id, dx, dy)
     if name == spec.name and kind.spec.move then kind.spec.move(id, dx, dy) end
   end)

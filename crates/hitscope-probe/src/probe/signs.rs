@@ -161,21 +161,33 @@ struct Showing {
     places: Vec<usize>,
 }
 
-/// Drops the patches that touch the earlier places: they are of the same objects, which have moved on.
-fn drop_known_patches(places: &mut Vec<usize>, is_earlier: &[bool], columns: usize) {
-    let mut is_new = vec![false; is_earlier.len()];
-    for &place in places.iter() {
-        is_new[place] = true;
-    }
-    let mut waiting: Vec<usize> = (0..is_earlier.len()).filter(|&place| is_earlier[place]).collect();
+/// Takes one connected patch out of the places that are marked.
+fn take_patch(first: usize, is_marked: &mut [bool], columns: usize) -> Vec<usize> {
+    let mut patch = Vec::new();
+    let mut waiting = vec![first];
     while let Some(place) = waiting.pop() {
-        for beside in points_around(place, columns, is_earlier.len()) {
-            if std::mem::take(&mut is_new[beside]) {
-                waiting.push(beside);
-            }
+        if std::mem::take(&mut is_marked[place]) {
+            patch.push(place);
+            waiting.extend(points_around(place, columns, is_marked.len()));
         }
     }
-    places.retain(|&place| is_new[place]);
+    patch
+}
+
+/// Drops the patches that lie mostly on the earlier places: they are of the same objects, which have moved on.
+fn drop_known_patches(places: &mut Vec<usize>, is_earlier: &[bool], columns: usize) {
+    let mut is_marked = vec![false; is_earlier.len()];
+    for &place in places.iter() {
+        is_marked[place] = true;
+    }
+    for first in std::mem::take(places) {
+        let patch = take_patch(first, &mut is_marked, columns);
+        let known = patch.iter().filter(|&&place| is_earlier[place]).count();
+        if known * 2 < patch.len() {
+            places.extend(patch);
+        }
+    }
+    places.sort_unstable();
 }
 
 /// A game may test some of its objects in one frame and the rest in the next, so every frame can add places.

@@ -1,0 +1,74 @@
+//! Whether the controller moves anything, and the stretches of a play in which it does not.
+
+use std::ops::Range;
+
+use hitscope_collide::Rect;
+use hitscope_core::Buttons;
+use rayon::prelude::*;
+
+use super::footage::Footage;
+use super::trial::Trial;
+use crate::bench::{Shown, shown_sprites};
+
+pub(super) const OPPOSITE_WAYS: [Buttons; 2] = [Buttons::LEFT.union(Buttons::UP), Buttons::RIGHT.union(Buttons::DOWN)];
+const STEERED_FRAMES: usize = 8;
+const FRAMES_BETWEEN_SAMPLES: u64 = 6;
+/// An attack or a landing may hold the player for less than this.
+const SHORTEST_LOSS: u64 = 18;
+
+fn is_among(sprite: &Shown, others: &[Shown]) -> bool {
+    let is_same = |other: &Shown| other.area == sprite.area && other.tile == sprite.tile;
+    others.iter().any(is_same)
+}
+
+/// Steers a trial in opposite ways, and gives the first sprites that differ. The trial is left as it was.
+pub(super) fn steered_sprites(trial: &mut Trial) -> Vec<Rect> {
+    let start = trial.console.snapshot();
+    let mut one_way = Vec::new();
+    for _ in 0..STEERED_FRAMES {
+        trial.press(OPPOSITE_WAYS[0]);
+        one_way.push(shown_sprites(&trial.console));
+    }
+    trial.console.restore(&start);
+    let mut differing = Vec::new();
+    for theirs in &one_way {
+        trial.press(OPPOSITE_WAYS[1]);
+        let ours = shown_sprites(&trial.console);
+        let only_ours = ours.iter().filter(|sprite| !is_among(sprite, theirs));
+        let only_theirs = theirs.iter().filter(|sprite| !is_among(sprite, &ours));
+        differing.extend(only_ours.chain(only_theirs).map(|sprite| sprite.area));
+        if !differing.is_empty() {
+            break;
+        }
+    }
+    trial.console.restore(&start);
+    differing
+}
+
+pub(super) fn has_control(trial: &mut Trial) -> bool {
+    !steered_sprites(trial).is_empty()
+}
+
+/// The stretches without control that begin or go on in `frames`. One that outlasts them ends with the footage.
+pub(super) fn losses(footage: &Footage, frames: Range<u64>) -> Vec<Range<u64>> {
+    let has_control_at = |frame: u64| has_control(&mut Trial::at(footage, frame));
+    let sampled: Vec<u64> = frames.step_by(FRAMES_BETWEEN_SAMPLES as usize).collect();
+    let samples: Vec<(u64, bool)> = sampled.par_iter().map(|&at| (at, has_control_at(at))).collect();
+
+    let mut losses = Vec::new();
+    for run in samples.chunk_by(|a, b| a.1 == b.1).filter(|run| !run[0].1) {
+        let mut start = run[0].0;
+        let earliest = footage.before(start, FRAMES_BETWEEN_SAMPLES);
+        while start > earliest && !has_control_at(start - 1) {
+            start -= 1;
+        }
+        let mut end = run[run.len() - 1].0 + FRAMES_BETWEEN_SAMPLES;
+        while end < footage.frames.end && !has_control_at(end) {
+            end += FRAMES_BETWEEN_SAMPLES;
+        }
+        if end - start >= SHORTEST_LOSS {
+            losses.push(start..end.min(footage.frames.end));
+        }
+    }
+    losses
+}

@@ -1,0 +1,162 @@
+//! Guesses at the bytes that place the player. The harm itself chooses among them.
+
+use hitscope_core::Buttons;
+
+use super::control::{OPPOSITE_WAYS, steered_sprites};
+use super::figures::{Coordinate, Figure, Survey, likeness};
+use super::footage::Footage;
+use super::trial::{Cell, Trial};
+
+const MOST_GUESSES: usize = 4;
+/// Two coordinates belong to one figure if their sprites are at least this alike.
+const SAME_FIGURE: f32 = 0.4;
+
+#[derive(Clone, Debug)]
+pub(super) struct Player {
+    /// Its x and its y. At least one is known.
+    pub coordinates: [Option<Coordinate>; 2],
+    /// For each axis, other bytes that keep step with the coordinate, and so must be moved with it.
+    pub copies: [Vec<Cell>; 2],
+    /// Its sprites, in the frame `seen`.
+    pub figure: Figure,
+    pub seen: u64,
+}
+
+impl Player {
+    /// The likeliest first.
+    pub fn guesses(footage: &Footage, frame: u64) -> Vec<Self> {
+        let steered = steered_sprites(&mut Trial::at(footage, frame));
+        if steered.is_empty() {
+            return Vec::new();
+        }
+        let survey = Survey::new(footage, frame, None);
+        let live = Trial::at(footage, frame).live_cells(4);
+        let coordinates = survey.coordinates(&live);
+        let steering = Steering::record(footage, frame);
+
+        let is_steered = |it: &&Coordinate| steered.iter().any(|area| area.grown(8).overlaps(it.figure.area));
+        let mut anchors: Vec<(usize, &Coordinate)> = Vec::new();
+        for coordinate in coordinates.iter().filter(is_steered) {
+            anchors.extend(steering.delay_in(coordinate).map(|delay| (delay, coordinate)));
+        }
+        let figures_moved = |cell: Cell| coordinates.iter().filter(|other| other.cell == cell).count();
+        anchors.sort_by_key(|&(delay, it)| (it.scale < 0, delay / 3, figures_moved(it.cell), it.scrolls, it.axis));
+
+        let mut guesses: Vec<Self> = Vec::new();
+        for (_, anchor) in anchors {
+            let is_used = |guess: &Self| guess.cells().any(|cell| cell == anchor.cell);
+            if guesses.len() == MOST_GUESSES || guesses.iter().any(is_used) {
+                continue;
+            }
+            let across = coordinates.iter().filter(|other| other.axis != anchor.axis);
+            let same_figure = across.filter(|other| likeness(other.figure.area, anchor.figure.area) >= SAME_FIGURE);
+            let partner = same_figure.min_by_key(|it| {
+                let unlikeness = (10.0 * (1.0 - likeness(it.figure.area, anchor.figure.area))) as i32;
+                (it.scale < 0, figures_moved(it.cell), unlikeness, it.scale.abs())
+            });
+            let mut pair = [None, None];
+            for coordinate in partner.into_iter().chain([anchor]) {
+                let fine = survey.fine_byte_of(coordinate);
+                pair[coordinate.axis] = Some(Coordinate { fine, ..*coordinate });
+            }
+            guesses.push(Self {
+                coordinates: pair,
+                copies: Default::default(),
+                figure: partner.map_or(anchor.figure, |partner| partner.figure.union(anchor.figure)),
+                seen: frame,
+            });
+        }
+        let with_copies: Vec<Self> = guesses.iter().filter_map(|it| it.with_copies(footage, &steering, &live)).collect();
+        guesses.extend(with_copies);
+        guesses
+    }
+
+    /// Some games move the position that they draw and the one that they test side by side.
+    fn with_copies(&self, footage: &Footage, steering: &Steering, live: &[Cell]) -> Option<Self> {
+        const FRAMES_COMPARED: u64 = 40;
+
+        let played = (footage.before(self.seen, FRAMES_COMPARED)..=self.seen).map(|frame| footage.ram(frame));
+        let mut runs: Vec<Vec<&[u8]>> = vec![played.collect()];
+        runs.extend(steering.0.iter().map(|run| run.iter().map(Vec::as_slice).collect()));
+        let copies_of = |coordinate: Option<Coordinate>| {
+            let original = coordinate.filter(|it| it.scale == 1)?.cell;
+            let is_copy = |&cell: &Cell| cell != original && keeps_step(&runs, original, cell);
+            Some(live.iter().copied().filter(is_copy).collect())
+        };
+        let copies: [Vec<Cell>; 2] = self.coordinates.map(|it| copies_of(it).unwrap_or_default());
+        let has_any = copies.iter().any(|cells| !cells.is_empty());
+        has_any.then(|| Self { copies, ..self.clone() })
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+        let coordinates = self.coordinates.iter().flatten();
+        let own = coordinates.flat_map(|it| it.fine.into_iter().chain([it.cell]));
+        own.chain(self.copies.iter().flatten().copied())
+    }
+
+    /// A trial in which the player is moved before `frame`, if its bytes can hold the move.
+    pub fn moved<'a>(&self, footage: &'a Footage, frame: u64, axis: usize, pixels: i32) -> Option<Trial<'a>> {
+        let mut trial = Trial::at(footage, frame);
+        for &copy in &self.copies[axis] {
+            trial.set(copy, trial.get(copy).wrapping_add(pixels as u8));
+        }
+        self.coordinates[axis]?.shift(&mut trial, pixels).then_some(trial)
+    }
+
+    /// Where its bytes put it at the start of a later frame, if the screen has not scrolled. That may be off screen.
+    pub fn reckoned(&self, footage: &Footage, frame: u64) -> Figure {
+        let travel = |axis: usize| {
+            let Some(coordinate) = self.coordinates[axis] else {
+                return 0;
+            };
+            let value = |frame: u64| coordinate.value_in(footage.ram(frame));
+            let step = |frame: u64| i32::from(value(frame + 1).wrapping_sub(value(frame)) as i16);
+            (self.seen + 1..frame).map(step).sum::<i32>() * coordinate.scale / 256
+        };
+        let mut figure = self.figure;
+        figure.area.x += travel(0);
+        figure.area.y += travel(1);
+        figure
+    }
+}
+
+/// Whether a byte has moved as far as the original in nearly every frame in which either has moved.
+fn keeps_step(runs: &[Vec<&[u8]>], original: Cell, copy: Cell) -> bool {
+    const LEAST_STEPS: usize = 4;
+
+    let step = |pair: &[&[u8]], cell: Cell| pair[1][cell.0].wrapping_sub(pair[0][cell.0]);
+    let pairs = runs.iter().flat_map(|run| run.windows(2));
+    let steps = pairs.map(|pair| [step(pair, original), step(pair, copy)]);
+    let moves: Vec<[u8; 2]> = steps.filter(|&steps| steps != [0, 0]).collect();
+    let alike = moves.iter().filter(|[ours, theirs]| ours == theirs).count();
+    alike >= LEAST_STEPS && alike * 5 >= moves.len() * 4
+}
+
+/// RAM after each frame of steering in opposite ways, and of a jump.
+struct Steering([Vec<Vec<u8>>; 3]);
+
+impl Steering {
+    fn record(footage: &Footage, frame: u64) -> Self {
+        const FRAMES: usize = 24;
+
+        let steer = |way: Buttons| {
+            let mut trial = Trial::at(footage, frame);
+            let ram_after_frame = |_| {
+                trial.press(way);
+                crate::bench::all_ram(&trial.console)
+            };
+            (0..FRAMES).map(ram_after_frame).collect()
+        };
+        Self([OPPOSITE_WAYS[0], OPPOSITE_WAYS[1], Buttons::A].map(steer))
+    }
+
+    /// The frames until the steering shows in a coordinate.
+    fn delay_in(&self, coordinate: &Coordinate) -> Option<usize> {
+        let index = coordinate.cell.0;
+        // A coarse byte seldom changes, but the fraction before it does at once.
+        let bytes = if coordinate.scale.abs() > 1 { index.saturating_sub(1) } else { index }..=index;
+        let [one_way, other_way, _] = &self.0;
+        let differs = |(ours, theirs): (&Vec<u8>, &Vec<u8>)| ours[bytes.clone()] != theirs[bytes.clone()];
+        one_way.iter().zip(other_way).position(differs)
+    }
+}

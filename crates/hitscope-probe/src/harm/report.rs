@@ -1,0 +1,137 @@
+//! A harm as users see it: in JSON, in words and on the picture.
+
+use hitscope_collide::{Geometry, Object, Rect, Rgba, Shape};
+use hitscope_overlay::Mark;
+use serde::Serialize;
+
+use super::{Edge, Signal};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    Object,
+    Terrain,
+    Fall,
+    /// Not the player's place: a timer, for one.
+    Other,
+    Unknown,
+}
+
+/// The least move of the player, made before `frame`, with which the harm does not come when it did.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Escape {
+    pub dx: i32,
+    pub dy: i32,
+    pub frame: u64,
+}
+
+/// A branch that, when it is forced the other way, leaves the player unhurt and in control.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Branch {
+    #[serde(flatten)]
+    pub edge: Edge,
+    pub instruction: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Harm {
+    /// The frame in which the game decided.
+    pub frame: u64,
+    pub cause: Cause,
+    pub player: Option<Shape>,
+    pub by: Option<Shape>,
+    pub overlap: Option<Rect>,
+    pub escape: Option<Escape>,
+    pub branch: Option<Branch>,
+    pub signal: Signal,
+}
+
+fn shape(kind: &str, geometry: Geometry) -> Shape {
+    let object = Object {
+        kind: kind.into(),
+        id: None,
+    };
+    Shape { geometry, object }
+}
+
+impl Harm {
+    pub(super) fn set_touch(&mut self, cause: Cause, player: Rect, by: Option<Rect>) {
+        self.cause = cause;
+        self.player = Some(shape("player", Geometry::Box(player)));
+        self.overlap = by.and_then(|by| by.intersection(player));
+        self.by = by.map(|by| match cause {
+            Cause::Terrain => shape("terrain", Geometry::Tile(by)),
+            _ => shape("object", Geometry::Box(by)),
+        });
+    }
+
+    pub fn headline(&self) -> String {
+        let what = match self.cause {
+            Cause::Object => "an object hurt the player",
+            Cause::Terrain => "the terrain hurt the player",
+            Cause::Fall => "the player fell off the screen",
+            Cause::Other => "the player was hurt by something that no move avoids, such as a timer",
+            Cause::Unknown => "the player was hurt, but hitscope cannot tell by what",
+        };
+        format!("In frame {} {what}.", self.frame)
+    }
+
+    /// The evidence, a sentence to a line.
+    pub fn details(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if let (Some(player), Some(by)) = (&self.player, &self.by) {
+            lines.push(format!(
+                "The player is about a {}, and the {} a {}.",
+                player.geometry, by.object.kind, by.geometry
+            ));
+        }
+        lines.push(match self.escape {
+            Some(escape) => format!("Moved {} before frame {}, the player is not hurt then.", escape.words(), escape.frame),
+            None => "No move of the player was found that avoids it.".into(),
+        });
+        lines.push(match &self.branch {
+            Some(Branch { edge, instruction }) => format!(
+                "{instruction} at ${:04X} decided: it was {}, and forced the other way it leaves the player unhurt.",
+                edge.pc,
+                if edge.is_taken { "taken" } else { "not taken" }
+            ),
+            None => "No single branch was found that avoids it.".into(),
+        });
+        lines.push(match self.signal {
+            Signal::Falls { address, from, to } => format!("${address:04X}, the health or lives, fell from {from} to {to}."),
+            Signal::Takes(edge) => format!("The code after ${:04X} took control from the player.", edge.pc),
+        });
+        lines
+    }
+
+    /// They belong on the picture of the frame after the harm, which is the first to show its positions.
+    pub fn marks(&self) -> Vec<Mark> {
+        const PLAYER: [u8; 3] = [0x40, 0xE0, 0x60];
+        const CULPRIT: [u8; 3] = [0xFF, 0x40, 0x40];
+        const OVERLAP: [u8; 3] = [0xFF, 0xF0, 0x40];
+
+        let mark = |geometry: Geometry, [r, g, b]: [u8; 3], opacity: u8| {
+            let outline: Rgba = [r, g, b, 0xFF];
+            let fill = [r, g, b, opacity];
+            Mark::Shape { geometry, outline, fill }
+        };
+        let mut marks = Vec::new();
+        marks.extend(self.by.iter().map(|by| mark(by.geometry.clone(), CULPRIT, 0x30)));
+        marks.extend(self.player.iter().map(|it| mark(it.geometry.clone(), PLAYER, 0x30)));
+        marks.extend(self.overlap.map(|area| mark(Geometry::Box(area), OVERLAP, 0xA0)));
+        marks
+    }
+}
+
+impl Escape {
+    fn words(&self) -> String {
+        let pixels = self.dx.abs() + self.dy.abs();
+        let way = match (self.dx.signum(), self.dy.signum()) {
+            (-1, _) => "left",
+            (1, _) => "right",
+            (_, -1) => "up",
+            _ => "down",
+        };
+        format!("{pixels} px {way}")
+    }
+}
