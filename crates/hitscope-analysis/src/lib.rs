@@ -2,6 +2,7 @@
 
 mod analyser;
 mod ghost;
+mod harm;
 mod output;
 mod report;
 pub mod search;

@@ -162,10 +162,13 @@ fn why_names_the_hit_and_the_move_that_would_have_missed_and_leads_to_its_code()
 }
 
 #[test]
-fn with_no_script_why_finds_the_routine_and_it_is_kept() {
+fn with_no_script_why_finds_the_harm_and_then_its_routine_which_is_kept() {
     let folder = tempfile::tempdir().unwrap();
     let mut window = window_in(folder.path(), Vec::new(), 460);
     press(&mut window, Key::W);
+    wait_for(&mut window, |window| shows(window, "In frame 446 an object hurt the player"));
+    assert_eq!(window.state().player.shown_frame(), 447);
+    click(&mut window, "Find the exact boxes in the code");
     wait_for(&mut window, |window| shows(window, "would have missed"));
     click(&mut window, "File");
     click(&mut window, "Open the collision lab");

@@ -8,7 +8,7 @@ use hitscope_analysis::Situation;
 use hitscope_core::{PowerOn, RamFill, Region};
 use hitscope_runtime::{Dialect, Game, Movie, Replay, SaveState, ScriptSource, bundled_script, read_script};
 
-use crate::commands::{convert, discover, generate, info, note, probe, report, run, search, sweep};
+use crate::commands::{convert, discover, generate, info, note, probe, report, run, search, sweep, why};
 
 /// A NES emulator that shows every collision test a game really runs.
 ///
@@ -34,6 +34,8 @@ pub enum Command {
     Sweep(sweep::Arguments),
     /// Look for input that reaches a goal
     Search(search::Arguments),
+    /// Say what hurt the player last, and what would have avoided it
+    Why(why::Arguments),
     /// Map where the game reacts to one object: where it is hurt, collects or is stopped
     Probe(probe::Arguments),
     /// Write a movie in another format, if that can hold it

@@ -23,6 +23,7 @@ fn main() -> ExitCode {
         Some(Command::Report(arguments)) => commands::report::run(&arguments),
         Some(Command::Sweep(arguments)) => commands::sweep::run(&arguments),
         Some(Command::Search(arguments)) => commands::search::run(&arguments),
+        Some(Command::Why(arguments)) => commands::why::run(&arguments),
         Some(Command::Probe(arguments)) => commands::probe::run(&arguments),
         Some(Command::Convert(arguments)) => commands::convert::run(&arguments),
         Some(Command::Discover(arguments)) => commands::discover::run(&arguments),

@@ -94,7 +94,7 @@ fn a_full_disk_is_reported_and_a_closed_pipe_is_not() {
 
 #[cfg(unix)]
 #[test]
-fn an_interrupt_finishes_the_files_and_a_kill_leaves_the_old_ones() {
+fn an_interrupt_finishes_the_new_files_and_leaves_the_old_ones() {
     use std::io::Read;
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(
@@ -119,14 +119,9 @@ fn an_interrupt_finishes_the_files_and_a_kill_leaves_the_old_ones() {
             .unwrap();
         child.wait().unwrap();
         let gif = std::fs::read(folder.path().join("a.gif")).unwrap();
-        assert!(
-            if signal == "-KILL" {
-                gif == b"old"
-            } else {
-                gif.ends_with(b";") && hitscope(folder.path(), "report t").0 == 0
-            },
-            "{signal}"
-        );
+        assert_eq!(gif, b"old", "{signal}");
+        let has_trace = hitscope(folder.path(), "report t").0 == 0;
+        assert_eq!(has_trace, signal == "-INT");
     }
 }
 

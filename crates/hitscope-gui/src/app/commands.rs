@@ -2,10 +2,11 @@
 
 use anyhow::{Context, Result, ensure};
 use hitscope_analysis::search::Route;
+use hitscope_collide::Effect;
 use hitscope_discover::Study;
 use hitscope_runtime::capture::Look;
 use hitscope_runtime::debugger::Step;
-use hitscope_runtime::player::RowEdit;
+use hitscope_runtime::player::{Explanation, RowEdit};
 use hitscope_runtime::settings::Settings;
 use hitscope_runtime::timeline::Incident;
 use hitscope_runtime::viewers::sprite_at;
@@ -16,7 +17,7 @@ use super::opening::{MOVIES, ROMS};
 use crate::action::Action;
 use crate::command::{CodePlace, Command, Finding, Lens};
 use crate::dock::{Dock, Tab};
-use crate::studies::{Answer, Request, Stamp};
+use crate::studies::{Answer, Harmed, Request, Stamp};
 
 const CAPTURE_SCALE: usize = 2;
 /// A probe first maps this many pixels around the object.
@@ -167,10 +168,9 @@ impl App {
             Action::PreviousNearMiss => player.show_incident(Incident::NearMiss, false)?,
             Action::NextNearMiss => player.show_incident(Incident::NearMiss, true)?,
             Action::Why => {
+                self.ask(Request::Harm)?;
                 self.explain();
-                if self.studies.explanation.is_none() {
-                    self.ask(Request::Discover { hint: Some(viewed) })?;
-                }
+                self.studies.awaits_harm_at = Some(Stamp::of(&self.player));
             }
             Action::Probe => self.probe_chosen()?,
             Action::FindHitboxes => self.ask(Request::Discover { hint: None })?,
@@ -305,7 +305,36 @@ impl App {
     fn explain(&mut self) {
         self.player.paused = true;
         self.studies.explanation = self.player.explain();
+        self.studies.harm = None;
+        self.studies.explained_revision = self.player.session.revision();
         self.dock.show(Tab::Why);
+    }
+
+    /// A script's hit is exact, so it stands if it is the harm. A later harm that no script saw takes its place.
+    fn use_harm(&mut self, harmed: Harmed) -> Result<()> {
+        const SAME_HIT_FRAMES: u64 = 4;
+
+        let has_waited = self.studies.awaits_harm_at.take() == Some(Stamp::of(&self.player));
+        let scripted = self.studies.explanation.as_ref();
+        let Some(harm) = harmed.harm else {
+            if scripted.is_none() && has_waited {
+                let text = format!("Nothing was seen to hurt the player before frame {}", harmed.asked_at);
+                self.player.say(Severity::Notice, text);
+                let hint = Some(self.player.viewed_frame());
+                self.ask(Request::Discover { hint })?;
+            }
+            return Ok(());
+        };
+        let is_it = |hit: &Explanation| hit.effect == Effect::Hurts && hit.test.frame + SAME_HIT_FRAMES >= harm.frame;
+        if scripted.is_some_and(is_it) {
+            return Ok(());
+        }
+        if has_waited {
+            self.player.seek(harm.picture_frame());
+        }
+        self.studies.explanation = None;
+        self.studies.harm = Some(harm);
+        Ok(())
     }
 
     fn edit(&mut self, edit: RowEdit) -> Result<()> {
@@ -361,6 +390,7 @@ impl App {
                 self.studies.probed = Some(*probed);
                 self.dock.show(Tab::Why);
             }
+            Answer::Harmed(harmed) => self.use_harm(*harmed)?,
             Answer::Swept(swept) => {
                 self.studies.swept = Some(swept);
                 self.dock.show(Tab::Sweep);

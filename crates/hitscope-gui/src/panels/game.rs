@@ -44,7 +44,7 @@ fn projection(view: &View, stage: Rect, pixels_per_point: f32) -> RectTransform 
     RectTransform::from_to(source, Rect::from_min_size(corner, centred.size()))
 }
 
-/// From the lowest: terrain, the probe's regions, the ghost, and the tests.
+/// From the lowest: terrain, the probe's regions, the ghost, the tests and the harm.
 fn marks(view: &View) -> Vec<Mark> {
     let session = &view.player.session;
     let microscope = &view.player.microscope;
@@ -60,6 +60,10 @@ fn marks(view: &View) -> Vec<Mark> {
         marks.extend(haunt.ghost.marks(&haunt.object, view.player.shown_frame(), scroll));
     }
     marks.extend(microscope.display_list(&host));
+    let harm = view.studies.current_harm(view.player);
+    if let Some(harm) = harm.filter(|harm| harm.picture_frame() + 1 == session.frame()) {
+        marks.extend(harm.marks());
+    }
     marks
 }
 

@@ -1,8 +1,10 @@
 //! What just happened, where the game would react, and which code was not understood.
 
 use egui::{Grid, Ui};
+use hitscope_collide::Effect;
 use hitscope_discover::Study;
 use hitscope_probe::RegionMap;
+use hitscope_probe::harm::Harm;
 
 use super::Panel;
 use crate::action::Action;
@@ -33,8 +35,11 @@ impl Panel for Why {
 
 fn explanation(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     action_button(ui, view, Action::Why, commands);
-    let Some(explanation) = &view.studies.explanation else {
-        ui.label("Ask just after a hit or a death. If no script knows the test, hitscope looks for it in the code.");
+    if let Some(harm) = view.studies.current_harm(view.player) {
+        return show_harm(ui, harm, commands);
+    }
+    let Some(explanation) = view.studies.current_explanation(view.player) else {
+        ui.label("Ask within five seconds of a hit or a death. No script is needed.");
         return;
     };
     let test = &explanation.test;
@@ -62,6 +67,28 @@ fn explanation(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         || Command::Study(Request::Discover { hint }),
         commands,
     );
+}
+
+fn show_harm(ui: &mut Ui, harm: &Harm, commands: &mut Vec<Command>) {
+    ui.colored_label(color_of(Effect::Hurts), harm.headline());
+    for line in harm.details() {
+        ui.label(line);
+    }
+    ui.horizontal_wrapped(|ui| {
+        if ui.link(format!("Show frame {}", harm.frame)).clicked() {
+            commands.push(Command::ShowTestsOf(harm.frame));
+        }
+        if let Some(branch) = &harm.branch {
+            let place = CodePlace {
+                address: branch.edge.pc,
+                prg: branch.edge.prg,
+            };
+            code_link(ui, "Open the branch in the debugger", place, commands);
+        }
+    });
+    let hint = Some(harm.frame + 1);
+    let discover = || Command::Study(Request::Discover { hint });
+    button(ui, "Find the exact boxes in the code", discover, commands);
 }
 
 fn regions(ui: &mut Ui, map: &RegionMap, commands: &mut Vec<Command>) {

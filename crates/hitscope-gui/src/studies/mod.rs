@@ -13,6 +13,7 @@ use hitscope_collide::Object;
 use hitscope_core::Access;
 use hitscope_discover::Study;
 use hitscope_probe::RegionMap;
+use hitscope_probe::harm::Harm;
 use hitscope_runtime::MovieFormat;
 use hitscope_runtime::capture::Look;
 use hitscope_runtime::debugger::ValueType;
@@ -48,6 +49,8 @@ pub enum Request {
         hint: Option<u64>,
     },
     Analyse,
+    /// Of the last harm before the frame that is about to run.
+    Harm,
     /// Of the object under this pixel: first within `reach`, and then over the whole screen.
     Probe {
         pixel: [i32; 2],
@@ -81,6 +84,12 @@ pub struct Probed {
     pub map: RegionMap,
 }
 
+/// The answer to "why" that needs no script.
+pub struct Harmed {
+    pub asked_at: u64,
+    pub harm: Option<Harm>,
+}
+
 pub struct Swept {
     pub results: Vec<Results>,
     pub window_of: Option<usize>,
@@ -105,6 +114,7 @@ pub enum Answer {
     Report(Box<Report>),
     Discovered { study: Box<Study>, hint: Option<u64> },
     Probed(Box<Probed>),
+    Harmed(Box<Harmed>),
     Swept(Swept),
     Route(Box<Route>),
     Ghost(Box<Haunt>),
@@ -120,6 +130,11 @@ pub struct Studies {
     pub report: Option<Report>,
     pub study: Option<Study>,
     pub explanation: Option<Explanation>,
+    pub harm: Option<Harm>,
+    /// The revision of the take that those two are true of.
+    pub explained_revision: u64,
+    /// Where the window stood when the harm was asked for.
+    pub awaits_harm_at: Option<Stamp>,
     pub probed: Option<Probed>,
     pub swept: Option<Swept>,
     pub haunt: Option<Haunt>,
@@ -141,6 +156,15 @@ impl Studies {
             .as_ref()
             .filter(|probed| probed.stamp == Stamp::of(player))?;
         Some(&probed.map)
+    }
+
+    /// The script's account of the last hit, until the take is changed.
+    pub fn current_explanation(&self, player: &Player) -> Option<&Explanation> {
+        self.explanation.as_ref().filter(|_| self.explained_revision == player.session.revision())
+    }
+
+    pub fn current_harm(&self, player: &Player) -> Option<&Harm> {
+        self.harm.as_ref().filter(|_| self.explained_revision == player.session.revision())
     }
 
     /// It takes the place of a question of the same sort that is still open.

@@ -7,6 +7,7 @@ use hitscope_analysis::{Ghost, Situation, analyse_replay};
 use hitscope_collide::Object;
 use hitscope_discover::{frames_around, study};
 use hitscope_probe::Probe;
+use hitscope_probe::harm::NoPlayer;
 use hitscope_runtime::capture::{Gif, Look, Video};
 use hitscope_runtime::debugger::{last_write, values_over_time};
 use hitscope_runtime::job::Job;
@@ -14,7 +15,7 @@ use hitscope_runtime::player::Player;
 use hitscope_runtime::saves::Folders;
 use hitscope_runtime::{MovieFormat, Progress, Replay, files};
 
-use super::{Answer, Haunt, Plot, Probed, Request, Stamp, Swept, Watched};
+use super::{Answer, Harmed, Haunt, Plot, Probed, Request, Stamp, Swept, Watched};
 
 /// A ghost is recorded for this many frames to either side.
 const GHOST_FRAMES: u64 = 300;
@@ -32,6 +33,7 @@ pub fn start(request: Request, player: &Player, folders: &Folders, watched: &[Wa
                 Ok(Answer::Report(Box::new(analyse_replay(&replay, progress)?)))
             })
         }
+        Request::Harm => harm(player),
         Request::Probe { pixel, reach } => probe(player, pixel, reach)?,
         Request::Sweep { sweeps, window_of } => {
             let revision = player.session.revision();
@@ -89,6 +91,23 @@ fn discover(player: &Player, folders: &Folders, hint: Option<u64>) -> Job<Answer
             study: Box::new(study),
             hint,
         })
+    })
+}
+
+fn harm(player: &Player) -> Job<Answer> {
+    let mut situation = Situation {
+        replay: whole_play(player),
+        state: None,
+        frame: player.session.frame(),
+    };
+    situation.replay.scripts.clear();
+    Job::start("Looking for the harm", move |progress| {
+        let harm = match situation.last_harm(progress) {
+            Err(error) if error.is::<NoPlayer>() => None,
+            answer => answer?,
+        };
+        let asked_at = situation.frame;
+        Ok(Answer::Harmed(Box::new(Harmed { asked_at, harm })))
     })
 }
 

@@ -183,6 +183,7 @@ impl Inquiry<'_> {
             cause: Cause::Unknown,
             player: None,
             by: None,
+            exact: false,
             overlap: None,
             escape: None,
             branch: decision.map(branch),

@@ -1,7 +1,7 @@
 //! Why the player was hurt, in a game of which nothing is known.
 //!
-//! The harm is found first, by what it does: a byte falls that the player cannot do without, or control is lost and the
-//! player is set back. Replays then work back from that signal to the move and the branch that avoid it.
+//! The harm is found first, by what it does: a byte falls that the player cannot do without, the player starts to blink,
+//! or control is lost and the player is set back. Replays then work back from that signal to the move and the branch that avoid it.
 
 macro_rules! dbg_log { ($($t:tt)*) => { if std::env::var_os("WHY").is_some() { eprintln!($($t)*); } } }
 mod contact;
@@ -9,6 +9,7 @@ mod control;
 mod counters;
 mod death;
 mod figures;
+mod flicker;
 mod footage;
 mod player;
 mod report;
@@ -28,6 +29,7 @@ use rayon::prelude::*;
 use crate::Bench;
 use contact::Inquiry;
 use counters::{Drop, Stake};
+use flicker::Winding;
 use footage::Footage;
 pub use footage::Play;
 pub use report::{Branch, Cause, Escape, Harm};
@@ -90,7 +92,7 @@ pub fn all_harms(console: &mut Console, play: Play, end: u64, progress: &Progres
 pub fn last_harm(console: Console, play: Play, frame: u64, progress: &Progress) -> Result<Option<Harm>> {
     let searched = frame.saturating_sub(FRAMES_SEARCHED).max(console.frame())..frame;
     if searched.is_empty() {
-        bail!("there is no play before frame {frame} to look through");
+        bail!("there is no play before frame {frame} to look through; give a movie");
     }
     let recorded = searched.start.saturating_sub(FRAMES_OF_RUN_UP)..frame + FRAMES_OF_AFTERMATH;
     let footage = Footage::record(console, play, recorded, progress)?;
@@ -119,6 +121,7 @@ struct Search<'a> {
 enum Suspect {
     Drop(Drop),
     Loss(Range<u64>),
+    Winding(Winding),
 }
 
 impl Search<'_> {
@@ -141,7 +144,8 @@ impl Search<'_> {
             };
             let harm = inquiry.explain();
             // A fall that can no longer be avoided belongs to the loss of control that it ends.
-            let stands_alone = !is_late || harm.escape.is_some() || harm.branch.is_some();
+            let needs_proof = is_late || matches!(alarm.signal, Signal::Blinks { .. });
+            let stands_alone = !needs_proof || harm.escape.is_some() || harm.branch.is_some();
             if stands_alone && !is_dealt_by_player(&harm) && self.frames.contains(&harm.frame) {
                 return Ok(Some(harm));
             }
@@ -167,9 +171,16 @@ impl Search<'_> {
         let earliest = self.frames.start.saturating_sub(SAME_BLOW).max(self.footage.frames.start + 1);
         let begun_here = self.losses.iter().filter(|loss| loss.start >= earliest);
         suspects.extend(begun_here.cloned().map(Suspect::Loss));
+
+        // A player who comes back to life blinks too.
+        let follows_a_loss = |frame: u64| self.losses.iter().any(|loss| (loss.start + SAME_BLOW..loss.end + 40).contains(&frame));
+        let windings = flicker::windings(self.footage, self.frames.clone()).into_iter();
+        suspects.extend(windings.filter(|it| !follows_a_loss(it.frame)).map(Suspect::Winding));
+
         suspects.sort_by_key(|suspect| match suspect {
             Suspect::Drop(drop) => Reverse(drop.frame + SAME_BLOW),
             Suspect::Loss(loss) => Reverse(loss.start),
+            Suspect::Winding(winding) => Reverse(winding.frame.saturating_sub(SAME_BLOW)),
         });
         dbg_log!("losses {:?}\nsuspects {suspects:X?}", self.losses);
         suspects
@@ -195,6 +206,7 @@ impl Search<'_> {
     fn alarm_of(&self, suspect: &Suspect) -> Option<Alarm> {
         let alarm = match suspect {
             Suspect::Drop(drop) => drop.is_vital(self.footage, Stake::Health).then(|| Alarm::of_drop(drop)),
+            Suspect::Winding(it) => it.makes_player_blink(self.footage).then(|| Alarm::of_winding(it)),
             Suspect::Loss(loss) => self.is_death(loss).then(|| Alarm::of_loss(self.footage, loss.start))?,
         };
         dbg_log!("alarm of {suspect:?}: {alarm:?}");

@@ -1,6 +1,6 @@
 //! A harm as users see it: in JSON, in words and on the picture.
 
-use hitscope_collide::{Geometry, Object, Rect, Rgba, Shape};
+use hitscope_collide::{Geometry, Object, Rect, Rgba, Shape, Test};
 use hitscope_overlay::Mark;
 use serde::Serialize;
 
@@ -40,6 +40,8 @@ pub struct Harm {
     pub cause: Cause,
     pub player: Option<Shape>,
     pub by: Option<Shape>,
+    /// Whether the shapes are a script's. Otherwise they are fitted to the sprites and the escapes.
+    pub exact: bool,
     pub overlap: Option<Rect>,
     pub escape: Option<Escape>,
     pub branch: Option<Branch>,
@@ -65,6 +67,25 @@ impl Harm {
         });
     }
 
+    /// Takes the shapes of a script's test, if it is of the same touch.
+    pub fn adopt(&mut self, test: &Test) {
+        let distance = |shape: &Shape| {
+            let [x, y] = shape.geometry.bounds().centre();
+            let [our_x, our_y] = self.player.as_ref()?.geometry.bounds().centre();
+            Some((x - our_x).hypot(y - our_y))
+        };
+        let is_swapped = distance(&test.b) < distance(&test.a) && &*test.a.object.kind != "player";
+        let [player, by] = if is_swapped { [&test.b, &test.a] } else { [&test.a, &test.b] };
+        self.cause = match by.geometry {
+            Geometry::Tile(_) => Cause::Terrain,
+            _ => Cause::Object,
+        };
+        self.overlap = player.geometry.bounds().intersection(by.geometry.bounds());
+        self.player = Some(player.clone());
+        self.by = Some(by.clone());
+        self.exact = true;
+    }
+
     pub fn headline(&self) -> String {
         let what = match self.cause {
             Cause::Object => "an object hurt the player",
@@ -80,8 +101,9 @@ impl Harm {
     pub fn details(&self) -> Vec<String> {
         let mut lines = Vec::new();
         if let (Some(player), Some(by)) = (&self.player, &self.by) {
+            let source = if self.exact { "The script says that" } else { "By the sprites and the escapes," };
             lines.push(format!(
-                "The player is about a {}, and the {} a {}.",
+                "{source} the player's {} met the {}'s {}.",
                 player.geometry, by.object.kind, by.geometry
             ));
         }
@@ -99,12 +121,18 @@ impl Harm {
         });
         lines.push(match self.signal {
             Signal::Falls { address, from, to } => format!("${address:04X}, the health or lives, fell from {from} to {to}."),
+            Signal::Blinks { address } => format!("${address:04X} began to count down while the player blinks."),
             Signal::Takes(edge) => format!("The code after ${:04X} took control from the player.", edge.pc),
         });
         lines
     }
 
-    /// They belong on the picture of the frame after the harm, which is the first to show its positions.
+    /// The frame whose picture is the first to show the positions that were tested.
+    pub fn picture_frame(&self) -> u64 {
+        self.frame + 1
+    }
+
+    /// They belong on the picture of [`Self::picture_frame`].
     pub fn marks(&self) -> Vec<Mark> {
         const PLAYER: [u8; 3] = [0x40, 0xE0, 0x60];
         const CULPRIT: [u8; 3] = [0xFF, 0x40, 0x40];

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::control::has_control;
 use super::counters::Drop;
+use super::flicker::Winding;
 use super::footage::Footage;
 use super::trial::{Cell, Edge, Trial};
 
@@ -22,6 +23,8 @@ pub enum Signal {
         from: u8,
         to: u8,
     },
+    /// A timer starts that makes the player blink.
+    Blinks { address: u16 },
     /// The game goes the way that takes control from the player.
     Takes(Edge),
 }
@@ -43,6 +46,14 @@ impl Alarm {
         Self {
             signal,
             frame: drop.frame,
+        }
+    }
+
+    pub fn of_winding(winding: &Winding) -> Self {
+        let address = winding.cell.address();
+        Self {
+            signal: Signal::Blinks { address },
+            frame: winding.frame,
         }
     }
 
@@ -83,6 +94,7 @@ impl Alarm {
     fn has_sounded(&self, trial: &Trial) -> bool {
         match self.signal {
             Signal::Falls { address, from, .. } => trial.get(Cell::at(address)) != from,
+            Signal::Blinks { address } => trial.get(Cell::at(address)) != 0,
             Signal::Takes(_) => trial.has_met_awaited,
         }
     }

@@ -8,6 +8,7 @@ pub mod report;
 pub mod run;
 pub mod search;
 pub mod sweep;
+pub mod why;
 pub mod window;
 
 use std::io::{Write, stderr, stdout};
