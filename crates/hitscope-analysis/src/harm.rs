@@ -45,7 +45,9 @@ fn adopt_scripted_shapes(past: &Replay, harms: &mut [Harm]) -> Result<()> {
         }
         let tests = session.last_tests();
         let host = session.host();
-        let mut hits = tests.iter().filter(|test| test.hit && host.effects.of(test) == Effect::Hurts);
+        let mut hits = tests
+            .iter()
+            .filter(|test| test.hit && host.effects.of(test) == Effect::Hurts);
         if let Some(test) = hits.next() {
             harm.adopt(test);
         }

@@ -166,7 +166,9 @@ fn with_no_script_why_finds_the_harm_and_then_its_routine_which_is_kept() {
     let folder = tempfile::tempdir().unwrap();
     let mut window = window_in(folder.path(), Vec::new(), 460);
     press(&mut window, Key::W);
-    wait_for(&mut window, |window| shows(window, "In frame 446 an object hurt the player"));
+    wait_for(&mut window, |window| {
+        shows(window, "In frame 446 an object hurt the player")
+    });
     assert_eq!(window.state().player.shown_frame(), 447);
     click(&mut window, "Find the exact boxes in the code");
     wait_for(&mut window, |window| shows(window, "would have missed"));

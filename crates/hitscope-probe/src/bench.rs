@@ -23,6 +23,15 @@ pub(crate) struct Shown {
     pub palette: u8,
 }
 
+impl Shown {
+    /// Games shuffle their sprites' indices from frame to frame, so those do not count.
+    pub fn is_among(&self, others: &[Self]) -> bool {
+        others
+            .iter()
+            .any(|other| other.area == self.area && other.tile == self.tile)
+    }
+}
+
 /// The sprites and the scroll of one picture.
 #[derive(Clone)]
 pub(crate) struct View {

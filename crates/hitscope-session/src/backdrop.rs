@@ -12,6 +12,7 @@ pub struct Tile {
     pub y: i32,
     /// In its nametable.
     pub row: usize,
+    pub number: u8,
     /// A digest of its number, its palette's number and its pattern. Scripts store these, so it must never change.
     pub look: u32,
 }
@@ -37,7 +38,8 @@ pub fn scrolled(from: [i32; 2], to: [i32; 2]) -> [i32; 2] {
     ]
 }
 
-fn look_at(console: &Console, patterns: usize, x: i32, y: i32) -> u32 {
+/// The number and the look of the tile at a point of the nametables.
+fn tile_at(console: &Console, patterns: usize, x: i32, y: i32) -> (u8, u32) {
     let read = |address: usize| console.read(Memory::Ppu, address).unwrap_or(0);
     let base = 0x2000 + (x / 256 + y / 240 * 2) as usize * 0x400;
     let column = (x % 256 / 8) as usize;
@@ -49,7 +51,7 @@ fn look_at(console: &Console, patterns: usize, x: i32, y: i32) -> u32 {
     digest.update(&std::array::from_fn::<u8, 16, _>(|byte| {
         read(patterns + usize::from(number) * 16 + byte)
     }));
-    digest.finalize()
+    (number, digest.finalize())
 }
 
 /// Row by row. A status bar that does not scroll with the playfield is left out. The frame must have been drawn.
@@ -66,11 +68,12 @@ pub fn tiles(console: &Console) -> Vec<Tile> {
             continue;
         }
         for x in (-(left % 8)..WIDTH as i32).step_by(8) {
-            let look = look_at(console, patterns, (left + x) % PLANE_WIDTH, (top + y) % PLANE_HEIGHT);
+            let (number, look) = tile_at(console, patterns, (left + x) % PLANE_WIDTH, (top + y) % PLANE_HEIGHT);
             tiles.push(Tile {
                 x,
                 y,
                 row: ((top + y) % 240 / 8) as usize,
+                number,
                 look,
             });
         }

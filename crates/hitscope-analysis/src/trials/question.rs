@@ -9,8 +9,8 @@ use hitscope_runtime::{FrameRecord, Session};
 
 use super::Trials;
 use super::input::Score;
-use crate::report::listed;
 use super::wounds::Wounds;
+use crate::report::listed;
 use crate::situation::player_from;
 
 /// A trial gets as far if it ends at most this many pixels short of the take, and no further than twice this to its side.

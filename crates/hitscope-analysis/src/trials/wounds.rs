@@ -65,7 +65,8 @@ impl Wounds {
 
     pub fn is_no_worse_than(&self, usual: &Self) -> bool {
         let is_count = |tally: &Tally| tally.wounds > 0 && !tally.is_something_else;
-        let has_more = |(ours, usual): (&Tally, &Tally)| is_count(ours) && is_count(usual) && ours.wounds > usual.wounds;
+        let has_more =
+            |(ours, usual): (&Tally, &Tally)| is_count(ours) && is_count(usual) && ours.wounds > usual.wounds;
         self.contacts <= usual.contacts && !self.tallies.iter().zip(&usual.tallies).any(has_more)
     }
 }

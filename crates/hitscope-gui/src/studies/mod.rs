@@ -160,11 +160,15 @@ impl Studies {
 
     /// The script's account of the last hit, until the take is changed.
     pub fn current_explanation(&self, player: &Player) -> Option<&Explanation> {
-        self.explanation.as_ref().filter(|_| self.explained_revision == player.session.revision())
+        self.explanation
+            .as_ref()
+            .filter(|_| self.explained_revision == player.session.revision())
     }
 
     pub fn current_harm(&self, player: &Player) -> Option<&Harm> {
-        self.harm.as_ref().filter(|_| self.explained_revision == player.session.revision())
+        self.harm
+            .as_ref()
+            .filter(|_| self.explained_revision == player.session.revision())
     }
 
     /// It takes the place of a question of the same sort that is still open.

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::control::has_control;
-use super::figures::{Coordinate, Figure, Survey, clusters};
+use super::figures::{Coordinate, Figure, Survey, clusters, likeness};
 use super::footage::Footage;
 use super::player::Player;
 use super::shapes::{self, Escapes};
@@ -24,7 +24,7 @@ const BOTTOM: f32 = 228.0;
 pub(super) struct Inquiry<'a> {
     pub footage: &'a Footage<'a>,
     pub alarm: Alarm,
-    /// How long after its time the signal must stay away. A move that costs a lag frame puts it off by one.
+    /// How long after its time the signal must stay away. A move can also just put it off.
     pub silent_frames: u64,
 }
 
@@ -42,8 +42,7 @@ impl Inquiry<'_> {
         let mut likeliest: Option<Player> = None;
         for frame in self.sightings() {
             let guesses = Player::guesses(self.footage, frame);
-            dbg_log!("lead {frame} guesses {guesses:?}");
-            if let Some(crisis) = guesses.iter().find_map(|player| self.crisis_of(player)) {
+            if let Some(crisis) = self.crisis_among(&guesses) {
                 return self.explain_crisis(&crisis);
             }
             let is_whole = |player: &Player| player.coordinates.iter().all(Option::is_some);
@@ -54,7 +53,8 @@ impl Inquiry<'_> {
         let edges = new_edges(self.footage, start, self.alarm.frame + 1);
         let decision = self.alarm.deciding_edge(self.footage, &edges);
         let frame = decision.map_or(self.alarm.frame, |(frame, _)| frame);
-        let Some(player) = likeliest else {
+        let in_sight = || (1..=3).find_map(|lead| Player::by_sight(self.footage, self.footage.before(frame, lead)));
+        let Some(player) = likeliest.or_else(in_sight) else {
             return self.harm(decision, frame);
         };
         self.explain_crisis(&Crisis {
@@ -87,14 +87,46 @@ impl Inquiry<'_> {
         trial.is_some_and(|trial| self.alarm.stays_silent(trial, later))
     }
 
+    fn crisis_among(&self, guesses: &[Player]) -> Option<Crisis> {
+        let (likeliest, others) = guesses.split_first()?;
+        if likeliest.reckoned(self.footage, self.alarm.frame).area.centre()[1] >= BOTTOM {
+            // No move ends a fall, so one that puts its end off must do.
+            let of_fall = Inquiry {
+                silent_frames: 0,
+                ..*self
+            };
+            return of_fall
+                .crisis_of(likeliest)
+                .filter(|_| self.silent_frames <= LONGEST_PAUSE);
+        }
+        let is_prompt = |it: &Crisis| {
+            it.decision
+                .is_none_or(|(decided, _)| decided <= it.frame + LONGEST_PAUSE)
+        };
+        let of_others = || {
+            others
+                .iter()
+                .filter_map(|player| self.crisis_of(player))
+                .find(is_prompt)
+        };
+        self.crisis_of(likeliest).or_else(of_others)
+    }
+
     fn crisis_of(&self, player: &Player) -> Option<Crisis> {
         let frame = self.last_chance(player)?;
         let escapes = self.escapes(player, frame);
+        if escapes.are_too_close() {
+            return None;
+        }
         let decision = self.deciding_edge(player, frame, escapes.least()?);
 
         // An early move can change the player's whole course. Only new code shows that the harm began so early.
         let (decided, edge) = decision.map_or((frame, None), |(frame, edge)| (frame, Some(edge)));
-        let is_new = || new_edges(self.footage, decided, decided + 1).iter().any(|&(_, new)| Some(new) == edge);
+        let is_new = || {
+            new_edges(self.footage, decided, decided + 1)
+                .iter()
+                .any(|&(_, new)| Some(new) == edge)
+        };
         let is_credible = decided + LONGEST_PAUSE >= self.alarm.frame || is_new();
         is_credible.then(|| Crisis {
             player: player.clone(),
@@ -108,10 +140,12 @@ impl Inquiry<'_> {
         const LEAPS: [i32; 8] = [-16, 16, -32, 32, -8, 8, -4, 4];
 
         let can_escape = |&frame: &u64| {
-            let avoids = |axis| LEAPS.iter().any(|&leap| self.avoids(player, frame, axis, leap, self.silent_frames));
-            // A byte that avoids the harm with any other value is no position.
-            let is_position = |axis| [-1, 1].iter().any(|&pixel| !self.avoids(player, frame, axis, pixel, 0));
-            (0..2).any(|axis| avoids(axis) && is_position(axis))
+            let avoids = |axis| {
+                LEAPS
+                    .iter()
+                    .any(|&leap| self.avoids(player, frame, axis, leap, self.silent_frames))
+            };
+            avoids(0) || avoids(1)
         };
         let frames = self.footage.before(self.alarm.frame, LONGEST_DELAY)..=self.alarm.frame;
         frames.rev().find(can_escape)
@@ -128,10 +162,15 @@ impl Inquiry<'_> {
     /// The first edge that the play takes and the escape does not, and without which there is no harm.
     fn deciding_edge(&self, player: &Player, frame: u64, escape: [i32; 2]) -> Option<(u64, Edge)> {
         let axis = usize::from(escape[0] == 0);
-        let end = self.alarm.frame + 1;
+        let mut escaped = player.moved(self.footage, frame, axis, escape[axis])?;
+        let mut played = Trial::at(self.footage, frame);
         let mut known = FxHashSet::default();
-        player.moved(self.footage, frame, axis, escape[axis])?.new_edges(end, &mut known);
-        let edges = Trial::at(self.footage, frame).new_edges(end, &mut known);
+        let mut edges = Vec::new();
+        // Frame by frame, as the escape may only put the harm off.
+        for end in frame + 1..=self.alarm.frame + 1 {
+            escaped.new_edges(end, &mut known);
+            edges.extend(played.new_edges(end, &mut known));
+        }
         self.alarm.deciding_edge(self.footage, &edges)
     }
 
@@ -144,30 +183,27 @@ impl Inquiry<'_> {
         let reckoned = crisis.player.reckoned(self.footage, frame);
         let sighted = sighted_figure(&survey, crisis, reckoned.area);
         let player = sighted.unwrap_or(reckoned);
-        dbg_log!("chance {frame} {:?} escapes {:?} decision {:?} sighted {sighted:?} reckoned {reckoned:?}", crisis.player.cells().collect::<Vec<_>>(), escapes.0, crisis.decision);
         let touching = touching_sprites(&survey, player);
-        let fits_escapes = |area: &Rect| shapes::explains(player.area, *area, &escapes);
+        let fits_escapes = |area: &Rect| escapes.lead_away(player.area, *area);
         // Sprites that are fixed, or swing about something else, have no bytes of their own.
         let bystander = || touching.iter().copied().find(fits_escapes);
 
+        let is_alone = touching.iter().all(|area| !area.overlaps(player.area.grown(-2)));
         let has_escape = harm.escape.is_some();
-        if !has_escape && self.is_on_a_clock() {
+        if !has_escape && self.alarm.is_inevitable(self.footage) {
             harm.set_touch(Cause::Other, player.area, None);
         } else if let Some(culprit) = self.culprit(&survey, crisis, player).or_else(bystander) {
             let [player, by] = shapes::of_objects(player.area, culprit, &escapes);
             harm.set_touch(Cause::Object, player, Some(by));
-        } else if player.area.centre()[1] >= BOTTOM {
+        } else if has_fallen(player.area, &escapes) {
             harm.set_touch(Cause::Fall, player.area, None);
-        } else if has_escape || sighted.is_some() && touching.is_empty() {
+            // The branch that ends a fall cannot be proved, as the player stays out of sight without it.
+            harm.frame = frame;
+        } else if sighted.is_some() && (has_escape || is_alone && harm.branch.is_some()) {
             let by = shapes::of_terrain(player.area, &escapes, survey.own_view().scroll);
             harm.set_touch(Cause::Terrain, player.area, Some(by));
         }
         harm
-    }
-
-    fn is_on_a_clock(&self) -> bool {
-        let could_steer = |lead| has_control(&mut Trial::at(self.footage, self.footage.before(self.alarm.frame, lead)));
-        [20, 40].into_iter().all(could_steer) && self.alarm.is_inevitable(self.footage)
     }
 
     fn harm(&self, decision: Option<(u64, Edge)>, otherwise: u64) -> Harm {
@@ -211,7 +247,6 @@ impl Inquiry<'_> {
         let cells: Vec<Cell> = cells.into_par_iter().filter(matters).collect();
 
         let coordinates = survey.coordinates(&cells);
-        dbg_log!("matter {cells:?} {coordinates:?}");
         let moves_player = |cell: Cell| {
             let is_player = |it: &Coordinate| it.cell == cell && it.figure.is_part_of(player);
             coordinates.iter().any(is_player)
@@ -219,8 +254,15 @@ impl Inquiry<'_> {
         let others = coordinates.iter().filter(|it| !it.scrolls && !moves_player(it.cell));
         let areas = others.map(|it| it.figure.area);
         let near = areas.filter(|area| area.overlaps(player.area.grown(reach)));
-        near.min_by_key(|area| area.gaps(player.area).into_iter().max())
+        let apart = near.filter(|&area| reach > 1 || likeness(area, player.area) < 0.5);
+        apart.min_by_key(|area| area.gaps(player.area).into_iter().max())
     }
+}
+
+/// Some games end a fall while the player can still be seen. Then no move to the side is any help.
+fn has_fallen(player: Rect, escapes: &Escapes) -> bool {
+    let is_at_the_edge = (player.y + player.h) as f32 > BOTTOM && escapes.0[0] == [None, None];
+    player.centre()[1] >= BOTTOM || is_at_the_edge && escapes.0[1][0].is_some()
 }
 
 /// The player's sprites in the survey's frame.
@@ -236,7 +278,9 @@ fn sighted_figure(survey: &Survey, crisis: &Crisis, reckoned: Rect) -> Option<Fi
         nearest.filter(|figure| distance(figure) <= reach)
     };
     let figures = player.cells().filter_map(sight);
-    clusters(figures).into_iter().min_by_key(distance)
+    let size = |area: Rect| area.w * area.h;
+    let is_as_large = |it: &Figure| (size(reckoned) / 3..=size(reckoned) * 4).contains(&size(it.area));
+    clusters(figures).into_iter().filter(is_as_large).min_by_key(distance)
 }
 
 fn touching_sprites(survey: &Survey, player: Figure) -> Vec<Rect> {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::footage::Footage;
 use super::trial::Trial;
-use crate::bench::{Shown, shown_sprites};
+use crate::bench::shown_sprites;
 
 pub(super) const OPPOSITE_WAYS: [Buttons; 2] = [Buttons::LEFT.union(Buttons::UP), Buttons::RIGHT.union(Buttons::DOWN)];
 const STEERED_FRAMES: usize = 8;
@@ -16,26 +16,31 @@ const FRAMES_BETWEEN_SAMPLES: u64 = 6;
 /// An attack or a landing may hold the player for less than this.
 const SHORTEST_LOSS: u64 = 18;
 
-fn is_among(sprite: &Shown, others: &[Shown]) -> bool {
-    let is_same = |other: &Shown| other.area == sprite.area && other.tile == sprite.tile;
-    others.iter().any(is_same)
+/// The first sprites that the controller changes. A jump that cannot be steered may still allow an attack.
+pub(super) fn steered_sprites(trial: &mut Trial) -> Vec<Rect> {
+    let steered = sprites_that_differ(trial, OPPOSITE_WAYS);
+    if !steered.is_empty() {
+        return steered;
+    }
+    sprites_that_differ(trial, [Buttons::empty(), Buttons::B])
 }
 
-/// Steers a trial in opposite ways, and gives the first sprites that differ. The trial is left as it was.
-pub(super) fn steered_sprites(trial: &mut Trial) -> Vec<Rect> {
+/// Holds one set of buttons and then the other. The trial is left as it was.
+pub(super) fn sprites_that_differ(trial: &mut Trial, ways: [Buttons; 2]) -> Vec<Rect> {
     let start = trial.console.snapshot();
     let mut one_way = Vec::new();
     for _ in 0..STEERED_FRAMES {
-        trial.press(OPPOSITE_WAYS[0]);
+        trial.press(ways[0]);
         one_way.push(shown_sprites(&trial.console));
     }
     trial.console.restore(&start);
     let mut differing = Vec::new();
-    for theirs in &one_way {
-        trial.press(OPPOSITE_WAYS[1]);
+    for (frame, theirs) in one_way.iter().enumerate() {
+        // B counts only when it is newly pressed.
+        trial.press(if frame == 0 { ways[1] - Buttons::B } else { ways[1] });
         let ours = shown_sprites(&trial.console);
-        let only_ours = ours.iter().filter(|sprite| !is_among(sprite, theirs));
-        let only_theirs = theirs.iter().filter(|sprite| !is_among(sprite, &ours));
+        let only_ours = ours.iter().filter(|sprite| !sprite.is_among(theirs));
+        let only_theirs = theirs.iter().filter(|sprite| !sprite.is_among(&ours));
         differing.extend(only_ours.chain(only_theirs).map(|sprite| sprite.area));
         if !differing.is_empty() {
             break;

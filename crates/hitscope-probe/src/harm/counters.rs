@@ -6,6 +6,7 @@ use hitscope_collide::Rect;
 use hitscope_core::Buttons;
 
 use super::control::steered_sprites;
+use super::death::Sequel;
 use super::footage::Footage;
 use super::scene::Scene;
 use super::trial::{Cell, Trial};
@@ -61,7 +62,7 @@ pub(super) fn drops(footage: &Footage, frames: Range<u64>) -> Vec<Drop> {
 }
 
 impl Drop {
-    fn size(&self) -> u8 {
+    pub fn size(&self) -> u8 {
         self.from.wrapping_sub(self.to)
     }
 
@@ -113,7 +114,18 @@ impl Drop {
         };
         // Some games kill at nothing left, and some below that.
         let mut lows = [self.size(), 0].into_iter();
-        lows.any(|low| self.is_harmless_before(footage, low) && is_worse_with(low))
+        lows.any(|low| self.is_harmless_before(footage, low) && is_worse_with(low) && self.sets_back(footage, low))
+    }
+
+    /// What is left to collect or to defeat takes control away too when it runs out, but the play then goes on.
+    fn sets_back(&self, footage: &Footage, low: u8) -> bool {
+        const FRAMES_TO_DIE: u64 = 30;
+
+        let mut trial = self.trial_with(footage, low);
+        for _ in 0..FRAMES_TO_DIE {
+            trial.press(Buttons::empty());
+        }
+        Sequel::of(&mut trial).is_setback(footage, self.frame)
     }
 
     /// The player goes one way for a moment after the fall, and then stands still.
@@ -139,12 +151,11 @@ impl Drop {
             is_helpless_at_once |= place.is_none() && sample < 2;
             first_place = first_place.or(place);
         }
-        trial.view(|trial| trial.press(Buttons::empty()));
         Fate {
             helpless_samples,
             is_helpless_at_once,
             first_place,
-            scene: Scene::of(&trial.console),
+            scene: trial.scene(),
             sprites: shown_sprites(&trial.console).len(),
         }
     }
@@ -179,7 +190,7 @@ struct Fate {
 impl Fate {
     fn is_worse_than(&self, other: &Self, stake: Stake) -> bool {
         let is_elsewhere = other.scene.is_lit && !self.scene.is_like(&other.scene);
-        let is_longer_helpless = self.helpless_samples >= other.helpless_samples + 2;
+        let is_longer_helpless = self.helpless_samples >= (other.helpless_samples + 2).max(3);
         self.is_helpless_at_once && (is_longer_helpless || stake == Stake::Lives && is_elsewhere)
     }
 

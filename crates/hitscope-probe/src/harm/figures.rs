@@ -1,17 +1,19 @@
 //! The bytes that say where things are, found by changing each and seeing which sprites move.
 
 use hitscope_collide::Rect;
+use hitscope_core::Buttons;
 use hitscope_session::backdrop;
 use rayon::prelude::*;
 
 use super::footage::Footage;
 use super::trial::{Cell, Edge, Trial};
-use crate::bench::{Shown, View};
+use crate::bench::{Shown, View, shown_sprites};
 
 /// Sprites show a change a frame or two late, and one that flickers is missing from some of the views.
 const VIEWS: usize = 5;
 /// The view that shows the positions of a trial's first frame.
 const OWN_VIEW: usize = 1;
+const STEERED_FRAMES: usize = 12;
 /// A position that was changed may still fall or be pushed by this many pixels.
 const DRIFT: i32 = 3;
 
@@ -97,6 +99,8 @@ pub(super) struct Survey<'a> {
     /// Barred in every trial, so that the harm does not disturb the sprites.
     mute: Option<Edge>,
     pub usual: Vec<View>,
+    /// Sprites that no steering changes. Those that do not scroll either are a status bar, and not a followed player.
+    fixtures: Vec<Shown>,
 }
 
 /// Sprites that touch each other and have moved as one.
@@ -114,8 +118,18 @@ impl<'a> Survey<'a> {
             frame,
             mute,
             usual: Vec::new(),
+            fixtures: Vec::new(),
         };
         survey.usual = survey.views(|_| {});
+        survey.fixtures = survey.usual[0].sprites.clone();
+        for way in [Buttons::LEFT, Buttons::RIGHT] {
+            let mut trial = survey.trial();
+            for _ in 0..STEERED_FRAMES {
+                trial.press(way);
+            }
+            let shown = shown_sprites(&trial.console);
+            survey.fixtures.retain(|sprite| sprite.is_among(&shown));
+        }
         survey
     }
 
@@ -123,11 +137,16 @@ impl<'a> Survey<'a> {
         &self.usual[OWN_VIEW]
     }
 
-    fn views(&self, change: impl FnOnce(&mut Trial)) -> Vec<View> {
+    fn trial(&self) -> Trial<'a> {
         let mut trial = Trial::at(self.footage, self.frame);
         if let Some(edge) = self.mute {
             trial.bar(edge);
         }
+        trial
+    }
+
+    fn views(&self, change: impl FnOnce(&mut Trial)) -> Vec<View> {
+        let mut trial = self.trial();
         change(&mut trial);
         (0..VIEWS).map(|_| trial.view(Trial::play)).collect()
     }
@@ -169,7 +188,9 @@ impl<'a> Survey<'a> {
 
     fn moves_in(&self, views: &[View]) -> Vec<Vec<Displaced>> {
         let pairs = self.usual.iter().zip(views);
-        pairs.map(|(usual, changed)| displaced(usual, changed)).collect()
+        pairs
+            .map(|(usual, changed)| displaced(usual, changed, &self.fixtures))
+            .collect()
     }
 
     /// The neighbour of a coarse byte in which half of the range moves the same sprites by half a unit.
@@ -178,9 +199,14 @@ impl<'a> Survey<'a> {
         let neighbours = [coarse.cell.0.wrapping_sub(1), coarse.cell.0 + 1];
         let is_fine = |&index: &usize| {
             let value = ram[index];
-            let pixels = if value < 0x80 { coarse.scale / 2 } else { -coarse.scale / 2 };
+            let pixels = if value < 0x80 {
+                coarse.scale / 2
+            } else {
+                -coarse.scale / 2
+            };
             let moves = self.moves_in(&self.views(|trial| trial.set(Cell(index), value ^ 0x80)));
-            let is_ours = |moved: &&Displaced| moved.axis == coarse.axis && moved.figure.area.overlaps(coarse.figure.area);
+            let is_ours =
+                |moved: &&Displaced| moved.axis == coarse.axis && moved.figure.area.overlaps(coarse.figure.area);
             lasting_moves(&moves, pixels).iter().any(is_ours)
         };
         let mut in_ram = neighbours.into_iter().filter(|&index| index < ram.len());
@@ -196,7 +222,9 @@ fn lasting_moves(moves: &[Vec<Displaced>], pixels: i32) -> Vec<&Displaced> {
     let mut lasting: Vec<&Displaced> = Vec::new();
     for view in (OWN_VIEW..VIEWS).chain(0..OWN_VIEW) {
         for moved in moves[view].iter().filter(|moved| fits(moved)) {
-            let is_same = |other: &Displaced| other.axis == moved.axis && other.figure.area.grown(TRAVEL).overlaps(moved.figure.area);
+            let is_same = |other: &Displaced| {
+                other.axis == moved.axis && other.figure.area.grown(TRAVEL).overlaps(moved.figure.area)
+            };
             let shows_it = |in_view: &&Vec<Displaced>| in_view.iter().any(|other| is_same(other) && fits(other));
             let is_lasting = moves.iter().filter(shows_it).count() >= 2 && moves[2..].iter().any(|it| shows_it(&it));
             if is_lasting && !lasting.iter().any(|known| is_same(known)) {
@@ -208,7 +236,7 @@ fn lasting_moves(moves: &[Vec<Displaced>], pixels: i32) -> Vec<&Displaced> {
 }
 
 /// The sprites of `usual` that are elsewhere in the level in `changed`, by the one distance that explains most of them.
-fn displaced(usual: &View, changed: &View) -> Vec<Displaced> {
+fn displaced(usual: &View, changed: &View, fixtures: &[Shown]) -> Vec<Displaced> {
     let scrolled = backdrop::scrolled(usual.scroll, changed.scroll);
     let offset = |from: &Shown, to: &Shown| {
         [
@@ -217,7 +245,8 @@ fn displaced(usual: &View, changed: &View) -> Vec<Displaced> {
         ]
     };
     let is_same = |from: &Shown, to: &Shown| from.tile == to.tile && offset(from, to) == [0, 0];
-    let has_left = |from: &&Shown| !changed.sprites.iter().any(|to| is_same(from, to));
+    let is_status = |sprite: &Shown| sprite.is_among(fixtures) && sprite.is_among(&changed.sprites);
+    let has_left = |from: &&Shown| !is_status(from) && !changed.sprites.iter().any(|to| is_same(from, to));
     let has_come = |to: &&Shown| !usual.sprites.iter().any(|from| is_same(from, to));
     let left: Vec<&Shown> = usual.sprites.iter().filter(has_left).collect();
     let come: Vec<&Shown> = changed.sprites.iter().filter(has_come).collect();
@@ -250,7 +279,10 @@ fn displaced(usual: &View, changed: &View) -> Vec<Displaced> {
 pub(super) fn clusters(figures: impl IntoIterator<Item = Figure>) -> Vec<Figure> {
     let mut clusters: Vec<Figure> = Vec::new();
     for mut figure in figures {
-        while let Some(index) = clusters.iter().position(|other| other.area.grown(2).overlaps(figure.area)) {
+        while let Some(index) = clusters
+            .iter()
+            .position(|other| other.area.grown(2).overlaps(figure.area))
+        {
             figure = figure.union(clusters.swap_remove(index));
         }
         clusters.push(figure);

@@ -26,9 +26,14 @@ pub(super) fn windings(footage: &Footage, frames: Range<u64>) -> Vec<Winding> {
     let mut windings = Vec::new();
     for cell in Cell::all(&Trial::at(footage, frames.start).console) {
         let value = |frame: u64| footage.ram(frame)[cell.0];
-        for frame in frames.clone().filter(|&frame| value(frame) == 0 && value(frame + 1) != 0) {
+        for frame in frames
+            .clone()
+            .filter(|&frame| value(frame) == 0 && value(frame + 1) != 0)
+        {
             let course: Vec<u8> = (frame + 1..=frame + WATCHED_FRAMES).map(value).collect();
-            let runs_down = course.windows(2).all(|pair| matches!(pair[0].checked_sub(pair[1]), Some(0 | 1)));
+            let runs_down = course
+                .windows(2)
+                .all(|pair| matches!(pair[0].checked_sub(pair[1]), Some(0 | 1)));
             let last = course[course.len() - 1];
             let ends_soon = || (frame + 1..frame + LONGEST_BLINKING).any(|later| value(later) == 0);
             if runs_down && ends_soon() && (1..course[0]).contains(&last) {
@@ -45,7 +50,11 @@ impl Winding {
     pub fn makes_player_blink(&self, footage: &Footage) -> bool {
         let has_room = |frame: &u64| (*frame..frame + WATCHED_FRAMES).all(|at| footage.ram(at)[self.cell.0] == 0);
         let earlier = (footage.frames.start..footage.before(self.frame, WATCHED_FRAMES)).rev();
-        earlier.step_by(WATCHED_FRAMES as usize).filter(has_room).take(2).any(|start| self.blinks_from(footage, start))
+        earlier
+            .step_by(WATCHED_FRAMES as usize)
+            .filter(has_room)
+            .take(2)
+            .any(|start| self.blinks_from(footage, start))
     }
 
     fn blinks_from(&self, footage: &Footage, start: u64) -> bool {

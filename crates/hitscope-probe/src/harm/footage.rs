@@ -19,6 +19,7 @@ struct Still {
     state: Snapshot,
     ram: Vec<u8>,
     buttons: Buttons,
+    follows_lag: bool,
 }
 
 pub(super) struct Footage<'a> {
@@ -49,6 +50,7 @@ impl<'a> Footage<'a> {
                     state,
                     ram: all_ram(&console),
                     buttons: console.input().pads[0],
+                    follows_lag: console.lagged(),
                 });
             }
             let is_drawn = frame % FRAMES_BETWEEN_SCENES == 0;
@@ -78,6 +80,11 @@ impl<'a> Footage<'a> {
     /// Console RAM and then cartridge RAM, at the start of a frame.
     pub fn ram(&self, frame: u64) -> &[u8] {
         &self.still(frame).ram
+    }
+
+    /// Whether the game has not read the controller for some frames.
+    pub fn stands_still_before(&self, frame: u64) -> bool {
+        (2..6).all(|lead| self.still(self.before(frame, lead)).follows_lag)
     }
 
     pub fn buttons(&self, frame: u64) -> Buttons {

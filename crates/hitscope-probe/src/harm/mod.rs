@@ -2,8 +2,6 @@
 //!
 //! The harm is found first, by what it does: a byte falls that the player cannot do without, the player starts to blink,
 //! or control is lost and the player is set back. Replays then work back from that signal to the move and the branch that avoid it.
-
-macro_rules! dbg_log { ($($t:tt)*) => { if std::env::var_os("WHY").is_some() { eprintln!($($t)*); } } }
 mod contact;
 mod control;
 mod counters;
@@ -36,7 +34,6 @@ pub use report::{Branch, Cause, Escape, Harm};
 use signal::Alarm;
 pub use signal::Signal;
 pub use trial::Edge;
-use trial::Trial;
 
 /// How far back a question reaches.
 pub const FRAMES_SEARCHED: u64 = 300;
@@ -97,7 +94,10 @@ pub fn last_harm(console: Console, play: Play, frame: u64, progress: &Progress) 
     let recorded = searched.start.saturating_sub(FRAMES_OF_RUN_UP)..frame + FRAMES_OF_AFTERMATH;
     let footage = Footage::record(console, play, recorded, progress)?;
     let search = Search {
-        losses: control::losses(&footage, footage.before(searched.start, 2 * SAME_BLOW)..frame + SAME_BLOW),
+        losses: control::losses(
+            &footage,
+            footage.before(searched.start, 2 * SAME_BLOW)..frame + SAME_BLOW,
+        ),
         footage: &footage,
         frames: searched,
     };
@@ -140,7 +140,7 @@ impl Search<'_> {
             let inquiry = Inquiry {
                 footage: self.footage,
                 alarm,
-                silent_frames: if is_late { FRAMES_OF_A_FALLING_BODY } else { 1 },
+                silent_frames: if is_late { FRAMES_OF_A_FALLING_BODY } else { 3 },
             };
             let harm = inquiry.explain();
             // A fall that can no longer be avoided belongs to the loss of control that it ends.
@@ -163,17 +163,26 @@ impl Search<'_> {
     /// The latest first. Of one blow, the byte comes before the loss of control, as it is the surer signal.
     fn suspects(&self) -> Vec<Suspect> {
         let drops = counters::drops(self.footage, self.frames.start..self.frames.end + 2);
-        let is_clock = |drop: &Drop| !self.is_helpless_at(drop.frame) && Alarm::of_drop(drop).is_inevitable(self.footage);
+        let is_clock =
+            |drop: &Drop| !self.is_helpless_at(drop.frame) && Alarm::of_drop(drop).is_inevitable(self.footage);
         let is_wound = |drop: &Drop| self.is_counted(drop) && !is_clock(drop) && !self.ends_a_freeze(drop);
         let wounds = drops.into_par_iter().filter(is_wound);
         let mut suspects: Vec<Suspect> = wounds.map(Suspect::Drop).collect();
 
-        let earliest = self.frames.start.saturating_sub(SAME_BLOW).max(self.footage.frames.start + 1);
+        let earliest = self
+            .frames
+            .start
+            .saturating_sub(SAME_BLOW)
+            .max(self.footage.frames.start + 1);
         let begun_here = self.losses.iter().filter(|loss| loss.start >= earliest);
         suspects.extend(begun_here.cloned().map(Suspect::Loss));
 
         // A player who comes back to life blinks too.
-        let follows_a_loss = |frame: u64| self.losses.iter().any(|loss| (loss.start + SAME_BLOW..loss.end + 40).contains(&frame));
+        let follows_a_loss = |frame: u64| {
+            self.losses
+                .iter()
+                .any(|loss| (loss.start + SAME_BLOW..loss.end + 40).contains(&frame))
+        };
         let windings = flicker::windings(self.footage, self.frames.clone()).into_iter();
         suspects.extend(windings.filter(|it| !follows_a_loss(it.frame)).map(Suspect::Winding));
 
@@ -182,7 +191,6 @@ impl Search<'_> {
             Suspect::Loss(loss) => Reverse(loss.start),
             Suspect::Winding(winding) => Reverse(winding.frame.saturating_sub(SAME_BLOW)),
         });
-        dbg_log!("losses {:?}\nsuspects {suspects:X?}", self.losses);
         suspects
     }
 
@@ -193,8 +201,7 @@ impl Search<'_> {
 
     /// A game may stand still after a hit, and count it afterwards.
     fn ends_a_freeze(&self, drop: &Drop) -> bool {
-        let is_lag = |lead| Trial::at(self.footage, self.footage.before(drop.frame, lead)).console.lagged();
-        self.is_helpless_at(drop.frame) && (2..6).all(is_lag)
+        self.is_helpless_at(drop.frame) && self.footage.stands_still_before(drop.frame)
     }
 
     /// A shield or a size is not counted down but taken away, and the game stops to show it.
@@ -204,26 +211,12 @@ impl Search<'_> {
     }
 
     fn alarm_of(&self, suspect: &Suspect) -> Option<Alarm> {
-        let alarm = match suspect {
+        match suspect {
             Suspect::Drop(drop) => drop.is_vital(self.footage, Stake::Health).then(|| Alarm::of_drop(drop)),
             Suspect::Winding(it) => it.makes_player_blink(self.footage).then(|| Alarm::of_winding(it)),
-            Suspect::Loss(loss) => self.is_death(loss).then(|| Alarm::of_loss(self.footage, loss.start))?,
-        };
-        dbg_log!("alarm of {suspect:?}: {alarm:?}");
-        alarm
-    }
-
-    fn is_death(&self, loss: &Range<u64>) -> bool {
-        if death::is_asked_for(self.footage, loss.start) {
-            return false;
+            Suspect::Loss(loss) => {
+                death::is_death(self.footage, loss).then(|| Alarm::of_loss(self.footage, loss.start))?
+            }
         }
-        let costs_a_life = |drop: &Drop| drop.is_subtraction(self.footage) && drop.is_vital(self.footage, Stake::Lives);
-        if death::is_setback(self.footage, loss.start) {
-            return true;
-        }
-        let drops = counters::drops(self.footage, loss.start.saturating_sub(SAME_BLOW)..loss.end + SAME_BLOW);
-        let life = drops.par_iter().find_any(|drop| costs_a_life(drop));
-        dbg_log!("loss {loss:?} life {life:?}");
-        life.is_some()
     }
 }

@@ -3,17 +3,20 @@
 use hitscope_core::Buttons;
 
 use super::control::{OPPOSITE_WAYS, steered_sprites};
-use super::figures::{Coordinate, Figure, Survey, likeness};
+use super::figures::{Coordinate, Figure, Survey, clusters, likeness};
 use super::footage::Footage;
 use super::trial::{Cell, Trial};
+use crate::bench::{Shown, all_ram, shown_sprites};
 
 const MOST_GUESSES: usize = 4;
+/// A player who starts slowly has moved a whole pixel this many frames after its pose has changed.
+const LONGEST_HESITATION: usize = 8;
 /// Two coordinates belong to one figure if their sprites are at least this alike.
 const SAME_FIGURE: f32 = 0.4;
 
 #[derive(Clone, Debug)]
 pub(super) struct Player {
-    /// Its x and its y. At least one is known.
+    /// Its x and its y.
     pub coordinates: [Option<Coordinate>; 2],
     /// For each axis, other bytes that keep step with the coordinate, and so must be moved with it.
     pub copies: [Vec<Cell>; 2],
@@ -34,13 +37,35 @@ impl Player {
         let coordinates = survey.coordinates(&live);
         let steering = Steering::record(footage, frame);
 
+        let figures_moved = |cell: Cell| coordinates.iter().filter(|other| other.cell == cell).count();
+        let partner_of = |anchor: &Coordinate| {
+            let across = coordinates.iter().filter(|other| other.axis != anchor.axis);
+            let same_figure = across.filter(|other| likeness(other.figure.area, anchor.figure.area) >= SAME_FIGURE);
+            same_figure.min_by_key(|it| {
+                let unlikeness = (10.0 * (1.0 - likeness(it.figure.area, anchor.figure.area))) as i32;
+                (it.scale < 0, figures_moved(it.cell), unlikeness, it.scale.abs())
+            })
+        };
+
         let is_steered = |it: &&Coordinate| steered.iter().any(|area| area.grown(8).overlaps(it.figure.area));
         let mut anchors: Vec<(usize, &Coordinate)> = Vec::new();
         for coordinate in coordinates.iter().filter(is_steered) {
             anchors.extend(steering.delay_in(coordinate).map(|delay| (delay, coordinate)));
         }
-        let figures_moved = |cell: Cell| coordinates.iter().filter(|other| other.cell == cell).count();
-        anchors.sort_by_key(|&(delay, it)| (it.scale < 0, delay / 3, figures_moved(it.cell), it.scrolls, it.axis));
+        // Enemies that chase the player are steered too, but later.
+        let soonest = anchors.iter().map(|&(delay, _)| delay).min().unwrap_or(0);
+        anchors.retain(|&(delay, _)| delay <= soonest + LONGEST_HESITATION);
+        anchors.sort_by_key(|&(delay, it)| {
+            let is_alone = partner_of(it).is_none();
+            (
+                it.scale < 0,
+                is_alone,
+                delay / 3,
+                figures_moved(it.cell),
+                it.scrolls,
+                it.axis,
+            )
+        });
 
         let mut guesses: Vec<Self> = Vec::new();
         for (_, anchor) in anchors {
@@ -48,12 +73,7 @@ impl Player {
             if guesses.len() == MOST_GUESSES || guesses.iter().any(is_used) {
                 continue;
             }
-            let across = coordinates.iter().filter(|other| other.axis != anchor.axis);
-            let same_figure = across.filter(|other| likeness(other.figure.area, anchor.figure.area) >= SAME_FIGURE);
-            let partner = same_figure.min_by_key(|it| {
-                let unlikeness = (10.0 * (1.0 - likeness(it.figure.area, anchor.figure.area))) as i32;
-                (it.scale < 0, figures_moved(it.cell), unlikeness, it.scale.abs())
-            });
+            let partner = partner_of(anchor);
             let mut pair = [None, None];
             for coordinate in partner.into_iter().chain([anchor]) {
                 let fine = survey.fine_byte_of(coordinate);
@@ -66,7 +86,10 @@ impl Player {
                 seen: frame,
             });
         }
-        let with_copies: Vec<Self> = guesses.iter().filter_map(|it| it.with_copies(footage, &steering, &live)).collect();
+        let with_copies: Vec<Self> = guesses
+            .iter()
+            .filter_map(|it| it.with_copies(footage, &steering, &live))
+            .collect();
         guesses.extend(with_copies);
         guesses
     }
@@ -103,15 +126,36 @@ impl Player {
         self.coordinates[axis]?.shift(&mut trial, pixels).then_some(trial)
     }
 
+    /// How far it moves in a frame, in 256ths of a pixel.
+    pub fn step(&self, footage: &Footage, frame: u64, axis: usize) -> i32 {
+        let Some(coordinate) = self.coordinates[axis] else {
+            return 0;
+        };
+        let value = |frame: u64| coordinate.value_in(footage.ram(frame));
+        i32::from(value(frame + 1).wrapping_sub(value(frame)) as i16) * coordinate.scale
+    }
+
+    /// A player whose bytes are not known, but whose sprites can be seen to obey in this frame.
+    pub fn by_sight(footage: &Footage, frame: u64) -> Option<Self> {
+        let mut trial = Trial::at(footage, frame);
+        let steered = steered_sprites(&mut trial);
+        trial.play_to(frame + 2);
+        let shown = shown_sprites(&trial.console);
+        let is_steered = |sprite: &&Shown| steered.iter().any(|area| likeness(*area, sprite.area) >= SAME_FIGURE);
+        let figures = clusters(shown.iter().filter(is_steered).map(Figure::of));
+        Some(Self {
+            coordinates: [None, None],
+            copies: Default::default(),
+            figure: figures.into_iter().max_by_key(|figure| figure.area.w * figure.area.h)?,
+            seen: frame,
+        })
+    }
+
     /// Where its bytes put it at the start of a later frame, if the screen has not scrolled. That may be off screen.
     pub fn reckoned(&self, footage: &Footage, frame: u64) -> Figure {
         let travel = |axis: usize| {
-            let Some(coordinate) = self.coordinates[axis] else {
-                return 0;
-            };
-            let value = |frame: u64| coordinate.value_in(footage.ram(frame));
-            let step = |frame: u64| i32::from(value(frame + 1).wrapping_sub(value(frame)) as i16);
-            (self.seen + 1..frame).map(step).sum::<i32>() * coordinate.scale / 256
+            let steps = (self.seen + 1..frame).map(|frame| self.step(footage, frame, axis));
+            steps.sum::<i32>() / 256
         };
         let mut figure = self.figure;
         figure.area.x += travel(0);
@@ -143,7 +187,7 @@ impl Steering {
             let mut trial = Trial::at(footage, frame);
             let ram_after_frame = |_| {
                 trial.press(way);
-                crate::bench::all_ram(&trial.console)
+                all_ram(&trial.console)
             };
             (0..FRAMES).map(ram_after_frame).collect()
         };
@@ -154,7 +198,11 @@ impl Steering {
     fn delay_in(&self, coordinate: &Coordinate) -> Option<usize> {
         let index = coordinate.cell.0;
         // A coarse byte seldom changes, but the fraction before it does at once.
-        let bytes = if coordinate.scale.abs() > 1 { index.saturating_sub(1) } else { index }..=index;
+        let bytes = if coordinate.scale.abs() > 1 {
+            index.saturating_sub(1)
+        } else {
+            index
+        }..=index;
         let [one_way, other_way, _] = &self.0;
         let differs = |(ours, theirs): (&Vec<u8>, &Vec<u8>)| ours[bytes.clone()] != theirs[bytes.clone()];
         one_way.iter().zip(other_way).position(differs)

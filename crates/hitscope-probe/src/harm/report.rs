@@ -75,7 +75,11 @@ impl Harm {
             Some((x - our_x).hypot(y - our_y))
         };
         let is_swapped = distance(&test.b) < distance(&test.a) && &*test.a.object.kind != "player";
-        let [player, by] = if is_swapped { [&test.b, &test.a] } else { [&test.a, &test.b] };
+        let [player, by] = if is_swapped {
+            [&test.b, &test.a]
+        } else {
+            [&test.a, &test.b]
+        };
         self.cause = match by.geometry {
             Geometry::Tile(_) => Cause::Terrain,
             _ => Cause::Object,
@@ -92,6 +96,7 @@ impl Harm {
             Cause::Terrain => "the terrain hurt the player",
             Cause::Fall => "the player fell off the screen",
             Cause::Other => "the player was hurt by something that no move avoids, such as a timer",
+            Cause::Unknown if self.branch.is_none() => "the player may have been hurt, but hitscope cannot tell",
             Cause::Unknown => "the player was hurt, but hitscope cannot tell by what",
         };
         format!("In frame {} {what}.", self.frame)
@@ -101,14 +106,22 @@ impl Harm {
     pub fn details(&self) -> Vec<String> {
         let mut lines = Vec::new();
         if let (Some(player), Some(by)) = (&self.player, &self.by) {
-            let source = if self.exact { "The script says that" } else { "By the sprites and the escapes," };
+            let source = if self.exact {
+                "The script says that"
+            } else {
+                "By the sprites and the escapes,"
+            };
             lines.push(format!(
                 "{source} the player's {} met the {}'s {}.",
                 player.geometry, by.object.kind, by.geometry
             ));
         }
         lines.push(match self.escape {
-            Some(escape) => format!("Moved {} before frame {}, the player is not hurt then.", escape.words(), escape.frame),
+            Some(escape) => format!(
+                "Moved {} before frame {}, the player is not hurt then.",
+                escape.words(),
+                escape.frame
+            ),
             None => "No move of the player was found that avoids it.".into(),
         });
         lines.push(match &self.branch {
@@ -120,7 +133,9 @@ impl Harm {
             None => "No single branch was found that avoids it.".into(),
         });
         lines.push(match self.signal {
-            Signal::Falls { address, from, to } => format!("${address:04X}, the health or lives, fell from {from} to {to}."),
+            Signal::Falls { address, from, to } => {
+                format!("${address:04X}, the health or lives, fell from {from} to {to}.")
+            }
             Signal::Blinks { address } => format!("${address:04X} began to count down while the player blinks."),
             Signal::Takes(edge) => format!("The code after ${:04X} took control from the player.", edge.pc),
         });
@@ -141,7 +156,11 @@ impl Harm {
         let mark = |geometry: Geometry, [r, g, b]: [u8; 3], opacity: u8| {
             let outline: Rgba = [r, g, b, 0xFF];
             let fill = [r, g, b, opacity];
-            Mark::Shape { geometry, outline, fill }
+            Mark::Shape {
+                geometry,
+                outline,
+                fill,
+            }
         };
         let mut marks = Vec::new();
         marks.extend(self.by.iter().map(|by| mark(by.geometry.clone(), CULPRIT, 0x30)));

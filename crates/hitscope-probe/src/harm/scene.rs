@@ -1,18 +1,19 @@
 //! Tells whether two pictures show the same place, however far they have scrolled.
 
-use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
 use hitscope_core::Console;
-use hitscope_session::backdrop;
+use hitscope_session::backdrop::{self, Tile};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-/// The share of its strips that a scene must have in common with another to be the same place.
-const LEAST_LIKENESS: f32 = 0.6;
+/// The side of a patch, in tiles. Levels that share their art share smaller ones.
+const PATCH: usize = 4;
+/// The share of its patches that a scene must have in common with another to be the same place.
+const LEAST_LIKENESS: f32 = 0.5;
 
-/// The columns and the rows of background tiles on screen, each as a digest.
 pub(super) struct Scene {
-    strips: [FxHashSet<u64>; 2],
+    /// A digest of each square of background tiles on screen. Their numbers are used, as their patterns may be animated.
+    patches: FxHashSet<u64>,
     /// Whether anything can be seen, as it cannot after a fade.
     pub is_lit: bool,
 }
@@ -20,51 +21,48 @@ pub(super) struct Scene {
 impl Scene {
     /// The console's last frame must have been drawn.
     pub fn of(console: &Console) -> Self {
-        let mut columns: BTreeMap<i32, Vec<u32>> = BTreeMap::new();
-        let mut rows: BTreeMap<i32, Vec<u32>> = BTreeMap::new();
-        for tile in backdrop::tiles(console) {
-            // Games rewrite the tiles at the edges while they scroll.
-            if (8..240).contains(&tile.x) && (8..224).contains(&tile.y) {
-                columns.entry(tile.x).or_default().push(tile.look);
-                rows.entry(tile.y).or_default().push(tile.look);
+        let mut tiles = backdrop::tiles(console);
+        // Games rewrite the tiles at the edges while they scroll.
+        tiles.retain(|tile| (8..240).contains(&tile.x) && (8..224).contains(&tile.y));
+        let numbers = |row: &[Tile]| row.iter().map(|tile| tile.number).collect();
+        let rows: Vec<Vec<u8>> = tiles.chunk_by(|a, b| a.y == b.y).map(numbers).collect();
+
+        let mut patches = FxHashSet::default();
+        for band in rows.windows(PATCH) {
+            for end in PATCH..=band[0].len() {
+                let patch: [&[u8]; PATCH] = std::array::from_fn(|row| &band[row][end - PATCH..end]);
+                patches.insert(FxBuildHasher.hash_one(patch));
             }
         }
-        let digests = |strips: BTreeMap<i32, Vec<u32>>| strips.values().map(|it| FxBuildHasher.hash_one(it)).collect();
         let pixels = &console.picture().indices;
         Self {
-            strips: [digests(columns), digests(rows)],
+            patches,
             is_lit: pixels.iter().any(|&colour| colour != pixels[0]),
         }
     }
 
-    fn is_mostly(&self, is_known: impl Fn(u64) -> bool) -> bool {
-        self.strips.iter().any(|strips| {
-            let known = strips.iter().filter(|&&strip| is_known(strip)).count();
-            known > 0 && known as f32 >= strips.len() as f32 * LEAST_LIKENESS
-        })
-    }
-
-    fn has(&self, strip: u64) -> bool {
-        self.strips.iter().any(|strips| strips.contains(&strip))
+    fn is_mostly(&self, is_known: impl Fn(&u64) -> bool) -> bool {
+        let known = self.patches.iter().filter(|patch| is_known(patch)).count();
+        known as f32 >= self.patches.len() as f32 * LEAST_LIKENESS
     }
 
     pub fn is_like(&self, other: &Self) -> bool {
-        self.is_mostly(|strip| other.has(strip)) && other.is_mostly(|strip| self.has(strip))
+        self.is_mostly(|patch| other.patches.contains(patch)) && other.is_mostly(|patch| self.patches.contains(patch))
     }
 }
 
-/// The frame in which each strip was first seen.
+/// The frame in which each patch was first seen.
 #[derive(Default)]
 pub(super) struct SeenScenes(FxHashMap<u64, u64>);
 
 impl SeenScenes {
     pub fn add(&mut self, scene: &Scene, frame: u64) {
-        for &strip in scene.strips.iter().flatten() {
-            self.0.entry(strip).or_insert(frame);
+        for &patch in &scene.patches {
+            self.0.entry(patch).or_insert(frame);
         }
     }
 
     pub fn had_before(&self, scene: &Scene, frame: u64) -> bool {
-        scene.is_mostly(|strip| self.0.get(&strip).is_some_and(|&seen| seen < frame))
+        scene.is_mostly(|patch| self.0.get(patch).is_some_and(|&seen| seen < frame))
     }
 }

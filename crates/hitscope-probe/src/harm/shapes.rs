@@ -22,6 +22,23 @@ impl Escapes {
         ];
         moves.into_iter().flatten().min_by_key(|[x, y]| x.abs() + y.abs())
     }
+
+    /// Bytes that avoid the harm with nearly any other value are no position.
+    pub fn are_too_close(&self) -> bool {
+        let is_narrow = |ways: &[Option<i32>; 2]| matches!(*ways, [Some(back), Some(forward)] if back + forward <= 3);
+        self.0.iter().any(is_narrow)
+    }
+
+    /// Whether there are escapes, and each is about what it takes to get clear of these sprites.
+    pub fn lead_away(&self, figure: Rect, sprites: Rect) -> bool {
+        let fits_along = |axis: usize| {
+            let (ours, theirs) = (Span::of(figure, axis), Span::of(sprites, axis));
+            let clearing = [ours.end() - theirs.start, theirs.end() - ours.start];
+            let fits = |way: usize| self.0[axis][way].is_none_or(|pixels| (pixels - clearing[way]).abs() <= 12);
+            fits(0) && fits(1)
+        };
+        self.least().is_some() && fits_along(0) && fits_along(1)
+    }
 }
 
 /// A box along one axis.
@@ -72,12 +89,6 @@ fn measured_spans(figure: Span, culprit: Span, escapes: [Option<i32>; 2]) -> Opt
         size: both - size,
     };
     is_plausible.then_some([Span { start, size }, theirs])
-}
-
-/// Whether sprites could be what the escapes get away from.
-pub(super) fn explains(figure: Rect, sprites: Rect, escapes: &Escapes) -> bool {
-    let fits = |axis| measured_spans(Span::of(figure, axis), Span::of(sprites, axis), escapes.0[axis]).is_some();
-    fits(0) && fits(1)
 }
 
 /// The player's box and the culprit's. Along an axis on which a wall or a floor spoils an escape, they are the sprites'.

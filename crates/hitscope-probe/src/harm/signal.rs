@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::control::has_control;
+use super::control::{OPPOSITE_WAYS, has_control, sprites_that_differ};
 use super::counters::Drop;
 use super::flicker::Winding;
 use super::footage::Footage;
@@ -18,11 +18,7 @@ const USUAL_FRAMES: u64 = 60;
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Signal {
     /// A byte of health or lives falls.
-    Falls {
-        address: u16,
-        from: u8,
-        to: u8,
-    },
+    Falls { address: u16, from: u8, to: u8 },
     /// A timer starts that makes the player blink.
     Blinks { address: u16 },
     /// The game goes the way that takes control from the player.
@@ -76,7 +72,6 @@ impl Alarm {
                 has_control(&mut trial)
             })
         };
-        dbg_log!("edges {:X?}", edges[..early].iter().map(|(f,e)| format!("{f}:{:04X}{}",e.pc, if e.is_taken {"t"} else {""})).collect::<Vec<_>>().join(" "));
         let proved = edges[..early].par_iter().find_last(keeps_control);
         let is_at_once = edges[..early].iter().filter(|&&(frame, _)| frame + 1 >= onset).count() >= LEAST_BURST;
         let unproved = if is_at_once { &edges[..early] } else { &edges };
@@ -113,18 +108,23 @@ impl Alarm {
         const SLACK: u64 = 1;
 
         let ways = [Buttons::LEFT, Buttons::RIGHT, Buttons::UP, Buttons::DOWN];
-        ways.into_iter().all(|way| {
-            let mut trial = Trial::at(footage, footage.before(self.frame, LEAD));
-            self.listen(&mut trial);
-            for _ in trial.frame()..footage.before(self.frame, SLACK) {
-                trial.press(way);
-            }
-            let is_early = self.has_sounded(&trial);
-            for _ in trial.frame()..=self.frame + SLACK {
-                trial.press(way);
-            }
-            !is_early && self.has_sounded(&trial)
-        })
+        let could_steer = |lead: u64| {
+            let mut trial = Trial::at(footage, footage.before(self.frame, lead));
+            !sprites_that_differ(&mut trial, OPPOSITE_WAYS).is_empty()
+        };
+        (20..LEAD).step_by(10).any(could_steer)
+            && ways.into_iter().all(|way| {
+                let mut trial = Trial::at(footage, footage.before(self.frame, LEAD));
+                self.listen(&mut trial);
+                for _ in trial.frame()..footage.before(self.frame, SLACK) {
+                    trial.press(way);
+                }
+                let is_early = self.has_sounded(&trial);
+                for _ in trial.frame()..=self.frame + SLACK {
+                    trial.press(way);
+                }
+                !is_early && self.has_sounded(&trial)
+            })
     }
 
     /// The first of these edges without which the signal does not come.

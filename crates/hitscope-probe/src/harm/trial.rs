@@ -5,6 +5,7 @@ use hitscope_session::backdrop;
 use rustc_hash::FxHashSet;
 
 use super::footage::Footage;
+use super::scene::Scene;
 use crate::Bench;
 use crate::bench::{View, set_ram, shown_sprites};
 
@@ -145,6 +146,12 @@ impl<'a> Trial<'a> {
             sprites: shown_sprites(&self.console),
             scroll: backdrop::scroll(self.console.picture()).unwrap_or([0, 0]),
         }
+    }
+
+    /// Runs a frame with no button held, to see it.
+    pub fn scene(&mut self) -> Scene {
+        self.view(|trial| trial.press(Buttons::empty()));
+        Scene::of(&self.console)
     }
 
     fn finish_frame(&mut self) {

@@ -83,8 +83,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     if harms.is_empty() {
         let end = situation.first_frame();
-        let start = if arguments.all { 0 } else { end.saturating_sub(FRAMES_SEARCHED) };
-        writeln!(printed, "Nothing was seen to hurt the player from frame {start} to {end}.")?;
+        let start = if arguments.all {
+            0
+        } else {
+            end.saturating_sub(FRAMES_SEARCHED)
+        };
+        writeln!(
+            printed,
+            "Nothing was seen to hurt the player from frame {start} to {end}."
+        )?;
     }
     let is_explained = harms.iter().all(|harm| harm.cause != Cause::Unknown);
     ensure!(is_explained || arguments.all, "the cause of the harm is not known");
