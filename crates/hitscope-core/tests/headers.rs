@@ -206,3 +206,20 @@ fn a_unif_file_names_its_board_and_joins_its_chunks_in_order() {
     );
     assert!(Rom::parse(&file[..100]).unwrap_err().to_string().contains("cut short"));
 }
+
+#[test]
+fn a_known_cartridge_without_ram_has_none() {
+    const AN_MMC1_GAME_WITHOUT_RAM: u32 = 0x008E2D30;
+
+    let console = ran(&known(AN_MMC1_GAME_WITHOUT_RAM, 1, 128, 128, &[(0x6000, 0x5A)]));
+    assert_eq!(console.memory_size(Memory::PrgRam), 0);
+    assert_ne!(console.peek(0x6000), 0x5A);
+}
+
+#[test]
+fn a_nes_2_header_can_ask_for_the_zapper() {
+    let mut file = old_file(0, 16, 8, &[]);
+    file[7] |= 0x08;
+    file[15] = 0x08;
+    assert_eq!(Rom::parse(&file).unwrap().ports, Ports::Zapper);
+}

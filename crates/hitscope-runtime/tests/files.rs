@@ -336,3 +336,15 @@ proptest! {
         prop_assert!(Symbols::default().read(&String::from_utf8_lossy(&labels), Some(1)) < 9);
     }
 }
+
+#[test]
+fn a_bk2_with_an_empty_key_has_the_usual_columns() {
+    let movie = Movie::parse("m", &bk2(b"[Input]\nLogKey:\n|..|.......A|U.......|\n[/Input]\n")).unwrap();
+    assert_eq!(movie.frames[0].input.pads[..2], [Buttons::A, Buttons::UP]);
+}
+
+#[test]
+fn fceux_plays_at_ntsc_timing_unless_its_movie_says_otherwise() {
+    let text = "version 3\npalFlag 0\nguid 452DE2C3-EF43-2FA9-77AC-0677FC51543B\n|0|........|........||\n";
+    assert_eq!(Movie::parse("m", text.as_bytes()).unwrap().power_on.region, Some(Region::Ntsc));
+}

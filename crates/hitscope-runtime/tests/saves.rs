@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use hitscope_core::{Input, Memory, PowerOn};
 use hitscope_runtime::player::Player;
 use hitscope_runtime::saves::Folders;
+use hitscope_runtime::settings::Settings;
 use hitscope_runtime::{Change, Game, SeveralRoms};
 use tempfile::TempDir;
 
@@ -130,4 +131,29 @@ fn a_disk_uses_the_bios_beside_it() {
     assert!(open().unwrap_err().to_string().contains("8 KiB"));
     std::fs::write(shelf.path("disksys.rom"), [0xEA; 0x2000]).unwrap();
     assert_eq!(open().unwrap().rom.prg[..], [0xEA; 0x2000]);
+}
+
+#[test]
+fn no_take_is_deleted_however_often_a_game_is_started() {
+    let shelf = Shelf::new();
+    let mut folder = PathBuf::new();
+    for _ in 0..23 {
+        let mut player = shelf.window();
+        save(&mut player, 1);
+        player.close().unwrap();
+        folder = player.states.folder().join("takes");
+    }
+    assert_eq!(folder.read_dir().unwrap().count(), 23);
+}
+
+#[test]
+fn saving_the_settings_keeps_the_users_comments() {
+    let shelf = Shelf::new();
+    let path = shelf.path("settings.toml");
+    std::fs::write(&path, "# Mine.\nversion = 1\ngif_seconds = 7 # Long enough.\n").unwrap();
+    let mut settings = Settings::load(&path).unwrap();
+    settings.gif_seconds = 9;
+    settings.save(&path).unwrap();
+    let text = std::fs::read_to_string(&path).unwrap();
+    assert!(text.starts_with("# Mine.\n") && text.contains("gif_seconds = 9 # Long enough."), "{text}");
 }

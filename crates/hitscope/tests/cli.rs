@@ -1,29 +1,9 @@
+mod common;
+
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
 
-const LAB: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../roms-test/lab/lab.nes");
-
-fn command(folder: &Path, words: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_hitscope"));
-    command
-        .current_dir(folder)
-        .env_remove("DISPLAY")
-        .env_remove("WAYLAND_DISPLAY")
-        .args(
-            words
-                .split_whitespace()
-                .map(|word| if word == "LAB" { LAB } else { word }),
-        );
-    command
-}
-
-fn hitscope(folder: &Path, words: &str) -> (i32, String) {
-    let Output { status, stdout, stderr } = command(folder, words).output().unwrap();
-    (
-        status.code().unwrap(),
-        String::from_utf8([stdout, stderr].concat()).unwrap(),
-    )
-}
+use common::{LAB, command, hitscope};
 
 #[test]
 fn run_writes_each_output_and_report_reads_the_trace() {
@@ -131,4 +111,24 @@ fn the_table_of_boards_is_current() {
         include_str!("../../../docs/boards.md").contains(&hitscope(Path::new("."), "boards").1),
         "run tools/docs"
     );
+}
+
+#[test]
+fn why_explains_the_labs_hit_with_and_without_its_script() {
+    let folder = tempfile::tempdir().unwrap();
+    let ask = |flags: &str| {
+        let (status, said) = hitscope(folder.path(), &format!("why {flags} --json w.json --png w.png"));
+        assert_eq!(status, 0, "{said}");
+        let answer: serde_json::Value = serde_json::from_slice(&std::fs::read(folder.path().join("w.json")).unwrap()).unwrap();
+        answer["harm"].clone()
+    };
+    for (flags, is_exact) in [("--at 460", true), ("--at 460 --no-script", false)] {
+        let harm = ask(flags);
+        assert_eq!((&harm["frame"], &harm["cause"]), (&446.into(), &"object".into()));
+        assert_eq!((&harm["escape"]["dx"], &harm["exact"]), (&1.into(), &is_exact.into()));
+    }
+    assert!(ask("--at 400").is_null());
+
+    assert_eq!(hitscope(folder.path(), "run --frames 460 --save-state s").0, 0);
+    assert_eq!(ask("--load-state s")["frame"], 446);
 }

@@ -1,6 +1,6 @@
 //! Counts how often the player is wounded in a trial.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hitscope_collide::{Object, Test};
 use hitscope_core::{Console, Memory};
@@ -10,13 +10,11 @@ const LONGEST_PAUSE: u64 = 4;
 /// A game has counted a wound this many frames after the hit.
 const LONGEST_DELAY: u64 = 2;
 
-/// What a byte of RAM has done. One that changes at the first hit, and then only now and then during contacts, is the
-/// game's own count of wounds or health.
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    wounds: u32,
-    last_change: Option<u64>,
-    is_something_else: bool,
+/// The frames in which a byte of RAM changed, unless it changes too often to count anything.
+#[derive(Clone, Default)]
+struct Changes {
+    frames: Vec<u64>,
+    is_busy: bool,
 }
 
 #[derive(Clone, Default)]
@@ -24,9 +22,9 @@ pub(super) struct Wounds {
     contacts: u32,
     /// For each pair of objects whose hits hurt, the frame of the last.
     last_hits: BTreeMap<[Object; 2], u64>,
-    first_hit: Option<u64>,
+    hit_frames: BTreeSet<u64>,
     ram: Vec<u8>,
-    tallies: Vec<Tally>,
+    changes: Vec<Changes>,
 }
 
 impl Wounds {
@@ -35,28 +33,33 @@ impl Wounds {
         let last = self.last_hits.insert(pair, test.frame);
         let goes_on = last.is_some_and(|last| test.frame <= last + LONGEST_PAUSE);
         self.contacts += u32::from(!goes_on);
-        self.first_hit.get_or_insert(test.frame);
+        self.hit_frames.insert(test.frame);
     }
 
     /// A long contact wounds again when the player's invincibility ends, which only RAM shows.
     pub fn see_ram(&mut self, console: &Console) {
-        let frame = console.frame();
-        let is_recent = |&hit: &u64| frame <= hit + 1 + LONGEST_DELAY;
-        let is_in_contact = self.last_hits.values().any(is_recent);
-        let is_first_contact = self.first_hit.as_ref().is_some_and(is_recent);
-
+        let frame = console.frame().saturating_sub(1);
         let ram = [console.chip(Memory::Ram), console.chip(Memory::PrgRam)].concat();
-        self.tallies.resize(ram.len(), Tally::default());
-        let bytes = self.tallies.iter_mut().zip(self.ram.iter().zip(&ram));
-        for (tally, _) in bytes.filter(|(_, (before, now))| before != now) {
-            let is_in_time = match tally.last_change.replace(frame) {
-                Some(last) => is_in_contact && frame > last + LONGEST_PAUSE,
-                None => is_first_contact,
-            };
-            tally.wounds += u32::from(is_in_contact);
-            tally.is_something_else |= !is_in_time;
+        self.changes.resize(ram.len(), Changes::default());
+        for (changes, (before, now)) in self.changes.iter_mut().zip(self.ram.iter().zip(&ram)) {
+            if before != now && !changes.is_busy {
+                changes.is_busy = changes.frames.last().is_some_and(|last| frame <= last + LONGEST_PAUSE);
+                changes.frames.push(frame);
+            }
         }
         self.ram = ram;
+    }
+
+    /// A byte that changes at the first hit, and then only now and then during contacts, is the game's own count of
+    /// wounds or health.
+    fn count_in(&self, changes: &Changes) -> Option<usize> {
+        let follows_a_hit = |&frame: &u64| {
+            let mut recent = self.hit_frames.range(frame.saturating_sub(LONGEST_DELAY)..=frame);
+            recent.next().is_some()
+        };
+        let begins_in_time = *changes.frames.first()? <= self.hit_frames.first()? + LONGEST_DELAY;
+        let is_count = !changes.is_busy && begins_in_time && changes.frames.iter().all(follows_a_hit);
+        is_count.then_some(changes.frames.len())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -64,9 +67,10 @@ impl Wounds {
     }
 
     pub fn is_no_worse_than(&self, usual: &Self) -> bool {
-        let is_count = |tally: &Tally| tally.wounds > 0 && !tally.is_something_else;
-        let has_more =
-            |(ours, usual): (&Tally, &Tally)| is_count(ours) && is_count(usual) && ours.wounds > usual.wounds;
-        self.contacts <= usual.contacts && !self.tallies.iter().zip(&usual.tallies).any(has_more)
+        let has_more = |(ours, theirs): (&Changes, &Changes)| {
+            let counts = self.count_in(ours).zip(usual.count_in(theirs));
+            counts.is_some_and(|(ours, theirs)| ours > theirs)
+        };
+        self.contacts <= usual.contacts && !self.changes.iter().zip(&usual.changes).any(has_more)
     }
 }
