@@ -26,6 +26,13 @@ use "patterns"
 env._G, env.string = env, string
 env.math, env.table, env.utf8, env.coroutine = copy(math), copy(table), copy(utf8), copy(coroutine)
 env.debug = copy(debug, "traceback")
+
+--- Only where code is, which scripts ask to find their own folder. The function itself would lead out of the sandbox.
+---@param target integer|function
+---@return table?
+function env.debug.getinfo(target)
+  return debug.getinfo(type(target) == "number" and math.floor(target) + 1 or target, "Sln") or nil
+end
 env.math.random, env.math.randomseed = use("random").random, use("random").seed
 
 ---@param ... any
@@ -164,6 +171,9 @@ local function find_module(name)
   end
   for pattern in (env.package.path .. ";?.lua;?"):gmatch("[^;]+") do
     local path = pattern:gsub("%?", function() return pattern == "?" and name or (name:gsub("%.", "/")) end)
+    -- Lua's usual path begins with "./", so the dots of "./a" and ".a" do not lead to the root.
+    if pattern:find("^%?.") then path = "./" .. path end
+    path = path:gsub("^%./+", "")
     local file = open(path, "rb")
     if file and file:close() then return assert(env.loadfile(path)) end
   end

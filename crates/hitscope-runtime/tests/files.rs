@@ -346,5 +346,8 @@ fn a_bk2_with_an_empty_key_has_the_usual_columns() {
 #[test]
 fn fceux_plays_at_ntsc_timing_unless_its_movie_says_otherwise() {
     let text = "version 3\npalFlag 0\nguid 452DE2C3-EF43-2FA9-77AC-0677FC51543B\n|0|........|........||\n";
-    assert_eq!(Movie::parse("m", text.as_bytes()).unwrap().power_on.region, Some(Region::Ntsc));
+    assert_eq!(
+        Movie::parse("m", text.as_bytes()).unwrap().power_on.region,
+        Some(Region::Ntsc)
+    );
 }

@@ -155,5 +155,8 @@ fn saving_the_settings_keeps_the_users_comments() {
     settings.gif_seconds = 9;
     settings.save(&path).unwrap();
     let text = std::fs::read_to_string(&path).unwrap();
-    assert!(text.starts_with("# Mine.\n") && text.contains("gif_seconds = 9 # Long enough."), "{text}");
+    assert!(
+        text.starts_with("# Mine.\n") && text.contains("gif_seconds = 9 # Long enough."),
+        "{text}"
+    );
 }

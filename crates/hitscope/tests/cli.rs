@@ -119,7 +119,8 @@ fn why_explains_the_labs_hit_with_and_without_its_script() {
     let ask = |flags: &str| {
         let (status, said) = hitscope(folder.path(), &format!("why {flags} --json w.json --png w.png"));
         assert_eq!(status, 0, "{said}");
-        let answer: serde_json::Value = serde_json::from_slice(&std::fs::read(folder.path().join("w.json")).unwrap()).unwrap();
+        let answer: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(folder.path().join("w.json")).unwrap()).unwrap();
         answer["harm"].clone()
     };
     for (flags, is_exact) in [("--at 460", true), ("--at 460 --no-script", false)] {

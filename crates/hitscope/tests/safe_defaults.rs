@@ -23,11 +23,21 @@ fn read(folder: &TempDir, name: &str) -> Vec<u8> {
 
 #[test]
 fn no_output_replaces_a_file_of_another_sort() {
-    let precious = [("a.sav", "save"), ("a.fm2", "version 3\n"), ("a.lua", "-- mine"), ("a.lbl", "al 0 .x")];
+    let precious = [
+        ("a.sav", "save"),
+        ("a.fm2", "version 3\n"),
+        ("a.lua", "-- mine"),
+        ("a.lbl", "al 0 .x"),
+    ];
     let folder = folder_with(&precious);
     for name in precious.iter().map(|(name, _)| *name).chain(["game.nes"]) {
         let before = read(&folder, name);
-        for flag in ["run --frames 1 --trace", "run --frames 1 --save-state", "run --frames 1 --dump-ram", "why --json"] {
+        for flag in [
+            "run --frames 1 --trace",
+            "run --frames 1 --save-state",
+            "run --frames 1 --dump-ram",
+            "why --json",
+        ] {
             let (status, said) = hitscope(folder.path(), &format!("{flag} {name}"));
             assert!(status == 1 && said.contains("would replace"), "{flag} {name}: {said}");
             assert_eq!(read(&folder, name), before);
@@ -70,14 +80,27 @@ fn a_script_sets_the_exit_status() {
     let mesen = "emu.addEventCallback(function() emu.stop(3) end, emu.eventType.endFrame)";
     for script in ["os.exit(3)", "require('hitscope').exit(3)", mesen] {
         let folder = folder_with(&[("s.lua", script)]);
-        assert_eq!(hitscope(folder.path(), "run --frames 5 --script s.lua").0, 3, "{script}");
+        assert_eq!(
+            hitscope(folder.path(), "run --frames 5 --script s.lua").0,
+            3,
+            "{script}"
+        );
     }
 }
 
 #[test]
 fn convert_keeps_the_credits() {
-    let credits = ["rerecordCount 77", "comment author Ada", "comment a note", "subtitle 1 Hello there"];
-    let movie = format!("version 3\n{}\n{}", credits.join("\n"), "|0|........|........||\n".repeat(9));
+    let credits = [
+        "rerecordCount 77",
+        "comment author Ada",
+        "comment a note",
+        "subtitle 1 Hello there",
+    ];
+    let movie = format!(
+        "version 3\n{}\n{}",
+        credits.join("\n"),
+        "|0|........|........||\n".repeat(9)
+    );
     let folder = folder_with(&[("a.fm2", &movie)]);
     for (from, to) in [("a.fm2", "b.bk2"), ("b.bk2", "c.take"), ("c.take", "d.fm2")] {
         let (status, said) = hitscope(folder.path(), &format!("convert game.nes --movie {from} -o {to}"));
@@ -113,7 +136,11 @@ fn a_jammed_cpu_is_reported() {
     rom.extend([0x00, 0xC0].repeat(3));
     let folder = folder_with(&[]);
     std::fs::write(folder.path().join("jam.nes"), rom).unwrap();
-    assert!(hitscope(folder.path(), "run jam.nes --frames 3").1.contains("jammed at $C000"));
+    assert!(
+        hitscope(folder.path(), "run jam.nes --frames 3")
+            .1
+            .contains("jammed at $C000")
+    );
 }
 
 #[test]
@@ -129,8 +156,13 @@ fn a_second_discovery_keeps_every_byte_and_records_no_test_twice() {
     let (status, said) = hitscope(folder.path(), "run --frames 1300 --script a.lua --trace t");
     assert_eq!(status, 0, "{said}");
     let trace = String::from_utf8(read(&folder, "t")).unwrap();
-    let lines = trace.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
-    let cycles: Vec<u64> = lines.filter(|line| line["a"].is_object()).map(|test| test["cycle"].as_u64().unwrap()).collect();
+    let lines = trace
+        .lines()
+        .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    let cycles: Vec<u64> = lines
+        .filter(|line| line["a"].is_object())
+        .map(|test| test["cycle"].as_u64().unwrap())
+        .collect();
     assert!(cycles.len() > 1000 && cycles.windows(2).all(|pair| pair[0] != pair[1]));
 }
 
@@ -146,7 +178,10 @@ fn a_sweep_says_only_what_it_knows() {
     let folder = folder_with(&[("s.lua", HS)]);
     let (status, said) = hitscope(folder.path(), "sweep --script s.lua --at 10 --frames 5 --press A=0..3");
     assert!(status == 1 && said.contains("recorded no test"), "{said}");
-    let (_, said) = hitscope(folder.path(), "sweep --at 1921 --frames 100 --move up=-2..2 --shard 1/2");
+    let (_, said) = hitscope(
+        folder.path(),
+        "sweep --at 1921 --frames 100 --move up=-2..2 --shard 1/2",
+    );
     assert!(said.contains("one shard") && !said.contains("can start on"), "{said}");
 }
 
@@ -157,14 +192,20 @@ fn a_route_that_needs_a_scripts_writes_is_not_saved_as_input_alone() {
     let search = "search game.nes --script s.lua --at 0 --frames 10 --until ram[0x700]==7 --maximize ram[0x10] -o";
     assert_eq!(hitscope(folder.path(), &format!("{search} r.fm2")).0, 1);
     assert_eq!(hitscope(folder.path(), &format!("{search} r.take")).0, 0);
-    assert_eq!(hitscope(folder.path(), "run game.nes --no-script --movie r.take --dump-ram ram").0, 0);
+    assert_eq!(
+        hitscope(folder.path(), "run game.nes --no-script --movie r.take --dump-ram ram").0,
+        0
+    );
     assert_eq!(read(&folder, "ram")[0x700], 7);
 }
 
 #[test]
 fn a_probe_shows_both_pools() {
     let folder = folder_with(&[]);
-    assert_eq!(hitscope(folder.path(), "probe --at 1445 --object 60,132 --json p.json").0, 0);
+    assert_eq!(
+        hitscope(folder.path(), "probe --at 1445 --object 60,132 --json p.json").0,
+        0
+    );
     let map: serde_json::Value = serde_json::from_slice(&read(&folder, "p.json")).unwrap();
     for [x, y] in [[103, 72], [227, 177]] {
         let hurts_there = |region: &serde_json::Value| {

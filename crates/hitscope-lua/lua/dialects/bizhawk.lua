@@ -21,6 +21,20 @@ local DOMAINS = {
   ["OAM"] = memories.oam,
   ["PALRAM"] = memories.palette,
 }
+-- As NESHawk lists them.
+local DOMAIN_ORDER = {
+  "RAM",
+  "System Bus",
+  "PPU Bus",
+  "CIRAM (nametables)",
+  "PALRAM",
+  "OAM",
+  "Battery RAM",
+  "PRG ROM",
+  "CHR VROM",
+  "VRAM",
+  "WRAM",
+}
 local BUTTONS = { "A", "B", "Select", "Start", "Up", "Down", "Left", "Right" }
 
 local current_domain = "System Bus"
@@ -76,7 +90,12 @@ local function memory_functions(chosen)
   return functions
 end
 
-local function domain(name) return DOMAINS[name or current_domain] or error("there is no memory domain " .. name, 0) end
+local function domain(name)
+  if name and not DOMAINS[name] then
+    common.notice_once(("there is no memory domain %s, so %s is used"):format(name, current_domain))
+  end
+  return DOMAINS[name] or DOMAINS[current_domain]
+end
 library("mainmemory", memory_functions(function() return memories.ram end)).getname = function() return "RAM" end
 local memory = library("memory", memory_functions(domain), "hash_region")
 
@@ -92,12 +111,14 @@ function memory.usememorydomain(name)
   return DOMAINS[name] ~= nil
 end
 
+local function has_battery() return (host.game().header:byte(7) or 0) & 2 ~= 0 end
+
 function memory.getmemorydomainlist()
   local names = {}
-  for name in pairs(DOMAINS) do
-    names[#names + 1] = name
+  for _, name in ipairs(DOMAIN_ORDER) do
+    local is_absent = host.size(DOMAINS[name]) == 0 or name == "Battery RAM" and not has_battery()
+    if not is_absent then names[#names + 1] = name end
   end
-  table.sort(names)
   return table.move(names, 1, #names, 0, {})
 end
 
@@ -179,6 +200,11 @@ common.alias(
   onmemoryexecuteany=onmemoryexecute on_bus_exec_any=onmemoryexecute]]
 )
 
+--- As .NET makes a boolean of a value: zero and "False" are not pressed.
+---@param value any
+---@return boolean
+local function is_pressed(value) return value ~= false and value ~= 0 and tostring(value):lower() ~= "false" end
+
 local function button_names(player, qualified)
   local list = {}
   for index, name in ipairs(BUTTONS) do
@@ -202,9 +228,14 @@ common.alias(
       return buttons
     end,
     set = function(buttons, player)
-      for each = player or 1, player or 2 do
-        pad.set(each - 1, button_names(each, not player), buttons)
+      local pressed = {}
+      for name, value in pairs(buttons) do
+        pressed[name] = is_pressed(value)
       end
+      for each = player or 1, player or 2 do
+        pad.set(each - 1, button_names(each, not player), pressed)
+      end
+      if not player and (pressed.Reset or pressed.Power) then host.reset(pressed.Power or false) end
     end,
     setfrommnemonicstr = function(row)
       local player = 0
@@ -371,7 +402,7 @@ library("bizstring", {
   end,
 })
 
-local bit = library("bit", common.bit_library(function(value) return value end))
+local bit = library("bit", common.bit_library(function(value) return value end, int))
 function bit.check(value, index) return int(value) >> index & 1 == 1 end
 function bit.set(value, index) return int(value) | 1 << index end
 for _, bytes in ipairs { 2, 4, 8 } do

@@ -98,6 +98,24 @@ function common.int(value)
 end
 
 local int = common.int
+local format = string.format
+
+--- A float as Lua 5.1 spells it. Any other value stays as it is.
+---@param value any
+---@return any
+function common.plain(value)
+  if math.type(value) == "float" then return format("%.14g", value) end
+  return value
+end
+
+--- The nearest whole number, and the even one of two, as the `bit` library rounds.
+---@param value any
+---@return integer
+function common.nearest(value)
+  local MAGIC = 2.0 ^ 52 + 2.0 ^ 51
+  if math.type(value) == "integer" then return value end
+  return int((tonumber(value) or int(value)) + MAGIC - MAGIC)
+end
 
 ---@param value integer
 ---@param bytes integer
@@ -202,8 +220,9 @@ end
 
 --- LuaJIT's `bit`, whose results are signed in FCEUX and unsigned in BizHawk.
 ---@param normal fun(value: integer): integer
-function common.bit_library(normal)
-  local function word(value) return int(value) & 0xFFFFFFFF end
+---@param whole fun(value: any): integer what becomes of a fraction
+function common.bit_library(normal, whole)
+  local function word(value) return whole(value) & 0xFFFFFFFF end
   local function fold(operation)
     return function(first, ...)
       local result = word(first)
@@ -214,14 +233,14 @@ function common.bit_library(normal)
     end
   end
   local function shift(operation)
-    return function(value, by) return normal(operation(word(value), int(by) & 31) & 0xFFFFFFFF) end
+    return function(value, by) return normal(operation(word(value), whole(by) & 31) & 0xFFFFFFFF) end
   end
   return {
     band = fold(function(a, b) return a & b end),
     bor = fold(function(a, b) return a | b end),
     bxor = fold(function(a, b) return a ~ b end),
     tobit = fold(),
-    bnot = function(value) return normal(word(~int(value))) end,
+    bnot = function(value) return normal(word(~whole(value))) end,
     lshift = shift(function(value, by) return value << by end),
     rshift = shift(function(value, by) return value >> by end),
     arshift = shift(function(value, by) return common.signed(value, 4) // (1 << by) end),

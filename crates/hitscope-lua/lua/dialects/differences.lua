@@ -8,6 +8,7 @@ local POLLED = "`inputPolled` comes as the frame starts, and `spriteZeroHit` as 
 
 return {
   fceux = {
+    ["debugger.getinstructionscount"] = "It counts from the script's first call of this or of its reset.",
     ["emu.paused"] = "It is always false.",
     ["emu.getscreenpixel"] = "It gives the game's own pixel, without drawings.",
     ["gui.text"] = TEXT,

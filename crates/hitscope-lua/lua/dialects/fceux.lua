@@ -5,7 +5,8 @@ local hooks, pad, lua51 = use "native.hooks", use "native.pad", use "dialects.lu
 local env, int, library, memories = sandbox.env, common.int, common.library, host.memories
 
 lua51.restore_library()
-lua51.restore_numbers()
+lua51.restore_semantics()
+use "dialects.fceux_text"
 
 local BUTTONS = { "A", "B", "select", "start", "up", "down", "left", "right" }
 local HEADER = 16
@@ -254,16 +255,28 @@ common.alias(
   "getname=name filename=name getfilename=name getreadonly=readonly"
 )
 
+-- Counting slows every instruction, so it begins when a script first asks.
+local instructions, counter = 0, nil
+local function count_instructions()
+  counter = counter or hooks.watch(hooks.EXEC, { 0, 0xFFFF }, function() instructions = instructions + 1 end)
+  return instructions
+end
+
 local first_cycle = 0
 library("debugger", {
   getcyclescount = function() return host.cycle() - first_cycle end,
   resetcyclescount = function() first_cycle = host.cycle() end,
+  getinstructionscount = count_instructions,
+  resetinstructionscount = function()
+    count_instructions()
+    instructions = 0
+  end,
   hitbreakpoint = emu.pause,
   getsymboloffset = function(name)
     local is_known, address, in_prg = pcall(host.label, name)
     return is_known and not in_prg and address or -1
   end,
-}, "getinstructionscount resetinstructionscount")
+})
 use "dialects.fceux_sound"
 use "dialects.fceux_editor"
 library(
@@ -272,14 +285,14 @@ library(
   "docdlogger savecdlogfile savecdlogfileas loadfile loadcdlog resetcdlog startcdlogging pausecdlogging"
 )
 
-local bit = library("bit", common.bit_library(function(value) return common.signed(value, 4) end))
+local bit = library("bit", common.bit_library(function(value) return common.signed(value, 4) end, common.nearest))
 env.AND, env.OR, env.XOR = bit.band, bit.bor, bit.bxor
 function env.SHIFT(value, by) return by < 0 and bit.lshift(value, -by) or bit.rshift(value, by) end
 
 function env.BIT(...)
   local mask = 0
   for _, index in ipairs { ... } do
-    mask = mask | 1 << int(index)
+    mask = mask | 1 << common.nearest(index)
   end
   return bit.tobit(mask)
 end
@@ -295,6 +308,7 @@ end
 function env.addressof(value) return tonumber(("%p"):format(value)) or 0 end
 
 function env.copytable(original)
+  if original == nil then return nil end
   local copy = {}
   for key, value in pairs(original) do
     copy[key] = value

@@ -6,39 +6,76 @@ local format, unpack, pack = string.format, table.unpack, table.pack
 
 local lua51 = {}
 
-local function plain(value)
-  if math.type(value) == "float" then return format("%.14g", value) end
+local plain = use("dialects.common").plain
+
+local function whole(value)
+  if math.type(value) == "float" or type(value) == "string" then return int(value) end
   return value
 end
 
---- Wraps a function so that it truncates fractional arguments from the `first` on.
-local function truncating(original, first)
+local function number(value) return type(value) == "string" and tonumber(value) or value end
+local function same(value) return value end
+
+-- How 5.1 takes an argument: as a string, cut to a whole number, as a number, or as it is.
+local CONVERSIONS = { s = plain, i = whole, n = number, ["."] = same }
+
+--- Wraps a function so that it takes its arguments as 5.1 does, with a letter of `signature` for each.
+---@param original function
+---@param signature string
+---@return function
+local function converting(original, signature)
+  local conversions = {}
+  for index = 1, 4 do
+    conversions[index] = CONVERSIONS[signature:sub(index, index)] or function() end
+  end
+  local first, second, third, fourth = unpack(conversions)
+  return function(a, b, c, d) return original(first(a), second(b), third(c), fourth(d)) end
+end
+
+--- The same for a function that takes any number of arguments of one sort.
+local function converting_all(original, convert)
   return function(...)
     local arguments = pack(...)
-    for index = first, arguments.n do
-      if math.type(arguments[index]) == "float" then arguments[index] = int(arguments[index]) end
+    for index = 1, arguments.n do
+      arguments[index] = convert(arguments[index])
     end
     return original(unpack(arguments, 1, arguments.n))
   end
 end
 
+local MOST_FORMATS = 1000
+local gsub = string.gsub
+local formats, format_count = use("heap").constant({}), 0
+
+--- A format as 5.4 takes it, and the conversion of each of its arguments.
+---@param pattern string
+---@return table
+local function parse_format(pattern)
+  local parsed = {}
+  parsed.pattern = gsub(pattern, "%%([-+ #]*)([%d.]*)([%a%%])", function(flags, size, letter)
+    if letter == "%" then return nil end
+    local is_text = letter == "s" or letter == "q"
+    parsed[#parsed + 1] = is_text and plain or ("cdiouxX"):find(letter, 1, true) and whole or same
+    if letter == "q" then parsed[#parsed] = function(value) return tostring(plain(value)) end end
+    -- C ignores the flags that mean nothing, and 5.4 refuses them.
+    if is_text then size = gsub(size, "^0+", "") end
+    if is_text or letter == "x" or letter == "X" then flags = gsub(flags, "[+ ]", "") end
+    return "%" .. flags .. size .. (letter == "u" and "d" or letter)
+  end)
+  format_count = format_count + 1
+  if format_count <= MOST_FORMATS then formats[pattern] = parsed end
+  return parsed
+end
+
 local function lenient_format(pattern, ...)
-  local arguments, index = pack(...), 0
-  for letter in tostring(pattern):gmatch("%%[-+ #%d.]*([%a%%])") do
-    if letter ~= "%" then index = index + 1 end
-    local value = arguments[index]
-    if letter:find("[cdiouxX]") and tonumber(value) then arguments[index] = int(value) end
-    if letter == "s" then arguments[index] = plain(value) end
+  local parsed = formats[pattern] or parse_format(tostring(plain(pattern)))
+  local count = select("#", ...)
+  if count == 1 and parsed[1] then return format(parsed.pattern, parsed[1]((...))) end
+  local arguments = { ... }
+  for index = 1, math.min(count, #parsed) do
+    arguments[index] = parsed[index](arguments[index])
   end
-  return format(
-    (
-      tostring(pattern):gsub(
-        "(%%[-+ #%d.]*)([%a%%])",
-        function(flags, letter) return flags .. (letter == "u" and "d" or letter) end
-      )
-    ),
-    unpack(arguments, 1, arguments.n)
-  )
+  return format(parsed.pattern, unpack(arguments, 1, count))
 end
 
 ---@param target function|integer|nil
@@ -60,11 +97,12 @@ function lua51.restore_library()
   -- Strings' methods come from this table, so the script's `string` must be it.
   local strings = env.string
   strings.format, strings.gfind = lenient_format, string.gmatch
-  for name, first in pairs { char = 1, rep = 2, sub = 2, byte = 2 } do
-    strings[name] = truncating(strings[name], first)
+  for name, signature in pairs { rep = ".i.", sub = ".ii", byte = ".ii" } do
+    strings[name] = converting(strings[name], signature)
   end
-  env.unpack, env.loadstring = unpack, env.load
-  env.math.random, env.math.randomseed = truncating(math.random, 1), truncating(math.randomseed, 1)
+  strings.char = converting_all(strings.char, whole)
+  env.unpack, env.loadstring = converting(unpack, ".ii"), env.load
+  env.math.random, env.math.randomseed = converting_all(math.random, whole), converting_all(math.randomseed, whole)
   env.math.mod, env.math.atan2 = math.fmod, math.atan
   function env.math.pow(base, power) return base ^ power end
   function env.math.log10(value) return math.log(value, 10) end
@@ -91,14 +129,17 @@ function lua51.restore_library()
 
   -- 5.1 did not mind positions outside the list.
   function env.table.insert(list, ...)
+    if select("#", ...) ~= 2 then return table.insert(list, ...) end
     local position, value = ...
-    if select("#", ...) == 2 and (position < 1 or position > #list) then
+    position = whole(position)
+    if position < 1 or position > #list then
       list[position] = value
     else
-      table.insert(list, ...)
+      table.insert(list, position, value)
     end
   end
   function env.table.remove(list, position)
+    position = whole(position)
     if not position or position >= 1 and position <= #list then return table.remove(list, position or #list) end
   end
 
@@ -111,16 +152,78 @@ function lua51.restore_library()
   end
 end
 
---- Whole floats print without ".0", also when they are concatenated.
-function lua51.restore_numbers()
-  function env.tostring(value) return tostring(plain(value)) end
+local function restore_strings()
+  local strings, patterns = env.string, use "dialects.patterns51"
+  strings.find, strings.gmatch, strings.gsub = patterns.find, patterns.gmatch, patterns.gsub
+  for name, signature in pairs {
+    byte = "sii",
+    find = "ssi.",
+    gmatch = "ss",
+    gsub = "sssi",
+    len = "s",
+    lower = "s",
+    match = "ssi",
+    rep = "si",
+    reverse = "s",
+    sub = "sii",
+    upper = "s",
+  } do
+    strings[name] = converting(strings[name], signature)
+  end
+  strings.gfind = strings.gmatch
+end
+
+local function restore_base()
+  function env.select(which, ...) return select(which == "#" and which or whole(which), ...) end
+  function env.pairs(list) return next, assert(type(list) == "table" and list, "table expected"), nil end
+
+  local function next_in_order(list, index)
+    local value = rawget(list, index + 1)
+    if value ~= nil then return index + 1, value end
+  end
+  function env.ipairs(list) return next_in_order, list, 0 end
+
+  function env.tonumber(value, base)
+    base = whole(base)
+    if not base or base == 10 then return tonumber(value) end
+    local digits = tostring(plain(value))
+    if base == 16 then digits = gsub(digits, "^%s*0[xX]", "") end
+    return tonumber(digits, base)
+  end
+
+  function env.os.difftime(later, earlier) return os.difftime(whole(later), whole(earlier or 0)) end
+  env.os.date = converting(os.date, "si")
+  function env.os.time(date)
+    if not date then return os.time() end
+    local fields = {}
+    for name, value in pairs(date) do
+      fields[name] = whole(value)
+    end
+    return os.time(fields)
+  end
+end
+
+local function restore_math()
+  local maths = env.math
+  maths.min, maths.max = converting_all(math.min, number), converting_all(math.max, number)
+  maths.log, maths.atan = converting(math.log, "n"), converting(math.atan, "n")
+  function maths.fmod(value, divisor) return math.fmod(value * 1.0, divisor) end
+  maths.mod = maths.fmod
+end
+
+--- All that 5.1 does otherwise. It has one sort of number, so whole floats print without ".0", also when concatenated.
+function lua51.restore_semantics()
+  restore_strings()
+  restore_base()
+  restore_math()
 
   function env.table.concat(list, separator, first, last)
     local words = {}
-    for index = first or 1, last or #list do
+    first, last = whole(first or 1), whole(last or #list)
+    for index = first, last do
       words[index] = plain(list[index])
     end
-    return table.concat(words, separator, first or 1, last or #list)
+    return table.concat(words, plain(separator), first, last)
   end
 
   -- The rewritten source has `a .. __join51 .. b`: this sees `b` first, then `a`.
@@ -138,7 +241,7 @@ function lua51.restore_numbers()
     end,
   })
   -- A local, so that `setfenv` does not hide it.
-  env.string.__join51 = join
+  env.string.__join51, env.string.__pack51 = join, pack
   function sandbox.rewrite(code) return "local __join51 = ('').__join51; " .. host.from_lua51(code) end
   env._VERSION = "Lua 5.1"
 end
