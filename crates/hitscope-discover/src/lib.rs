@@ -49,7 +49,7 @@ use anyhow::Result;
 pub use explore::exploring_movie;
 use form::{Evidence, Findings, Form};
 use hitscope_core::Snapshot;
-use hitscope_probe::{Looks, Subject, TerrainLearner};
+use hitscope_probe::{Looks, Subject, TerrainLearner, looks_by_branches};
 use hitscope_runtime::{Progress, Replay};
 use rayon::prelude::*;
 pub use result::{Discovery, Routine, Study, Unexplained};
@@ -104,13 +104,20 @@ impl Player {
     }
 }
 
+/// Pushing the player into tiles tells more classes apart, so the branches are read only where that finds nothing.
 fn learn_terrain(replay: &Replay, player: Option<&Player>, progress: &Progress) -> Result<Looks> {
-    let Some(player) = player else {
-        return Ok(Looks::new());
-    };
-    let mut learner = TerrainLearner::new(&replay.game.rom, player.subject.clone());
-    learner.learn(&player.moments, || progress.advance(MOMENT_WORK))?;
-    Ok(learner.looks())
+    let rom = &replay.game.rom;
+    if let Some(player) = player {
+        let mut learner = TerrainLearner::new(rom, player.subject.clone());
+        learner.learn(&player.moments, || progress.advance(MOMENT_WORK))?;
+        let looks = learner.looks();
+        if !looks.is_empty() {
+            return Ok(looks);
+        }
+    }
+    let moments = stretches::moments(replay, TERRAIN_MOMENTS, progress)?;
+    progress.add_work(TERRAIN_MOMENTS * MOMENT_WORK);
+    looks_by_branches(rom, &moments, || progress.advance(MOMENT_WORK))
 }
 
 fn search_play(replay: &Replay, progress: &Progress) -> Result<Discovery> {

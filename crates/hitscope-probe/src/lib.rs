@@ -14,9 +14,10 @@ mod probe;
 mod push;
 mod subject;
 mod terrain;
+mod trials;
 
 pub use aftermath::{Aftermath, Witness};
 pub use bench::{Bench, Meddler};
 pub use probe::{Probe, Reaction, Region, RegionMap};
 pub use subject::{Position, Sighting, Subject};
-pub use terrain::{Looks, TerrainLearner};
+pub use terrain::{Looks, TerrainLearner, looks_by_branches};

@@ -3,6 +3,7 @@
 //! The game's own code decides each trial, so it does not matter how its map is stored. The result is kept by the tiles'
 //! looks, which follow the scroll by themselves.
 
+mod branches;
 mod footing;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,6 +16,7 @@ use rayon::prelude::*;
 
 use crate::push::Push;
 use crate::{Bench, Sighting, Subject, Witness};
+pub use branches::looks_by_branches;
 use footing::Footing;
 
 /// Trials of one look at one moment, and in all, before and after they have disagreed.

@@ -292,7 +292,7 @@ function env.SHIFT(value, by) return by < 0 and bit.lshift(value, -by) or bit.rs
 function env.BIT(...)
   local mask = 0
   for _, index in ipairs { ... } do
-    mask = mask | 1 << common.nearest(index)
+    mask = mask | 1 << int(index)
   end
   return bit.tobit(mask)
 end

@@ -4,14 +4,14 @@ use hitscope_collide::Rect;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::control::has_control;
-use super::figures::{Coordinate, Figure, Survey, clusters, likeness};
-use super::footage::Footage;
-use super::player::Player;
 use super::shapes::{self, Escapes};
 use super::signal::{Alarm, new_edges};
-use super::trial::{Cell, Edge, Trial};
 use super::{Branch, Cause, Escape, Harm};
+use crate::trials::control::has_control;
+use crate::trials::figures::{Coordinate, Figure, Survey, clusters, likeness};
+use crate::trials::footage::Footage;
+use crate::trials::player::Player;
+use crate::trials::trial::{Cell, Edge, Trial};
 
 /// The signal may come this many frames after the touch.
 const LONGEST_DELAY: u64 = 12;

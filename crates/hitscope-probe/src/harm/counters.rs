@@ -5,12 +5,12 @@ use std::ops::Range;
 use hitscope_collide::Rect;
 use hitscope_core::Buttons;
 
-use super::control::steered_sprites;
 use super::death::Sequel;
-use super::footage::Footage;
-use super::scene::Scene;
-use super::trial::{Cell, Trial};
 use crate::bench::{Shown, shown_sprites, sprite_page};
+use crate::trials::control::steered_sprites;
+use crate::trials::footage::Footage;
+use crate::trials::scene::Scene;
+use crate::trials::trial::{Cell, Trial};
 
 const STEADY_FRAMES_BEFORE: u64 = 12;
 const LARGEST_FALL: u8 = 64;

@@ -7,12 +7,12 @@ use hitscope_session::backdrop;
 use rayon::prelude::*;
 
 use super::SAME_BLOW;
-use super::control::{has_control, sprites_that_differ};
 use super::counters::{self, Drop, Stake};
-use super::footage::Footage;
-use super::player::Player;
-use super::scene::Scene;
-use super::trial::Trial;
+use crate::trials::control::{has_control, sprites_that_differ};
+use crate::trials::footage::Footage;
+use crate::trials::player::Player;
+use crate::trials::scene::Scene;
+use crate::trials::trial::Trial;
 
 /// A game shows a death for at least this long, while a door fades or scrolls at once.
 const LINGERING_FRAMES: u64 = 20;

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use hitscope_collide::Rect;
 
-use super::control::steered_sprites;
-use super::footage::Footage;
-use super::trial::{Cell, Trial};
 use crate::bench::{Shown, shown_sprites};
+use crate::trials::control::steered_sprites;
+use crate::trials::footage::Footage;
+use crate::trials::trial::{Cell, Trial};
 
 const WATCHED_FRAMES: u64 = 24;
 /// A power-up that makes the player flash lasts longer.

@@ -3,18 +3,12 @@
 //! The harm is found first, by what it does: a byte falls that the player cannot do without, the player starts to blink,
 //! or control is lost and the player is set back. Replays then work back from that signal to the move and the branch that avoid it.
 mod contact;
-mod control;
 mod counters;
 mod death;
-mod figures;
 mod flicker;
-mod footage;
-mod player;
 mod report;
-mod scene;
 mod shapes;
 mod signal;
-mod trial;
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -25,15 +19,16 @@ use hitscope_session::Progress;
 use rayon::prelude::*;
 
 use crate::Bench;
+use crate::trials::control;
+use crate::trials::footage::Footage;
+pub use crate::trials::footage::Play;
+pub use crate::trials::trial::Edge;
 use contact::Inquiry;
 use counters::{Drop, Stake};
 use flicker::Winding;
-use footage::Footage;
-pub use footage::Play;
 pub use report::{Branch, Cause, Escape, Harm};
 use signal::Alarm;
 pub use signal::Signal;
-pub use trial::Edge;
 
 /// How far back a question reaches.
 pub const FRAMES_SEARCHED: u64 = 300;

@@ -5,11 +5,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::control::{OPPOSITE_WAYS, has_control, sprites_that_differ};
 use super::counters::Drop;
 use super::flicker::Winding;
-use super::footage::Footage;
-use super::trial::{Cell, Edge, Trial};
+use crate::trials::control::{OPPOSITE_WAYS, has_control, sprites_that_differ};
+use crate::trials::footage::Footage;
+use crate::trials::trial::{Cell, Edge, Trial};
 
 /// Code that has not run for this many frames is new.
 const USUAL_FRAMES: u64 = 60;

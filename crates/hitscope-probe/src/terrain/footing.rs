@@ -8,7 +8,7 @@ use super::{Looks, Share};
 use crate::{Bench, Subject};
 
 /// Longer than the top of any jump.
-const FRAMES_AT_REST: u32 = 10;
+pub(super) const FRAMES_AT_REST: u64 = 10;
 /// Fewer moments than this prove nothing against a map.
 const LEAST_MOMENTS: u32 = 5;
 /// A player may pass behind a pillar, or through a door that looks like a wall.
@@ -58,6 +58,10 @@ impl Footing {
         }
         bench.watch_frame(Buttons::empty());
         let tiles = backdrop::tiles(&bench.console);
+        Some(Self::of(&tiles, figure, is_at_rest(player, bench)))
+    }
+
+    pub fn of(tiles: &[Tile], figure: Rect, is_at_rest: bool) -> Self {
         let feet = figure.y + figure.h;
         let shins = Rect {
             x: figure.x + figure.w / 2 - 2,
@@ -70,10 +74,10 @@ impl Footing {
             h: 1,
             ..figure
         };
-        Some(Self {
-            body: looks_in(&tiles, shins),
-            ground: is_at_rest(player, bench).then(|| looks_in(&tiles, below_feet)),
-        })
+        Self {
+            body: looks_in(tiles, shins),
+            ground: is_at_rest.then(|| looks_in(tiles, below_feet)),
+        }
     }
 }
 

@@ -6,18 +6,18 @@ use hitscope_collide::Rect;
 use hitscope_core::Buttons;
 use rayon::prelude::*;
 
-use super::footage::Footage;
-use super::trial::Trial;
 use crate::bench::shown_sprites;
+use crate::trials::footage::Footage;
+use crate::trials::trial::Trial;
 
-pub(super) const OPPOSITE_WAYS: [Buttons; 2] = [Buttons::LEFT.union(Buttons::UP), Buttons::RIGHT.union(Buttons::DOWN)];
+pub(crate) const OPPOSITE_WAYS: [Buttons; 2] = [Buttons::LEFT.union(Buttons::UP), Buttons::RIGHT.union(Buttons::DOWN)];
 const STEERED_FRAMES: usize = 8;
 const FRAMES_BETWEEN_SAMPLES: u64 = 6;
 /// An attack or a landing may hold the player for less than this.
 const SHORTEST_LOSS: u64 = 18;
 
 /// The first sprites that the controller changes. A jump that cannot be steered may still allow an attack.
-pub(super) fn steered_sprites(trial: &mut Trial) -> Vec<Rect> {
+pub(crate) fn steered_sprites(trial: &mut Trial) -> Vec<Rect> {
     let steered = sprites_that_differ(trial, OPPOSITE_WAYS);
     if !steered.is_empty() {
         return steered;
@@ -26,7 +26,7 @@ pub(super) fn steered_sprites(trial: &mut Trial) -> Vec<Rect> {
 }
 
 /// Holds one set of buttons and then the other. The trial is left as it was.
-pub(super) fn sprites_that_differ(trial: &mut Trial, ways: [Buttons; 2]) -> Vec<Rect> {
+pub(crate) fn sprites_that_differ(trial: &mut Trial, ways: [Buttons; 2]) -> Vec<Rect> {
     let start = trial.console.snapshot();
     let mut one_way = Vec::new();
     for _ in 0..STEERED_FRAMES {
@@ -50,12 +50,12 @@ pub(super) fn sprites_that_differ(trial: &mut Trial, ways: [Buttons; 2]) -> Vec<
     differing
 }
 
-pub(super) fn has_control(trial: &mut Trial) -> bool {
+pub(crate) fn has_control(trial: &mut Trial) -> bool {
     !steered_sprites(trial).is_empty()
 }
 
 /// The stretches without control that begin or go on in `frames`. One that outlasts them ends with the footage.
-pub(super) fn losses(footage: &Footage, frames: Range<u64>) -> Vec<Range<u64>> {
+pub(crate) fn losses(footage: &Footage, frames: Range<u64>) -> Vec<Range<u64>> {
     let has_control_at = |frame: u64| has_control(&mut Trial::at(footage, frame));
     let sampled: Vec<u64> = frames.step_by(FRAMES_BETWEEN_SAMPLES as usize).collect();
     let samples: Vec<(u64, bool)> = sampled.par_iter().map(|&at| (at, has_control_at(at))).collect();

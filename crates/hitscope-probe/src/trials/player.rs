@@ -3,10 +3,10 @@
 use hitscope_core::Buttons;
 
 use super::control::{OPPOSITE_WAYS, steered_sprites};
-use super::figures::{Coordinate, Figure, Survey, clusters, likeness};
-use super::footage::Footage;
-use super::trial::{Cell, Trial};
 use crate::bench::{Shown, all_ram, shown_sprites};
+use crate::trials::figures::{Coordinate, Figure, Survey, clusters, likeness};
+use crate::trials::footage::Footage;
+use crate::trials::trial::{Cell, Trial};
 
 const MOST_GUESSES: usize = 4;
 /// A player who starts slowly has moved a whole pixel this many frames after its pose has changed.
@@ -15,7 +15,7 @@ const LONGEST_HESITATION: usize = 8;
 const SAME_FIGURE: f32 = 0.4;
 
 #[derive(Clone, Debug)]
-pub(super) struct Player {
+pub(crate) struct Player {
     /// Its x and its y.
     pub coordinates: [Option<Coordinate>; 2],
     /// For each axis, other bytes that keep step with the coordinate, and so must be moved with it.
@@ -120,19 +120,29 @@ impl Player {
     /// A trial in which the player is moved before `frame`, if its bytes can hold the move.
     pub fn moved<'a>(&self, footage: &'a Footage, frame: u64, axis: usize, pixels: i32) -> Option<Trial<'a>> {
         let mut trial = Trial::at(footage, frame);
+        self.shift(&mut trial, axis, pixels).then_some(trial)
+    }
+
+    /// False if its bytes cannot hold the move.
+    pub fn shift(&self, trial: &mut Trial, axis: usize, pixels: i32) -> bool {
         for &copy in &self.copies[axis] {
             trial.set(copy, trial.get(copy).wrapping_add(pixels as u8));
         }
-        self.coordinates[axis]?.shift(&mut trial, pixels).then_some(trial)
+        self.coordinates[axis].is_some_and(|coordinate| coordinate.shift(trial, pixels))
     }
 
-    /// How far it moves in a frame, in 256ths of a pixel.
-    pub fn step(&self, footage: &Footage, frame: u64, axis: usize) -> i32 {
+    /// How far it has moved between two states of RAM, in 256ths of a pixel.
+    pub fn travel(&self, from: &[u8], to: &[u8], axis: usize) -> i32 {
         let Some(coordinate) = self.coordinates[axis] else {
             return 0;
         };
-        let value = |frame: u64| coordinate.value_in(footage.ram(frame));
-        i32::from(value(frame + 1).wrapping_sub(value(frame)) as i16) * coordinate.scale
+        let units = coordinate.value_in(to).wrapping_sub(coordinate.value_in(from)) as i16;
+        i32::from(units) * coordinate.scale
+    }
+
+    /// The same for one frame of the play.
+    pub fn step(&self, footage: &Footage, frame: u64, axis: usize) -> i32 {
+        self.travel(footage.ram(frame), footage.ram(frame + 1), axis)
     }
 
     /// A player whose bytes are not known, but whose sprites can be seen to obey in this frame.

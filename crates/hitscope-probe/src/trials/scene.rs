@@ -11,7 +11,7 @@ const PATCH: usize = 4;
 /// The share of its patches that a scene must have in common with another to be the same place.
 const LEAST_LIKENESS: f32 = 0.5;
 
-pub(super) struct Scene {
+pub(crate) struct Scene {
     /// A digest of each square of background tiles on screen. Their numbers are used, as their patterns may be animated.
     patches: FxHashSet<u64>,
     /// Whether anything can be seen, as it cannot after a fade.
@@ -53,7 +53,7 @@ impl Scene {
 
 /// The frame in which each patch was first seen.
 #[derive(Default)]
-pub(super) struct SeenScenes(FxHashMap<u64, u64>);
+pub(crate) struct SeenScenes(FxHashMap<u64, u64>);
 
 impl SeenScenes {
     pub fn add(&mut self, scene: &Scene, frame: u64) {

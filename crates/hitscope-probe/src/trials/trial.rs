@@ -1,13 +1,13 @@
 //! A copy of the play in which bytes can be changed, and one branch forced.
 
-use hitscope_core::{Buttons, Console, Memory, Outputs, Status, Stop, Watch};
+use hitscope_core::{Buttons, Console, Input, Memory, Outputs, Status, Stop, Watch};
 use hitscope_session::backdrop;
 use rustc_hash::FxHashSet;
 
-use super::footage::Footage;
 use super::scene::Scene;
 use crate::Bench;
 use crate::bench::{View, set_ram, shown_sprites};
+use crate::trials::footage::Footage;
 
 const CONSOLE_RAM: usize = 0x800;
 const CARTRIDGE_RAM_AT: usize = 0x6000;
@@ -15,7 +15,7 @@ const CARTRIDGE_RAM_SEEN: usize = 0x2000;
 
 /// A byte of console RAM or, after those, of cartridge RAM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Cell(pub usize);
+pub(crate) struct Cell(pub usize);
 
 impl Cell {
     /// Those that may hold the game's state, which the top of the stack does not. Simple games keep it in their sprites.
@@ -71,7 +71,7 @@ impl Edge {
     }
 }
 
-pub(super) struct Trial<'a> {
+pub(crate) struct Trial<'a> {
     footage: &'a Footage<'a>,
     pub console: Console,
     barred: Option<Edge>,
@@ -131,10 +131,26 @@ impl<'a> Trial<'a> {
 
     /// Runs a frame with other input.
     pub fn press(&mut self, buttons: Buttons) {
-        let mut input = hitscope_core::Input::default();
+        self.hold(buttons);
+        self.finish_frame();
+    }
+
+    pub fn hold(&mut self, buttons: Buttons) {
+        let mut input = Input::default();
         input.pads[0] = buttons;
         self.console.set_input(input);
-        self.finish_frame();
+    }
+
+    /// Runs a frame with the input as it is, and shows each edge that it takes to `see`.
+    pub fn trace(&mut self, mut see: impl FnMut(Edge)) {
+        loop {
+            if let Some(edge) = Edge::ahead_of(&self.console) {
+                see(edge);
+            }
+            if self.console.step().contains(Stop::FRAME) {
+                return;
+            }
+        }
     }
 
     /// Draws the frames that `run` runs, and gives the last one's sprites.
@@ -184,15 +200,11 @@ impl<'a> Trial<'a> {
         let mut edges = Vec::new();
         for frame in self.frame()..end {
             (self.footage.play)(&mut self.console);
-            loop {
-                let edge = Edge::ahead_of(&self.console);
-                if let Some(edge) = edge.filter(|&edge| known.insert(edge)) {
+            self.trace(|edge| {
+                if known.insert(edge) {
                     edges.push((frame, edge));
                 }
-                if self.console.step().contains(Stop::FRAME) {
-                    break;
-                }
-            }
+            });
         }
         edges
     }

@@ -22,7 +22,7 @@ struct Still {
     follows_lag: bool,
 }
 
-pub(super) struct Footage<'a> {
+pub(crate) struct Footage<'a> {
     pub rom: Rom,
     pub play: Play<'a>,
     pub frames: Range<u64>,

@@ -5,9 +5,9 @@ use hitscope_core::Buttons;
 use hitscope_session::backdrop;
 use rayon::prelude::*;
 
-use super::footage::Footage;
-use super::trial::{Cell, Edge, Trial};
 use crate::bench::{Shown, View, shown_sprites};
+use crate::trials::footage::Footage;
+use crate::trials::trial::{Cell, Edge, Trial};
 
 /// Sprites show a change a frame or two late, and one that flickers is missing from some of the views.
 const VIEWS: usize = 5;
@@ -22,7 +22,7 @@ const NUDGES: [(i32, &[i32]); 4] = [(-10, &[1, 2, 4]), (10, &[1, 2, 4]), (-1, &[
 
 /// Sprites that touch each other.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Figure {
+pub(crate) struct Figure {
     pub area: Rect,
     /// A bit for each tile that they show.
     pub tiles: [u128; 2],
@@ -54,7 +54,7 @@ impl Figure {
 
 /// A byte that places some sprites along one axis.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Coordinate {
+pub(crate) struct Coordinate {
     pub cell: Cell,
     /// 0 for x, 1 for y.
     pub axis: usize,
@@ -93,7 +93,7 @@ impl Coordinate {
 }
 
 /// Compares trials with the play as it goes on from one frame.
-pub(super) struct Survey<'a> {
+pub(crate) struct Survey<'a> {
     footage: &'a Footage<'a>,
     frame: u64,
     /// Barred in every trial, so that the harm does not disturb the sprites.
@@ -218,7 +218,9 @@ impl<'a> Survey<'a> {
 fn lasting_moves(moves: &[Vec<Displaced>], pixels: i32) -> Vec<&Displaced> {
     const TRAVEL: i32 = 16;
 
-    let fits = |moved: &Displaced| (moved.pixels - pixels).abs() <= DRIFT.min(pixels.abs() / 3);
+    // Nothing falls sideways, and a change of pose can swap two columns of sprites, which are 8 pixels apart.
+    let drift = [1, DRIFT.min(pixels.abs() / 3)];
+    let fits = |moved: &Displaced| (moved.pixels - pixels).abs() <= drift[moved.axis];
     let mut lasting: Vec<&Displaced> = Vec::new();
     for view in (OWN_VIEW..VIEWS).chain(0..OWN_VIEW) {
         for moved in moves[view].iter().filter(|moved| fits(moved)) {
@@ -276,7 +278,7 @@ fn displaced(usual: &View, changed: &View, fixtures: &[Shown]) -> Vec<Displaced>
 }
 
 /// Joins the figures that touch.
-pub(super) fn clusters(figures: impl IntoIterator<Item = Figure>) -> Vec<Figure> {
+pub(crate) fn clusters(figures: impl IntoIterator<Item = Figure>) -> Vec<Figure> {
     let mut clusters: Vec<Figure> = Vec::new();
     for mut figure in figures {
         while let Some(index) = clusters
@@ -291,7 +293,7 @@ pub(super) fn clusters(figures: impl IntoIterator<Item = Figure>) -> Vec<Figure>
 }
 
 /// The part of two areas' bounds that both cover, from 0 to 1.
-pub(super) fn likeness(a: Rect, b: Rect) -> f32 {
+pub(crate) fn likeness(a: Rect, b: Rect) -> f32 {
     let size = |area: Rect| (area.w * area.h) as f32;
     a.intersection(b).map_or(0.0, |shared| size(shared) / size(a.union(b)))
 }
