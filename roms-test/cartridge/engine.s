@@ -495,7 +495,7 @@ draw:
   rts
 
 status_bar:
-  .byte 29, 15, $20, 240 ; Sprite 0.
+  .byte 26, 15, $20, 240 ; Sprite 0.
   .byte 7, 15, 3, 24
 
 ; Four tiles from A on, at Y and temp + 1, in the palette temp + 2.

@@ -18,7 +18,7 @@ SPIKES = 2
   .elseif column = 9 .and row = 7
     class .set SOLID
   .elseif row = 1
-    look .set SOLID ; The status bar's lower edge, which sprite 0 meets.
+    look .set 3 ; The status bar's lower edge, which sprite 0 meets.
   .elseif row >= 3 .and row <= 5 .and (column * 7 + row * row * 5) .mod 11 < 2
     look .set 3 ; A cloud.
   .endif

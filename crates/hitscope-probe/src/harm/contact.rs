@@ -1,25 +1,21 @@
-//! Works back from a signal to the frame that decided it, and to what the player touched.
+//! Works back from a signal to the frame that decided it, the move that escapes it and the branch that took it.
 
-use hitscope_collide::Rect;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::shapes::{self, Escapes};
+use super::cause::BOTTOM;
+use super::shapes::Escapes;
 use super::signal::{Alarm, new_edges};
-use super::{Branch, Cause, Escape, Harm};
+use super::{Branch, Cause, Harm};
 use crate::trials::control::has_control;
-use crate::trials::figures::{Coordinate, Figure, Survey, clusters, likeness};
 use crate::trials::footage::Footage;
 use crate::trials::player::Player;
-use crate::trials::trial::{Cell, Edge, Trial};
+use crate::trials::trial::{Edge, Trial};
 
 /// The signal may come this many frames after the touch.
 const LONGEST_DELAY: u64 = 12;
 /// A game may run a test, or act on one, only every few frames.
 pub(super) const LONGEST_PAUSE: u64 = 4;
 const FURTHEST_ESCAPE: i32 = 48;
-/// A figure whose middle is below this line has left the screen.
-const BOTTOM: f32 = 228.0;
 
 pub(super) struct Inquiry<'a> {
     pub footage: &'a Footage<'a>,
@@ -29,12 +25,12 @@ pub(super) struct Inquiry<'a> {
 }
 
 /// The moment that decided the harm, and how it could have gone otherwise.
-struct Crisis {
-    player: Player,
+pub(super) struct Crisis {
+    pub player: Player,
     /// The last frame before which moving the player avoids the harm, or else that of the deciding branch.
-    frame: u64,
-    escapes: Escapes,
-    decision: Option<(u64, Edge)>,
+    pub frame: u64,
+    pub escapes: Escapes,
+    pub decision: Option<(u64, Edge)>,
 }
 
 impl Inquiry<'_> {
@@ -174,39 +170,7 @@ impl Inquiry<'_> {
         self.alarm.deciding_edge(self.footage, &edges)
     }
 
-    fn explain_crisis(&self, crisis: &Crisis) -> Harm {
-        let Crisis { frame, escapes, .. } = *crisis;
-        let mut harm = self.harm(crisis.decision, frame);
-        harm.escape = escapes.least().map(|[dx, dy]| Escape { dx, dy, frame });
-
-        let survey = Survey::new(self.footage, frame, crisis.decision.map(|(_, edge)| edge));
-        let reckoned = crisis.player.reckoned(self.footage, frame);
-        let sighted = sighted_figure(&survey, crisis, reckoned.area);
-        let player = sighted.unwrap_or(reckoned);
-        let touching = touching_sprites(&survey, player);
-        let fits_escapes = |area: &Rect| escapes.lead_away(player.area, *area);
-        // Sprites that are fixed, or swing about something else, have no bytes of their own.
-        let bystander = || touching.iter().copied().find(fits_escapes);
-
-        let is_alone = touching.iter().all(|area| !area.overlaps(player.area.grown(-2)));
-        let has_escape = harm.escape.is_some();
-        if !has_escape && self.alarm.is_inevitable(self.footage) {
-            harm.set_touch(Cause::Other, player.area, None);
-        } else if let Some(culprit) = self.culprit(&survey, crisis, player).or_else(bystander) {
-            let [player, by] = shapes::of_objects(player.area, culprit, &escapes);
-            harm.set_touch(Cause::Object, player, Some(by));
-        } else if has_fallen(player.area, &escapes) {
-            harm.set_touch(Cause::Fall, player.area, None);
-            // The branch that ends a fall cannot be proved, as the player stays out of sight without it.
-            harm.frame = frame;
-        } else if sighted.is_some() && (has_escape || is_alone && harm.branch.is_some()) {
-            let by = shapes::of_terrain(player.area, &escapes, survey.own_view().scroll);
-            harm.set_touch(Cause::Terrain, player.area, Some(by));
-        }
-        harm
-    }
-
-    fn harm(&self, decision: Option<(u64, Edge)>, otherwise: u64) -> Harm {
+    pub fn harm(&self, decision: Option<(u64, Edge)>, otherwise: u64) -> Harm {
         let branch = |(frame, edge): (u64, Edge)| {
             let mut trial = Trial::at(self.footage, frame);
             Branch {
@@ -226,66 +190,4 @@ impl Inquiry<'_> {
             signal: self.alarm.signal,
         }
     }
-
-    /// The sprites nearest to the player that take the harm with them when they are moved away.
-    fn culprit(&self, survey: &Survey, crisis: &Crisis, player: Figure) -> Option<Rect> {
-        // A box can be larger than its sprites, but without an escape there is too little to say so.
-        let reach = if crisis.escapes.least().is_some() { 24 } else { 1 };
-        let frames = self.alarm.frame - crisis.frame + 1;
-        let mut cells = Trial::at(self.footage, crisis.frame).live_cells(frames);
-        cells.retain(|cell| crisis.player.cells().all(|own| own != *cell));
-        let avoids = |cell: Cell, units: i8| {
-            let mut trial = Trial::at(self.footage, crisis.frame);
-            trial.set(cell, trial.get(cell).wrapping_add_signed(units));
-            self.alarm.stays_silent(trial, 0)
-        };
-        // A position has a way that leads deeper in. A byte that avoids the harm with any other value is something else.
-        let matters = |&cell: &Cell| {
-            let leads_away = [-40, 40, 3].into_iter().any(|units| avoids(cell, units));
-            leads_away && !(avoids(cell, -1) && avoids(cell, 1))
-        };
-        let cells: Vec<Cell> = cells.into_par_iter().filter(matters).collect();
-
-        let coordinates = survey.coordinates(&cells);
-        let moves_player = |cell: Cell| {
-            let is_player = |it: &Coordinate| it.cell == cell && it.figure.is_part_of(player);
-            coordinates.iter().any(is_player)
-        };
-        let others = coordinates.iter().filter(|it| !it.scrolls && !moves_player(it.cell));
-        let areas = others.map(|it| it.figure.area);
-        let near = areas.filter(|area| area.overlaps(player.area.grown(reach)));
-        let apart = near.filter(|&area| reach > 1 || likeness(area, player.area) < 0.5);
-        apart.min_by_key(|area| area.gaps(player.area).into_iter().max())
-    }
-}
-
-/// Some games end a fall while the player can still be seen. Then no move to the side is any help.
-fn has_fallen(player: Rect, escapes: &Escapes) -> bool {
-    let is_at_the_edge = (player.y + player.h) as f32 > BOTTOM && escapes.0[0] == [None, None];
-    player.centre()[1] >= BOTTOM || is_at_the_edge && escapes.0[1][0].is_some()
-}
-
-/// The player's sprites in the survey's frame.
-fn sighted_figure(survey: &Survey, crisis: &Crisis, reckoned: Rect) -> Option<Figure> {
-    const FASTEST_SCROLL: i32 = 4;
-
-    let player = &crisis.player;
-    let reach = 24 + FASTEST_SCROLL * crisis.frame.abs_diff(player.seen) as i32;
-    let distance = |it: &Figure| (it.area.x - reckoned.x).abs().max((it.area.y - reckoned.y).abs());
-    let sight = |cell: Cell| {
-        let moved = survey.coordinates_in(cell).into_iter();
-        let nearest = moved.map(|it| it.figure).min_by_key(distance);
-        nearest.filter(|figure| distance(figure) <= reach)
-    };
-    let figures = player.cells().filter_map(sight);
-    let size = |area: Rect| area.w * area.h;
-    let is_as_large = |it: &Figure| (size(reckoned) / 3..=size(reckoned) * 4).contains(&size(it.area));
-    clusters(figures).into_iter().filter(is_as_large).min_by_key(distance)
-}
-
-fn touching_sprites(survey: &Survey, player: Figure) -> Vec<Rect> {
-    let sprites = survey.own_view().sprites.iter().map(Figure::of);
-    let others = clusters(sprites.filter(|sprite| !sprite.is_part_of(player)));
-    let areas = others.into_iter().map(|other| other.area);
-    areas.filter(|area| area.overlaps(player.area.grown(2))).collect()
 }

@@ -2,6 +2,7 @@
 //!
 //! The harm is found first, by what it does: a byte falls that the player cannot do without, the player starts to blink,
 //! or control is lost and the player is set back. Replays then work back from that signal to the move and the branch that avoid it.
+mod cause;
 mod contact;
 mod counters;
 mod death;

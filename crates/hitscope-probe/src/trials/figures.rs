@@ -2,7 +2,7 @@
 
 use hitscope_collide::Rect;
 use hitscope_core::Buttons;
-use hitscope_session::backdrop;
+use hitscope_session::backdrop::{self, Tile};
 use rayon::prelude::*;
 
 use crate::bench::{Shown, View, shown_sprites};
@@ -135,6 +135,13 @@ impl<'a> Survey<'a> {
 
     pub fn own_view(&self) -> &View {
         &self.usual[OWN_VIEW]
+    }
+
+    /// The background in the same picture.
+    pub fn tiles(&self) -> Vec<Tile> {
+        let mut trial = self.trial();
+        trial.view(|trial| trial.play_to(self.frame + 1 + OWN_VIEW as u64));
+        backdrop::tiles(&trial.console)
     }
 
     fn trial(&self) -> Trial<'a> {
