@@ -140,7 +140,7 @@ fn no_take_is_deleted_however_often_a_game_is_started() {
     for _ in 0..23 {
         let mut player = shelf.window();
         save(&mut player, 1);
-        player.close().unwrap();
+        player.save_all().unwrap();
         folder = player.states.folder().join("takes");
     }
     assert_eq!(folder.read_dir().unwrap().count(), 23);

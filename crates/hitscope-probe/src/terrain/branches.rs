@@ -68,10 +68,9 @@ fn place_of(x: i32, y: i32, first_tile: [i32; 2]) -> Place {
 
 fn visit(footage: &Footage, player: &Player, screen: &Screen, place: Place) -> Option<Visit> {
     let mut trial = Trial::at(footage, player.seen);
-    for axis in 0..2 {
-        player
-            .shift(&mut trial, axis, (place[axis] - screen.home[axis]) * 8)
-            .then_some(())?;
+    let mut shift = |axis: usize| player.shift(&mut trial, axis, (place[axis] - screen.home[axis]) * 8);
+    if !shift(0) || !shift(1) {
+        return None;
     }
     let start = all_ram(&trial.console);
     trial.hold(Buttons::RIGHT);
