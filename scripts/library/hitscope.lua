@@ -348,8 +348,8 @@ function hs.bytes(at, count) end
 ---@return integer
 function hs.signed(value, bits) end
 
---- A label's address. If its file gives the bank, that is its PRG offset plus 0x10000000, which `hs.ram`, `hs.prg_rom` and
---- the hooks all take for that place in the ROM.
+--- A label's address. If its file gives the bank, that is its PRG offset plus 0x10000000, which `hs.ram`,
+--- `hs.prg_rom` and the hooks all take for that place in the ROM.
 ---@param label string
 ---@return integer
 function hs.address(label) end

@@ -11,7 +11,9 @@ end
 
 ---@param pattern any
 ---@return boolean
-local function can_be_empty(pattern) return type(pattern) == "string" and sub(pattern, 1, 1) ~= "^" and find("", pattern) ~= nil end
+local function can_be_empty(pattern)
+  return type(pattern) == "string" and sub(pattern, 1, 1) ~= "^" and find("", pattern) ~= nil
+end
 
 --- An iterator over the matches: the start and end of each, and then its captures, or else its text.
 ---@param subject string

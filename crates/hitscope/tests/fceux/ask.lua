@@ -1,5 +1,6 @@
 -- Evaluates each line of questions.txt, and then seeded arithmetic, and writes the values to answers.txt.
 -- It runs in FCEUX and in hitscope; `tools/fceux-answers` keeps what FCEUX says.
+-- luacheck: read globals loadstring
 local questions = {}
 for line in io.lines("questions.txt") do
   questions[#questions + 1] = line
