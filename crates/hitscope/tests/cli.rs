@@ -129,6 +129,8 @@ fn why_explains_the_labs_hit_with_and_without_its_script() {
         assert_eq!((&harm["escape"]["dx"], &harm["exact"]), (&1.into(), &is_exact.into()));
     }
     assert!(ask("--at 400").is_null());
+    // The player has stayed in one stone since frame 1984, and is hurt again when it stops blinking.
+    assert_eq!(ask("--at 2030 --no-script")["frame"], 2016);
 
     assert_eq!(hitscope(folder.path(), "run --frames 460 --save-state s").0, 0);
     assert_eq!(ask("--load-state s")["frame"], 446);

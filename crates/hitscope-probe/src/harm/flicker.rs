@@ -12,6 +12,8 @@ use crate::trials::trial::{Cell, Trial};
 const WATCHED_FRAMES: u64 = 24;
 /// A power-up that makes the player flash lasts longer.
 const LONGEST_BLINKING: u64 = 200;
+/// A player who stays in harm's way is hit again in the very frame in which the timer ends, so it may never show zero.
+pub(super) const RUN_OUT: u8 = 1;
 const LEAST_BLINKS: usize = 2;
 
 #[derive(Clone, Copy, Debug)]
@@ -21,21 +23,21 @@ pub(super) struct Winding {
     to: u8,
 }
 
-/// The bytes that leave zero in these frames, and then count down.
+/// The bytes that are wound up in these frames, and then count down.
 pub(super) fn windings(footage: &Footage, frames: Range<u64>) -> Vec<Winding> {
     let mut windings = Vec::new();
     for cell in Cell::all(&Trial::at(footage, frames.start).console) {
         let value = |frame: u64| footage.ram(frame)[cell.0];
         for frame in frames
             .clone()
-            .filter(|&frame| value(frame) == 0 && value(frame + 1) != 0)
+            .filter(|&frame| value(frame) <= RUN_OUT && value(frame + 1) > RUN_OUT)
         {
             let course: Vec<u8> = (frame + 1..=frame + WATCHED_FRAMES).map(value).collect();
             let runs_down = course
                 .windows(2)
                 .all(|pair| matches!(pair[0].checked_sub(pair[1]), Some(0 | 1)));
             let last = course[course.len() - 1];
-            let ends_soon = || (frame + 1..frame + LONGEST_BLINKING).any(|later| value(later) == 0);
+            let ends_soon = || (frame + 1..frame + LONGEST_BLINKING).any(|later| value(later) <= RUN_OUT);
             if runs_down && ends_soon() && (1..course[0]).contains(&last) {
                 let to = course[0];
                 windings.push(Winding { cell, frame, to });

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::counters::Drop;
-use super::flicker::Winding;
+use super::flicker::{RUN_OUT, Winding};
 use crate::trials::control::{OPPOSITE_WAYS, has_control, sprites_that_differ};
 use crate::trials::footage::Footage;
 use crate::trials::trial::{Cell, Edge, Trial};
@@ -89,7 +89,7 @@ impl Alarm {
     fn has_sounded(&self, trial: &Trial) -> bool {
         match self.signal {
             Signal::Falls { address, from, .. } => trial.get(Cell::at(address)) != from,
-            Signal::Blinks { address } => trial.get(Cell::at(address)) != 0,
+            Signal::Blinks { address } => trial.get(Cell::at(address)) > RUN_OUT,
             Signal::Takes(_) => trial.has_met_awaited,
         }
     }
