@@ -137,9 +137,9 @@ fn a_disk_uses_the_bios_beside_it() {
 fn no_take_is_deleted_however_often_a_game_is_started() {
     let shelf = Shelf::new();
     let mut folder = PathBuf::new();
-    for _ in 0..23 {
+    for value in 1..=23 {
         let mut player = shelf.window();
-        save(&mut player, 1);
+        save(&mut player, value);
         player.save_all().unwrap();
         folder = player.states.folder().join("takes");
     }

@@ -293,6 +293,10 @@ fn header(take: &Take, game: &Game) -> Vec<(&'static str, String)> {
         ("NewPPU", "1".into()),
         ("RAMInitOption", ram_option.into()),
     ];
+    // FCEUX does not know this key, so `MovieFormat::export` refuses such a play.
+    if region == Region::Dendy {
+        header.push(("dendyFlag", flag(true)));
+    }
     let credits = &take.credits;
     if !credits.author.is_empty() {
         header.push(("comment", format!("author {}", credits.author)));
