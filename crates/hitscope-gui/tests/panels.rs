@@ -169,7 +169,7 @@ fn with_no_script_why_finds_the_harm_and_then_its_routine_which_is_kept() {
     wait_for(&mut window, |window| {
         shows(window, "In frame 446 an object hurt the player")
     });
-    assert_eq!(window.state().player.shown_frame(), 447);
+    assert_eq!(window.state().player.shown_frame(), 446);
     click(&mut window, "Find the exact boxes in the code");
     wait_for(&mut window, |window| shows(window, "would have missed"));
     click(&mut window, "File");

@@ -330,7 +330,7 @@ impl App {
             return Ok(());
         }
         if has_waited {
-            self.player.seek(harm.picture_frame());
+            self.player.seek(harm.frame);
         }
         self.studies.explanation = None;
         self.studies.harm = Some(harm);

@@ -61,7 +61,7 @@ fn marks(view: &View) -> Vec<Mark> {
     }
     marks.extend(microscope.display_list(&host));
     let harm = view.studies.current_harm(view.player);
-    if let Some(harm) = harm.filter(|harm| harm.picture_frame() + 1 == session.frame()) {
+    if let Some(harm) = harm.filter(|harm| harm.frame == view.player.shown_frame()) {
         marks.extend(harm.marks());
     }
     marks

@@ -76,7 +76,7 @@ fn show_harm(ui: &mut Ui, harm: &Harm, commands: &mut Vec<Command>) {
     }
     ui.horizontal_wrapped(|ui| {
         if ui.link(format!("Show frame {}", harm.frame)).clicked() {
-            commands.push(Command::ShowTestsOf(harm.frame));
+            commands.push(Command::GoTo(harm.frame));
         }
         if let Some(branch) = &harm.branch {
             let place = CodePlace {
@@ -86,7 +86,7 @@ fn show_harm(ui: &mut Ui, harm: &Harm, commands: &mut Vec<Command>) {
             code_link(ui, "Open the branch in the debugger", place, commands);
         }
     });
-    let hint = Some(harm.frame + 1);
+    let hint = Some(harm.frame);
     let discover = || Command::Study(Request::Discover { hint });
     button(ui, "Find the exact boxes in the code", discover, commands);
 }

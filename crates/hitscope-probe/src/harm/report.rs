@@ -142,12 +142,8 @@ impl Harm {
         lines
     }
 
-    /// The frame whose picture is the first to show the positions that were tested.
-    pub fn picture_frame(&self) -> u64 {
-        self.frame + 1
-    }
-
-    /// They belong on the picture of [`Self::picture_frame`].
+    /// They belong on the picture of the harm's frame. Its sprites are a step behind the positions that were tested, but
+    /// by the next the culprit may be gone and the player hidden.
     pub fn marks(&self) -> Vec<Mark> {
         const PLAYER: [u8; 3] = [0x40, 0xE0, 0x60];
         const CULPRIT: [u8; 3] = [0xFF, 0x40, 0x40];

@@ -39,7 +39,7 @@ fn picture(situation: &Situation, harm: Option<&Harm>, scale: u8, progress: &Pro
     let shown = Situation {
         replay: situation.replay_of_past()?,
         state: None,
-        frame: harm.map_or(situation.first_frame(), |harm| harm.picture_frame() + 1),
+        frame: harm.map_or(situation.first_frame(), |harm| harm.frame + 1),
     };
     let mut canvas = shown.picture(progress)?.render(None, scale.into());
     canvas.draw(&harm.map(Harm::marks).unwrap_or_default(), scale.into());
