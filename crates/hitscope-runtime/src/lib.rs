@@ -12,7 +12,8 @@ pub mod settings;
 pub mod viewers;
 
 pub use hitscope_formats::{
-    Branch, Change, Game, Location, Marker, Movie, MovieFormat, MovieFrame, SeveralRoms, Sort, Take, apply_patch, files,
+    Branch, Change, Game, Location, MOST_FRAMES, Marker, Movie, MovieFormat, MovieFrame, SeveralRoms, Sort, Take,
+    apply_patch, files,
 };
 pub use hitscope_lua::{DEFINITIONS, Replay, Session};
 pub use hitscope_session::{

@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use hitscope_analysis::Situation;
 use hitscope_core::{PowerOn, RamFill, Region};
-use hitscope_runtime::{Dialect, Game, Movie, Replay, SaveState, ScriptSource, bundled_script, read_script};
+use hitscope_runtime::{
+    Dialect, Game, MOST_FRAMES, Movie, Replay, SaveState, ScriptSource, bundled_script, read_script,
+};
 
 use crate::commands::{convert, discover, generate, info, note, probe, report, run, search, sweep, why};
 
@@ -123,7 +125,7 @@ pub struct Moment {
     #[arg(long, value_name = "FILE", conflicts_with = "at")]
     pub load_state: Option<PathBuf>,
     /// Start at this frame of the movie
-    #[arg(long, value_name = "FRAME", default_value_t = 0)]
+    #[arg(long, value_name = "FRAME", default_value_t = 0, value_parser = value_parser!(u64).range(..=MOST_FRAMES as u64))]
     pub at: u64,
 }
 

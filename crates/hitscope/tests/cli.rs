@@ -135,3 +135,9 @@ fn why_explains_the_labs_hit_with_and_without_its_script() {
     assert_eq!(hitscope(folder.path(), "run --frames 460 --save-state s").0, 0);
     assert_eq!(ask("--load-state s")["frame"], 446);
 }
+
+#[test]
+fn a_frame_past_the_limit_of_a_take_is_refused_at_once() {
+    let (status, said) = hitscope(Path::new("."), "why --at 99999999999");
+    assert!(status == 2 && said.contains("8000000"), "{said}");
+}
