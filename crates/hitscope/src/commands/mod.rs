@@ -1,3 +1,4 @@
+mod answer_files;
 pub mod convert;
 pub mod dialects;
 pub mod discover;

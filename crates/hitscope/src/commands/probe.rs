@@ -1,16 +1,15 @@
 //! `hitscope probe`: where the game reacts to one object.
 
 use std::io::Write;
-use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, value_parser};
 use hitscope_analysis::Situation;
-use hitscope_overlay::Canvas;
 use hitscope_probe::{Probe, RegionMap};
-use hitscope_runtime::{Progress, Sort, files};
+use hitscope_runtime::Progress;
 
-use super::{note, of_sort, prepare_outputs, with_progress};
+use super::answer_files::AnswerFiles;
+use super::{note, with_progress};
 use crate::cli::Moment;
 use crate::values;
 
@@ -24,45 +23,28 @@ pub struct Arguments {
     /// Try only the places within this many pixels of the object [default: the whole screen]
     #[arg(long, value_name = "PIXELS", value_parser = value_parser!(i32).range(1..=256))]
     reach: Option<i32>,
-    /// Write the regions
-    #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
-    /// Write the picture, with the regions over it
-    #[arg(long, value_name = "FILE")]
-    png: Option<PathBuf>,
-    /// Enlarge that picture
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..=16))]
-    scale: u8,
+    #[command(flatten)]
+    files: AnswerFiles,
 }
 
-fn map(arguments: &Arguments, situation: &Situation, progress: &Progress) -> Result<(RegionMap, Canvas)> {
+fn map(arguments: &Arguments, situation: &Situation, progress: &Progress) -> Result<RegionMap> {
     let (state, scroll) = situation.console(progress)?;
     let probe = Probe::new(&situation.replay.game.rom, &state, scroll, arguments.object)?;
-    let map = probe.map(arguments.reach, progress)?;
-    let mut canvas = situation.picture(progress)?.render(None, arguments.scale.into());
-    canvas.draw(&map.marks(), arguments.scale.into());
-    Ok((map, canvas))
+    probe.map(arguments.reach, progress)
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let moment = &arguments.moment;
-    let outputs = of_sort(Sort::Other, arguments.json.iter().chain(&arguments.png));
-    let mut printed = prepare_outputs(moment.files(), &outputs)?;
-    if let Some(path) = &arguments.png {
-        files::check_name(path, "png")?;
-    }
+    let mut printed = arguments.files.prepare(moment)?;
     let game = moment.play.source.game()?;
     let situation = moment.situation(&game, moment.play.scripts.load(&game)?)?;
-    let (map, canvas) = with_progress(|progress| map(arguments, &situation, progress))?;
+    let map = with_progress(|progress| map(arguments, &situation, progress))?;
     for text in &map.notes {
         note(text);
     }
-    if let Some(path) = &arguments.json {
-        files::write(path, &serde_json::to_vec_pretty(&map)?)?;
-    }
-    if let Some(path) = &arguments.png {
-        files::write(path, &canvas.to_png())?;
-    }
+    arguments
+        .files
+        .write(&serde_json::to_vec_pretty(&map)?, &situation, &map.marks())?;
     let object = map.object;
     writeln!(
         printed,
