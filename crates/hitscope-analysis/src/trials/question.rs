@@ -190,7 +190,9 @@ impl<'a> Referee<'a> {
                 for test in hits.filter(|test| host.effects.of(test) == Effect::Hurts) {
                     self.course.wounds.see_hurting_hit(test);
                 }
-                self.course.wounds.see_ram(&host.console);
+                if baseline.knows_hits {
+                    self.course.wounds.see_ram(&host.console);
+                }
                 if let Some(player) = &baseline.player {
                     self.course.move_to(player, player.position(&host.console));
                 }
