@@ -215,3 +215,67 @@ fn a_probe_shows_both_pools() {
         assert!(map["regions"].as_array().unwrap().iter().any(hurts_there), "{x},{y}");
     }
 }
+
+#[test]
+fn an_older_state_does_not_replace_newer_progress_without_a_copy() {
+    let saves = |value: u8| format!("{HS}hs.on_frame(function() hs.ram[0x6000] = {value} end)");
+    let folder = folder_with(&[("old.lua", &saves(1)), ("new.lua", &saves(2))]);
+    let mut rom = read(&folder, "game.nes");
+    rom[6] |= 2;
+    std::fs::write(folder.path().join("game.nes"), rom).unwrap();
+    for flags in [
+        "--script old.lua --save-state s",
+        "--script new.lua",
+        "--no-script --load-state s",
+    ] {
+        let (status, said) = hitscope(
+            folder.path(),
+            &format!("run game.nes --frames 5 --battery a.sav {flags}"),
+        );
+        assert_eq!(status, 0, "{said}");
+    }
+    let backups = folder.path().join("battery-backups").read_dir().unwrap();
+    let kept: Vec<u8> = backups
+        .map(|entry| std::fs::read(entry.unwrap().path()).unwrap()[0])
+        .collect();
+    assert_eq!(kept, [2]);
+}
+
+#[test]
+fn a_label_in_a_bank_reads_the_rom_and_not_zero_page() {
+    let script = format!("{HS}print(hs.ram[hs.address 'here' + 1])");
+    let folder = folder_with(&[("s.lua", &script), ("game.mlb", "P:0010:here\n")]);
+    let in_rom = read(&folder, "game.nes")[16 + 0x11];
+    assert_ne!(in_rom, 0);
+    let (_, said) = hitscope(folder.path(), "run game.nes --frames 1 --script s.lua");
+    assert_eq!(said, format!("{in_rom}\n"));
+}
+
+#[test]
+fn a_play_on_our_own_bios_is_not_written_as_a_bk2() {
+    let folder = folder_with(&[("a.fm2", "version 3\n|0|........|........||\n|0|........|........||\n")]);
+    std::fs::copy(LAB.replace("lab.nes", "lab.fds"), folder.path().join("game.fds")).unwrap();
+    let (status, said) = hitscope(folder.path(), "convert game.fds --movie a.fm2 -o a.bk2");
+    assert!(status == 1 && said.contains("own BIOS"), "{said}");
+}
+
+#[test]
+fn fractions_do_not_make_a_disagreement_and_one_real_one_is_reported() {
+    let said_of = |right_x: f64, is_hit: bool| {
+        let script = format!(
+            "{HS}local kind, done = hs.kind {{ name = 'thing' }}, false
+            hs.on_frame(function()
+              local left, right = kind:box {{ x = 0.9, y = 0, w = 8, h = 8 }}, kind:box {{ x = {right_x}, y = 0, w = 8, h = 8 }}
+              if not done then hs.test(left, right, {is_hit}, 'pair') end
+              done = true
+            end)"
+        );
+        let folder = folder_with(&[("s.lua", &script)]);
+        hitscope(folder.path(), "run --frames 9 --script s.lua")
+    };
+    // These overlap by their fractions alone, and a game may keep or drop those.
+    for is_hit in [true, false] {
+        assert_eq!(said_of(8.5, is_hit), (0, String::new()));
+    }
+    assert!(said_of(4.5, false).1.contains("disagree"));
+}
