@@ -1,14 +1,12 @@
 //! Feeds a stream of records to the studies, a frame at a time. Memory does not grow with the stream's length.
 
-use std::io::BufReader;
-use std::path::Path;
+use std::io::{BufReader, Read};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use hitscope_collide::trace::{Header, Reader, Record};
 use hitscope_collide::{FrameNote, Kinds, Test};
-use hitscope_runtime::capture::trace_header;
-use hitscope_runtime::files::named;
-use hitscope_runtime::{FrameRecord, Progress, Replay};
+use hitscope_lua::Replay;
+use hitscope_session::{FrameRecord, Progress};
 
 use crate::Report;
 use crate::studies::{Attacks, Boxes, Clock, Cost, Encounters, Frame, Rates};
@@ -115,22 +113,19 @@ impl Analyser {
     }
 }
 
-pub fn analyse_trace(path: &Path) -> Result<Report> {
-    let analyse = || -> Result<Report> {
-        let (header, mut reader) = Reader::new(BufReader::with_capacity(1 << 16, std::fs::File::open(path)?))?;
-        let mut analyser = Analyser::new(header);
-        while let Some(record) = reader.next_record()? {
-            analyser.push(record);
-        }
-        Ok(analyser.finish())
-    };
-    analyse().with_context(named(path))
+pub fn analyse_trace(trace: impl Read) -> Result<Report> {
+    let (header, mut reader) = Reader::new(BufReader::with_capacity(1 << 16, trace))?;
+    let mut analyser = Analyser::new(header);
+    while let Some(record) = reader.next_record()? {
+        analyser.push(record);
+    }
+    Ok(analyser.finish())
 }
 
 pub fn analyse_replay(replay: &Replay, progress: &Progress) -> Result<Report> {
     let mut session = replay.session()?;
     session.measure_sprites();
-    let mut analyser = Analyser::new(trace_header(&session));
+    let mut analyser = Analyser::new(session.trace_header());
     analyser.push(Record::Kinds {
         kinds: session.host().kinds.clone(),
     });

@@ -4,8 +4,9 @@ use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hitscope_collide::Geometry;
 use hitscope_core::Outputs;
+use hitscope_lua::Replay;
 use hitscope_overlay::{Mark, Style};
-use hitscope_runtime::{Progress, Replay};
+use hitscope_session::Progress;
 use minijinja::{Environment, context};
 use serde_json::json;
 
@@ -94,7 +95,7 @@ pub fn illustrate(report: &mut Report, replay: &Replay, progress: &Progress) -> 
     progress.add_work(findings.last().map_or(0, |(frame, _)| *frame));
     for (frame, finding) in findings {
         // The picture trails the logic, by a frame or more.
-        let shows = |session: &hitscope_runtime::Session| {
+        let shows = |session: &hitscope_lua::Session| {
             session
                 .host()
                 .recorder

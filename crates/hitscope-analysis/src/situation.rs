@@ -1,10 +1,11 @@
 //! The moment from which sweeps, searches and probes start.
 
 use anyhow::{Context, Result, ensure};
-use hitscope_core::{Outputs, Rom, Snapshot};
-use hitscope_probe::{Bench, Subject};
-use hitscope_runtime::{Progress, Replay, SaveState, Session, Take};
+use hitscope_core::{Outputs, Snapshot};
+use hitscope_formats::Take;
+use hitscope_lua::{Replay, Session};
 use hitscope_session::backdrop;
+use hitscope_session::{Progress, SaveState};
 
 #[derive(Clone)]
 pub struct Situation {
@@ -21,7 +22,7 @@ impl Situation {
     }
 
     /// A copy of the session, `lead` frames before the moment, that has yet to leave the take.
-    pub(crate) fn session(&self, lead: u64, progress: &Progress) -> Result<Session> {
+    pub fn session(&self, lead: u64, progress: &Progress) -> Result<Session> {
         let session = match &self.state {
             Some(state) => {
                 ensure!(
@@ -60,8 +61,13 @@ impl Situation {
         Ok(session)
     }
 
-    /// The play that leads to the moment.
-    pub(crate) fn past(&self) -> Result<Take> {
+    /// The play that leads to the moment, with no input after it.
+    pub fn replay_of_past(&self) -> Result<Replay> {
+        Ok(self.replay.with_take(self.past()?))
+    }
+
+    /// The take that leads to the moment.
+    pub fn past(&self) -> Result<Take> {
         if let Some(state) = &self.state {
             return state.past();
         }
@@ -70,20 +76,4 @@ impl Situation {
         take.pad_to(self.frame);
         Ok(take)
     }
-}
-
-/// The object that the controller moves. It is looked for at several moments from `state` on, as one alone can mislead.
-pub(crate) fn player_from(rom: &Rom, take: &Take, state: &Snapshot) -> Result<Option<Subject>> {
-    const MOMENTS: usize = 6;
-    const FRAMES_BETWEEN: u32 = 25;
-
-    let mut console = Bench::at(rom, state).console;
-    let mut moments = Vec::new();
-    for _ in 0..MOMENTS {
-        moments.push(console.snapshot());
-        for _ in 0..FRAMES_BETWEEN {
-            take.run_frame(&mut console)?;
-        }
-    }
-    Ok(Subject::player_of_play(rom, &moments))
 }

@@ -59,7 +59,7 @@ impl Effect {
 }
 
 /// The effect of each routine's hits. Code that serves several purposes is recorded under several names.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Effects(BTreeMap<Name, Effect>);
 
 impl Effects {

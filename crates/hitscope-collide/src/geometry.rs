@@ -39,6 +39,19 @@ impl Rect {
         (w > 0 && h > 0).then_some(Self { x, y, w, h })
     }
 
+    pub fn moved(self, [dx, dy]: [i32; 2]) -> Self {
+        Self {
+            x: self.x + dx,
+            y: self.y + dy,
+            ..self
+        }
+    }
+
+    /// The pixel at its centre.
+    pub fn middle(self) -> [i32; 2] {
+        [self.x + self.w / 2, self.y + self.h / 2]
+    }
+
     pub fn grown(self, by: i32) -> Self {
         Self {
             x: self.x - by,
@@ -71,7 +84,7 @@ impl Rect {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Geometry {
     Box(Rect),
     Tile(Rect),
@@ -112,6 +125,21 @@ impl Geometry {
             Self::Line(ends) => Rect::around(*ends).unwrap_or_default(),
             &Self::Circle { centre: [x, y], radius } => Rect { x, y, w: 1, h: 1 }.grown(radius),
             Self::Polygon(corners) => Rect::around(corners.iter().copied()).unwrap_or_default(),
+        }
+    }
+
+    pub fn moved(&self, by: [i32; 2]) -> Self {
+        let point = |[x, y]: [i32; 2]| [x + by[0], y + by[1]];
+        match self {
+            Self::Box(rect) => Self::Box(rect.moved(by)),
+            Self::Tile(rect) => Self::Tile(rect.moved(by)),
+            Self::Point(at) => Self::Point(point(*at)),
+            Self::Line(ends) => Self::Line(ends.map(point)),
+            &Self::Circle { centre, radius } => Self::Circle {
+                centre: point(centre),
+                radius,
+            },
+            Self::Polygon(corners) => Self::Polygon(corners.iter().copied().map(point).collect()),
         }
     }
 

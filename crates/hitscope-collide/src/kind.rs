@@ -56,6 +56,21 @@ impl Default for Kind {
 }
 
 impl Kind {
+    /// The colour of each kind that inference names.
+    pub fn inferred(name: &str) -> Self {
+        let color = match name {
+            "friend" | "feeler" => [255, 255, 255, 255],
+            "item" => [64, 224, 224, 255],
+            "platform" | "zone" => [64, 224, 96, 255],
+            "tile" => [255, 152, 32, 255],
+            _ => return Self::usual(name),
+        };
+        Self {
+            color,
+            ..Self::default()
+        }
+    }
+
     /// The community's habit: enemies red, the player blue, the player's attacks white.
     pub fn usual(name: &str) -> Self {
         let has = |words: &[&str]| words.iter().any(|word| name.contains(word));

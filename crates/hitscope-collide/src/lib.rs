@@ -2,6 +2,7 @@
 
 mod contacts;
 mod effect;
+mod explanation;
 mod geometry;
 mod kind;
 mod record;
@@ -10,6 +11,7 @@ pub mod trace;
 
 pub use contacts::{ContactChange, Contacts};
 pub use effect::{Effect, Effects};
+pub use explanation::Explanation;
 pub use geometry::{Geometry, Rect};
 pub use kind::{Filter, Kind, Kinds, Rgba};
 pub use record::{FrameNote, Name, Object, Shape, SpriteFit, Test};

@@ -10,7 +10,7 @@ use crate::{Geometry, Rect};
 pub type Name = Arc<str>;
 
 /// A thing in the game, followed from frame to frame.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Object {
     pub kind: Name,
     pub id: Option<i64>,
@@ -104,6 +104,9 @@ pub struct FrameNote {
     pub frame: u64,
     /// The game did not read the controller.
     pub lag: bool,
+    /// A known sign of harm to the player showed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hurt: bool,
     /// Player 1's buttons: A, B, Select, Start, Up, Down, Left and Right from bit 0 up.
     pub buttons: u8,
     #[serde(skip_serializing_if = "Vec::is_empty")]

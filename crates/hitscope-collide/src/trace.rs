@@ -103,6 +103,7 @@ struct Fields {
     cycles: Option<u32>,
     exact_overlap: Option<bool>,
     lag: Option<bool>,
+    hurt: Option<bool>,
     buttons: Option<u8>,
     shown: Option<Vec<Shape>>,
     fits: Option<Vec<SpriteFit>>,
@@ -132,6 +133,7 @@ impl Fields {
             (Some(frame), ..) => Record::Frame(FrameNote {
                 frame,
                 lag: self.lag.unwrap_or(false),
+                hurt: self.hurt.unwrap_or(false),
                 buttons: self.buttons.unwrap_or(0),
                 shown: self.shown.unwrap_or_default(),
                 fits: self.fits.unwrap_or_default(),

@@ -186,7 +186,20 @@ impl Console {
         self.bus.hooks.accesses.clear();
         self.bus.disturb();
         self.run_until_stopped();
-        self.take_stop()
+        let stop = self.take_stop();
+        if stop.contains(Stop::FRAME) {
+            self.set_cheated_bytes();
+        }
+        stop
+    }
+
+    fn set_cheated_bytes(&mut self) {
+        for index in 0..self.bus.machine.cartridge.cheats().len() {
+            let cheat = self.bus.machine.cartridge.cheats()[index];
+            if cheat.is_of_ram() && cheat.replaces.is_none_or(|old| old == self.peek(cheat.address)) {
+                self.write(crate::Memory::Cpu, cheat.address.into(), cheat.value);
+            }
+        }
     }
 
     /// Runs one instruction, or one entry into an interrupt handler. A watch on the instruction stops it first.

@@ -3,7 +3,7 @@
 use crate::apu::Channel;
 use crate::cartridge::PrgOffset;
 use crate::console::Console;
-use crate::cpu::{Instruction, Registers};
+use crate::cpu::{Instruction, Mode, Registers};
 use crate::ppu::Control;
 
 /// An address space or a memory chip.
@@ -150,6 +150,25 @@ impl Console {
     #[inline]
     pub fn instruction_at(&self, address: u16) -> Instruction {
         Instruction::decode(address, |address| self.peek(address))
+    }
+
+    /// The address that an instruction would reach with the registers and memory as they are now.
+    #[inline]
+    pub fn operand_address(&self, instruction: &Instruction) -> Option<u16> {
+        let cpu = self.registers();
+        let operand = instruction.operand;
+        let in_zero_page = |index: u8| u16::from((operand as u8).wrapping_add(index));
+        let pointer = |at: u16| u16::from_le_bytes([self.peek(at), self.peek((at + 1) & 0xFF)]);
+        Some(match instruction.mode {
+            Mode::ZeroPage | Mode::Absolute => operand,
+            Mode::ZeroPageX => in_zero_page(cpu.x),
+            Mode::ZeroPageY => in_zero_page(cpu.y),
+            Mode::AbsoluteX => operand.wrapping_add(cpu.x.into()),
+            Mode::AbsoluteY => operand.wrapping_add(cpu.y.into()),
+            Mode::IndirectX => pointer(in_zero_page(cpu.x)),
+            Mode::IndirectY => pointer(in_zero_page(0)).wrapping_add(cpu.y.into()),
+            _ => return None,
+        })
     }
 
     /// Where in PRG ROM a CPU address now leads, if it does.

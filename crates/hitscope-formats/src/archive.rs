@@ -4,7 +4,6 @@ use std::io::Cursor;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use sevenz_rust2::{ArchiveReader, Password};
 
 use crate::Sort;
 use crate::files::{MOVIE_LIMIT, ROM_LIMIT, has_extension, read_limited};
@@ -93,7 +92,15 @@ pub(crate) fn zipped_movie(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
     read_limited(entry, size, MOVIE_LIMIT).map(Some)
 }
 
+#[cfg(target_family = "wasm")]
+fn from_7z(_: &[u8], _: Option<&str>) -> Result<Vec<u8>> {
+    bail!("a page cannot open a .7z archive; unpack it first")
+}
+
+#[cfg(not(target_family = "wasm"))]
 fn from_7z(bytes: &[u8], member: Option<&str>) -> Result<Vec<u8>> {
+    use sevenz_rust2::{ArchiveReader, Password};
+
     /// A solid archive is unpacked from its start, whichever member is wanted.
     const UNPACKED_LIMIT: u64 = 16 * ROM_LIMIT;
 

@@ -1,6 +1,7 @@
 //! A ROM as the user has it: perhaps zipped, perhaps patched, perhaps with labels beside it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use hitscope_core::Rom;
@@ -29,6 +30,8 @@ pub struct Game {
     pub rom: Rom,
     pub info: GameInfo,
     pub symbols: Symbols,
+    /// The ROM's file, unpacked and patched.
+    pub file: Arc<[u8]>,
 }
 
 impl Game {
@@ -41,8 +44,10 @@ impl Game {
         Movie::parse("lab demo", include_bytes!("../../../roms-test/lab/demo.fm2")).expect("the demo is a valid movie")
     }
 
+    /// The bytes may be those of an archive that holds one ROM.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
-        Ok(Self::of_rom(name, Rom::parse(bytes)?, bytes))
+        let file = archive::unpack(bytes.to_vec(), None)?;
+        Ok(Self::of_rom(name, Rom::parse(&file)?, &file))
     }
 
     fn of_rom(name: &str, rom: Rom, file: &[u8]) -> Self {
@@ -65,7 +70,13 @@ impl Game {
             file_md5: Md5::digest(file).into(),
             file_sha1: Sha1::digest(file).into(),
         };
-        Self { rom, info, symbols }
+        let file = file.into();
+        Self {
+            rom,
+            info,
+            symbols,
+            file,
+        }
     }
 
     pub fn open(path: &Path, patches: &[PathBuf]) -> Result<Self> {

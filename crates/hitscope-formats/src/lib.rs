@@ -1,6 +1,7 @@
 //! What hitscope reads and writes: ROMs, archives, patches, symbols, movies and takes.
 
 mod archive;
+mod cheats;
 pub mod container;
 pub mod files;
 mod game;
@@ -11,6 +12,7 @@ mod symbols;
 mod take;
 
 pub use archive::SeveralRoms;
+pub use cheats::parse_cheats;
 pub use game::{Game, GameInfo};
 pub use movie::{Movie, MovieFormat};
 pub use patch::apply_patch;

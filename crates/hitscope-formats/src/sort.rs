@@ -13,11 +13,13 @@ pub enum Sort {
     Take,
     Script,
     Symbols,
+    Profile,
+    Drill,
     /// What a command can write again, such as a picture or a trace.
     Other,
 }
 
-const SIGNATURES: [(&[u8], Sort); 16] = [
+const SIGNATURES: [(&[u8], Sort); 18] = [
     (b"NES\x1A", Sort::Game),
     (b"FDS\x1A", Sort::Game),
     (b"\x01*NINTENDO-HVC*", Sort::Game),
@@ -31,12 +33,14 @@ const SIGNATURES: [(&[u8], Sort); 16] = [
     (b"MST\x01", Sort::State),
     (b"MSS", Sort::State),
     (b"hitscope-take\n", Sort::Take),
+    (b"hitscope-drill\n", Sort::Drill),
+    (b"format = \"hitscope-profile", Sort::Profile),
     (b"version 3\n", Sort::Movie),
     (b"version 3\r", Sort::Movie),
     (b"\xEF\xBB\xBFversion 3", Sort::Movie),
 ];
 
-const ENDINGS: [(&str, Sort); 7] = [
+const ENDINGS: [(&str, Sort); 9] = [
     ("7z bps fds gz ips nes nsf rom unf unif ups zip", Sort::Game),
     ("sav saveram srm", Sort::Save),
     (
@@ -46,6 +50,8 @@ const ENDINGS: [(&str, Sort); 7] = [
     ("bk2 fm2 fm3 mmo tasproj", Sort::Movie),
     ("take", Sort::Take),
     ("lua", Sort::Script),
+    ("profile", Sort::Profile),
+    ("drill", Sort::Drill),
     ("dbg fns labels labels.txt lbl mlb nl sym wch", Sort::Symbols),
 ];
 
@@ -62,7 +68,7 @@ impl Sort {
     /// By its first bytes, or else by its name. An empty file has nothing to lose.
     pub fn of_file(path: &Path, file: impl Read) -> std::io::Result<Self> {
         let mut head = Vec::new();
-        file.take(16).read_to_end(&mut head)?;
+        file.take(32).read_to_end(&mut head)?;
         if head.is_empty() {
             return Ok(Self::Other);
         }
@@ -86,6 +92,8 @@ impl Sort {
             Self::Take => "a take",
             Self::Script => "a script",
             Self::Symbols => "a symbol file",
+            Self::Profile => "a profile",
+            Self::Drill => "a drill",
             Self::Other => "a file",
         }
     }

@@ -35,6 +35,10 @@ impl Symbols {
         }
     }
 
+    pub fn name_of(&self, location: Location) -> Option<&str> {
+        self.names.get(&location).map(String::as_str)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.locations.keys().map(String::as_str)
     }

@@ -17,6 +17,8 @@ fn main() -> anyhow::Result<()> {
         scripts: bundled_script(&game).into_iter().collect(),
         game,
         movie: Some(Game::lab_movie()),
+        profile: None,
+        wants_kept_profile: true,
         region: None,
         ram: Default::default(),
         trusted: false,
@@ -29,7 +31,7 @@ fn main() -> anyhow::Result<()> {
     harness.key_press(egui::Key::F1);
     harness.run_steps(3);
     for tab in [
-        "Inspect", "Tests", "Filters", "Scripts", "Debugger", "Memory", "Video", "States", "Settings", "Input",
+        "Inspect", "Tests", "Scripts", "Debugger", "Memory", "Video", "States", "Input",
     ] {
         for label in ["Panels".to_owned(), format!("{tab}…")] {
             harness.get_by_label(&label).click();

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use hitscope_collide::{Effect, Object};
 use hitscope_core::RamFill;
 use hitscope_overlay::Style;
-use hitscope_runtime::debugger::Breakpoint;
+use hitscope_runtime::capture::Look;
+use hitscope_runtime::debugger::{Breakpoint, Watched};
 use hitscope_runtime::microscope::PauseRule;
 use hitscope_runtime::player::{InputMode, RowEdit};
 use hitscope_runtime::settings::Settings;
@@ -13,7 +14,7 @@ use hitscope_runtime::{Change, Location, Mouse, OptionValue, ScriptSource};
 
 use crate::action::Action;
 use crate::dock::{Layout, Tab};
-use crate::studies::{Request, Watched};
+use crate::studies::{Export, Request};
 
 /// An instruction, which may be in a bank that is not mapped now.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +31,14 @@ pub enum Command {
     Arrange(Layout),
     ShowCode(CodePlace),
     Study(Request),
+    Export(Export),
+    Screenshot(Look),
+    /// Says what the next click in the picture means.
+    Aim(Aim),
+    /// Where the player is in this frame.
+    MarkGoalAt(u64),
+    WatchAttempt(usize),
+    CompareWith(PathBuf),
     /// Stops the job at this place in the list.
     CancelJob(usize),
     CancelSeek,
@@ -77,6 +86,7 @@ pub enum Command {
     Change(Change),
     Cheats(String),
     ToggleWatch(Watched),
+    NameWatch(usize, String),
     ToggleBreakpoint(Breakpoint),
     Annotate {
         location: Location,
@@ -105,4 +115,22 @@ pub enum Lens {
 pub enum Finding {
     Probe,
     Ghost,
+}
+
+/// What a click in the picture is awaited for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Aim {
+    Goal,
+    Destination,
+    Player,
+}
+
+impl Aim {
+    pub fn prompt(self) -> &'static str {
+        match self {
+            Self::Goal => "Click the drill's goal. Escape cancels.",
+            Self::Destination => "Click where the player should get to. Escape cancels.",
+            Self::Player => "Click the player. Escape cancels.",
+        }
+    }
 }

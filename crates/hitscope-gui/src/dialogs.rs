@@ -1,7 +1,6 @@
 //! Choosing a file, or one ROM of an archive.
 
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::path::{Path, PathBuf};
 
 use egui::{Context, Id, Modal, ScrollArea, Ui};
 use hitscope_runtime::files::has_extension;
@@ -9,12 +8,20 @@ use hitscope_runtime::files::has_extension;
 use crate::command::Command;
 use crate::widgets::field;
 
-/// Nobody cancels a dialog this quickly, so none was shown.
-const NO_ANSWER: Duration = Duration::from_millis(600);
+/// What is done with the file that is chosen.
+pub type Purpose = fn(PathBuf) -> Command;
+
+/// On Linux the dialog is the desktop portal's, or else zenity's.
+pub fn desktop_has_dialog() -> bool {
+    let portal = Path::new("/usr/share/dbus-1/services/org.freedesktop.portal.Desktop.service");
+    let has_portal = portal.exists() && std::env::var_os("DBUS_SESSION_BUS_ADDRESS").is_some();
+    !cfg!(target_os = "linux") || has_portal || which::which("zenity").is_ok()
+}
 
 /// Our own file dialog, for a desktop that has none.
 struct FileDialog {
     title: String,
+    purpose: Purpose,
     extensions: Vec<String>,
     /// The folder that is listed, or whatever the user is typing.
     typed: String,
@@ -82,21 +89,27 @@ impl Dialogs {
         self.own.is_some() || self.archive.is_some()
     }
 
-    /// Returns the file if the desktop's dialog gave one. From our own it comes later, as a command.
-    pub fn choose_file(&mut self, what: &str, extensions: &[&str], folder: Option<PathBuf>) -> Option<PathBuf> {
+    /// Returns the command for the file, if the desktop's dialog gave one. From our own it comes later.
+    pub fn choose_file(
+        &mut self,
+        what: &str,
+        extensions: &[&str],
+        folder: Option<PathBuf>,
+        purpose: Purpose,
+    ) -> Option<Command> {
         if self.asks_desktop {
             // Filters are case-sensitive on Linux.
             let both_cases = |extension: &&str| [extension.to_string(), extension.to_uppercase()];
             let patterns: Vec<String> = extensions.iter().flat_map(both_cases).collect();
-            let asked = Instant::now();
-            let chosen = rfd::FileDialog::new().add_filter(what, &patterns).pick_file();
-            if chosen.is_some() || asked.elapsed() > NO_ANSWER {
-                return chosen;
-            }
+            return rfd::FileDialog::new()
+                .add_filter(what, &patterns)
+                .pick_file()
+                .map(purpose);
         }
         let extensions = extensions.iter().map(|extension| extension.to_string()).collect();
         let mut dialog = FileDialog {
             title: what.to_owned(),
+            purpose,
             extensions,
             typed: String::new(),
             entries: Vec::new(),
@@ -113,10 +126,11 @@ impl Dialogs {
     pub fn show(&mut self, context: &Context, commands: &mut Vec<Command>) {
         if let Some(dialog) = &mut self.own {
             let modal = Modal::new(Id::new("file")).show(context, |ui| dialog.show(ui));
-            if modal.should_close() || modal.inner.is_some() {
+            let is_done = modal.should_close() || modal.inner.is_some();
+            commands.extend(modal.inner.map(dialog.purpose));
+            if is_done {
                 self.own = None;
             }
-            commands.extend(modal.inner.map(Command::Open));
         }
         let Some((archive, members)) = &self.archive else {
             return;

@@ -13,15 +13,19 @@ pub enum Tab {
     Game,
     Inspect,
     Why,
+    /// Settings 1 may have the panels that these two took in.
+    #[serde(alias = "Filters")]
     Tests,
-    Filters,
+    #[serde(alias = "Movie")]
+    Branches,
     Findings,
     Timeline,
+    Practice,
+    Compare,
+    Map,
     Input,
-    Branches,
     Sweep,
     Search,
-    Movie,
     Clip,
     Scripts,
     Debugger,
@@ -31,41 +35,14 @@ pub enum Tab {
     Video,
     States,
     Settings,
+    Help,
 }
 
 impl Tab {
-    /// As the menu lists them.
-    pub const GROUPS: [&[Self]; 4] = [
-        &[
-            Self::Inspect,
-            Self::Why,
-            Self::Tests,
-            Self::Filters,
-            Self::Findings,
-            Self::Timeline,
-        ],
-        &[
-            Self::Input,
-            Self::Branches,
-            Self::Sweep,
-            Self::Search,
-            Self::Movie,
-            Self::Clip,
-        ],
-        &[
-            Self::Scripts,
-            Self::Debugger,
-            Self::Trace,
-            Self::Memory,
-            Self::Values,
-            Self::Video,
-        ],
-        &[Self::States, Self::Settings],
-    ];
-
     pub fn title(self) -> String {
         match self {
             Self::Values => "RAM search".into(),
+            Self::Branches => "Takes".into(),
             _ => format!("{self:?}"),
         }
     }
@@ -75,8 +52,23 @@ impl Tab {
 pub enum Layout {
     Playing,
     Inspecting,
-    Running,
-    Research,
+    Practising,
+    Routing,
+    Scripting,
+}
+
+impl Layout {
+    /// Each with the panels that its kind of user needs.
+    pub const WITH_PANELS: [(Self, &[Tab]); 5] = {
+        use Tab::*;
+        [
+            (Self::Playing, &[States, Clip]),
+            (Self::Inspecting, &[Why, Inspect, Tests, Findings, Timeline]),
+            (Self::Practising, &[Practice, Compare, Map]),
+            (Self::Routing, &[Input, Branches, Sweep, Search]),
+            (Self::Scripting, &[Scripts, Debugger, Trace, Memory, Values, Video]),
+        ]
+    };
 }
 
 /// It is kept in the settings as JSON. A text that does not read gives the usual layout.
@@ -106,12 +98,16 @@ fn tree_of(layout: Layout) -> Tree<Tab> {
     let root = match layout {
         Layout::Playing => game,
         Layout::Inspecting => {
-            let side = group(&mut tiles, &[Inspect, Why, Tests, Filters, Findings, Scripts]);
+            let side = group(&mut tiles, &[Inspect, Why, Tests, Findings, Scripts]);
             let top = split(&mut tiles, Horizontal, [game, side], 0.6);
             let timeline = group(&mut tiles, &[Timeline]);
             split(&mut tiles, Vertical, [top, timeline], 0.72)
         }
-        Layout::Running => {
+        Layout::Practising => {
+            let side = group(&mut tiles, &[Practice, Why, Findings, Compare, Map]);
+            split(&mut tiles, Horizontal, [game, side], 0.6)
+        }
+        Layout::Routing => {
             let side = group(&mut tiles, &[Why, Sweep, Search, Branches]);
             let top = split(&mut tiles, Horizontal, [game, side], 0.59);
             let timeline = group(&mut tiles, &[Timeline]);
@@ -119,7 +115,7 @@ fn tree_of(layout: Layout) -> Tree<Tab> {
             let input = group(&mut tiles, &[Input]);
             split(&mut tiles, Horizontal, [input, right], 0.3)
         }
-        Layout::Research => {
+        Layout::Scripting => {
             let below = group(&mut tiles, &[Scripts, Tests, Timeline]);
             let left = split(&mut tiles, Vertical, [game, below], 0.55);
             let code = group(&mut tiles, &[Debugger, Trace]);
@@ -142,7 +138,24 @@ impl Dock {
     pub fn from_text(text: Option<&str>) -> Self {
         let stored = text.and_then(|text| serde_json::from_str::<Self>(text).ok());
         let usable = stored.filter(|dock| dock.tree.root.is_some() && dock.tree.tiles.find_pane(&Tab::Game).is_some());
-        usable.unwrap_or_else(|| Self::arranged(Layout::Playing))
+        let mut dock = usable.unwrap_or_else(|| Self::arranged(Layout::Playing));
+        for (pane, tab) in dock.panes() {
+            if dock.tree.tiles.find_pane(&tab) != Some(pane) {
+                dock.tree.remove_recursively(pane);
+            }
+        }
+        dock
+    }
+
+    /// In the order in which they were added.
+    fn panes(&self) -> Vec<(TileId, Tab)> {
+        let tiles = &self.tree.tiles;
+        let mut panes: Vec<_> = tiles
+            .tile_ids()
+            .filter_map(|id| Some((id, *tiles.get_pane(&id)?)))
+            .collect();
+        panes.sort_by_key(|(id, _)| id.0);
+        panes
     }
 
     pub fn to_text(&self) -> Option<String> {
@@ -175,8 +188,9 @@ impl Dock {
         self.is_open = true;
         if self.has_only_the_game() && tab != Tab::Timeline {
             self.tree = tree_of(match tab {
-                Tab::Input | Tab::Branches | Tab::Sweep | Tab::Search => Layout::Running,
-                Tab::Debugger | Tab::Trace | Tab::Memory | Tab::Values => Layout::Research,
+                Tab::Input | Tab::Branches | Tab::Sweep | Tab::Search => Layout::Routing,
+                Tab::Practice | Tab::Compare | Tab::Map | Tab::Help | Tab::Settings => Layout::Practising,
+                Tab::Debugger | Tab::Trace | Tab::Memory | Tab::Values => Layout::Scripting,
                 _ => Layout::Inspecting,
             });
         }
@@ -194,11 +208,8 @@ impl Dock {
             .iter()
             .filter_map(group_of)
             .collect();
-        Tab::GROUPS
-            .into_iter()
-            .flatten()
-            .filter_map(group_of)
-            .find(|group| !reserved.contains(group))
+        let mut groups = self.panes().into_iter().filter_map(|(pane, _)| tiles.parent_of(pane));
+        groups.find(|group| !reserved.contains(group))
     }
 
     fn add(&mut self, tab: Tab) {

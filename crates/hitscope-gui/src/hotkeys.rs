@@ -7,19 +7,50 @@ use hitscope_runtime::settings::Settings;
 use crate::action::Action;
 use crate::command::Command;
 
-pub fn spell(shortcut: KeyboardShortcut) -> String {
-    let modifiers = shortcut.modifiers;
+fn spell_modifiers(modifiers: Modifiers) -> String {
     let words = [
         (modifiers.command, "Ctrl+"),
         (modifiers.alt, "Alt+"),
         (modifiers.shift, "Shift+"),
     ];
-    let held: String = words
+    words
         .iter()
         .filter(|(is_held, _)| *is_held)
         .map(|(_, word)| *word)
-        .collect();
-    held + shortcut.logical_key.name()
+        .collect()
+}
+
+/// As the settings file has it.
+pub fn spell(shortcut: KeyboardShortcut) -> String {
+    spell_modifiers(shortcut.modifiers) + shortcut.logical_key.name()
+}
+
+/// What is printed on a key.
+fn legend(key: Key) -> &'static str {
+    match key {
+        Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight => key.name(),
+        Key::ShiftLeft => "Left Shift",
+        Key::ShiftRight => "Right Shift",
+        Key::ControlLeft => "Left Ctrl",
+        Key::ControlRight => "Right Ctrl",
+        Key::AltLeft => "Left Alt",
+        Key::AltRight => "Right Alt",
+        _ => key.symbol_or_name(),
+    }
+}
+
+pub fn title(shortcut: KeyboardShortcut) -> String {
+    spell_modifiers(shortcut.modifiers) + legend(shortcut.logical_key)
+}
+
+/// Of a key's name in the settings.
+pub fn key_title(name: Option<&String>) -> &'static str {
+    name.and_then(|name| Key::from_name(name)).map_or("none", legend)
+}
+
+pub fn is_held_on_gamepad(settings: &Settings, action: Action, gamepads: &[Vec<String>]) -> bool {
+    let button = settings.gamepad_hotkeys.get(&action.name());
+    gamepads.iter().flatten().any(|held| Some(held) == button)
 }
 
 fn parse(text: &str) -> Option<KeyboardShortcut> {

@@ -13,6 +13,7 @@ mod input;
 mod marks;
 mod menu;
 mod panels;
+mod practice;
 mod studies;
 mod theme;
 mod view;

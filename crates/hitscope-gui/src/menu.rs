@@ -1,6 +1,6 @@
 //! The menu bar, with the frame, lag, input display and running jobs at its right.
 
-use egui::{Align, ProgressBar, RichText, Ui};
+use egui::{Align, Popup, ProgressBar, Response, RichText, Ui};
 use hitscope_runtime::capture::Look;
 
 use crate::action::Action::{self, *};
@@ -10,16 +10,19 @@ use crate::theme;
 use crate::view::View;
 use crate::widgets::{action_button, button, tool};
 
-const FILE: &[&[Action]] = &[
-    &[OpenLab, OpenScript, OpenMovie],
+const OPEN: &[&[Action]] = &[&[OpenLab, OpenScript, OpenMovie, OpenOther]];
+const WRITE: &[&[Action]] = &[
     &[Screenshot, ExportGif],
     &[ExportTake, ExportFm2, ExportBk2],
+    &[ExportPage, ExportPageWithRom, ExportAtlas, ExportMap],
+    &[ExportForFceux, ExportForMesen, ExportForBizhawk],
     &[Quit],
 ];
 const GAME: &[&[Action]] = &[
     &[Pause, StepForward, StepBack, SlowMotion],
     &[SaveSlot, LoadSlot],
     &[Undo, Redo, TakeOver],
+    &[MarkStart, MarkGoal, Retry],
     &[Reset, Power, SwitchSide],
 ];
 const VIEW: &[&[Action]] = &[
@@ -28,31 +31,51 @@ const VIEW: &[&[Action]] = &[
     &[Panels, Timeline, Fullscreen],
 ];
 const ASK: &[&[Action]] = &[
-    &[Why, Probe, FindHitboxes, Analyse],
+    &[Why, Probe, FindHitboxes, PointOutPlayer],
+    &[CloseCalls, Analyse, Map, Compare],
     &[LastHit, PreviousHit, NextHit, PreviousNearMiss, NextNearMiss],
-    &[EditInput],
+    &[EditInput, SearchToPlace],
 ];
 
 pub fn show(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     egui::MenuBar::new().ui(ui, |ui| {
-        ui.menu_button("File", |ui| {
-            action_button(ui, view, OpenRom, commands);
-            ui.menu_button("Recent", |ui| recent_files(ui, view, commands));
-            items(ui, view, FILE, commands);
-        });
-        ui.menu_button("Game", |ui| {
-            items(ui, view, GAME, commands);
-            ui.separator();
-            ui.weak("1 to 9 choose a slot. Settings lists all keys.");
-        });
-        ui.menu_button("View", |ui| items(ui, view, VIEW, commands));
-        ui.menu_button("Tools", |ui| items(ui, view, ASK, commands));
-        ui.menu_button("Panels", |ui| panels(ui, commands));
+        let titles = [
+            ui.menu_button("File", |ui| file(ui, view, commands)),
+            ui.menu_button("Game", |ui| {
+                items(ui, view, GAME, commands);
+                ui.separator();
+                ui.weak("1 to 9 choose a slot. Settings lists all keys.");
+            }),
+            ui.menu_button("View", |ui| items(ui, view, VIEW, commands)),
+            ui.menu_button("Tools", |ui| items(ui, view, ASK, commands)),
+            ui.menu_button("Panels", |ui| panels(ui, commands)),
+        ];
+        follow_pointer(ui, &titles.map(|menu| menu.response));
+        for tab in [Tab::Settings, Tab::Help] {
+            button(ui, &tab.title(), || Command::Show(tab), commands);
+        }
         ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
             status(ui, view);
             work(ui, view, commands);
         });
     });
+}
+
+/// While one menu is open, pointing at another opens that.
+fn follow_pointer(ui: &Ui, titles: &[Response]) {
+    let is_open = |title: &Response| Popup::is_id_open(ui.ctx(), Popup::default_response_id(title));
+    let pointed = titles.iter().find(|title| title.hovered() && !is_open(title));
+    if let Some(title) = pointed.filter(|_| titles.iter().any(is_open)) {
+        Popup::open_id(ui.ctx(), Popup::default_response_id(title));
+    }
+}
+
+fn file(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+    action_button(ui, view, OpenRom, commands);
+    ui.menu_button("Recent", |ui| recent_files(ui, view, commands));
+    items(ui, view, OPEN, commands);
+    ui.separator();
+    items(ui, view, WRITE, commands);
 }
 
 fn items(ui: &mut Ui, view: &View, groups: &[&[Action]], commands: &mut Vec<Command>) {
@@ -76,16 +99,25 @@ fn recent_files(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     }
 }
 
+/// A column for each kind of user: its layout, and then its panels.
 fn panels(ui: &mut Ui, commands: &mut Vec<Command>) {
-    for layout in [Layout::Playing, Layout::Inspecting, Layout::Running, Layout::Research] {
-        button(ui, &format!("{layout:?} layout"), || Command::Arrange(layout), commands);
-    }
-    for group in Tab::GROUPS {
-        ui.separator();
-        for &tab in group {
-            button(ui, &format!("{}…", tab.title()), || Command::Show(tab), commands);
+    ui.horizontal_top(|ui| {
+        for (layout, tabs) in Layout::WITH_PANELS {
+            ui.allocate_ui_with_layout(
+                [130.0, 0.0].into(),
+                egui::Layout::top_down_justified(Align::LEFT),
+                |ui| {
+                    let title = RichText::new(format!("{layout:?} layout")).color(theme::ACCENT);
+                    if ui.button(title).clicked() {
+                        commands.push(Command::Arrange(layout));
+                    }
+                    for &tab in tabs {
+                        button(ui, &format!("{}…", tab.title()), || Command::Show(tab), commands);
+                    }
+                },
+            );
         }
-    }
+    });
 }
 
 fn status(ui: &mut Ui, view: &View) {
@@ -119,9 +151,9 @@ fn work(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         button(ui, "Cancel", || Command::CancelSeek, commands);
         bar(ui, fraction, &format!("Going to frame {frame}"));
     }
-    for (index, job) in view.studies.jobs().enumerate() {
+    for (index, (title, progress)) in view.studies.jobs().enumerate() {
         button(ui, "Cancel", || Command::CancelJob(index), commands);
-        bar(ui, job.progress.fraction(), job.title);
+        bar(ui, progress.fraction(), title);
     }
     if let Some(fraction) = view.player.catching_up() {
         bar(ui, fraction, "Reading earlier frames");
@@ -130,7 +162,7 @@ fn work(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     if session.game().info.path.is_none() {
         tool(ui, view, "Open a game…", OpenRom, commands);
     }
-    if view.studies.jobs().count() == 0 && !session.has_scripts() {
-        tool(ui, view, "No script: find hitboxes", FindHitboxes, commands);
+    if view.studies.jobs().count() == 0 && !session.has_scripts() && !session.records_tests() {
+        tool(ui, view, "Find hitboxes", FindHitboxes, commands);
     }
 }

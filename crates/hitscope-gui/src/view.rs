@@ -1,6 +1,7 @@
 //! What panels may read.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 use egui::TextureId;
 use hitscope_core::PpuRegisters;
@@ -8,6 +9,8 @@ use hitscope_runtime::player::Player;
 use hitscope_runtime::settings::Settings;
 use hitscope_runtime::{Message, Movie};
 
+use crate::command::Aim;
+use crate::practice::Practice;
 use crate::studies::Studies;
 
 pub struct View<'a> {
@@ -15,6 +18,7 @@ pub struct View<'a> {
     pub settings: &'a Settings,
     pub studies: &'a Studies,
     pub desk: &'a Desk,
+    pub practice: Option<&'a Practice>,
     pub ppu: PpuRegisters,
 }
 
@@ -43,6 +47,11 @@ pub struct Desk {
     pub clip_last: Option<u64>,
     /// The sprite that was last clicked in the picture.
     pub sprite: Option<u8>,
+    pub aim: Option<Aim>,
+    /// The frame with which the next drill will start.
+    pub drill_start: Option<u64>,
+    /// The files of the game's drills.
+    pub drills: Vec<PathBuf>,
 }
 
 impl View<'_> {

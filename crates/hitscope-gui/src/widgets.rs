@@ -9,12 +9,19 @@ use hitscope_runtime::Severity;
 
 use crate::action::Action;
 use crate::command::{CodePlace, Command};
+use crate::studies::OfTake;
 use crate::view::View;
 use crate::{hotkeys, theme};
 
 pub fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(8.0);
     ui.label(RichText::new(text).strong().color(theme::ACCENT));
+}
+
+pub fn if_outdated<T>(ui: &mut Ui, view: &View, answer: &OfTake<T>) {
+    if answer.current(view.player).is_none() {
+        ui.colored_label(theme::WARNING, "The take has changed since.");
+    }
 }
 
 pub fn texture(ui: &Ui, canvas: &Canvas) -> TextureHandle {
@@ -53,9 +60,9 @@ pub fn button(ui: &mut Ui, label: &str, command: impl FnOnce() -> Command, comma
     }
 }
 
-fn key_text(ui: &Ui, view: &View, action: Action) -> String {
+pub fn key_text(view: &View, action: Action) -> String {
     hotkeys::shortcut(view.settings, action)
-        .map(|key| ui.ctx().format_shortcut(&key))
+        .map(hotkeys::title)
         .unwrap_or_default()
 }
 
@@ -71,7 +78,7 @@ pub fn action_button(ui: &mut Ui, view: &View, action: Action, commands: &mut Ve
     };
     let button = Button::new(action.label())
         .selected(is_on)
-        .shortcut_text(key_text(ui, view, action));
+        .shortcut_text(key_text(view, action));
     if ui.add(button).clicked() {
         commands.push(Command::Do(action));
     }
@@ -79,7 +86,7 @@ pub fn action_button(ui: &mut Ui, view: &View, action: Action, commands: &mut Ve
 
 /// A button with a short label, for a tool bar.
 pub fn tool(ui: &mut Ui, view: &View, label: &str, action: Action, commands: &mut Vec<Command>) {
-    let hint = format!("{}  {}", action.label(), key_text(ui, view, action));
+    let hint = format!("{}  {}", action.label(), key_text(view, action));
     if ui.button(label).on_hover_text(hint).clicked() {
         commands.push(Command::Do(action));
     }

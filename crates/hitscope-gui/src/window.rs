@@ -19,6 +19,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
 use crate::audio::Audio;
+use crate::dialogs::desktop_has_dialog;
 use crate::{App, Launch, input};
 
 const SOUND_RETRY: Duration = Duration::from_secs(3);
@@ -29,7 +30,7 @@ pub fn open_window(launch: Launch) -> Result<bool> {
         return Ok(false);
     };
     let mut app = App::new(launch, Folders::of_user())?;
-    app.dialogs.asks_desktop = true;
+    app.dialogs.asks_desktop = desktop_has_dialog();
     let audio = Audio::open().inspect_err(|error| {
         eprintln!("hitscope: running without sound: {error}");
         app.player
@@ -108,7 +109,7 @@ impl Surface {
         raw.predicted_dt = 0.0; // egui would take it off the time until the next frame.
         let output = context.run_ui(raw, |ui| {
             app.update(ui);
-            let canvas = app.transport.picture(&app.player);
+            let canvas = app.transport.picture(&app.player, &app.settings);
             let image = ColorImage::from_rgba_premultiplied([WIDTH, HEIGHT], canvas.pixels.as_flattened());
             self.picture.set_partial([0, 0], image, TextureOptions::NEAREST);
         });

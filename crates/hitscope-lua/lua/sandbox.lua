@@ -73,7 +73,7 @@ end
 -- Finalizers run where the time limit cannot reach them.
 function env.setmetatable(object, metatable)
   if type(metatable) == "table" and rawget(metatable, "__gc") ~= nil and not host.trusted then
-    error("__gc metamethods need --trust", 2)
+    error(host.needs_trust "a __gc metamethod", 2)
   end
   return setmetatable(object, metatable)
 end
@@ -217,7 +217,7 @@ if not host.trusted or host.is_copy then
   function env.io.write(...) return env.io.output():write(...) end
   function env.io.flush() return env.io.output():flush() end
   function env.io.close(file) return (file or env.io.output()):close() end
-  function env.io.read(...) return assert(input, "reading standard input needs --trust"):read(...) end
+  function env.io.read(...) return (input or error(host.needs_trust "reading standard input", 2)):read(...) end
   function env.io.lines(name, ...) return assert(open(name)):lines(...) end
   function env.os.remove(name)
     if host.is_copy then return true end
@@ -233,7 +233,7 @@ if not host.trusted then
   function env.os.getenv() return nil end
   for library, names in pairs { os = { "execute", "tmpname", "setlocale" }, io = { "popen", "tmpfile" } } do
     for _, name in ipairs(names) do
-      env[library][name] = function() error(("%s.%s needs --trust"):format(library, name), 2) end
+      env[library][name] = function() error(host.needs_trust(library .. "." .. name), 2) end
     end
   end
 elseif host.is_copy then

@@ -1,13 +1,10 @@
 //! The scripts' hooks, and the console's watches that serve them.
 
 use std::ops::RangeInclusive;
-use std::rc::Rc;
 
-use hitscope_core::{Console, Registers, Stop, Watch};
+use hitscope_core::{Console, Stop, Watch};
 use hitscope_session::{Event, Host};
 use mlua::Function;
-
-use crate::api::Declared;
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Trigger {
@@ -34,39 +31,18 @@ pub(crate) struct Hook {
     pub script: usize,
     pub trigger: Trigger,
     pub function: Function,
-    /// If there is one, it is recorded in place of a call of the function.
-    pub declared: Option<Rc<Declared>>,
     /// Where the script set it, to report it if it never fires.
     pub origin: Option<String>,
     pub fired: bool,
 }
 
-/// A test whose verdict will be in a register once the stack pointer rises above `level`.
-#[derive(Clone, Copy)]
-pub(crate) struct AwaitedVerdict {
-    pub level: u8,
-    pub serial: u64,
-    /// A mask in the low byte, then two bits for A, X, Y or P, then a bit that is set if zero means a hit.
-    pub reading: u16,
-}
-
-impl AwaitedVerdict {
-    pub fn read(self, cpu: Registers) -> bool {
-        let [mask, choice] = self.reading.to_le_bytes();
-        ([cpu.a, cpu.x, cpu.y, cpu.p.bits()][usize::from(choice & 3)] & mask == 0) == (choice & 4 != 0)
-    }
-}
-
 #[derive(Clone, Default)]
 pub(crate) struct Hooks {
-    pub verdicts: Vec<AwaitedVerdict>,
     pub list: Vec<Hook>,
     last_id: u64,
     watches_are_stale: bool,
     /// Whether a hook was waiting for a cycle or a step when the last run began.
     pub has_timers: bool,
-    /// The owner's watches, as they were last set.
-    others: Vec<(Watch, RangeInclusive<u16>)>,
 }
 
 /// The CPU addresses at which a PRG offset could appear. The smallest bank is 4 KiB.
@@ -87,10 +63,12 @@ impl Hook {
             _ => false,
         }
     }
+}
 
+impl Trigger {
     /// The likeliest reason that an execution hook never fired.
     pub fn diagnose(&self, console: &Console) -> String {
-        let (place, address) = match &self.trigger {
+        let (place, address) = match self {
             Trigger::Cpu(_, range) => (format!("${:04X}", range.start()), Some(*range.start() as u16)),
             Trigger::Prg(_, range) => {
                 let mapped = aliases(*range.start()).find(|&address| {
@@ -109,7 +87,7 @@ impl Hook {
             });
             starts.by_ref().take(back.into()).any(|at| at == address) || starts.next() == Some(address)
         };
-        let cause = match (&self.trigger, address) {
+        let cause = match (self, address) {
             (Trigger::Cpu(watch, _) | Trigger::Prg(watch, _), _) if *watch != Watch::EXEC => {
                 "the game did not touch it in this run"
             }
@@ -138,7 +116,6 @@ impl Hooks {
             script,
             trigger,
             function,
-            declared: None,
             origin,
             fired: false,
         });
@@ -171,19 +148,17 @@ impl Hooks {
             });
         }
         self.list.sort_by_key(|hook| hook.id);
-        self.verdicts.clone_from(&saved.verdicts);
         self.watches_are_stale |= lasting(&self.list) != before;
     }
 
     /// Time has jumped, so what was awaited will not come.
     pub fn forget_calls(&mut self) {
         self.list.retain(|hook| !hook.trigger.fires_once());
-        self.verdicts.clear();
     }
 
     /// Sets the console's watches. Returns whether a hook has to be met to the instruction.
     pub fn install(&mut self, host: &mut Host) -> bool {
-        let mut return_level = self.verdicts.iter().map(|verdict| verdict.level).min();
+        let mut return_level: Option<u8> = None;
         self.has_timers = false;
         for hook in &self.list {
             match hook.trigger {
@@ -192,16 +167,13 @@ impl Hooks {
                 _ => {}
             }
         }
-        host.console.watch_return(return_level);
-        if std::mem::take(&mut self.watches_are_stale) || self.others != host.debugger_watches() {
-            self.others = host.debugger_watches().to_vec();
+        if host.prepare_watches(return_level, std::mem::take(&mut self.watches_are_stale)) {
             self.install_watches(&mut host.console);
         }
         self.has_timers
     }
 
     fn install_watches(&self, console: &mut Console) {
-        console.clear_watches();
         let mut interrupts = Stop::empty();
         for hook in &self.list {
             match &hook.trigger {
@@ -217,9 +189,6 @@ impl Hooks {
                 Trigger::Event(Event::Irq) => interrupts |= Stop::IRQ,
                 _ => {}
             }
-        }
-        for (watch, range) in &self.others {
-            console.watch(range.clone(), *watch);
         }
         console.watch_interrupts(interrupts);
     }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use hitscope_collide::{Cell, ContactChange, Object, Rect};
 use hitscope_core::{Access, Console, Memory, Registers, Stop, Watch};
 use hitscope_formats::Change;
-use hitscope_session::{Event, Observer, ScriptError, ScriptSource, Severity, SharedHost, Variables};
+use hitscope_session::{Event, Observer, ScriptError, ScriptSource, Severity, SharedHost, Source, Variables};
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Table};
 
 use crate::api::TestTable;
@@ -15,9 +15,6 @@ use crate::context::{Context, Shared};
 use crate::hooks::{Hook, Hooks, Trigger};
 use crate::replaced_read;
 use crate::script::Script;
-
-/// A routine that never returns must not be waited for without end.
-const MOST_AWAITED: usize = 128;
 
 /// A hook's function, and the number of its script.
 type Callback = (usize, Function);
@@ -83,38 +80,6 @@ impl Scripts {
 
     fn emit(&mut self, event: Event, arguments: impl IntoLuaMulti + Clone) {
         self.call_hooks(|hook, _| hook.trigger == Trigger::Event(event), arguments);
-    }
-
-    /// Records the tests of the declared routines at `pc`. Returns whether a function is hooked there too.
-    fn record_declared(&self, pc: u16) -> bool {
-        let mut context = self.shared.context();
-        let mut has_function = false;
-        for index in 0..context.ledger.hooks.list.len() {
-            let hook = &mut context.ledger.hooks.list[index];
-            if !hook.watches(Watch::EXEC, pc, &context.host.console) {
-                continue;
-            }
-            hook.fired = true;
-            match hook.declared.clone() {
-                Some(declared) => declared.record(&mut context),
-                None => has_function = true,
-            }
-        }
-        has_function
-    }
-
-    /// Reads the verdicts of the routines that have just returned.
-    fn conclude_tests(&self, registers: Registers) {
-        let Context { mut host, mut ledger } = self.shared.context();
-        let cycle = host.console.cycle();
-        for verdict in ledger
-            .hooks
-            .verdicts
-            .extract_if(.., |verdict| registers.s > verdict.level)
-        {
-            host.recorder
-                .conclude(verdict.serial, Some(verdict.read(registers)), cycle);
-        }
     }
 
     /// A hook that returns a number replaces the byte that was read or written.
@@ -192,10 +157,7 @@ impl Scripts {
         if let Some((script, error)) = self.failed_terrain.take() {
             self.stop_script(script, error);
         }
-        let mut ledger = self.shared.ledger.borrow_mut();
-        ledger.jumps_this_frame = 0;
-        let stale = ledger.hooks.verdicts.len().saturating_sub(MOST_AWAITED);
-        ledger.hooks.verdicts.drain(..stale);
+        self.shared.ledger.borrow_mut().jumps_this_frame = 0;
     }
 
     fn control<R: FromLuaMulti>(&self, script: usize, name: &str, code: &str) -> Result<R, ScriptError> {
@@ -260,6 +222,7 @@ impl Observer for Scripts {
     fn unload(&mut self, script: usize) {
         let mut context = self.shared.context();
         context.ledger.hooks.remove(|hook| hook.script == script);
+        context.forget_declarations(Source::Script(script));
         context.recorder.clear_drawings();
         drop(context);
         self.scripts.remove(&script);
@@ -327,9 +290,6 @@ impl Observer for Scripts {
         drop(host);
 
         let arguments = (cpu.pc, cpu.a, cpu.x, cpu.y, cpu.s, cpu.p.bits());
-        if stop.contains(Stop::RETURN) {
-            self.conclude_tests(cpu);
-        }
         for index in 0..self.accesses.len() {
             self.serve_access(self.accesses[index]);
         }
@@ -346,12 +306,7 @@ impl Observer for Scripts {
             self.notify(Event::Irq);
         }
         if stop.contains(Stop::EXEC) {
-            if self.record_declared(cpu.pc) {
-                let is_due = |hook: &Hook, console: &Console| {
-                    hook.declared.is_none() && hook.watches(Watch::EXEC, cpu.pc, console)
-                };
-                self.call_hooks(is_due, arguments);
-            }
+            self.call_hooks(|hook, console| hook.watches(Watch::EXEC, cpu.pc, console), arguments);
         } else if self.shared.ledger.borrow().hooks.has_timers {
             self.serve_timers();
         }
@@ -380,11 +335,20 @@ impl Observer for Scripts {
     fn finish(&mut self) {
         self.notify(Event::Exit);
         let Context { mut host, ledger } = self.shared.context();
+        let warning = |origin: &str, trigger: &Trigger| format!("{origin}: {}", trigger.diagnose(&host.console));
+        let mut warnings = Vec::new();
+        for (origin, site) in host.knowledge.silent_routines() {
+            let trigger = match site.prg {
+                Some(offset) => Trigger::Prg(Watch::EXEC, offset..=offset),
+                None => Trigger::Cpu(Watch::EXEC, site.pc.into()..=site.pc.into()),
+            };
+            warnings.push(warning(origin, &trigger));
+        }
         for hook in ledger.hooks.list.iter().filter(|hook| !hook.fired) {
-            if let Some(origin) = &hook.origin {
-                let warning = format!("{origin}: {}", hook.diagnose(&host.console));
-                host.say(Severity::Warning, warning);
-            }
+            warnings.extend(hook.origin.as_ref().map(|origin| warning(origin, &hook.trigger)));
+        }
+        for text in warnings {
+            host.say(Severity::Warning, text);
         }
     }
 

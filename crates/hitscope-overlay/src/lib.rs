@@ -2,6 +2,7 @@
 
 mod canvas;
 mod mark;
+mod pieces;
 mod png;
 mod scene;
 mod terrain;

@@ -1,12 +1,13 @@
 use std::sync::Arc;
 
 use hitscope_collide::{Geometry, Rgba};
+use serde::{Deserialize, Serialize};
 
 /// The width and height of a character, in the picture's pixels.
 pub const GLYPH: [i32; 2] = [6, 9];
 
 /// One item of a display list, in the picture's pixels.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Mark {
     /// The outline lies on the shape's outermost pixels, and the fill inside it.
     Shape {

@@ -9,15 +9,16 @@ pub mod player;
 pub mod saves;
 mod scripts;
 pub mod settings;
+mod toml_changes;
 pub mod viewers;
 
 pub use hitscope_formats::{
     Branch, Change, Game, Location, MOST_FRAMES, Marker, Movie, MovieFormat, MovieFrame, SeveralRoms, Sort, Take,
-    apply_patch, files,
+    apply_patch, files, parse_cheats,
 };
 pub use hitscope_lua::{DEFINITIONS, Replay, Session};
 pub use hitscope_session::{
     Checkpoint, Dialect, FrameRecord, Host, Message, Mouse, OptionValue, Outcome, Palette, Progress, SaveState,
-    ScriptError, ScriptSource, Severity, backdrop, timeline,
+    ScriptError, ScriptSource, Severity, backdrop, sprites, timeline,
 };
 pub use scripts::{bundled_script, read_script};

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use hitscope_core::{Ports, Region};
 use serde::{Deserialize, Serialize};
-use toml_edit::{DocumentMut, Item, TableLike};
 
-use crate::Sort;
 use crate::files::{self, TEXT_LIMIT, named};
+use crate::{Sort, toml_changes};
 
 const VERSION: u32 = 1;
 const RECENT_FILES: usize = 10;
@@ -41,6 +40,12 @@ pub struct Settings {
     pub players: [Bindings; 2],
     /// The keys that differ from the usual, by the name of their action. An empty one is no key.
     pub hotkeys: BTreeMap<String, String>,
+    /// The gamepad's button for an action, by the action's name.
+    pub gamepad_hotkeys: BTreeMap<String, String>,
+    /// Draws the sprites that the limit of eight on a line would drop.
+    pub all_sprites: bool,
+    /// A failed attempt of a drill starts the next by itself.
+    pub retry_on_failure: bool,
     /// 1 is the console's own.
     pub speed: f32,
     /// `None` leaves it to each ROM.
@@ -68,7 +73,7 @@ impl Default for Settings {
         Self {
             version: VERSION,
             volume: 0.8,
-            integer_scale: false,
+            integer_scale: true,
             television_aspect: false,
             crop_overscan: false,
             pause_when_unfocused: false,
@@ -79,48 +84,15 @@ impl Default for Settings {
             recent: Vec::new(),
             players: [player("X Z C Enter Up Down Left Right"), player("M N U Y I K J H")],
             hotkeys: BTreeMap::new(),
+            gamepad_hotkeys: [("Retry".into(), "RightTrigger".into())].into(),
+            all_sprites: false,
+            retry_on_failure: true,
             speed: 1.0,
             region: None,
             run_ahead: 0,
             scanlines: false,
             layout: None,
         }
-    }
-}
-
-/// Makes in the user's `table` the changes that lead from `before` to `after`.
-fn carry_changes(table: &mut dyn TableLike, before: &dyn TableLike, after: &dyn TableLike) {
-    for (key, _) in before.iter().filter(|(key, _)| !after.contains_key(key)) {
-        table.remove(key);
-    }
-    for (key, new) in after.iter() {
-        match (table.get_mut(key), before.get(key)) {
-            (Some(item), Some(old)) => carry_change(item, old, new),
-            _ => drop(table.insert(key, new.clone())),
-        }
-    }
-}
-
-fn carry_change(item: &mut Item, before: &Item, after: &Item) {
-    if let (Some(table), Some(old), Some(new)) =
-        (item.as_table_like_mut(), before.as_table_like(), after.as_table_like())
-    {
-        return carry_changes(table, old, new);
-    }
-    match (item, before, after) {
-        (Item::ArrayOfTables(tables), Item::ArrayOfTables(old), Item::ArrayOfTables(new)) => {
-            for (table, (old, new)) in tables.iter_mut().zip(old.iter().zip(new)) {
-                carry_changes(table, old, new);
-            }
-        }
-        (Item::Value(value), Item::Value(old), Item::Value(new)) => {
-            if old.to_string() != new.to_string() {
-                let comments = value.decor().clone();
-                *value = new.clone();
-                *value.decor_mut() = comments;
-            }
-        }
-        (item, ..) => *item = after.clone(),
     }
 }
 
@@ -141,16 +113,14 @@ impl Settings {
 
     /// Only the values that have changed are touched, so the user's comments, order and other keys stay.
     pub fn save(&self, path: &Path) -> Result<()> {
-        let mut document = DocumentMut::new();
-        let mut before = DocumentMut::new();
+        let mut text = String::new();
+        let mut before = String::new();
         if path.exists() {
-            let bytes = files::read(path, TEXT_LIMIT)?;
-            document = files::text(&bytes).parse().with_context(named(path))?;
-            before = toml::to_string(&Self::load(path)?)?.parse()?;
+            text = files::text(&files::read(path, TEXT_LIMIT)?).into_owned();
+            before = toml::to_string(&Self::load(path)?)?;
         }
-        let after: DocumentMut = toml::to_string(self)?.parse()?;
-        carry_changes(document.as_table_mut(), before.as_table(), after.as_table());
-        crate::saves::write_in_folder(Sort::Other, path, document.to_string().as_bytes())
+        let changed = toml_changes::rewrite(&text, &before, &toml::to_string(self)?).with_context(named(path))?;
+        crate::saves::write_in_folder(Sort::Other, path, changed.as_bytes())
     }
 
     pub fn add_recent(&mut self, path: &Path) {

@@ -1,5 +1,6 @@
 //! The background tiles of the picture's playfield, each known by its look.
 
+use hitscope_collide::{Cell, Name, Rect};
 use hitscope_core::{Console, HEIGHT, Memory, Picture, WIDTH};
 
 const PLANE_WIDTH: i32 = 512;
@@ -18,7 +19,7 @@ pub struct Tile {
 }
 
 /// Where the top of the screen would be in the nametables, if all of it scrolled as this line does.
-fn origin_of(picture: &Picture, line: i32) -> Option<[i32; 2]> {
+pub fn origin_of(picture: &Picture, line: i32) -> Option<[i32; 2]> {
     let [x, y] = picture.scroll(usize::try_from(line).ok()?)?;
     Some([x, (y - line).rem_euclid(PLANE_HEIGHT)])
 }
@@ -38,13 +39,20 @@ pub fn scrolled(from: [i32; 2], to: [i32; 2]) -> [i32; 2] {
     ]
 }
 
+/// The number of the tile at a point of the nametables.
+pub fn tile_number(console: &Console, [x, y]: [i32; 2]) -> u8 {
+    let [x, y] = [x.rem_euclid(PLANE_WIDTH), y.rem_euclid(PLANE_HEIGHT)];
+    let address = 0x2000 + (x / 256 + y / 240 * 2) * 0x400 + y % 240 / 8 * 32 + x % 256 / 8;
+    console.read(Memory::Ppu, address as usize).unwrap_or(0)
+}
+
 /// The number and the look of the tile at a point of the nametables.
 fn tile_at(console: &Console, patterns: usize, x: i32, y: i32) -> (u8, u32) {
     let read = |address: usize| console.read(Memory::Ppu, address).unwrap_or(0);
     let base = 0x2000 + (x / 256 + y / 240 * 2) as usize * 0x400;
     let column = (x % 256 / 8) as usize;
     let row = (y % 240 / 8) as usize;
-    let number = read(base + row * 32 + column);
+    let number = tile_number(console, [x, y]);
     let palette = read(base + 0x3C0 + row / 4 * 8 + column / 4) >> ((row & 2) * 2 + (column & 2)) & 3;
     let mut digest = crc32fast::Hasher::new();
     digest.update(&[number, palette]);
@@ -79,4 +87,25 @@ pub fn tiles(console: &Console) -> Vec<Tile> {
         }
     }
     tiles
+}
+
+/// The tiles that are not open. A screen on which most looks have no class, such as a menu, has none.
+pub fn cells(console: &Console, class_of: impl Fn(u32) -> Option<Name>) -> Vec<Cell> {
+    let tiles = tiles(console);
+    let unknown: Name = "unknown".into();
+    let mut cells = Vec::new();
+    let mut unknown_tiles = 0;
+    for &Tile { x, y, look, .. } in &tiles {
+        let class = class_of(look).unwrap_or_else(|| unknown.clone());
+        unknown_tiles += usize::from(class == unknown);
+        if &*class != "open" {
+            let area = Rect { x, y, w: 8, h: 8 };
+            cells.push(Cell { area, class });
+        }
+    }
+    if unknown_tiles * 2 < tiles.len() {
+        cells
+    } else {
+        Vec::new()
+    }
 }

@@ -97,3 +97,81 @@ pub trait Observer {
     fn save_variables(&self) -> BTreeMap<String, String>;
     fn load_variables(&mut self, saved: &BTreeMap<String, String>);
 }
+
+/// The observer of a session that runs no Lua, as in inference or on a web page.
+pub struct NoScripts(SharedHost);
+
+fn no_lua<T>() -> Result<T, ScriptError> {
+    Err(ScriptError::new("this session runs no scripts"))
+}
+
+impl Observer for NoScripts {
+    fn new(host: &SharedHost) -> Self {
+        Self(host.clone())
+    }
+
+    fn load(&mut self, _: ScriptSource) -> Result<usize, ScriptError> {
+        no_lua()
+    }
+
+    fn unload(&mut self, _: usize) {}
+
+    fn is_running(&self, _: usize) -> bool {
+        false
+    }
+
+    fn take_errors(&mut self) -> Vec<ScriptError> {
+        Vec::new()
+    }
+
+    fn evaluate(&self, _: usize, _: &str) -> Result<String, ScriptError> {
+        no_lua()
+    }
+
+    fn holds(&self, _: usize, _: &str) -> Result<bool, ScriptError> {
+        no_lua()
+    }
+
+    fn decide(&self, _: usize, _: &str) -> Result<bool, ScriptError> {
+        no_lua()
+    }
+
+    fn measure(&self, _: usize, _: &str) -> Result<f64, ScriptError> {
+        no_lua()
+    }
+
+    fn terrain(&self) -> Result<Option<Vec<Cell>>, ScriptError> {
+        Ok(None)
+    }
+
+    fn prepare_run(&mut self) -> bool {
+        self.0.borrow_mut().prepare_watches(None, false);
+        false
+    }
+
+    fn serve(&mut self, _: Stop) {}
+
+    fn notify(&mut self, _: Event) {}
+
+    fn notify_contact(&mut self, _: ContactChange) {}
+
+    fn drag(&mut self, _: &Object, _: [i32; 2]) {}
+
+    fn forget_calls(&mut self) {}
+
+    fn finish(&mut self) {}
+
+    fn capture(&mut self, _: usize) -> Variables {
+        Rc::new(())
+    }
+
+    fn restore(&mut self, _: &Variables) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn save_variables(&self) -> BTreeMap<String, String> {
+        BTreeMap::new()
+    }
+
+    fn load_variables(&mut self, _: &BTreeMap<String, String>) {}
+}

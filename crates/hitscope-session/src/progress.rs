@@ -5,6 +5,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use anyhow::{Result, ensure};
 
+#[derive(Debug, thiserror::Error)]
+#[error("cancelled")]
+pub struct Cancelled;
+
 #[derive(Default)]
 pub struct Progress {
     done: AtomicU64,
@@ -24,7 +28,7 @@ impl Progress {
 
     pub fn advance(&self, units: u64) -> Result<()> {
         self.done.fetch_add(units, Relaxed);
-        ensure!(!self.is_cancelled(), "cancelled");
+        ensure!(!self.is_cancelled(), Cancelled);
         Ok(())
     }
 

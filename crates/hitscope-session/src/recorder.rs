@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use hitscope_collide::{FrameNote, Shape, Test};
+use hitscope_collide::{FrameNote, Name, Shape, Test};
+use hitscope_core::Console;
 use hitscope_overlay::{Mark, Scene};
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +24,51 @@ pub struct FrameRecord {
 pub struct Due {
     pub uploads: u64,
     pub frame: u64,
+}
+
+impl Due {
+    /// For something that belongs to the picture after `delay` more sprite uploads.
+    pub fn after(delay: u8, frame: u64, console: &Console) -> Self {
+        Self {
+            uploads: console.sprite_uploads() + u64::from(delay),
+            frame,
+        }
+    }
+}
+
+/// A test that begins at the instruction which the CPU is about to run.
+pub struct NewTest {
+    pub shapes: [Shape; 2],
+    pub routine: Name,
+    pub delay: u8,
+    /// It comes after the frame's end, and still belongs to that frame.
+    pub late: bool,
+    /// `None` leaves it to the geometry.
+    pub hit: Option<bool>,
+    pub exact_overlap: Option<bool>,
+}
+
+impl NewTest {
+    /// Returns a serial number, by which the verdict can follow.
+    pub fn record(self, console: &Console, recorder: &mut Recorder) -> u64 {
+        let [a, b] = self.shapes;
+        let pc = console.registers().pc;
+        let frame = console.frame().saturating_sub(self.late.into());
+        let verdict = self.hit.or(self.exact_overlap);
+        let test = Test {
+            frame,
+            routine: self.routine,
+            pc,
+            prg: console.prg_offset(pc).map(|offset| offset.0),
+            hit: verdict.unwrap_or_else(|| a.geometry.overlaps(&b.geometry)),
+            a,
+            b,
+            cycle: console.cycle(),
+            cycles: None,
+            exact_overlap: self.exact_overlap,
+        };
+        recorder.record(test, Due::after(self.delay, frame, console))
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -68,8 +114,7 @@ impl Recorder {
             >= MOST_PER_FRAME
     }
 
-    /// Returns a serial number, by which the verdict can follow.
-    pub fn record(&mut self, test: Test, due: Due) -> u64 {
+    fn record(&mut self, test: Test, due: Due) -> u64 {
         self.entries.push_back(Entry {
             test,
             due,
@@ -136,6 +181,11 @@ impl Recorder {
         self.settled = self.first;
         self.last_note = None;
         self.shown.clear();
+    }
+
+    /// That of the frame which has just ended.
+    pub fn note(&self) -> Option<&FrameNote> {
+        self.last_note.as_ref()
     }
 
     pub fn note_mut(&mut self) -> Option<&mut FrameNote> {

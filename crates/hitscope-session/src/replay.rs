@@ -8,8 +8,9 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use hitscope_core::{Console, Outputs, Snapshot};
 use hitscope_formats::{Game, Moment, Movie, MovieFrame, Take};
+use hitscope_profile::Profile;
 
-use crate::{FrameRecord, Observer, Progress, ScriptOption, ScriptSource, Session, Severity};
+use crate::{FrameRecord, NoScripts, Observer, Progress, ScriptOption, ScriptSource, Session, Severity};
 
 /// A point of the take from which to start, in place of its beginning.
 #[derive(Clone)]
@@ -18,9 +19,10 @@ pub(crate) struct Shortcut {
     pub next_edit: usize,
 }
 
-pub struct Replay<O> {
+pub struct Replay<O = NoScripts> {
     pub game: Game,
     pub scripts: Vec<ScriptSource>,
+    pub profile: Option<Arc<Profile>>,
     /// Whether copies write their input, and what their scripts do, into their own take.
     pub records: bool,
     pub(crate) take: Arc<Take>,
@@ -37,6 +39,7 @@ impl<O> Clone for Replay<O> {
         Self {
             game: self.game.clone(),
             scripts: self.scripts.clone(),
+            profile: self.profile.clone(),
             take: self.take.clone(),
             shortcut: self.shortcut.clone(),
             options: self.options.clone(),
@@ -54,6 +57,7 @@ impl<O: Observer> Replay<O> {
         Self {
             game: game.clone(),
             scripts,
+            profile: None,
             records: false,
             end: take.end(),
             take: Arc::new(take),
@@ -61,6 +65,27 @@ impl<O: Observer> Replay<O> {
             played: 0,
             options: BTreeMap::new(),
             observer: PhantomData,
+        }
+    }
+
+    /// Another take, with the same scripts and profile.
+    pub fn with_take(&self, take: Take) -> Self {
+        Self {
+            profile: self.profile.clone(),
+            options: self.options.clone(),
+            ..Self::of_take(&self.game, take, self.scripts.clone())
+        }
+    }
+
+    /// The same frames and profile, without scripts.
+    pub fn without_scripts(&self) -> Replay {
+        Replay {
+            profile: self.profile.clone(),
+            shortcut: self.shortcut.clone(),
+            end: self.end,
+            played: self.played,
+            take: self.take.clone(),
+            ..Replay::of_take(&self.game, Take::default(), Vec::new())
         }
     }
 
@@ -144,7 +169,7 @@ impl<O: Observer> Replay<O> {
     pub fn session_at(&self, frame: u64, progress: &Progress) -> Result<Session<O>> {
         let mut session = self.session()?;
         for _ in self.frames().start..frame {
-            anyhow::ensure!(!progress.is_cancelled(), "cancelled");
+            progress.advance(0)?;
             self.run_frame(&mut session)?;
         }
         Ok(session)

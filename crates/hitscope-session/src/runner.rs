@@ -7,12 +7,14 @@ use hitscope_collide::{Contacts, FrameNote, Test};
 use hitscope_core::{Snapshot, Stop};
 
 use crate::host::Forced;
+use crate::knowledge::Calls;
 use crate::{Event, FrameRecord, Host, Observer, Recorder, SharedHost, Variables};
 
 struct Saved {
     console: Snapshot,
     recorder: Recorder,
     contacts: Contacts,
+    calls: Calls,
     forced: [Forced; 4],
     pending_events: Vec<Event>,
     next_edit: usize,
@@ -76,9 +78,15 @@ impl<O: Observer> Runner<O> {
             false => self.host_mut().console.run(),
         };
         if wants_step || !stop.difference(Stop::FRAME).is_empty() {
+            self.serve_knowledge(stop);
             self.observer.serve(stop);
         }
         stop
+    }
+
+    fn serve_knowledge(&mut self, stop: Stop) {
+        let host = &mut *self.host.borrow_mut();
+        host.knowledge.serve(stop, &host.console, &mut host.recorder);
     }
 
     /// Call when `run` has returned `Stop::FRAME`. Returns the frame before, whose verdicts are now all in.
@@ -86,9 +94,11 @@ impl<O: Observer> Runner<O> {
         let mut guard = self.host.borrow_mut();
         let host = &mut *guard;
         host.forced = Default::default();
+        host.knowledge.end_frame();
         let note = FrameNote {
             frame: host.console.frame().saturating_sub(1),
             lag: host.console.lagged(),
+            hurt: host.knowledge.harm.has_shown(&host.console),
             buttons: host.console.input().pads[0].bits(),
             ..FrameNote::default()
         };
@@ -121,6 +131,7 @@ impl<O: Observer> Runner<O> {
             console: host.console.snapshot(),
             recorder: host.recorder.clone(),
             contacts: host.contacts.clone(),
+            calls: host.knowledge.calls.clone(),
             forced: host.forced,
             pending_events: host.pending_events.clone(),
             next_edit: host.reel.next_edit,
@@ -136,6 +147,7 @@ impl<O: Observer> Runner<O> {
         host.console.restore(&saved.console);
         host.recorder = saved.recorder.clone();
         host.contacts = saved.contacts.clone();
+        host.knowledge.calls = saved.calls.clone();
         host.forced = saved.forced;
         host.pending_events.clone_from(&saved.pending_events);
         host.reel.go_to(saved.console.frame(), saved.next_edit);

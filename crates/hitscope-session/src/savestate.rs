@@ -47,10 +47,13 @@ impl SaveState {
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let state: Self = CONTAINER.unpack(bytes)?;
-        if let Some(take) = &state.take {
-            take.check()?;
-        }
+        state.check()?;
         Ok(state)
+    }
+
+    /// Refuses a take that no play could have made.
+    pub fn check(&self) -> Result<()> {
+        self.take.as_ref().map_or(Ok(()), Take::check)
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

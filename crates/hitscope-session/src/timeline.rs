@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use hitscope_collide::{Name, Object, Test};
+use hitscope_collide::{FrameNote, Name, Object, Test};
 use hitscope_formats::MOST_FRAMES;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -38,6 +38,8 @@ pub struct Row {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Summary {
     pub lag: bool,
+    /// A sign of harm showed.
+    pub hurt: bool,
     pub hits: Vec<Pair>,
     /// The smallest gap by which two objects missed each other.
     pub closest_gap: Option<i32>,
@@ -57,6 +59,7 @@ struct FrameFacts {
     entries: Arc<[u16]>,
     closest_gap: Option<i16>,
     lag: bool,
+    hurt: bool,
 }
 
 #[derive(Default)]
@@ -82,11 +85,11 @@ pub struct Filler {
 
 impl Filler {
     /// Returns whether the frame was still wanted.
-    pub fn record(&self, frame: u64, lag: bool, tests: &[Test]) -> bool {
+    pub fn record(&self, note: &FrameNote, tests: &[Test]) -> bool {
         let mut facts = self.timeline.facts();
-        let is_wanted = facts.filler == self.number && frame < facts.fill_limit;
+        let is_wanted = facts.filler == self.number && note.frame < facts.fill_limit;
         if is_wanted {
-            facts.record(frame, lag, tests);
+            facts.record(note, tests);
         }
         is_wanted
     }
@@ -113,7 +116,8 @@ impl Facts {
         Some(number)
     }
 
-    fn record(&mut self, frame: u64, lag: bool, tests: &[Test]) {
+    fn record(&mut self, note: &FrameNote, tests: &[Test]) {
+        let FrameNote { frame, lag, hurt, .. } = *note;
         if frame >= MOST_FRAMES as u64 {
             return;
         }
@@ -139,6 +143,7 @@ impl Facts {
             entries,
             closest_gap,
             lag,
+            hurt,
         });
     }
 
@@ -193,8 +198,8 @@ impl Timeline {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn record(&mut self, frame: u64, lag: bool, tests: &[Test]) {
-        self.facts().record(frame, lag, tests);
+    pub fn record(&mut self, note: &FrameNote, tests: &[Test]) {
+        self.facts().record(note, tests);
     }
 
     pub fn forget_from(&mut self, frame: u64) {
@@ -230,6 +235,15 @@ impl Timeline {
         self.facts().frame(frame).is_some_and(|facts| facts.lag)
     }
 
+    /// The frames in which a sign of harm showed.
+    pub fn harms(&self, frames: Range<u64>) -> Vec<u64> {
+        let facts = self.facts();
+        let known = frames.start..frames.end.min(facts.frames.len() as u64);
+        known
+            .filter(|&frame| facts.frame(frame).is_some_and(|it| it.hurt))
+            .collect()
+    }
+
     /// `None` for a frame that has not been played as the take now is.
     pub fn summary(&self, frame: u64) -> Option<Summary> {
         let facts = self.facts();
@@ -237,6 +251,7 @@ impl Timeline {
         let hits = of_frame.entries.iter().filter(|&entry| entry & HIT != 0);
         Some(Summary {
             lag: of_frame.lag,
+            hurt: of_frame.hurt,
             hits: hits.map(|&entry| facts.pair(entry).clone()).collect(),
             closest_gap: of_frame.closest_gap.map(i32::from),
         })

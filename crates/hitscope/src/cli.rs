@@ -6,11 +6,16 @@ use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use hitscope_analysis::Situation;
 use hitscope_core::{PowerOn, RamFill, Region};
+use hitscope_profile::Profile;
+use hitscope_runtime::saves::{Folders, open_profile};
 use hitscope_runtime::{
     Dialect, Game, MOST_FRAMES, Movie, Replay, SaveState, ScriptSource, bundled_script, read_script,
 };
+use hitscope_workbench::discover::exploring_movie;
 
-use crate::commands::{convert, discover, generate, info, note, probe, report, run, search, sweep, why};
+use crate::commands::{
+    compare, convert, discover, generate, info, note, probe, publish, report, run, search, sweep, why,
+};
 
 /// A NES emulator that shows every collision test a game really runs.
 ///
@@ -40,9 +45,19 @@ pub enum Command {
     Why(why::Arguments),
     /// Map where the game reacts to one object: where it is hurt, collects or is stopped
     Probe(probe::Arguments),
+    /// Show where one movie or take gains time on another
+    Compare(compare::Arguments),
+    /// Draw the levels of a play, with their terrain, the path taken and the close calls
+    Map(publish::MapArguments),
+    /// Write one page that replays a play in a browser
+    Share(publish::ShareArguments),
+    /// Write a page of every kind of object in a play, with its boxes
+    Atlas(publish::AtlasArguments),
+    /// Write the game's hitboxes as a script for FCEUX, Mesen 2 or BizHawk
+    ExportScript(publish::ScriptArguments),
     /// Write a movie in another format, if that can hold it
     Convert(convert::Arguments),
-    /// Find a game's collision routines and write a script for them
+    /// Find a game's collision routines and write a script or a profile of them
     Discover(discover::Arguments),
     /// List the supported cartridge boards
     Boards,
@@ -97,7 +112,10 @@ pub struct Scripts {
     /// A Lua script; repeatable [default: the bundled one for this ROM]
     #[arg(long, value_name = "FILE")]
     pub script: Vec<PathBuf>,
-    /// Do not load the bundled script
+    /// What is known of the game [default: what the window has kept, except for `run`]
+    #[arg(long, value_name = "FILE")]
+    pub profile: Option<PathBuf>,
+    /// Use nothing that is bundled or kept
     #[arg(long)]
     pub no_script: bool,
     /// native, mesen1, mesen2, fceux or bizhawk [default: recognised from the script]
@@ -129,13 +147,71 @@ pub struct Moment {
     pub at: u64,
 }
 
+/// The frames that a page, a map or a script is made from.
+#[derive(Args)]
+pub struct Stretch {
+    #[command(flatten)]
+    pub play: Play,
+    /// Start from this savestate
+    #[arg(long, value_name = "FILE", conflicts_with = "from")]
+    pub load_state: Option<PathBuf>,
+    /// Start at this frame
+    #[arg(long, value_name = "FRAME", value_parser = value_parser!(u64).range(..MOST_FRAMES as u64))]
+    pub from: Option<u64>,
+    /// How many frames to take [default: to the movie's end; without one, 3600 of hitscope's own input]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MOST_FRAMES as u64))]
+    pub frames: Option<u64>,
+}
+
+impl Stretch {
+    const FRAMES_WITHOUT_MOVIE: u64 = 3600;
+
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.play.files().chain(&self.load_state)
+    }
+
+    pub fn replay(&self, game: &Game) -> Result<Replay> {
+        let source = &self.play.source;
+        let mut movie = source.movie_for(game)?;
+        let state = self
+            .load_state
+            .as_deref()
+            .map(|path| source.state(path, game))
+            .transpose()?;
+        if movie.frames.is_empty() && state.is_none() {
+            let frames = self.frames.unwrap_or(Self::FRAMES_WITHOUT_MOVIE);
+            let end = (self.from.unwrap_or(0) + frames).min(MOST_FRAMES as u64);
+            movie = exploring_movie(game, movie.power_on, end);
+        }
+        let mut replay = self.play.scripts.replay(game, &movie)?;
+        let mut first = self.from.unwrap_or(0).max(replay.frames().start);
+        if let Some(state) = &state {
+            replay.session()?.load_state(state)?;
+            let mut take = state.past()?;
+            take.frames
+                .extend(replay.take().frames.iter().skip(state.frame as usize));
+            // With no movie after it, a state stands for the play that led to it.
+            first = if take.end() > state.frame || self.frames.is_some() {
+                state.frame
+            } else {
+                0
+            };
+            replay = replay.with_take(take);
+            first = first.max(replay.frames().start);
+        }
+        let end = self.frames.map_or(replay.frames().end, |frames| first + frames);
+        anyhow::ensure!(first < end, "the play ends before frame {first}");
+        replay.part(first..end.min(MOST_FRAMES as u64))
+    }
+}
+
 impl Moment {
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.play.files().chain(&self.load_state)
     }
 
-    pub fn situation(&self, game: &Game, scripts: Vec<ScriptSource>) -> Result<Situation> {
-        let replay = Replay::of_movie(game, &self.play.source.movie_for(game)?, scripts);
+    pub fn situation(&self, game: &Game) -> Result<Situation> {
+        let replay = self.play.scripts.replay(game, &self.play.source.movie_for(game)?)?;
         let end = replay.frames().end;
         if self.at > end && end > 0 {
             note(format_args!(
@@ -239,7 +315,7 @@ impl Source {
 
 impl Scripts {
     pub fn load(&self, game: &Game) -> Result<Vec<ScriptSource>> {
-        if self.script.is_empty() && !self.no_script {
+        if self.wants_kept() {
             return Ok(bundled_script(game).into_iter().collect());
         }
         self.script
@@ -247,10 +323,38 @@ impl Scripts {
             .map(|path| read_script(path, self.dialect, self.trust))
             .collect()
     }
+
+    /// Whether what the window has kept for a game is wanted.
+    pub fn wants_kept(&self) -> bool {
+        self.script.is_empty() && !self.no_script
+    }
+
+    pub fn given_profile(&self, game: &Game) -> Result<Option<Profile>> {
+        self.profile.as_deref().map(|path| open_profile(path, game)).transpose()
+    }
+
+    pub fn profile(&self, game: &Game) -> Result<Option<Profile>> {
+        let kept = Folders::of_user().profile(game);
+        match self.given_profile(game)? {
+            None if self.wants_kept() && kept.exists() => Ok(Some(open_profile(&kept, game)?)),
+            given => Ok(given),
+        }
+    }
+
+    /// The movie with the scripts and the profile.
+    pub fn replay(&self, game: &Game, movie: &Movie) -> Result<Replay> {
+        let mut replay = Replay::of_movie(game, movie, self.load(game)?);
+        replay.profile = self.profile(game)?.map(Into::into);
+        Ok(replay)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.script.iter().chain(&self.profile)
+    }
 }
 
 impl Play {
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.source.files().chain(&self.scripts.script)
+        self.source.files().chain(self.scripts.files())
     }
 }

@@ -3,7 +3,15 @@
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, ensure};
+use hitscope_collide::{Object, Rect};
 use hitscope_core::Buttons;
+
+const SCREEN: Rect = Rect {
+    x: 0,
+    y: 0,
+    w: 256,
+    h: 240,
+};
 
 /// Decimal, or hexadecimal after `0x` or `$`.
 pub fn number(text: &str) -> Result<i64> {
@@ -40,13 +48,42 @@ pub fn buttons(text: &str) -> Result<Buttons> {
         .context("the buttons are A, B, select, start, up, down, left and right")
 }
 
-pub fn point(text: &str) -> Result<[i32; 2]> {
+/// One that may lie off screen.
+pub fn far_point(text: &str) -> Result<[i32; 2]> {
     let (x, y) = text.split_once(',').context("write it as X,Y")?;
-    let x = number(x)?;
-    let y = number(y)?;
+    let point = [number(x)?, number(y)?];
     ensure!(
-        (0..256).contains(&x) && (0..240).contains(&y),
-        "the screen is 256 by 240 pixels"
+        point.iter().all(|at| at.abs() <= 100_000),
+        "that is more than 100,000 pixels away"
     );
-    Ok([x as i32, y as i32])
+    Ok(point.map(|at| at as i32))
+}
+
+pub fn point(text: &str) -> Result<[i32; 2]> {
+    let point = far_point(text)?;
+    ensure!(SCREEN.contains(point), "the screen is 256 by 240 pixels");
+    Ok(point)
+}
+
+/// A part of the screen.
+pub fn area(text: &str) -> Result<Rect> {
+    let numbers: Vec<i64> = text.split(',').map(number).collect::<Result<_>>()?;
+    let numbers: [i64; 4] = numbers.try_into().ok().context("write it as X,Y,WIDTH,HEIGHT")?;
+    let [x, y, w, h] = numbers.map(|number| number.clamp(-1, 1000) as i32);
+    let area = Rect { x, y, w, h };
+    ensure!(
+        w > 0 && h > 0 && SCREEN.union(area) == SCREEN,
+        "it must lie within the screen, which is 256 by 240 pixels"
+    );
+    Ok(area)
+}
+
+/// A kind, or a kind and an id.
+pub fn object(text: &str) -> Result<Object> {
+    let numbered = text
+        .rsplit_once(' ')
+        .and_then(|(kind, id)| Some((kind, id.parse().ok()?)));
+    let (kind, id) = numbered.unzip();
+    let kind = kind.unwrap_or(text).trim().into();
+    Ok(Object { kind, id })
 }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use hitscope_core::{Buttons, Snapshot};
-use hitscope_runtime::Progress;
+use hitscope_core::Buttons;
+use hitscope_session::Progress;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Search;
-use super::crew::{Crew, Errand, Report};
-use super::scout::Ending;
+use super::runner::{Ending, State};
+use super::workers::{Report, Task, Workers};
 
 pub(super) struct Pass {
     /// The most states that are kept at each step.
@@ -49,7 +49,7 @@ struct Link {
 }
 
 struct Node {
-    state: Arc<Snapshot>,
+    state: Arc<State>,
     link: Option<u32>,
     buttons: Buttons,
     /// How often a button has gone down or up on the way. Few changes leave wide windows for each.
@@ -65,14 +65,14 @@ struct Child {
 
 pub(super) struct Beam<'a> {
     search: &'a Search,
-    crew: &'a Crew,
+    workers: &'a Workers,
     pass: Pass,
     nodes: Vec<Node>,
     links: Vec<Link>,
 }
 
 impl<'a> Beam<'a> {
-    pub fn new(search: &'a Search, crew: &'a Crew, root: Snapshot, pass: Pass) -> Self {
+    pub fn new(search: &'a Search, workers: &'a Workers, root: State, pass: Pass) -> Self {
         let root = Node {
             state: Arc::new(root),
             link: None,
@@ -81,7 +81,7 @@ impl<'a> Beam<'a> {
         };
         Self {
             search,
-            crew,
+            workers,
             pass,
             nodes: vec![root],
             links: Vec::new(),
@@ -126,17 +126,17 @@ impl<'a> Beam<'a> {
     /// The children's states are not kept, as there are many times more of them than fit the beam.
     fn try_all_moves(&self, frames: u32) -> Result<Vec<Child>> {
         let moves = &self.pass.moves;
-        let mut errands = Vec::with_capacity(self.nodes.len() * moves.len());
+        let mut tasks = Vec::with_capacity(self.nodes.len() * moves.len());
         for node in &self.nodes {
-            errands.extend(moves.iter().map(|&buttons| Errand {
+            tasks.extend(moves.iter().map(|&buttons| Task {
                 from: node.state.clone(),
                 buttons,
                 frames,
                 keeps_state: false,
             }));
         }
-        let mut children = Vec::with_capacity(errands.len());
-        for (index, report) in self.crew.run(errands)?.into_iter().enumerate() {
+        let mut children = Vec::with_capacity(tasks.len());
+        for (index, report) in self.workers.run(tasks)?.into_iter().enumerate() {
             let parent = index / moves.len();
             let buttons = moves[index % moves.len()];
             let node = &self.nodes[parent];
@@ -178,13 +178,13 @@ impl<'a> Beam<'a> {
     }
 
     fn advance_to(&mut self, kept: Vec<Child>, frames: u32) -> Result<()> {
-        let again = |child: &Child| Errand {
+        let again = |child: &Child| Task {
             from: self.nodes[child.parent].state.clone(),
             buttons: child.buttons,
             frames,
             keeps_state: true,
         };
-        let reports = self.crew.run(kept.iter().map(again).collect())?;
+        let reports = self.workers.run(kept.iter().map(again).collect())?;
         let mut nodes = Vec::with_capacity(kept.len());
         for (child, state) in kept
             .into_iter()

@@ -3,7 +3,8 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use hitscope_core::{Buttons, Console, Memory, Rom, Snapshot, Stop, Watch};
-use hitscope_probe::{Bench, Position, Subject};
+use hitscope_infer::{Trial, player_of_play};
+use hitscope_profile::{Position, Subject};
 use rustc_hash::{FxBuildHasher, FxHasher};
 
 const RAM: usize = 0x800;
@@ -36,21 +37,21 @@ impl Sample {
             ends: Vec::new(),
             moments: Vec::new(),
         };
-        let mut bench = Bench::at(rom, root);
-        bench.console.watch(0..=RAM as u16 - 1, Watch::READ | Watch::WRITE);
+        let mut trial = Trial::from_state(rom, root);
+        trial.console.watch(0..=RAM as u16 - 1, Watch::READ | Watch::WRITE);
         let mut dice = fastrand::Rng::with_seed(1);
         // A few moves come again and again, so that it shows which bytes only repeat them.
         let chosen: Vec<Buttons> = (0..8).map(|_| moves[dice.usize(..moves.len())]).collect();
         for nth in 0..SAMPLE_MOVES {
             if nth % MOVES_BETWEEN_MOMENTS == 0 {
-                sample.moments.push(bench.console.snapshot());
+                sample.moments.push(trial.console.snapshot());
             }
             let buttons = chosen[dice.usize(..chosen.len())];
-            bench.hold(buttons);
+            trial.hold(buttons);
             for _ in 0..FRAMES_A_MOVE {
-                sample.watch_frame(&mut bench.console);
+                sample.watch_frame(&mut trial.console);
             }
-            sample.ends.push((buttons, bench.console.chip(Memory::Ram).to_vec()));
+            sample.ends.push((buttons, trial.console.chip(Memory::Ram).to_vec()));
         }
         sample
     }
@@ -94,8 +95,8 @@ impl Fingerprinter {
         let sample = Sample::take(rom, root, moves);
         let counts = |byte: usize| !sample.is_scratch(byte) && !sample.is_copy_of_pad(byte);
         let mask = (0..RAM).map(|byte| if counts(byte) { 0xFF } else { 0 }).collect();
-        let player = Subject::player_of_play(rom, &sample.moments).map(|player| {
-            let home = player.position(&Bench::at(rom, root).console);
+        let player = player_of_play(rom, &sample.moments).map(|player| {
+            let home = player.position(&Trial::from_state(rom, root).console);
             (player, home)
         });
         Self { mask, player }

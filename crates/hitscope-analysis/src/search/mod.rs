@@ -1,24 +1,34 @@
 //! Looks for input that reaches a goal: a beam search over snapshots, with the same result on any number of threads.
 
 mod beam;
-mod crew;
+mod destination;
 mod fingerprint;
 mod heeded;
-mod scout;
+mod runner;
+mod workers;
 
 use anyhow::{Result, ensure};
 use hitscope_core::Buttons;
-use hitscope_runtime::{Progress, Take};
+use hitscope_formats::Take;
+use hitscope_session::Progress;
 
 use crate::Situation;
 use beam::{Beam, Pass};
-use crew::Crew;
+pub use destination::Destination;
 use fingerprint::Fingerprinter;
 use heeded::heeded_buttons;
-use scout::{Ending, Scout};
+use runner::{Ending, Runner};
+use workers::Workers;
 
 /// The first beam. Each later one is four times as wide.
 const FIRST_WIDTH: usize = 32;
+
+#[derive(Clone)]
+pub enum Goal {
+    /// A Lua expression becomes true.
+    Until(String),
+    Place(Box<Destination>),
+}
 
 #[derive(Clone)]
 #[non_exhaustive]
@@ -26,11 +36,11 @@ pub struct Search {
     pub situation: Situation,
     /// The most frames that a route may take.
     pub frames: u64,
-    /// Lua expressions, asked after each frame: the goal, a number that grows on the way to it, and what must not happen.
-    pub until: String,
+    pub goal: Goal,
+    /// Lua expressions, asked after each frame: a number that grows on the way to the goal, and what must not happen.
     pub maximize: Option<String>,
     pub avoid: Option<String>,
-    /// Avoids every hit that a script says hurts the player.
+    /// Avoids every known harm to the player.
     pub unhurt: bool,
     /// The buttons of the first pad that may be pressed.
     pub buttons: Buttons,
@@ -63,11 +73,11 @@ pub struct Route {
 impl Search {
     pub const USUAL_BUTTONS: Buttons = Buttons::all().difference(Buttons::START.union(Buttons::SELECT));
 
-    pub fn new(situation: Situation, frames: u64, until: &str) -> Self {
+    pub fn new(situation: Situation, frames: u64, goal: Goal) -> Self {
         Self {
             situation,
             frames,
-            until: until.to_owned(),
+            goal,
             maximize: None,
             avoid: None,
             unhurt: false,
@@ -128,21 +138,22 @@ impl Search {
     pub fn run(&self, progress: &Progress) -> Result<Route> {
         ensure!(self.hold > 0 && self.frames > 0, "a search needs at least one frame");
         let past = self.situation.past()?;
-        let mut scout = Scout::new(self, progress)?;
-        let root = scout.root();
+        let mut runner = Runner::new(self, progress)?;
+        let start = runner.state();
+        let root = &start.console;
         let rom = &self.situation.replay.game.rom;
-        let fingerprinter = Fingerprinter::learn(rom, &root, &self.moves());
-        let heeded = heeded_buttons(rom, &root, &self.moves(), &fingerprinter);
+        let fingerprinter = Fingerprinter::learn(rom, root, &self.moves());
+        let heeded = heeded_buttons(rom, root, &self.moves(), &fingerprinter);
 
         let mut best = beam::Found::default();
-        Crew::with(self, &fingerprinter, |crew| {
+        Workers::with(self, &fingerprinter, |workers| {
             for pass in self.passes(root.size(), heeded) {
                 let frames = if best.reaches_goal {
                     best.input.len() as u64 - 1
                 } else {
                     self.frames
                 };
-                let found = Beam::new(self, crew, root.clone(), pass).run(frames, progress)?;
+                let found = Beam::new(self, workers, start.clone(), pass).run(frames, progress)?;
                 if found.is_better_than(&best) {
                     best = found;
                 }
@@ -173,18 +184,18 @@ impl Search {
     fn confirm(&self, past: Take, found: beam::Found) -> Result<Route> {
         let mut recording = self.clone();
         recording.situation.replay.records = true;
-        let mut scout = Scout::new(&recording, &Progress::default())?;
-        let edits_before = scout.session.take().edits.len();
+        let mut runner = Runner::new(&recording, &Progress::default())?;
+        let edits_before = runner.session.take().edits.len();
         let mut ending = Ending::Open;
         let mut frames = 0;
         for &buttons in &found.input {
             frames += 1;
-            ending = scout.run_frame(buttons)?;
+            ending = runner.run_frame(buttons)?;
             if ending != Ending::Open {
                 break;
             }
         }
-        let take = self.joined(past, &scout.session.take(), edits_before);
+        let take = self.joined(past, &runner.session.take(), edits_before);
         let scripts: Vec<&str> = self
             .situation
             .replay
@@ -210,7 +221,7 @@ impl Search {
             take,
             frames,
             reaches_goal,
-            score: scout.score()?,
+            score: runner.score()?,
             notes,
         })
     }

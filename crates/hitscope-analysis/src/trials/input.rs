@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::{Context, Result};
 use hitscope_core::Buttons;
-use hitscope_runtime::{MovieFrame, Take};
+use hitscope_formats::{MovieFrame, Take};
 
 use super::{Trials, Variation};
 

@@ -10,7 +10,9 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, ensure};
 use hitscope_core::{Buttons, Memory};
-use hitscope_runtime::{Change, Checkpoint, Progress, Session};
+use hitscope_formats::Change;
+use hitscope_lua::Session;
+use hitscope_session::{Checkpoint, Progress};
 use rayon::prelude::*;
 
 use crate::Situation;

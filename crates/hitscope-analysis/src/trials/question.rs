@@ -4,14 +4,16 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use hitscope_collide::{Effect, Test};
-use hitscope_probe::{Bench, Position, Subject};
-use hitscope_runtime::{FrameRecord, Session};
+use hitscope_infer::{Trial, can_steer, player_from};
+use hitscope_lua::Session;
+use hitscope_profile::Subject;
+use hitscope_session::FrameRecord;
 
 use super::Trials;
 use super::input::Score;
 use super::wounds::Wounds;
+use crate::Travel;
 use crate::report::listed;
-use crate::situation::player_from;
 
 /// A trial gets as far if it ends at most this many pixels short of the take, and no further than twice this to its side.
 const SLACK: i32 = 8;
@@ -52,8 +54,8 @@ impl Question {
             return Ok(());
         };
         ensure!(
-            session.has_scripts(),
-            "no script is loaded, so no hit can be seen; give --script or --until"
+            session.records_tests(),
+            "no script is loaded, so no hit can be seen; give --script, --profile or --until"
         );
         let known = &session.host().kinds.0;
         for kind in kinds.iter().filter(|_| !known.is_empty()) {
@@ -70,19 +72,15 @@ impl Question {
 /// How the player fares in a trial.
 #[derive(Clone, Default)]
 struct Course {
-    last_position: Option<Position>,
-    /// It is added up frame by frame, as a position of one byte wraps.
-    travel: [i32; 2],
+    travel: Option<Travel>,
     wounds: Wounds,
     /// At the end. A dead player is not.
     is_steerable: bool,
 }
 
 impl Course {
-    fn move_to(&mut self, player: &Subject, position: Position) {
-        let last = self.last_position.replace(position).unwrap_or(position);
-        let [x, y] = player.distance(last, position);
-        self.travel = [self.travel[0] + x, self.travel[1] + y];
+    fn pixels(&self) -> [i32; 2] {
+        self.travel.map_or([0, 0], |travel| travel.pixels())
     }
 }
 
@@ -92,6 +90,7 @@ pub(super) struct Baseline {
     player: Option<Subject>,
     course: Course,
     knows_hits: bool,
+    knows_harm: bool,
 }
 
 impl Baseline {
@@ -101,10 +100,14 @@ impl Baseline {
             return Ok(None);
         }
         let state = session.snapshot();
-        let player = player_from(&session.game().rom, trials.situation.replay.take(), &state)?;
+        let known = session.host().knowledge.player().cloned();
+        let player = match known {
+            Some(player) => Some(player),
+            None => player_from(&session.game().rom, trials.situation.replay.take(), &state)?,
+        };
         let knows_hits = session.host().effects.includes(Effect::Hurts);
         ensure!(
-            player.is_some() || knows_hits,
+            player.is_some() || session.knows_harm(),
             "no object follows the controller in frame {}; choose a condition or a hit as the outcome (--until, --hit)",
             state.frame()
         );
@@ -112,6 +115,7 @@ impl Baseline {
             player,
             course: Course::default(),
             knows_hits,
+            knows_harm: session.knows_harm(),
         };
         let mut referee = Referee::new(&trials.question, Some(&baseline), 0);
         trials.play(session, score, &[], &mut referee)?;
@@ -120,22 +124,25 @@ impl Baseline {
     }
 
     pub fn caveat(self) -> Option<String> {
-        let text = match (self.player, self.knows_hits) {
+        let text = match (self.player, self.knows_harm) {
             (None, _) => "no object follows the controller here, so only hits count, and not how far the player gets",
-            (_, false) => "no script says which hits hurt, so only a loss of control or of ground counts as harm",
+            (_, false) => {
+                "nothing was seen to hurt the player here, so only a loss of control or of ground counts as harm"
+            }
             (_, true) => return None,
         };
         Some(text.to_owned())
     }
 
     fn is_matched_by(&self, course: &Course) -> bool {
-        let usual = self.course.travel;
+        let usual = self.course.pixels();
+        let travel = course.pixels();
         let along = usize::from(usual[1].abs() > usual[0].abs());
         let short = match usual[along] {
-            0 => course.travel[along].abs(),
-            distance => (distance - course.travel[along]) * distance.signum(),
+            0 => travel[along].abs(),
+            distance => (distance - travel[along]) * distance.signum(),
         };
-        let aside = (usual[1 - along] - course.travel[1 - along]).abs();
+        let aside = (usual[1 - along] - travel[1 - along]).abs();
         short <= SLACK && aside <= 2 * SLACK
     }
 }
@@ -190,11 +197,21 @@ impl<'a> Referee<'a> {
                 for test in hits.filter(|test| host.effects.of(test) == Effect::Hurts) {
                     self.course.wounds.see_hurting_hit(test);
                 }
+                if let Some(record) = record
+                    .as_ref()
+                    .filter(|it| it.note.hurt && played.contains(&it.note.frame))
+                {
+                    self.course.wounds.see_sign(record.note.frame);
+                }
                 if baseline.knows_hits {
                     self.course.wounds.see_ram(&host.console);
                 }
                 if let Some(player) = &baseline.player {
-                    self.course.move_to(player, player.position(&host.console));
+                    let travel = self
+                        .course
+                        .travel
+                        .get_or_insert(Travel::starting(player, &host.console));
+                    travel.follow(player, &host.console);
                 }
                 Ok(None)
             }
@@ -207,11 +224,11 @@ impl<'a> Referee<'a> {
             return false;
         };
         let state = session.snapshot();
-        let mut bench = Bench::at(&session.game().rom, &state);
+        let mut trial = Trial::from_state(&session.game().rom, &state);
         self.course.is_steerable = baseline
             .player
             .as_ref()
-            .is_none_or(|player| player.is_steerable(&mut bench));
+            .is_none_or(|player| can_steer(player, &mut trial));
         let course = &self.course;
         let usual = &baseline.course;
         match self.question {

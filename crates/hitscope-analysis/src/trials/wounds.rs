@@ -20,6 +20,9 @@ struct Changes {
 #[derive(Clone, Default)]
 pub(super) struct Wounds {
     contacts: u32,
+    /// How often a sign of harm began to show, and the last frame in which it did.
+    signs: u32,
+    last_sign: Option<u64>,
     /// For each pair of objects whose hits hurt, the frame of the last.
     last_hits: BTreeMap<[Object; 2], u64>,
     hit_frames: BTreeSet<u64>,
@@ -34,6 +37,14 @@ impl Wounds {
         let goes_on = last.is_some_and(|last| test.frame <= last + LONGEST_PAUSE);
         self.contacts += u32::from(!goes_on);
         self.hit_frames.insert(test.frame);
+    }
+
+    pub fn see_sign(&mut self, frame: u64) {
+        let goes_on = self
+            .last_sign
+            .replace(frame)
+            .is_some_and(|last| frame <= last + LONGEST_PAUSE);
+        self.signs += u32::from(!goes_on);
     }
 
     /// A long contact wounds again when the player's invincibility ends, which only RAM shows.
@@ -63,7 +74,7 @@ impl Wounds {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.contacts == 0
+        self.contacts == 0 && self.signs == 0
     }
 
     pub fn is_no_worse_than(&self, usual: &Self) -> bool {
@@ -71,6 +82,8 @@ impl Wounds {
             let counts = self.count_in(ours).zip(usual.count_in(theirs));
             counts.is_some_and(|(ours, theirs)| ours > theirs)
         };
-        self.contacts <= usual.contacts && !self.changes.iter().zip(&usual.changes).any(has_more)
+        self.contacts <= usual.contacts
+            && self.signs <= usual.signs
+            && !self.changes.iter().zip(&usual.changes).any(has_more)
     }
 }

@@ -2,8 +2,7 @@
 
 use std::sync::LazyLock;
 
-use blip_buf::BlipBuf;
-
+use super::steps::Steps;
 use crate::region::Region;
 
 const DEFAULT_SAMPLE_RATE: f64 = 48_000.0;
@@ -37,7 +36,7 @@ pub(crate) enum Level {
 pub(crate) struct Mixer {
     pub wanted: bool,
     pub samples: Vec<i16>,
-    buffer: BlipBuf,
+    steps: Steps,
     frame_start: u64,
     levels: [i32; 4],
     pulse_levels: &'static [i16; 32],
@@ -49,7 +48,7 @@ impl Mixer {
         let mut mixer = Self {
             wanted: true,
             samples: Vec::new(),
-            buffer: BlipBuf::new(16_384),
+            steps: Steps::new(),
             frame_start: 0,
             levels: [0; 4],
             pulse_levels: &PULSE_LEVELS,
@@ -63,9 +62,7 @@ impl Mixer {
 
     pub fn set_rate(&mut self, region: Region, samples_per_second: f64) {
         let rate = samples_per_second.clamp(1000.0, 400_000.0);
-        self.buffer
-            .set_rates(region.cpu_hz(), rate)
-            .expect("the rate is within the resampler's range");
+        self.steps.set_rates(region.cpu_hz(), rate);
     }
 
     #[inline]
@@ -73,8 +70,7 @@ impl Mixer {
         let delta = value - self.levels[level as usize];
         if delta != 0 && self.wanted {
             self.levels[level as usize] = value;
-            // The buffer holds more than any frame.
-            let _ = self.buffer.add_delta(
+            self.steps.add(
                 cycle.saturating_sub(self.frame_start) as u32,
                 delta.clamp(-30_000, 30_000),
             );
@@ -95,9 +91,8 @@ impl Mixer {
     pub fn end_frame(&mut self, cycle: u64) {
         let cycles = cycle.saturating_sub(std::mem::replace(&mut self.frame_start, cycle));
         self.samples.clear();
-        if self.wanted && self.buffer.end_frame(cycles as u32).is_ok() {
-            self.samples.resize(self.buffer.samples_avail() as usize, 0);
-            self.buffer.read_samples(&mut self.samples, false);
+        if self.wanted {
+            self.steps.end_frame(cycles as u32, &mut self.samples);
         }
     }
 

@@ -5,6 +5,7 @@ mod frame_counter;
 mod mixer;
 mod noise;
 mod pulse;
+mod steps;
 mod triangle;
 mod units;
 

@@ -1,23 +1,24 @@
-//! Carries out what panels, menus and keys ask for, and takes in the answers of jobs.
+//! Carries out what panels, menus and keys ask for.
+
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use hitscope_analysis::search::Route;
-use hitscope_collide::Effect;
-use hitscope_discover::Study;
 use hitscope_runtime::capture::Look;
 use hitscope_runtime::debugger::Step;
-use hitscope_runtime::player::{Explanation, RowEdit};
+use hitscope_runtime::player::RowEdit;
 use hitscope_runtime::settings::Settings;
 use hitscope_runtime::timeline::Incident;
 use hitscope_runtime::viewers::sprite_at;
-use hitscope_runtime::{Branch, Change, Game, MovieFormat, Severity, files};
+use hitscope_runtime::{Change, Game, Movie, MovieFormat, Severity, Sort, files};
+use hitscope_workbench::script::Emulator;
 
 use super::App;
-use super::opening::{MOVIES, ROMS};
+use super::opening::{MOVIES, OTHERS, ROMS};
+use super::practising::open_drill;
 use crate::action::Action;
-use crate::command::{CodePlace, Command, Finding, Lens};
+use crate::command::{Aim, CodePlace, Command, Finding, Lens};
 use crate::dock::{Dock, Tab};
-use crate::studies::{Answer, Harmed, Request, Stamp};
+use crate::studies::{Export, Request, Stamp};
 
 const CAPTURE_SCALE: usize = 2;
 /// A probe first maps this many pixels around the object.
@@ -32,7 +33,7 @@ impl App {
         }
     }
 
-    fn obey(&mut self, command: Command) -> Result<()> {
+    pub(super) fn obey(&mut self, command: Command) -> Result<()> {
         let player = &mut self.player;
         match command {
             Command::Do(action) => self.perform(action)?,
@@ -42,14 +43,26 @@ impl App {
             Command::Arrange(layout) => self.dock = Dock::arranged(layout),
             Command::ShowCode(place) => self.show_code(place),
             Command::Study(request) => self.ask(request)?,
+            Command::Export(export) => self.export(export)?,
+            Command::Screenshot(mut look) => {
+                let picture = look.picture(&player.session);
+                self.save_capture("png", &picture.to_png())?;
+            }
+            Command::Aim(aim) => self.aim(aim),
+            Command::MarkGoalAt(frame) => {
+                self.desk.aim = None;
+                self.mark_goal(frame + 1, None)?;
+            }
+            Command::WatchAttempt(attempt) => open_drill(&mut self.practice)?.watch(attempt, player)?,
+            Command::CompareWith(path) => self.compare_with(&Movie::open(&path)?)?,
             Command::CancelJob(index) => {
-                if let Some(job) = self.studies.jobs().nth(index) {
-                    job.progress.cancel();
+                if let Some((_, progress)) = self.studies.jobs().nth(index) {
+                    progress.cancel();
                 }
             }
             Command::CancelSeek => player.cancel_seek(),
             Command::Dismiss(Finding::Probe) => self.studies.probed = None,
-            Command::Dismiss(Finding::Ghost) => self.studies.haunt = None,
+            Command::Dismiss(Finding::Ghost) => self.studies.ghost = None,
 
             Command::Open(path) => self.open(&path)?,
             Command::OpenMember { archive, member } => {
@@ -97,10 +110,15 @@ impl App {
             }
             Command::ToggleWatch(watched) => {
                 let list = &mut self.studies.watched;
-                if list.extract_if(.., |known| *known == watched).count() == 0 {
+                if list.extract_if(.., |known| known.reads_as(&watched)).count() == 0 {
                     list.push(watched);
                 }
+                self.keep_watches()?;
                 self.ask(Request::Plot)?;
+            }
+            Command::NameWatch(index, name) => {
+                self.studies.watched[index].name = name;
+                self.keep_watches()?;
             }
             Command::ToggleBreakpoint(breakpoint) => player.toggle_breakpoint(breakpoint),
             Command::Annotate {
@@ -125,10 +143,12 @@ impl App {
         let viewed = player.viewed_frame();
         let slot = player.states.slot(self.desk.slot);
         match action {
-            Action::OpenRom => self.choose_file("NES ROMs", ROMS)?,
-            Action::OpenScript => self.choose_file("Lua scripts", &["lua"])?,
-            Action::OpenMovie => self.choose_file("Movies", MOVIES)?,
-            Action::OpenPalette => self.choose_file("Palettes", &["pal"])?,
+            Action::OpenRom => self.choose_file("NES ROMs", ROMS, Command::Open)?,
+            Action::OpenScript => self.choose_file("Lua scripts", &["lua"], Command::Open)?,
+            Action::OpenMovie => self.choose_file("Movies", MOVIES, Command::Open)?,
+            Action::OpenPalette => self.choose_file("Palettes", &["pal"], Command::Open)?,
+            Action::OpenOther => self.choose_file("Profiles, drills, patches and lists", OTHERS, Command::Open)?,
+            Action::OpenDrill => self.choose_file("Drills", &["drill"], Command::Open)?,
             Action::OpenLab => self.start_game(&Game::lab())?,
             Action::Quit => self.wants_quit = true,
 
@@ -178,6 +198,24 @@ impl App {
                 self.dock.show(Tab::Findings);
                 self.ask(Request::Analyse)?;
             }
+            Action::CloseCalls => {
+                self.dock.show(Tab::Findings);
+                self.ask(Request::CloseCalls)?;
+            }
+            Action::Map => {
+                self.dock.show(Tab::Map);
+                self.ask(Request::Map)?;
+            }
+            Action::Compare => self.choose_file("Movies", MOVIES, Command::CompareWith)?,
+            Action::PointOutPlayer => self.aim(Aim::Player),
+            Action::SearchToPlace => self.aim(Aim::Destination),
+            Action::MarkStart => {
+                self.end_practice()?;
+                self.mark_start();
+            }
+            Action::MarkGoal => self.mark_goal(viewed + 1, None)?,
+            Action::Retry => open_drill(&mut self.practice)?.retry(player)?,
+            Action::EndPractice => self.end_practice()?,
             Action::EditInput => {
                 player.paused = true;
                 self.dock.show(Tab::Input);
@@ -186,14 +224,22 @@ impl App {
 
             Action::MarkIn => self.desk.clip_start = Some(viewed),
             Action::MarkOut => self.desk.clip_last = Some(viewed),
-            Action::Screenshot => {
-                let picture = self.capture_look().picture(&self.player.session);
-                self.save_capture("png", &picture.to_png())?;
-            }
+            Action::Screenshot => self.obey(Command::Screenshot(self.capture_look()))?,
             Action::ExportGif => self.export_last_seconds()?,
-            Action::ExportTake => self.ask(Request::Movie(MovieFormat::Take))?,
-            Action::ExportFm2 => self.ask(Request::Movie(MovieFormat::Fm2))?,
-            Action::ExportBk2 => self.ask(Request::Movie(MovieFormat::Bk2))?,
+            Action::ExportTake => self.export(Export::Movie(MovieFormat::Take))?,
+            Action::ExportFm2 => self.export(Export::Movie(MovieFormat::Fm2))?,
+            Action::ExportBk2 => self.export(Export::Movie(MovieFormat::Bk2))?,
+            Action::ExportDrill => {
+                let bytes = open_drill(&mut self.practice)?.drill.to_bytes();
+                self.save_capture("drill", &bytes)?;
+            }
+            Action::ExportPage => self.export(Export::Page { with_rom: false })?,
+            Action::ExportPageWithRom => self.export(Export::Page { with_rom: true })?,
+            Action::ExportAtlas => self.export(Export::Atlas)?,
+            Action::ExportMap => self.export(Export::Map)?,
+            Action::ExportForFceux => self.export(Export::Script(Emulator::Fceux))?,
+            Action::ExportForMesen => self.export(Export::Script(Emulator::Mesen2))?,
+            Action::ExportForBizhawk => self.export(Export::Script(Emulator::Bizhawk))?,
 
             Action::Overlay => player.microscope.overlay ^= true,
             Action::Links => player.microscope.style.links ^= true,
@@ -218,12 +264,30 @@ impl App {
         Ok(())
     }
 
-    fn ask(&mut self, request: Request) -> Result<()> {
+    pub(super) fn ask(&mut self, request: Request) -> Result<()> {
         if matches!(request, Request::Probe { .. }) {
             self.player.paused = true;
             self.player.go_before_fresh_hurt();
         }
-        self.studies.start(request, &self.player, &self.folders)
+        self.studies.start(request, &self.player)
+    }
+
+    fn export(&mut self, export: Export) -> Result<()> {
+        self.studies.export(export, &self.player, &self.folders)
+    }
+
+    fn aim(&mut self, aim: Aim) {
+        self.player.paused = true;
+        self.desk.aim = Some(aim);
+    }
+
+    fn compare_with(&mut self, movie: &Movie) -> Result<()> {
+        let game = self.player.session.game();
+        ensure!(!movie.is_for_another_rom(game), "{} is of another ROM", movie.name);
+        self.ask(Request::Compare {
+            name: movie.name.clone(),
+            take: Box::new(movie.take(game)),
+        })
     }
 
     fn go_to(&mut self, frame: u64) {
@@ -231,7 +295,7 @@ impl App {
         self.player.start_seek(frame);
     }
 
-    fn show_code(&mut self, place: CodePlace) {
+    pub(super) fn show_code(&mut self, place: CodePlace) {
         self.player.paused = true;
         self.panels.debugger.go_to(place, &self.player);
         self.dock.show(Tab::Debugger);
@@ -262,8 +326,17 @@ impl App {
         }
     }
 
-    /// A shape is inspected. A paused sprite that has none is probed.
     fn click(&mut self, pixel: [i32; 2]) -> Result<()> {
+        match self.desk.aim.take() {
+            Some(Aim::Goal) => self.mark_goal(self.player.session.frame(), Some(pixel)),
+            Some(Aim::Destination) => self.ask(self.panels.search.request(&self.player, Some(pixel))),
+            Some(Aim::Player) => self.ask(Request::PointOutPlayer(pixel)),
+            None => self.inspect(pixel),
+        }
+    }
+
+    /// A shape is inspected. A paused sprite that has none is probed.
+    fn inspect(&mut self, pixel: [i32; 2]) -> Result<()> {
         let host = self.player.session.host();
         self.player.microscope.pick(&host, pixel);
         self.desk.sprite = sprite_at(&host.console, pixel);
@@ -302,41 +375,6 @@ impl App {
         })
     }
 
-    fn explain(&mut self) {
-        self.player.paused = true;
-        self.studies.explanation = self.player.explain();
-        self.studies.harm = None;
-        self.studies.explained_revision = self.player.session.revision();
-        self.dock.show(Tab::Why);
-    }
-
-    /// A script's hit is exact, so it stands if it is the harm. A later harm that no script saw takes its place.
-    fn use_harm(&mut self, harmed: Harmed) -> Result<()> {
-        const SAME_HIT_FRAMES: u64 = 4;
-
-        let has_waited = self.studies.awaits_harm_at.take() == Some(Stamp::of(&self.player));
-        let scripted = self.studies.explanation.as_ref();
-        let Some(harm) = harmed.harm else {
-            if scripted.is_none() && has_waited {
-                let text = format!("Nothing was seen to hurt the player before frame {}", harmed.asked_at);
-                self.player.say(Severity::Notice, text);
-                let hint = Some(self.player.viewed_frame());
-                self.ask(Request::Discover { hint })?;
-            }
-            return Ok(());
-        };
-        let is_it = |hit: &Explanation| hit.effect == Effect::Hurts && hit.test.frame + SAME_HIT_FRAMES >= harm.frame;
-        if scripted.is_some_and(is_it) {
-            return Ok(());
-        }
-        if has_waited {
-            self.player.seek(harm.frame);
-        }
-        self.studies.explanation = None;
-        self.studies.harm = Some(harm);
-        Ok(())
-    }
-
     fn edit(&mut self, edit: RowEdit) -> Result<()> {
         let is_new_input = !matches!(
             edit,
@@ -353,14 +391,16 @@ impl App {
 
     fn capture_look(&self) -> Look {
         let microscope = &self.player.microscope;
-        Look::plain(microscope.overlay.then(|| microscope.style.clone()), CAPTURE_SCALE)
+        let mut look = Look::plain(microscope.overlay.then(|| microscope.style.clone()), CAPTURE_SCALE);
+        look.measured = microscope.chosen.clone();
+        look
     }
 
     fn export_last_seconds(&mut self) -> Result<()> {
         let session = &self.player.session;
         let length = f64::from(self.settings.gif_seconds) * session.host().console.region().frames_per_second();
         let start = session.frame().saturating_sub(length as u64).max(session.reach().start);
-        self.ask(Request::Clip {
+        self.export(Export::Clip {
             frames: start..session.frame(),
             extension: "gif",
             look: self.capture_look(),
@@ -371,82 +411,12 @@ impl App {
         let path = self
             .folders
             .new_capture(&self.player.session.game().info.name, extension)?;
-        files::write(&path, bytes)?;
-        self.use_answer(Answer::Saved(path))
-    }
-
-    pub(super) fn use_answer(&mut self, answer: Answer) -> Result<()> {
-        match answer {
-            Answer::Saved(path) => self.player.say(Severity::Notice, format!("Saved {}", path.display())),
-            Answer::Report(report) => self.studies.report = Some(*report),
-            Answer::Discovered { study, hint } => self.use_study(*study, hint)?,
-            Answer::Probed(probed) => {
-                if probed.reach.is_some() && probed.stamp == Stamp::of(&self.player) {
-                    self.ask(Request::Probe {
-                        pixel: probed.pixel,
-                        reach: None,
-                    })?;
-                }
-                self.studies.probed = Some(*probed);
-                self.dock.show(Tab::Why);
-            }
-            Answer::Harmed(harmed) => self.use_harm(*harmed)?,
-            Answer::Swept(swept) => {
-                self.studies.swept = Some(swept);
-                self.dock.show(Tab::Sweep);
-            }
-            Answer::Route(route) => self.use_route(*route)?,
-            Answer::Ghost(haunt) => self.studies.haunt = Some(*haunt),
-            Answer::LastWrite { frame, access } => {
-                self.player.go_to_instruction(frame, access.cycle);
-                self.show_code(CodePlace {
-                    address: access.pc,
-                    prg: None,
-                });
-                let text = format!("${:04X} wrote ${:02X} in frame {frame}", access.pc, access.value);
-                self.player.say(Severity::Notice, text);
-            }
-            Answer::Plot(plot) => self.studies.plot = Some(plot),
-        }
+        files::write_as(Sort::of_name(&path), &path, bytes)?;
+        self.say_saved(&path);
         Ok(())
     }
 
-    fn use_study(&mut self, study: Study, hint: Option<u64>) -> Result<()> {
-        let study = self.studies.study.insert(study);
-        ensure!(
-            !study.is_empty(),
-            "no collision code was understood; play near some enemies, or probe a sprite"
-        );
-        let path = self.folders.discovered_script(self.player.session.game());
-        self.player.say(
-            Severity::Notice,
-            format!("{}. The script is {}", study.headline(), path.display()),
-        );
-        self.player.load_discovered_script()?;
-        // If the user has played on meanwhile, the game is not taken back to the question.
-        if hint == Some(self.player.shown_frame()) {
-            self.explain();
-            let advice = "no routine that was understood hits just before this frame; click the player to probe it";
-            ensure!(self.studies.explanation.is_some(), advice);
-        }
-        Ok(())
-    }
-
-    fn use_route(&mut self, route: Route) -> Result<()> {
-        ensure!(route.frames > 0, "no route was found");
-        for note in route.notes {
-            self.player.say(Severity::Warning, note);
-        }
-        let frame = route.take.end() - 1;
-        let name = match route.reaches_goal {
-            true => format!("goal in {} frames", route.frames),
-            false => format!("short of the goal, score {}", route.score),
-        };
-        self.dock.show(Tab::Branches);
-        self.player.add_branch(Branch {
-            name,
-            frame,
-            take: route.take,
-        })
+    pub(super) fn say_saved(&mut self, path: &Path) {
+        self.player.say(Severity::Notice, format!("Saved {}", path.display()));
     }
 }

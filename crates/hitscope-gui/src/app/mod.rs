@@ -1,28 +1,33 @@
 //! The window's state, and one turn of its loop.
 
+mod answers;
 mod commands;
 mod opening;
+mod practising;
 mod transport;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use egui::{CentralPanel, Context, Frame, Panel, Ui, ViewportCommand};
+use egui::{CentralPanel, Context, Frame, Key, Panel, Ui, ViewportCommand};
 use hitscope_core::{Ports, PowerOn, RamFill, Region};
+use hitscope_profile::Profile;
 use hitscope_runtime::player::Player;
 use hitscope_runtime::saves::Folders;
 use hitscope_runtime::settings::Settings;
 use hitscope_runtime::{Game, Movie, ScriptSource, Severity};
 
+use crate::action::Action;
 use crate::command::Command;
 use crate::dialogs::Dialogs;
 use crate::dock::{Dock, Tab};
 use crate::panels::Panels;
+use crate::practice::Practice;
 use crate::studies::Studies;
 use crate::view::{Desk, Toast, View};
 use crate::{hotkeys, menu, theme};
-use transport::Transport;
+use transport::{Stage, Transport};
 
 const HOUSEKEEPING_SECONDS: f64 = 0.5;
 const MOST_TOASTS: usize = 4;
@@ -32,6 +37,9 @@ pub struct Launch {
     pub game: Game,
     pub movie: Option<Movie>,
     pub scripts: Vec<ScriptSource>,
+    pub profile: Option<Profile>,
+    /// Whether to load the profile that is kept for a game, and to keep in it what is found out.
+    pub wants_kept_profile: bool,
     pub region: Option<Region>,
     pub ram: RamFill,
     pub trusted: bool,
@@ -50,8 +58,14 @@ pub struct App {
     dock: Dock,
     panels: Panels,
     studies: Studies,
+    practice: Option<Practice>,
+    /// The actions whose gamepad buttons were down in the last turn.
+    held_on_gamepad: Vec<Action>,
+    /// How many scripts wanted trust in the last turn.
+    refused_scripts: usize,
     /// From the command line.
     trusted: bool,
+    wants_kept_profile: bool,
     region: Option<Region>,
     ram: RamFill,
     last_turn: Option<f64>,
@@ -96,6 +110,10 @@ impl App {
             dialogs: Dialogs::default(),
             panels: Panels::default(),
             studies: Studies::default(),
+            practice: None,
+            held_on_gamepad: Vec::new(),
+            refused_scripts: 0,
+            wants_kept_profile: launch.wants_kept_profile,
             wants_quit: false,
             trusted: launch.trusted,
             region: launch.region,
@@ -109,8 +127,8 @@ impl App {
                 .context("the settings were not loaded, and will not be saved"),
             "",
         );
-        app.settle_in(launch.scripts);
-        let keys = "Arrows move, Z is B, X is A, C is Select, Enter is Start. Space pauses, F1 opens the panels.";
+        app.settle_in(launch.scripts, launch.profile);
+        let keys = "Arrows move, Z is B, X is A, C is Select, Enter is Start. Space pauses, and W asks why you died.";
         app.player.say(Severity::Notice, keys);
         Ok(app)
     }
@@ -129,6 +147,7 @@ impl App {
         if !is_typing {
             self.take_keys(context);
         }
+        self.take_gamepad_hotkeys(!is_typing);
         let dropped = context.input(|input| input.raw.dropped_files.clone());
         let paths: Vec<PathBuf> = dropped.into_iter().filter_map(|file| file.path).collect();
         self.carry_out(paths.into_iter().map(Command::Open).collect());
@@ -142,14 +161,12 @@ impl App {
         self.panels.input.has_keyboard &= self.player.paused || self.player.is_playing_movie();
         let has_keyboard = !is_typing && !self.panels.input.has_keyboard;
         let elapsed_time = Duration::from_secs_f64(elapsed);
-        self.transport.run(
-            &mut self.player,
-            &self.settings,
-            &self.desk,
-            context,
-            elapsed_time,
-            has_keyboard,
-        );
+        let stage = Stage {
+            player: &mut self.player,
+            practice: self.practice.as_mut(),
+        };
+        self.transport
+            .run(stage, &self.settings, &self.desk, context, elapsed_time, has_keyboard);
         self.tend(context, now);
         self.player.microscope.style.colour_blind = self.settings.colour_blind;
         if self
@@ -176,7 +193,20 @@ impl App {
         self.panels.input.take_keys(context, &self.player, &mut commands);
         let shows_debugger = self.dock.is_showing(Tab::Debugger) || self.dock.is_showing(Tab::Trace);
         commands.extend(context.input_mut(|input| hotkeys::take_presses(&self.settings, input, shows_debugger)));
+        if context.input(|input| input.key_pressed(Key::Escape)) {
+            self.desk.aim = None;
+        }
         self.carry_out(commands);
+    }
+
+    fn take_gamepad_hotkeys(&mut self, is_heeded: bool) {
+        let is_held = |action: &Action| hotkeys::is_held_on_gamepad(&self.settings, *action, &self.desk.gamepads);
+        let before = std::mem::replace(&mut self.held_on_gamepad, Action::all().filter(is_held).collect());
+        let pressed = self
+            .held_on_gamepad
+            .iter()
+            .filter(|it| is_heeded && !before.contains(it));
+        self.carry_out(pressed.copied().map(Command::Do).collect());
     }
 
     fn lay_out(&mut self, ui: &mut Ui) -> Vec<Command> {
@@ -186,6 +216,7 @@ impl App {
             settings: &self.settings,
             studies: &self.studies,
             desk: &self.desk,
+            practice: self.practice.as_ref(),
             ppu,
         };
         let mut commands = Vec::new();
@@ -211,19 +242,45 @@ impl App {
         }
         // Paused, the window still wakes to keep the take, and to notice that a script was saved.
         context.request_repaint_after_secs(HOUSEKEEPING_SECONDS as f32);
+        self.tend_jobs();
+        let is_judging = self.practice.as_ref().is_some_and(Practice::is_busy);
+        let is_busy = self.player.catching_up().is_some() || self.player.seeking().is_some();
+        // Neither a job nor a gamepad wakes the window.
+        if self.studies.jobs().count() > 0 || is_judging || is_busy || !self.desk.gamepads.is_empty() {
+            context.request_repaint_after_secs(0.04);
+        }
+        let refused = self
+            .player
+            .scripts()
+            .filter(|(script, _)| self.player.wants_trust(script));
+        let refused = refused.count();
+        if std::mem::replace(&mut self.refused_scripts, refused) < refused {
+            self.dock.show(Tab::Scripts);
+        }
+        self.show_news(now);
+    }
+
+    fn tend_jobs(&mut self) {
         for answer in self.studies.take_answers() {
             let used = answer.and_then(|answer| self.use_answer(answer));
             self.player.report(used, "");
         }
-        if self.studies.jobs().count() > 0 || self.player.catching_up().is_some() || self.player.seeking().is_some() {
-            context.request_repaint_after_secs(0.05);
+        for written in self.studies.take_files() {
+            let said = written.map(|path| self.say_saved(&path));
+            self.player.report(said, "");
         }
+        if let Some(practice) = &mut self.practice {
+            if self.player.paused {
+                practice.hold();
+            }
+            let tended = practice.tend(&mut self.player);
+            self.player.report(tended, "");
+        }
+    }
 
+    fn show_news(&mut self, now: f64) {
         let toasts = &mut self.desk.toasts;
         for message in self.player.news.drain(..) {
-            if message.text.contains("--trust") && message.severity != Severity::Notice {
-                self.dock.show(Tab::Scripts);
-            }
             toasts.retain(|toast| toast.message != message);
             let seconds = if message.severity == Severity::Notice {
                 4.0
@@ -252,7 +309,7 @@ impl App {
     /// Writes whatever is unsaved, and waits for the files that are being written.
     pub fn close(mut self) -> Result<()> {
         self.save_settings();
-        let saved = self.player.save_all();
+        let saved = self.end_practice().and(self.player.save_all());
         self.player.session.finish();
         saved.and(self.studies.finish())
     }

@@ -6,12 +6,13 @@ use std::time::Duration;
 use egui::{Context, InputState};
 use hitscope_core::{Buttons, Console, Input, Outputs, Ports, Zapper};
 use hitscope_overlay::Canvas;
-use hitscope_runtime::Mouse;
 use hitscope_runtime::pacing::Pacer;
 use hitscope_runtime::player::Player;
 use hitscope_runtime::settings::Settings;
+use hitscope_runtime::{Mouse, sprites};
 
 use crate::action::Action;
+use crate::practice::Practice;
 use crate::view::Desk;
 use crate::{hotkeys, input};
 
@@ -39,6 +40,12 @@ pub struct Transport {
     ahead: Option<Console>,
 }
 
+/// What frames are run in.
+pub struct Stage<'a> {
+    pub player: &'a mut Player,
+    pub practice: Option<&'a mut Practice>,
+}
+
 /// What the user's hands do in this turn.
 struct Hands {
     pads: [Buttons; 4],
@@ -59,7 +66,10 @@ impl Hands {
                 gamepad,
             )
         };
-        let is_held = |action| keyboard.is_some_and(|input| hotkeys::is_held(settings, action, input));
+        let is_held = |action| {
+            let on_keyboard = keyboard.is_some_and(|input| hotkeys::is_held(settings, action, input));
+            on_keyboard || hotkeys::is_held_on_gamepad(settings, action, &desk.gamepads)
+        };
         let keys_down = keyboard.iter().flat_map(|input| &input.keys_down);
         Self {
             pads: std::array::from_fn(|pad| of_pad(pad, "")),
@@ -86,7 +96,7 @@ fn zapper_of(mouse: Mouse) -> Zapper {
 impl Transport {
     pub fn run(
         &mut self,
-        player: &mut Player,
+        Stage { player, mut practice }: Stage,
         settings: &Settings,
         desk: &Desk,
         context: &Context,
@@ -132,11 +142,17 @@ impl Transport {
                 break;
             }
             self.run_frame(player, &hands);
+            if let Some(practice) = &mut practice {
+                let seen = practice.see_frame(player, settings.retry_on_failure);
+                player.report(seen, "");
+            }
         }
 
         // The overlay is of the frame that really ran, so it would trail a picture from further on.
-        let shows_shapes = player.microscope.overlay && player.session.has_scripts();
-        if settings.run_ahead == 0 || player.paused || hands.rewinds || shows_shapes || player.is_playing_movie() {
+        let shows_shapes =
+            player.microscope.overlay && (player.session.has_scripts() || player.session.records_tests());
+        let needs_own_picture = shows_shapes || settings.all_sprites || practice.is_some();
+        if settings.run_ahead == 0 || player.paused || hands.rewinds || needs_own_picture || player.is_playing_movie() {
             self.ahead = None;
         } else if frames > 0 {
             self.run_ahead(player, settings.run_ahead.min(MOST_RUN_AHEAD));
@@ -186,10 +202,14 @@ impl Transport {
     }
 
     /// The picture to show, without the overlay.
-    pub fn picture(&self, player: &Player) -> Canvas {
-        match &self.ahead {
-            Some(console) => player.session.host().palette.paint(console.picture()),
-            None => player.session.render(None, 1),
+    pub fn picture(&self, player: &Player, settings: &Settings) -> Canvas {
+        if let Some(console) = &self.ahead {
+            return player.session.host().palette.paint(console.picture());
         }
+        let mut picture = player.session.render(None, 1);
+        if settings.all_sprites {
+            sprites::paint_dropped(&mut picture, &player.session.host());
+        }
+        picture
     }
 }

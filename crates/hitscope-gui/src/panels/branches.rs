@@ -1,10 +1,11 @@
-//! Other versions of the take, and its markers.
+//! Other versions of the take, its markers, and its files.
 
 use egui::Ui;
 use hitscope_runtime::Marker;
 use hitscope_runtime::player::RowEdit;
 
 use super::Panel;
+use super::movie::MoviePanel;
 use crate::command::{Command, Finding};
 use crate::studies::Request;
 use crate::view::View;
@@ -14,18 +15,21 @@ use crate::widgets::{button, field, heading, switch};
 pub struct Branches {
     name: String,
     note: String,
+    movie: MoviePanel,
 }
 
 impl Panel for Branches {
     fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         self.branches(ui, view, commands);
-        if let Some(haunt) = &view.studies.haunt {
+        if let Some(ghost) = &view.studies.ghost {
             ui.horizontal_wrapped(|ui| {
-                ui.weak(format!("The ghost is of {}.", haunt.title));
+                ui.weak(format!("The ghost is of {}.", ghost.title));
                 button(ui, "Hide the ghost", || Command::Dismiss(Finding::Ghost), commands);
             });
         }
         self.markers(ui, view, commands);
+        heading(ui, "Files");
+        self.movie.show(ui, view, commands);
     }
 }
 

@@ -7,15 +7,17 @@ use egui::{
 };
 use hitscope_core::Ports;
 use hitscope_overlay::{Mark, terrain_marks};
-use hitscope_runtime::{Mouse, backdrop};
+use hitscope_runtime::Mouse;
 
-use super::Panel;
+use super::{Panel, practice};
 use crate::action::Action;
 use crate::command::{Command, Lens};
 use crate::marks::{area, paint};
+use crate::practice::Practice;
+use crate::studies::Reason;
 use crate::theme;
 use crate::view::View;
-use crate::widgets::severity_color;
+use crate::widgets::{key_text, severity_color};
 
 const SIZE: Vec2 = vec2(256.0, 240.0);
 /// How much of each quarter of a line a picture tube leaves dark.
@@ -44,7 +46,7 @@ fn projection(view: &View, stage: Rect, pixels_per_point: f32) -> RectTransform 
     RectTransform::from_to(source, Rect::from_min_size(corner, centred.size()))
 }
 
-/// From the lowest: terrain, the probe's regions, the ghost, the tests and the harm.
+/// From the lowest: terrain, the probe's regions, the ghosts, the tests and the harm.
 fn marks(view: &View) -> Vec<Mark> {
     let session = &view.player.session;
     let microscope = &view.player.microscope;
@@ -55,13 +57,14 @@ fn marks(view: &View) -> Vec<Mark> {
         marks = terrain_marks(&session.terrain().unwrap_or_default());
     }
     let host = session.host();
-    if let Some(haunt) = &view.studies.haunt {
-        let scroll = backdrop::scroll(host.console.picture());
-        marks.extend(haunt.ghost.marks(&haunt.object, view.player.shown_frame(), scroll));
+    if let Some(named) = &view.studies.ghost {
+        marks.extend(named.ghost.marks(view.player.shown_frame(), &host.console));
     }
+    marks.extend(view.practice.iter().flat_map(|it| it.marks(view.player)));
     marks.extend(microscope.display_list(&host));
-    let harm = view.studies.current_harm(view.player);
-    if let Some(harm) = harm.filter(|harm| harm.frame == view.player.shown_frame()) {
+    if let Some(Reason::Harm(harm)) = view.studies.current_reason(view.player)
+        && harm.frame == view.player.shown_frame()
+    {
         marks.extend(harm.marks());
     }
     marks
@@ -113,6 +116,38 @@ fn toasts(painter: &Painter, view: &View, stage: Rect) {
     }
 }
 
+/// What a click is awaited for, or how the last attempt went.
+fn banner(ui: &Ui, view: &View, stage: Rect) {
+    let (text, color) = match (view.desk.aim, view.practice) {
+        (Some(aim), _) => (aim.prompt().to_owned(), theme::WARNING),
+        (
+            _,
+            Some(Practice {
+                drill,
+                latest: Some(index),
+                ..
+            }),
+        ) => (
+            drill.account_of(*index),
+            practice::color_of(drill.attempts[*index].ending),
+        ),
+        (_, Some(_)) => {
+            let key = key_text(view, Action::Retry);
+            (format!("Press {key} to start, and to retry."), Color32::WHITE)
+        }
+        _ => return,
+    };
+    let top = stage.center_top() + vec2(0.0, 12.0);
+    plate(
+        ui.painter(),
+        top,
+        Align2::CENTER_TOP,
+        &text,
+        color,
+        stage.width() - 28.0,
+    );
+}
+
 /// Text on a dark plate. Returns its height.
 fn plate(painter: &Painter, at: Pos2, anchor: Align2, text: &str, color: Color32, width: f32) -> f32 {
     let galley = painter.layout(text.to_owned(), FontId::proportional(14.0), color, width);
@@ -159,6 +194,7 @@ impl Panel for Screen {
         }
         ring_chosen_object(&painter, view, projection);
         toasts(ui.painter(), view, stage);
+        banner(ui, view, stage);
     }
 }
 

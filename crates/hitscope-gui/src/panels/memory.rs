@@ -4,10 +4,11 @@ use egui::text::LayoutJob;
 use egui::{ComboBox, DragValue, Label, ScrollArea, Sense, TextFormat, TextStyle, Ui};
 use hitscope_core::{Console, Memory};
 use hitscope_runtime::Change;
+use hitscope_runtime::debugger::Watched;
 
 use super::Panel;
 use crate::command::Command;
-use crate::studies::{Request, Watched};
+use crate::studies::Request;
 use crate::theme;
 use crate::view::View;
 use crate::widgets::{button, use_tight_rows};
@@ -81,12 +82,7 @@ impl MemoryView {
             button(
                 ui,
                 "Watch",
-                || {
-                    Command::ToggleWatch(Watched {
-                        address,
-                        value_type: Default::default(),
-                    })
-                },
+                || Command::ToggleWatch(Watched::unnamed(address, Default::default())),
                 commands,
             );
             button(

@@ -2,15 +2,19 @@
 
 mod branches;
 mod clip;
+mod compare;
 mod debugger;
 mod filters;
 mod findings;
 mod game;
+mod help;
 mod input;
 mod inspect;
+mod map;
 mod memory;
 mod movie;
 mod outcome;
+mod practice;
 mod scripts;
 mod search;
 mod settings;
@@ -42,16 +46,18 @@ pub trait Panel {
 pub struct Panels {
     pub input: input::InputEditor,
     pub debugger: debugger::Debugger,
+    pub practice: practice::PracticePanel,
+    pub search: search::SearchPanel,
     branches: branches::Branches,
     clip: clip::Clip,
-    filters: filters::Filters,
+    compare: compare::Compare,
+    help: help::Help,
+    map: map::MapPanel,
     findings: findings::Findings,
     game: game::Screen,
     inspect: inspect::Inspect,
     memory: memory::MemoryView,
-    movie: movie::MoviePanel,
     scripts: scripts::Scripts,
-    search: search::SearchPanel,
     settings: settings::SettingsPanel,
     states: states::States,
     sweep: sweep::Sweep,
@@ -69,13 +75,15 @@ impl Panels {
             Tab::Branches => &mut self.branches,
             Tab::Clip => &mut self.clip,
             Tab::Debugger => &mut self.debugger,
-            Tab::Filters => &mut self.filters,
+            Tab::Compare => &mut self.compare,
+            Tab::Help => &mut self.help,
+            Tab::Map => &mut self.map,
             Tab::Findings => &mut self.findings,
             Tab::Game => &mut self.game,
             Tab::Input => &mut self.input,
             Tab::Inspect => &mut self.inspect,
             Tab::Memory => &mut self.memory,
-            Tab::Movie => &mut self.movie,
+            Tab::Practice => &mut self.practice,
             Tab::Scripts => &mut self.scripts,
             Tab::Search => &mut self.search,
             Tab::Settings => &mut self.settings,

@@ -46,12 +46,7 @@ fn script(ui: &mut Ui, view: &View, source: &ScriptSource, is_running: bool, com
     ui.label(&source.name);
     button(ui, "Remove", || Command::UnloadScript(source.name.clone()), commands);
     button(ui, "Restart", || Command::LoadScript(source.clone()), commands);
-    let mut refusals = view
-        .player
-        .log
-        .iter()
-        .filter(|message| message.text.contains("--trust"));
-    if !source.trusted && refusals.any(|message| message.text.contains(&source.name)) {
+    if view.player.wants_trust(source) {
         let warning = "A trusted script can run programs, and read and write any of your files.";
         if ui
             .button(RichText::new("Trust and restart").color(theme::WARNING))

@@ -1,15 +1,17 @@
 //! Setting up a search for input from the frame on screen.
 
 use egui::{DragValue, Ui};
-use hitscope_analysis::search::Search;
+use hitscope_analysis::search::{Goal, Search};
 use hitscope_core::Buttons;
+use hitscope_runtime::player::Player;
 
 use super::Panel;
 use super::outcome::situation_at;
+use crate::action::Action;
 use crate::command::Command;
 use crate::studies::Request;
 use crate::view::View;
-use crate::widgets::{field, switch};
+use crate::widgets::{action_button, field, switch};
 
 pub struct SearchPanel {
     until: String,
@@ -45,7 +47,8 @@ fn if_given(expression: &str) -> Option<String> {
 
 impl Panel for SearchPanel {
     fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
-        ui.label("Find input until");
+        action_button(ui, view, Action::SearchToPlace, commands);
+        ui.label("Or find input until");
         field(ui, &mut self.until, "goal, as in ram[0x5F] == 1", f32::INFINITY);
         ui.label("making this grow");
         field(ui, &mut self.maximize, "guide, as in ram[0x4D]", f32::INFINITY);
@@ -75,7 +78,7 @@ impl Panel for SearchPanel {
                 .button(format!("Search from frame {}", view.viewed_frame() + 1))
                 .clicked()
             {
-                commands.push(Command::Study(Request::Search(Box::new(self.search(view)))));
+                commands.push(Command::Study(self.request(view.player, None)));
             }
         });
         ui.weak("The route becomes a branch. Cancel keeps the best so far.");
@@ -83,20 +86,23 @@ impl Panel for SearchPanel {
 }
 
 impl SearchPanel {
-    fn search(&self, view: &View) -> Search {
-        let mut situation = situation_at(view.player, view.viewed_frame() + 1, 0);
-        if !self.unhurt {
+    /// The goal is a place in the picture, or else what was typed. The way to a place is always unhurt.
+    pub fn request(&self, player: &Player, place: Option<[i32; 2]>) -> Request {
+        let unhurt = self.unhurt || place.is_some();
+        let mut situation = situation_at(player, player.viewed_frame() + 1, 0);
+        if !unhurt {
             // A bundled script would only slow a search that asks nothing of it.
             situation.replay.scripts.retain(|script| script.path.is_some());
         }
-        let mut search = Search::new(situation, self.frames, &self.until);
-        search.maximize = if_given(&self.maximize);
+        let mut search = Search::new(situation, self.frames, Goal::Until(self.until.clone()));
+        search.maximize = if_given(&self.maximize).filter(|_| place.is_none());
         search.avoid = if_given(&self.avoid);
-        search.unhurt = self.unhurt;
+        search.unhurt = unhurt;
         search.minimize = self.minimize;
         search.buttons = self.buttons;
         search.hold = self.hold;
         search.width = self.width;
-        search
+        let search = Box::new(search);
+        Request::Search { search, place }
     }
 }

@@ -45,7 +45,8 @@ impl Panel for SettingsPanel {
         picture(ui, &mut settings);
         action_button(ui, view, Action::OpenPalette, commands);
         playing(ui, &mut settings);
-        heading(ui, "Game Genie");
+        heading(ui, "Cheats");
+        ui.weak("Game Genie codes, or address:value in hexadecimal, as in 075A:09. A .cht file can be opened too.");
         if field(ui, &mut self.cheats, "codes, then Enter", f32::INFINITY) {
             commands.push(Command::Cheats(self.cheats.clone()));
         }
@@ -62,6 +63,8 @@ fn picture(ui: &mut Ui, settings: &mut Settings) {
     ui.checkbox(&mut settings.television_aspect, "8:7 pixels, as on a television");
     ui.checkbox(&mut settings.scanlines, "The scanlines of a picture tube");
     ui.checkbox(&mut settings.crop_overscan, "Hide the overscan");
+    ui.checkbox(&mut settings.all_sprites, "More than eight sprites on a line")
+        .on_hover_text("Only the picture changes. The game runs as on the console.");
     ui.checkbox(&mut settings.colour_blind, "Colour-blind palette for shapes");
     if settings.palette.is_some() && ui.button("Built-in palette").clicked() {
         settings.palette = None;
@@ -102,10 +105,12 @@ fn pressed_key(event: &Event) -> Option<KeyboardShortcut> {
     else {
         return None;
     };
-    let is_modifier = ["Shift", "Control", "Alt", "Super"]
-        .iter()
-        .any(|name| key.name().starts_with(name));
-    (!is_modifier).then(|| KeyboardShortcut::new(modifiers, key))
+    Some(KeyboardShortcut::new(modifiers, key))
+}
+
+fn is_modifier(key: Key) -> bool {
+    let names = ["Shift", "Control", "Alt", "Super"];
+    names.iter().any(|name| key.name().starts_with(name))
 }
 
 impl SettingsPanel {
@@ -122,12 +127,20 @@ impl SettingsPanel {
             return;
         };
         ui.ctx().request_repaint(); // Gamepads do not wake the window.
-        let key = ui.input(|input| input.events.iter().find_map(pressed_key));
+        // A modifier can be a button of the pad, but only a part of a hotkey.
+        let fits =
+            |key: &KeyboardShortcut| matches!(rebinding, Rebinding::Button { .. }) || !is_modifier(key.logical_key);
+        let key = ui.input(|input| input.events.iter().filter_map(pressed_key).find(fits));
         let gamepad_button = view.desk.gamepads.iter().flatten().next();
         match (rebinding, key, gamepad_button) {
             (_, Some(key), _) if key.logical_key == Key::Escape => None,
             (Rebinding::Hotkey(action), Some(key), _) if key.logical_key == Key::Delete => {
+                settings.gamepad_hotkeys.remove(&action.name());
                 settings.hotkeys.insert(action.name(), String::new())
+            }
+            (Rebinding::Hotkey(action), None, Some(name)) => {
+                settings.gamepad_hotkeys.retain(|_, button| button != name);
+                settings.gamepad_hotkeys.insert(action.name(), name.clone())
             }
             (Rebinding::Hotkey(action), Some(key), _) => settings.hotkeys.insert(action.name(), hotkeys::spell(key)),
             (Rebinding::Button { player, button }, Some(key), _) => settings.players[player]
@@ -150,7 +163,7 @@ impl SettingsPanel {
             for button in BUTTON_NAMES.into_iter().chain(["turbo_a", "turbo_b"]) {
                 ui.label(button.to_uppercase().replace('_', " "));
                 for (player, bindings) in settings.players.iter().enumerate() {
-                    let key = bindings.keys.get(button).map_or("none", String::as_str);
+                    let key = hotkeys::key_title(bindings.keys.get(button));
                     let gamepad = bindings.gamepad.get(button).map_or("none", String::as_str);
                     let this = Some(Rebinding::Button { player, button });
                     ui.selectable_value(&mut self.rebinding, this, format!("{key} / {gamepad}"));
@@ -170,11 +183,14 @@ impl SettingsPanel {
 
     fn hotkeys(&mut self, ui: &mut Ui, settings: &Settings) {
         heading(ui, "Hotkeys");
-        ui.weak("Click one, then press its new key, or Delete for none.");
+        ui.weak("Click one, then press its new key or gamepad button, or Delete for none.");
         Grid::new("hotkeys").show(ui, |ui| {
             for action in Action::all() {
                 ui.label(action.label());
-                let key = hotkeys::shortcut(settings, action).map_or("no key".into(), hotkeys::spell);
+                let mut key = hotkeys::shortcut(settings, action).map_or("no key".into(), hotkeys::title);
+                if let Some(button) = settings.gamepad_hotkeys.get(&action.name()) {
+                    key += &format!(" / {button}");
+                }
                 ui.selectable_value(&mut self.rebinding, Some(Rebinding::Hotkey(action)), key);
                 if let Some(other) = hotkeys::clash(settings, action) {
                     ui.colored_label(theme::WARNING, format!("also {other}"));

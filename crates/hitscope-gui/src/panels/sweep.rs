@@ -8,10 +8,10 @@ use hitscope_core::Buttons;
 use super::Panel;
 use super::outcome::{Outcome, situation_at};
 use crate::command::Command;
-use crate::studies::{Request, Swept};
+use crate::studies::{OfTake, Request, Swept};
 use crate::theme;
 use crate::view::View;
-use crate::widgets::{button, field, heading, texture};
+use crate::widgets::{button, field, heading, if_outdated, texture};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Sort {
@@ -180,22 +180,21 @@ impl Sweep {
         })
     }
 
-    fn results(&mut self, ui: &mut Ui, view: &View, swept: &Swept, commands: &mut Vec<Command>) {
+    fn results(&mut self, ui: &mut Ui, view: &View, swept: &OfTake<Swept>, commands: &mut Vec<Command>) {
         self.pictures.take_if(|(answers, _)| *answers != view.studies.answers);
         let (_, pictures) = self.pictures.get_or_insert_with(|| {
             (
                 view.studies.answers,
                 swept
+                    .answer
                     .results
                     .iter()
                     .map(|results| texture(ui, &results.heat_map()))
                     .collect(),
             )
         });
-        if swept.revision != view.player.session.revision() {
-            ui.weak("The take has changed since this sweep.");
-        }
-        for (results, picture) in swept.results.iter().zip(pictures) {
+        if_outdated(ui, view, swept);
+        for (results, picture) in swept.answer.results.iter().zip(pictures) {
             for line in results.conclusions().iter().rev() {
                 ui.label(line);
             }

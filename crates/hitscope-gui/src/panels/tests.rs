@@ -3,7 +3,7 @@
 use egui::{Grid, ScrollArea, Ui};
 use hitscope_collide::Test;
 
-use super::Panel;
+use super::{Panel, filters};
 use crate::command::{Command, Lens};
 use crate::view::View;
 use crate::widgets::{routine_link, verdict};
@@ -17,6 +17,10 @@ impl Panel for Tests {
     }
 
     fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
+        ui.collapsing("Filters", |ui| {
+            let room = ScrollArea::vertical().max_height(ui.available_height() * 0.7);
+            room.show(ui, |ui| filters::show(ui, view, commands));
+        });
         let host = view.player.session.host();
         let tests = &host.recorder.scene.tests;
         ui.label(match tests.first() {

@@ -2,13 +2,13 @@
 
 use egui::{DragValue, RichText, ScrollArea, Ui};
 use hitscope_core::Console;
-use hitscope_runtime::debugger::{Change, ValueSearch};
+use hitscope_runtime::debugger::{Change, ValueSearch, Watched, spell_watches};
 
 use super::Panel;
 use crate::command::Command;
-use crate::studies::{Request, Watched};
+use crate::studies::Request;
 use crate::view::View;
-use crate::widgets::{button, heading, use_tight_rows};
+use crate::widgets::{button, field, heading, use_tight_rows};
 
 #[derive(Default)]
 pub struct Values {
@@ -35,17 +35,14 @@ impl Panel for Values {
             .auto_shrink(false)
             .show_rows(ui, row_height, candidates.len(), |ui, rows| {
                 for candidate in &candidates[rows] {
-                    let watched = Watched {
-                        address: candidate.address,
-                        value_type,
-                    };
+                    let watched = Watched::unnamed(candidate.address, value_type);
                     let now = value_type.read(console, candidate.address);
                     let before = candidate.previous(value_type);
                     let name = view.player.label_at(candidate.address).unwrap_or_default();
                     let text =
                         RichText::new(format!("${:04X}  {now:7} {before:7}  {name}", candidate.address)).monospace();
                     if ui
-                        .selectable_label(view.studies.watched.contains(&watched), text)
+                        .selectable_label(view.studies.watched.iter().any(|it| it.reads_as(&watched)), text)
                         .clicked()
                     {
                         commands.push(Command::ToggleWatch(watched));
@@ -92,27 +89,37 @@ fn watch_list(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     if view.studies.watched.is_empty() {
         return;
     }
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         ui.label("The timeline plots these.");
         button(ui, "Plot again", || Command::Study(Request::Plot), commands);
+        let save = || Command::SaveText {
+            extension: "wch",
+            text: spell_watches(&view.studies.watched),
+        };
+        button(ui, "Export the list", save, commands);
     });
     let console = &view.player.session.host().console;
     ScrollArea::vertical()
         .id_salt("watched")
         .max_height(ui.available_height() / 3.0)
         .show(ui, |ui| {
-            for &watched in &view.studies.watched {
+            for (index, watched) in view.studies.watched.iter().enumerate() {
                 let value = watched.value_type.read(console, watched.address);
                 let name = view.player.label_at(watched.address).unwrap_or_default();
                 ui.horizontal_wrapped(|ui| {
                     ui.monospace(format!("${:04X} = {value} {name}", watched.address));
+                    let mut own_name = watched.name.clone();
+                    field(ui, &mut own_name, "watch's name", 110.0);
+                    if own_name != watched.name {
+                        commands.push(Command::NameWatch(index, own_name));
+                    }
                     button(
                         ui,
                         "Writer",
                         || Command::Study(Request::LastWrite(watched.address)),
                         commands,
                     );
-                    button(ui, "Remove", || Command::ToggleWatch(watched), commands);
+                    button(ui, "Remove", || Command::ToggleWatch(watched.clone()), commands);
                 });
             }
         });

@@ -2,14 +2,15 @@
 
 use egui::{Grid, Ui};
 use hitscope_collide::Effect;
-use hitscope_discover::Study;
-use hitscope_probe::RegionMap;
-use hitscope_probe::harm::Harm;
+use hitscope_collide::Explanation;
+use hitscope_workbench::RegionMap;
+use hitscope_workbench::discover::Study;
+use hitscope_workbench::why::Harm;
 
 use super::Panel;
 use crate::action::Action;
 use crate::command::{CodePlace, Command, Finding};
-use crate::studies::Request;
+use crate::studies::{Reason, Request};
 use crate::theme;
 use crate::view::View;
 use crate::widgets::{action_button, button, code_link, color_of, heading, tool};
@@ -35,13 +36,18 @@ impl Panel for Why {
 
 fn explanation(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     action_button(ui, view, Action::Why, commands);
-    if let Some(harm) = view.studies.current_harm(view.player) {
-        return show_harm(ui, harm, commands);
+    match view.studies.current_reason(view.player) {
+        Some(Reason::Hit(explanation)) => show_hit(ui, view, explanation, commands),
+        Some(Reason::Harm(harm)) => show_harm(ui, harm, commands),
+        Some(Reason::Nothing(text)) => {
+            ui.label(text);
+            action_button(ui, view, Action::PointOutPlayer, commands);
+        }
+        None => drop(ui.label("Ask within five seconds of a hit or a death. No script is needed.")),
     }
-    let Some(explanation) = view.studies.current_explanation(view.player) else {
-        ui.label("Ask within five seconds of a hit or a death. No script is needed.");
-        return;
-    };
+}
+
+fn show_hit(ui: &mut Ui, view: &View, explanation: &Explanation, commands: &mut Vec<Command>) {
     let test = &explanation.test;
     ui.colored_label(color_of(explanation.effect), &*test.routine);
     ui.label(explanation.text());

@@ -1,31 +1,32 @@
 //! Questions that are answered on other threads, and their latest answers.
 
+mod exports;
 mod work;
 
-use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
+use hitscope_analysis::Report;
 use hitscope_analysis::search::{Route, Search};
 use hitscope_analysis::trials::{Results, Trials};
-use hitscope_analysis::{Ghost, Report};
-use hitscope_collide::Object;
 use hitscope_core::Access;
-use hitscope_discover::Study;
-use hitscope_probe::RegionMap;
-use hitscope_probe::harm::Harm;
-use hitscope_runtime::MovieFormat;
-use hitscope_runtime::capture::Look;
-use hitscope_runtime::debugger::ValueType;
+use hitscope_profile::Profile;
+use hitscope_runtime::debugger::Watched;
 use hitscope_runtime::job::Job;
 use hitscope_runtime::player::{Explanation, Player};
 use hitscope_runtime::saves::Folders;
+use hitscope_runtime::{Progress, Replay, Take};
+use hitscope_workbench::RegionMap;
+use hitscope_workbench::close_calls::CloseCall;
+use hitscope_workbench::compare::Comparison;
+use hitscope_workbench::discover::Study;
+use hitscope_workbench::ghost::Ghost;
+use hitscope_workbench::map::LevelMap;
+use hitscope_workbench::practice::{Drill, Marks};
+use hitscope_workbench::why::Harm;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Watched {
-    pub address: u16,
-    pub value_type: ValueType,
-}
+pub use exports::Export;
 
 /// The frame and the revision of the take that an answer is true of.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +42,24 @@ impl Stamp {
             revision: player.session.revision(),
         }
     }
+
+    pub fn label<T>(self, answer: T) -> OfTake<T> {
+        let revision = self.revision;
+        OfTake { answer, revision }
+    }
+}
+
+/// An answer, with the revision of the take that it is of.
+pub struct OfTake<T> {
+    pub answer: T,
+    revision: u64,
+}
+
+impl<T> OfTake<T> {
+    /// The answer, unless the take has changed since.
+    pub fn current(&self, player: &Player) -> Option<&T> {
+        (self.revision == player.session.revision()).then_some(&self.answer)
+    }
 }
 
 pub enum Request {
@@ -51,6 +70,14 @@ pub enum Request {
     Analyse,
     /// Of the last harm before the frame that is about to run.
     Harm,
+    CloseCalls,
+    Map,
+    Compare {
+        name: String,
+        take: Box<Take>,
+    },
+    Drill(Marks),
+    PointOutPlayer([i32; 2]),
     /// Of the object under this pixel: first within `reach`, and then over the whole screen.
     Probe {
         pixel: [i32; 2],
@@ -61,7 +88,11 @@ pub enum Request {
         sweeps: Vec<Trials>,
         window_of: Option<usize>,
     },
-    Search(Box<Search>),
+    /// A place in the picture becomes the search's goal.
+    Search {
+        search: Box<Search>,
+        place: Option<[i32; 2]>,
+    },
     /// Of a branch, or else of the take as it is now.
     Ghost {
         branch: Option<usize>,
@@ -69,12 +100,6 @@ pub enum Request {
     },
     LastWrite(u16),
     Plot,
-    Clip {
-        frames: Range<u64>,
-        extension: &'static str,
-        look: Look,
-    },
-    Movie(MovieFormat),
 }
 
 pub struct Probed {
@@ -84,23 +109,32 @@ pub struct Probed {
     pub map: RegionMap,
 }
 
-/// The answer to "why" that needs no script.
-pub struct Harmed {
-    pub asked_at: u64,
-    pub harm: Option<Harm>,
+/// The last harm, or else a sentence that says why there is none.
+pub struct Harmed(pub Result<Harm, String>);
+
+/// The answer to "why".
+pub enum Reason {
+    /// A hit that a routine has recorded.
+    Hit(Explanation),
+    Harm(Harm),
+    Nothing(String),
 }
 
 pub struct Swept {
     pub results: Vec<Results>,
     pub window_of: Option<usize>,
-    pub revision: u64,
 }
 
-pub struct Haunt {
+pub struct NamedGhost {
     pub ghost: Ghost,
-    pub object: Object,
     /// Which take it is of.
     pub title: String,
+}
+
+pub struct Compared {
+    /// Of the other play.
+    pub name: String,
+    pub comparison: Comparison,
 }
 
 /// The values of watched addresses, frame by frame.
@@ -110,75 +144,90 @@ pub struct Plot {
 }
 
 pub enum Answer {
-    Saved(PathBuf),
     Report(Box<Report>),
     Discovered { study: Box<Study>, hint: Option<u64> },
     Probed(Box<Probed>),
     Harmed(Box<Harmed>),
-    Swept(Swept),
+    CloseCalls(OfTake<Vec<CloseCall>>),
+    Map(OfTake<Box<LevelMap>>),
+    Compared(OfTake<Box<Compared>>),
+    Drill(Box<Drill>),
+    PlayerChosen,
+    Swept(OfTake<Swept>),
     Route(Box<Route>),
-    Ghost(Box<Haunt>),
+    Ghost(Box<NamedGhost>),
     LastWrite { frame: u64, access: Access },
     Plot(Plot),
 }
 
+/// An answer, and what was known of the game when it had been found.
+pub struct Done {
+    pub answer: Answer,
+    pub learnt: Option<Arc<Profile>>,
+}
+
+impl Done {
+    fn with(answer: Answer, replay: &Replay) -> Self {
+        let learnt = replay.profile.clone();
+        Self { answer, learnt }
+    }
+}
+
 #[derive(Default)]
 pub struct Studies {
-    jobs: Vec<Job<Answer>>,
+    jobs: Vec<Job<Done>>,
     /// A file that is being written is still wanted when the game changes or the window closes.
-    exports: Vec<Job<Answer>>,
+    exports: Vec<Job<PathBuf>>,
     pub report: Option<Report>,
     pub study: Option<Study>,
-    pub explanation: Option<Explanation>,
-    pub harm: Option<Harm>,
-    /// The revision of the take that those two are true of.
-    pub explained_revision: u64,
+    pub reason: Option<OfTake<Reason>>,
     /// Where the window stood when the harm was asked for.
     pub awaits_harm_at: Option<Stamp>,
+    pub close_calls: Option<OfTake<Vec<CloseCall>>>,
+    pub map: Option<OfTake<Box<LevelMap>>>,
+    pub compared: Option<OfTake<Box<Compared>>>,
     pub probed: Option<Probed>,
-    pub swept: Option<Swept>,
-    pub haunt: Option<Haunt>,
+    pub swept: Option<OfTake<Swept>>,
+    pub ghost: Option<NamedGhost>,
     pub watched: Vec<Watched>,
     pub plot: Option<Plot>,
     /// Goes up with each answer.
     pub answers: u64,
 }
 
+/// The results of the jobs that have ended. One that the user cancelled has none, unless it kept its best.
+fn take_ended<T: Send + 'static>(jobs: &mut Vec<Job<T>>) -> Vec<Result<T>> {
+    let mut results = Vec::new();
+    for job in jobs.extract_if(.., |job| job.is_finished()) {
+        let is_cancelled = job.progress.is_cancelled();
+        let result = job.wait();
+        if result.is_ok() || !is_cancelled {
+            results.push(result);
+        }
+    }
+    results
+}
+
 impl Studies {
-    pub fn jobs(&self) -> impl Iterator<Item = &Job<Answer>> {
-        self.jobs.iter().chain(&self.exports)
+    /// The title and the progress of each job that runs.
+    pub fn jobs(&self) -> impl Iterator<Item = (&'static str, &Progress)> {
+        let questions = self.jobs.iter().map(|job| (job.title, &*job.progress));
+        questions.chain(self.exports.iter().map(|job| (job.title, &*job.progress)))
     }
 
     /// The probe's map, while the picture is the one that it is of.
     pub fn current_probe(&self, player: &Player) -> Option<&RegionMap> {
-        let probed = self
-            .probed
-            .as_ref()
-            .filter(|probed| probed.stamp == Stamp::of(player))?;
-        Some(&probed.map)
+        let probed = self.probed.as_ref()?;
+        (probed.stamp == Stamp::of(player)).then_some(&probed.map)
     }
 
-    /// The script's account of the last hit, until the take is changed.
-    pub fn current_explanation(&self, player: &Player) -> Option<&Explanation> {
-        self.explanation
-            .as_ref()
-            .filter(|_| self.explained_revision == player.session.revision())
-    }
-
-    pub fn current_harm(&self, player: &Player) -> Option<&Harm> {
-        self.harm
-            .as_ref()
-            .filter(|_| self.explained_revision == player.session.revision())
+    pub fn current_reason(&self, player: &Player) -> Option<&Reason> {
+        self.reason.as_ref()?.current(player)
     }
 
     /// It takes the place of a question of the same sort that is still open.
-    pub fn start(&mut self, request: Request, player: &Player, folders: &Folders) -> Result<()> {
-        let is_export = matches!(request, Request::Clip { .. } | Request::Movie(_));
-        let job = work::start(request, player, folders, &self.watched)?;
-        if is_export {
-            self.exports.push(job);
-            return Ok(());
-        }
+    pub fn start(&mut self, request: Request, player: &Player) -> Result<()> {
+        let job = work::start(request, player, &self.watched)?;
         for outdated in self.jobs.extract_if(.., |open| open.title == job.title) {
             outdated.progress.cancel();
         }
@@ -186,20 +235,19 @@ impl Studies {
         Ok(())
     }
 
-    /// The answers of the jobs that have ended. One that the user cancelled has none, unless it kept its best.
-    pub fn take_answers(&mut self) -> Vec<Result<Answer>> {
-        let mut ended: Vec<_> = self.jobs.extract_if(.., |job| job.is_finished()).collect();
-        ended.extend(self.exports.extract_if(.., |job| job.is_finished()));
-        let mut answers = Vec::new();
-        for job in ended {
-            let is_cancelled = job.progress.is_cancelled();
-            let answer = job.wait();
-            if answer.is_ok() || !is_cancelled {
-                answers.push(answer);
-            }
-        }
+    pub fn export(&mut self, export: Export, player: &Player, folders: &Folders) -> Result<()> {
+        self.exports.push(export.start(player, folders)?);
+        Ok(())
+    }
+
+    pub fn take_answers(&mut self) -> Vec<Result<Done>> {
+        let answers = take_ended(&mut self.jobs);
         self.answers += answers.len() as u64;
         answers
+    }
+
+    pub fn take_files(&mut self) -> Vec<Result<PathBuf>> {
+        take_ended(&mut self.exports)
     }
 
     pub fn forget_game(&mut self) {

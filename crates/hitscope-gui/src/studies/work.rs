@@ -1,171 +1,227 @@
-//! Takes from the player what each question needs, and starts its job.
+//! Takes from the player what each question needs, and hands it to the workbench on another thread.
 
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
-use hitscope_analysis::{Ghost, Situation, analyse_replay};
-use hitscope_collide::Object;
-use hitscope_discover::{frames_around, study};
-use hitscope_probe::Probe;
-use hitscope_probe::harm::NoPlayer;
-use hitscope_runtime::capture::{Gif, Look, Video};
-use hitscope_runtime::debugger::{last_write, values_over_time};
+use hitscope_analysis::search::{Goal, Search};
+use hitscope_analysis::trials::Trials;
+use hitscope_analysis::{Situation, analyse_replay};
+use hitscope_profile::Profile;
+use hitscope_runtime::debugger::{Watched, last_write, values_over_time};
 use hitscope_runtime::job::Job;
 use hitscope_runtime::player::Player;
-use hitscope_runtime::saves::Folders;
-use hitscope_runtime::{MovieFormat, Progress, Replay, files};
+use hitscope_runtime::{Progress, Replay, Take};
+use hitscope_workbench as workbench;
+use hitscope_workbench::discover::{self, frames_around};
+use hitscope_workbench::{close_calls, compare, ghost, map, practice, why};
 
-use super::{Answer, Harmed, Haunt, Plot, Probed, Request, Stamp, Swept, Watched};
+use super::{Answer, Compared, Done, Harmed, NamedGhost, OfTake, Plot, Probed, Request, Stamp, Swept};
 
 /// A ghost is recorded for this many frames to either side.
 const GHOST_FRAMES: u64 = 300;
 /// Most bytes have been written within this many frames, which spares a replay from the start.
 const RECENT_FRAMES: u64 = 300;
-/// Scripts run for this many frames before a clip, so that its first picture has its shapes.
-const WARM_UP_FRAMES: u64 = 8;
 
-pub fn start(request: Request, player: &Player, folders: &Folders, watched: &[Watched]) -> Result<Job<Answer>> {
+pub fn start(request: Request, player: &Player, watched: &[Watched]) -> Result<Job<Done>> {
+    let revision = player.session.revision();
     Ok(match request {
-        Request::Discover { hint } => discover(player, folders, hint),
-        Request::Analyse => {
-            let replay = whole_play(player);
-            Job::start("Analysing", move |progress| {
-                Ok(Answer::Report(Box::new(analyse_replay(&replay, progress)?)))
-            })
-        }
-        Request::Harm => harm(player),
-        Request::Probe { pixel, reach } => probe(player, pixel, reach)?,
-        Request::Sweep { sweeps, window_of } => {
-            let revision = player.session.revision();
-            Job::start("Sweeping", move |progress| {
-                let results = sweeps
-                    .iter()
-                    .map(|trials| match window_of {
-                        Some(_) => trials.run_to_ends_of_window(progress),
-                        None => trials.run(progress),
-                    })
-                    .collect::<Result<_>>()?;
-                Ok(Answer::Swept(Swept {
-                    results,
-                    window_of,
-                    revision,
-                }))
-            })
-        }
-        Request::Search(search) => Job::start("Searching", move |progress| {
-            Ok(Answer::Route(Box::new(search.run(progress)?)))
+        Request::Discover { hint } => discover(player, hint),
+        Request::Analyse => about("Analysing", play_so_far(player), |replay, progress| {
+            Ok(Answer::Report(Box::new(analyse_replay(replay, progress)?)))
         }),
-        Request::Ghost { branch, around } => ghost(player, branch, around)?,
+        Request::Harm => harm(player),
+        Request::CloseCalls => about("Finding close calls", whole_take(player), move |replay, progress| {
+            let answer = close_calls::close_calls(replay, progress)?;
+            Ok(Answer::CloseCalls(OfTake { answer, revision }))
+        }),
+        Request::Map => about("Mapping", whole_take(player), move |replay, progress| {
+            let answer = Box::new(map::map(replay, false, progress)?);
+            Ok(Answer::Map(OfTake { answer, revision }))
+        }),
+        Request::Compare { name, take } => compare_with(player, name, *take),
+        Request::Drill(marks) => about("Setting up the drill", whole_take(player), move |replay, progress| {
+            Ok(Answer::Drill(Box::new(practice::drill(replay, &marks, progress)?)))
+        }),
+        Request::PointOutPlayer(pixel) => point_out_player(player, pixel)?,
+        Request::Probe { pixel, reach } => probe(player, pixel, reach)?,
+        Request::Sweep { sweeps, window_of } => sweep(sweeps, window_of, revision),
+        Request::Search { search, place } => find_route(*search, place),
+        Request::Ghost { branch, around } => trace_ghost(player, branch, around)?,
         Request::LastWrite(address) => find_writer(player, address),
         Request::Plot => plot(player, watched.to_vec()),
-        Request::Clip {
-            frames,
-            extension,
-            look,
-        } => clip(player, folders, frames, extension, look)?,
-        Request::Movie(format) => movie(player, folders, format)?,
     })
 }
 
-fn whole_play(player: &Player) -> Replay {
-    player
-        .session
-        .replay(player.session.reach().start..player.session.played())
+/// A question of a replay. What it adds to the replay's profile comes back with its answer.
+fn about(
+    title: &'static str,
+    mut replay: Replay,
+    work: impl FnOnce(&mut Replay, &Progress) -> Result<Answer> + Send + 'static,
+) -> Job<Done> {
+    Job::start(title, move |progress| {
+        let answer = work(&mut replay, progress)?;
+        Ok(Done::with(answer, &replay))
+    })
 }
 
-fn discover(player: &Player, folders: &Folders, hint: Option<u64>) -> Job<Answer> {
-    let mut replay = match hint {
+fn play_so_far(player: &Player) -> Replay {
+    let session = &player.session;
+    session.replay(session.reach().start..session.played())
+}
+
+/// Also the part of a movie that has not been played yet.
+pub(super) fn whole_take(player: &Player) -> Replay {
+    let session = &player.session;
+    session.replay(session.reach().start..session.played().max(session.input_end()))
+}
+
+/// The picture on screen.
+fn present(player: &Player) -> Result<Situation> {
+    let session = &player.session;
+    ensure!(
+        !session.is_mid_frame(),
+        "the game stands within a frame; go to the next one first"
+    );
+    let frame = session.frame();
+    Ok(Situation {
+        replay: session.replay(frame.saturating_sub(1)..frame),
+        state: None,
+        frame,
+    })
+}
+
+fn discover(player: &Player, hint: Option<u64>) -> Job<Done> {
+    let replay = match hint {
         Some(frame) => player.session.replay(frames_around(frame)),
-        None => whole_play(player),
+        None => play_so_far(player),
     };
-    replay.scripts.clear();
-    let folder = folders.of_game(&replay.game);
-    let path = folders.discovered_script(&replay.game);
     Job::start("Finding hitboxes", move |progress| {
-        let study = study(&replay, progress)?;
-        if !study.is_empty() {
-            std::fs::create_dir_all(&folder).with_context(files::named(&folder))?;
-            study.keep(&path, &replay, progress)?;
-        }
-        Ok(Answer::Discovered {
-            study: Box::new(study),
-            hint,
+        let found = discover::discover(&replay, false, progress)?;
+        let is_empty = found.study.is_empty();
+        let new = discover::without_recorded(&found.profile, &replay, progress)?;
+        let study = Box::new(found.study);
+        Ok(Done {
+            answer: Answer::Discovered { study, hint },
+            learnt: (!is_empty).then(|| new.into()),
         })
     })
 }
 
-fn harm(player: &Player) -> Job<Answer> {
+fn harm(player: &Player) -> Job<Done> {
     let mut situation = Situation {
-        replay: whole_play(player),
+        replay: play_so_far(player),
         state: None,
         frame: player.session.frame(),
     };
-    situation.replay.scripts.clear();
     Job::start("Looking for the harm", move |progress| {
-        let harm = match situation.last_harm(progress) {
-            Err(error) if error.is::<NoPlayer>() => None,
-            answer => answer?,
+        let harm = match why::last_harm(&mut situation, progress) {
+            Ok(Some(harm)) => Ok(harm),
+            Ok(None) => Err(format!(
+                "Nothing was seen to hurt the player in the five seconds before frame {}.",
+                situation.frame
+            )),
+            Err(error) if error.is::<why::NoPlayer>() => Err(format!("There is no answer: {error}.")),
+            Err(error) => return Err(error),
         };
-        let asked_at = situation.frame;
-        Ok(Answer::Harmed(Box::new(Harmed { asked_at, harm })))
+        Ok(Done::with(Answer::Harmed(Box::new(Harmed(harm))), &situation.replay))
     })
 }
 
-fn probe(player: &Player, pixel: [i32; 2], reach: Option<i32>) -> Result<Job<Answer>> {
-    let session = &player.session;
-    ensure!(
-        !session.is_mid_frame(),
-        "a probe starts between two frames; go to the next one first"
-    );
-    let frame = session.frame();
-    let situation = Situation {
-        replay: session.replay(frame.saturating_sub(1)..frame),
-        state: None,
-        frame,
-    };
-    let stamp = Stamp::of(player);
-    Ok(Job::start("Probing", move |progress| {
-        let (state, scroll) = situation.console(progress)?;
-        let map = Probe::new(&situation.replay.game.rom, &state, scroll, pixel)?.map(reach, progress)?;
-        Ok(Answer::Probed(Box::new(Probed {
-            pixel,
-            reach,
-            stamp,
-            map,
-        })))
+fn compare_with(player: &Player, name: String, other: Take) -> Job<Done> {
+    let revision = player.session.revision();
+    about("Comparing", whole_take(player), move |replay, progress| {
+        let comparison = compare::compare(replay, other, progress)?;
+        let answer = Box::new(Compared { name, comparison });
+        Ok(Answer::Compared(OfTake { answer, revision }))
+    })
+}
+
+fn point_out_player(player: &Player, pixel: [i32; 2]) -> Result<Job<Done>> {
+    let situation = present(player)?;
+    Ok(Job::start("Finding the player's bytes", move |progress| {
+        let game = &situation.replay.game;
+        let mut found = Profile::of_game(&game.info.name, game.rom.crc32);
+        found.player = Some(workbench::point_out_player(&situation, pixel, progress)?);
+        Ok(Done {
+            answer: Answer::PlayerChosen,
+            learnt: Some(found.into()),
+        })
     }))
 }
 
-fn ghost(player: &Player, branch: Option<usize>, around: u64) -> Result<Job<Answer>> {
-    let first = around.saturating_sub(GHOST_FRAMES).max(player.session.reach().start);
-    let frames = first..around + GHOST_FRAMES;
+fn probe(player: &Player, pixel: [i32; 2], reach: Option<i32>) -> Result<Job<Done>> {
+    let situation = present(player)?;
+    let stamp = Stamp::of(player);
+    Ok(Job::start("Probing", move |progress| {
+        let probed = Probed {
+            map: workbench::probe(&situation, pixel, reach, progress)?,
+            pixel,
+            reach,
+            stamp,
+        };
+        Ok(Done::with(Answer::Probed(Box::new(probed)), &situation.replay))
+    }))
+}
+
+fn sweep(sweeps: Vec<Trials>, window_of: Option<usize>, revision: u64) -> Job<Done> {
+    Job::start("Sweeping", move |progress| {
+        let mut results = Vec::new();
+        let mut learnt = None;
+        for mut trials in sweeps {
+            let profile = &mut trials.situation.replay.profile;
+            *profile = learnt.or(profile.take());
+            results.push(match window_of {
+                Some(_) => workbench::frame_window(&mut trials, progress)?,
+                None => workbench::sweep(&mut trials, progress)?,
+            });
+            learnt = trials.situation.replay.profile;
+        }
+        let answer = Swept { results, window_of };
+        Ok(Done {
+            answer: Answer::Swept(OfTake { answer, revision }),
+            learnt,
+        })
+    })
+}
+
+fn find_route(mut search: Search, place: Option<[i32; 2]>) -> Job<Done> {
+    Job::start("Searching", move |progress| {
+        if let Some(place) = place {
+            let destination = workbench::destination(&search.situation, place, progress)?;
+            search.goal = Goal::Place(Box::new(destination));
+        }
+        let route = workbench::search(&mut search, progress)?;
+        Ok(Done::with(Answer::Route(Box::new(route)), &search.situation.replay))
+    })
+}
+
+fn frames_near(player: &Player, frame: u64) -> Range<u64> {
+    frame.saturating_sub(GHOST_FRAMES).max(player.session.reach().start)..frame + GHOST_FRAMES
+}
+
+fn trace_ghost(player: &Player, branch: Option<usize>, around: u64) -> Result<Job<Done>> {
+    let frames = frames_near(player, around);
     let mut replay = player.session.replay(frames.clone());
     let mut title = "the take before the last edit".to_owned();
     if let Some(index) = branch {
         let branch = player.branches().get(index).context("there is no such branch")?;
-        replay = Replay::of_take(&replay.game, branch.take.clone(), replay.scripts);
+        replay = replay.with_take(branch.take.clone());
         title = branch.name.clone();
     }
     let chosen = player.microscope.chosen.clone();
-    Ok(Job::start("Tracing the ghost", move |progress| {
-        let object = chosen.clone().unwrap_or(Object {
-            kind: "player".into(),
-            id: None,
-        });
-        let ghost = match chosen {
-            Some(_) => Ghost::record(&replay, frames, progress)?,
-            None => Ghost::record_player(&replay, frames, &object, progress)?,
-        };
-        Ok(Answer::Ghost(Box::new(Haunt { ghost, object, title })))
+    Ok(about("Tracing the ghost", replay, move |replay, progress| {
+        let ghost = ghost::ghost(replay, frames, chosen, progress)?;
+        Ok(Answer::Ghost(Box::new(NamedGhost { ghost, title })))
     }))
 }
 
-fn find_writer(player: &Player, address: u16) -> Job<Answer> {
+fn find_writer(player: &Player, address: u16) -> Job<Done> {
     let session = &player.session;
-    let replays = [session.replay_of_last(RECENT_FRAMES), session.replay_of_last(u64::MAX)];
+    let recent = session.replay_of_last(RECENT_FRAMES);
     let present = (session.frame(), session.host().console.cycle());
-    Job::start("Looking for the write", move |progress| {
-        for replay in &replays {
+    let whole = session.replay_of_last(u64::MAX);
+    about("Looking for the write", whole, move |whole, progress| {
+        for replay in [&recent, whole] {
             if let Some((frame, access)) = last_write(replay, address, present, progress)? {
                 return Ok(Answer::LastWrite { frame, access });
             }
@@ -174,47 +230,13 @@ fn find_writer(player: &Player, address: u16) -> Job<Answer> {
     })
 }
 
-fn plot(player: &Player, watched: Vec<Watched>) -> Job<Answer> {
-    let replay = whole_play(player);
-    Job::start("Plotting", move |progress| {
+fn plot(player: &Player, watched: Vec<Watched>) -> Job<Done> {
+    about("Plotting", play_so_far(player), move |replay, progress| {
         let wanted: Vec<_> = watched.iter().map(|one| (one.address, one.value_type)).collect();
-        let values = values_over_time(&replay, &wanted, progress)?;
+        let values = values_over_time(replay, &wanted, progress)?;
         Ok(Answer::Plot(Plot {
             first_frame: replay.frames().start,
             series: watched.into_iter().zip(values).collect(),
         }))
     })
-}
-
-fn clip(player: &Player, folders: &Folders, frames: Range<u64>, extension: &str, look: Look) -> Result<Job<Answer>> {
-    ensure!(!frames.is_empty(), "the clip ends before it starts");
-    let session = &player.session;
-    let path = folders.new_capture(&session.game().info.name, extension)?;
-    let replay = session.replay(frames.start.saturating_sub(WARM_UP_FRAMES)..frames.end);
-    let palette = session.host().palette.clone();
-    if extension == "gif" {
-        let gif = Gif::with_look(&path, look)?;
-        return Ok(Job::start("Writing the GIF", move |progress| {
-            gif.write_replay(&replay, frames, palette, progress)?;
-            Ok(Answer::Saved(path))
-        }));
-    }
-    let video = Video::create(&path, look, session.host().console.region())?;
-    Ok(Job::start("Writing the video", move |progress| {
-        video.write_replay(&replay, frames, palette, progress)?;
-        Ok(Answer::Saved(path))
-    }))
-}
-
-fn movie(player: &Player, folders: &Folders, format: MovieFormat) -> Result<Job<Answer>> {
-    let game = player.session.game().clone();
-    let path = folders.new_capture(&game.info.name, format.extension())?;
-    let take = player.session.take().clone();
-    let branches = player.branches().to_vec();
-    Ok(Job::start("Writing the movie", move |progress: &Progress| {
-        progress.add_work(take.end());
-        let bytes = format.export(&take, &branches, &game, &|| progress.tick())?;
-        files::write_as(format.sort(), &path, &bytes)?;
-        Ok(Answer::Saved(path))
-    }))
 }

@@ -19,6 +19,8 @@ pub fn window_in(folder: &Path, scripts: Vec<ScriptSource>, frames: u32) -> Wind
         scripts,
         game: Game::lab(),
         movie: Some(Game::lab_movie()),
+        profile: None,
+        wants_kept_profile: true,
         region: None,
         ram: Default::default(),
         trusted: false,

@@ -2,6 +2,7 @@
 local host, use = ...
 local strict, memory, hooks = use "strict", use "native.memory", use "native.hooks"
 local kinds, routine, color, pad = use "native.kind", use "native.routine", use "native.color", use "native.pad"
+local declare = use "native.declare"
 
 local WHITE, SHADE = 0xFFFFFFFF, 0x000000B0
 local OPTION_FIELDS = strict.set("name default min max choices")
@@ -11,7 +12,11 @@ local hs = {
   kind = kinds.new,
   routine = routine.describe,
   objects = routine.objects,
-  declare = use "native.declare",
+  declare = declare.routine,
+  names = declare.names,
+  lookup = declare.lookup,
+  player = declare.player,
+  harm = declare.harm,
   test = routine.test,
   show = routine.show,
   gap = routine.gap,

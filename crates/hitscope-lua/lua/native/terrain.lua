@@ -101,26 +101,12 @@ local function read_cells(layer)
   return cells
 end
 
---- A screen on which most tiles are new, such as a menu, has no terrain.
----@param layer table
----@return table[]
-local function recognise_cells(layer)
-  if not is_active(layer) then return {} end
-  local tiles, cells, unknown = host.backdrop(), {}, 0
-  for index = 1, #tiles, 3 do
-    local class = layer.classes_by_look[tiles[index + 2]] or "unknown"
-    if class == "unknown" then unknown = unknown + 1 end
-    if class ~= "open" then cells[#cells + 1] = { tiles[index], tiles[index + 1], 8, 8, class } end
-  end
-  return unknown * 2 < #tiles // 3 and cells or {}
-end
-
 ---@return table[] cells each x, y, width, height and class
 function terrain.cells()
   local all = {}
   for _, layer in ipairs(layers) do
     if not layer.classes_by_look then layer.cells = layer.cells or use("heap").constant(read_cells(layer)) end
-    local cells = layer.cells or recognise_cells(layer)
+    local cells = layer.cells or is_active(layer) and host.recognise(layer.classes_by_look) or {}
     table.move(cells, 1, #cells, #all + 1, all)
   end
   return all

@@ -8,11 +8,12 @@ use std::ffi::c_int;
 use std::rc::Rc;
 
 use hitscope_collide::{Geometry, Object, Shape};
+use hitscope_session::NewTest;
 use mlua::{Function, LightUserData, ffi, lua_CFunction, lua_State};
 
 use super::Primitives;
 use super::machine::{MOST_BYTES, PRG_MARK};
-use super::record::{Recording, plain_geometry};
+use super::record::{commit, plain_geometry};
 use crate::context::{Context, Shared};
 
 /// A running C function whose upvalues are the host's address and the function's twin.
@@ -124,16 +125,15 @@ unsafe extern "C-unwind" fn test(state: *mut lua_State) -> c_int {
         let late = call.boolean(5)?;
         let hit = call.boolean(6);
         let reading = call.integer(7);
-        let recording = Recording {
+        let test = NewTest {
             shapes,
             routine,
             delay,
             late,
             hit,
             exact_overlap: None,
-            reading,
         };
-        (!host.recorder.is_full()).then(|| call.push(recording.commit(host) as i64))
+        (!host.recorder.is_full()).then(|| call.push(commit(test, reading, host) as i64))
     }))
 }
 

@@ -58,6 +58,12 @@ fn game_of_state(path: &Path) -> Option<u32> {
     u32::from_str_radix(checksum, 16).ok()
 }
 
+enum Refusal {
+    Plain(&'static str),
+    /// Trust lifts it.
+    Rule(&'static str),
+}
+
 /// A script's folder. Files are opened through its handle, which no name or link can lead out of.
 struct Folder {
     handle: Dir,
@@ -74,21 +80,22 @@ impl Folder {
     }
 
     /// The file's own name within the folder, with every link followed.
-    fn inner_name(&self, name: &str) -> Result<PathBuf, &'static str> {
+    fn inner_name(&self, name: &str) -> Result<PathBuf, Refusal> {
         let path = self.path.join(name.replace('\\', "/"));
         // A dangling link would be followed when the file is created.
         let real = match (path.canonicalize(), path.parent().zip(path.file_name())) {
             (Ok(real), _) => real,
-            (_, Some((parent, file))) if !path.is_symlink() => {
-                parent.canonicalize().map_err(|_| "no such folder")?.join(file)
-            }
-            _ => return Err("no such file"),
+            (_, Some((parent, file))) if !path.is_symlink() => parent
+                .canonicalize()
+                .map_err(|_| Refusal::Plain("no such folder"))?
+                .join(file),
+            _ => return Err(Refusal::Plain("no such file")),
         };
         let Ok(inner) = real.strip_prefix(&self.path) else {
-            return Err("a script may use only its own folder; --trust lifts this limit");
+            return Err(Refusal::Rule("a script may use only its own folder"));
         };
         if inner.iter().any(|part| part.as_encoded_bytes().starts_with(b".")) {
-            return Err("a script may not use hidden files; --trust lifts this limit");
+            return Err(Refusal::Rule("a script may not use hidden files"));
         }
         Ok(inner.to_owned())
     }
@@ -131,24 +138,47 @@ impl Folder {
     }
 }
 
-/// The folder and the name within it, if the script may use that file so.
-fn permit<'a>(folder: &'a Option<Folder>, host: &Host, name: &str, writes: bool) -> mlua::Result<(&'a Dir, PathBuf)> {
-    check_name(name)?;
-    let Some(folder) = folder else {
-        return fail(format!("{name}: a bundled script has no folder"));
-    };
-    let inner = folder
-        .inner_name(name)
-        .or_else(|reason| fail(format!("{name}: {reason}")))?;
-    if writes && !folder.may_write(&inner, host) {
-        let rule = "a script may not write programs, scripts, games, saves, states, movies or labels";
-        return fail(format!("{name}: {rule}; --trust lifts this limit"));
+/// What one script may do with files.
+struct Permit {
+    script: String,
+    folder: Option<Folder>,
+}
+
+impl Permit {
+    fn judge(&self, host: &Host, name: &str, writes: bool) -> Result<(&Dir, PathBuf), Refusal> {
+        let folder = self
+            .folder
+            .as_ref()
+            .ok_or(Refusal::Plain("a bundled script has no folder"))?;
+        let inner = folder.inner_name(name)?;
+        if writes && !folder.may_write(&inner, host) {
+            let rule = "a script may not write programs, scripts, games, saves, states, movies or labels";
+            return Err(Refusal::Rule(rule));
+        }
+        if !folder.may_read(&inner, host) {
+            return Err(Refusal::Rule(
+                "a script may not read states, takes or another game's save",
+            ));
+        }
+        Ok((&folder.handle, inner))
     }
-    if !folder.may_read(&inner, host) {
-        let rule = "a script may not read states, takes or another game's save";
-        return fail(format!("{name}: {rule}; --trust lifts this limit"));
+
+    fn refuse<T>(&self, host: &mut Host, name: &str, refusal: Refusal) -> mlua::Result<T> {
+        match refusal {
+            Refusal::Plain(reason) => fail(format!("{name}: {reason}")),
+            Refusal::Rule(rule) => {
+                host.refused_scripts.insert(self.script.clone());
+                fail(format!("{name}: {rule}; --trust lifts this limit"))
+            }
+        }
     }
-    Ok((&folder.handle, inner))
+
+    /// The folder and the name within it, if the script may use that file so.
+    fn file(&self, host: &mut Host, name: &str, writes: bool) -> mlua::Result<(&Dir, PathBuf)> {
+        check_name(name)?;
+        self.judge(host, name, writes)
+            .or_else(|refusal| self.refuse(host, name, refusal))
+    }
 }
 
 /// C would end the name at a zero byte, and so open another file than the one that was judged.
@@ -182,39 +212,45 @@ fn outcome(lua: &Lua, name: &str, result: io::Result<Value>) -> mlua::Result<Mul
 }
 
 pub(super) fn add(api: &Primitives, source: &ScriptSource) -> mlua::Result<()> {
-    let shared = Rc::new(source.path.as_deref().and_then(Folder::of_script));
-    let folder_path = shared.as_ref().as_ref().map(|folder| folder.path.clone());
+    let shared = Rc::new(Permit {
+        script: source.name.clone(),
+        folder: source.path.as_deref().and_then(Folder::of_script),
+    });
+    let folder_path = shared.folder.as_ref().map(|folder| folder.path.clone());
     api.table.set("folder", folder_path.clone())?;
     api.add("trusted_path", move |_, _, name: String| {
         check_name(&name)?;
         Ok(folder_path.clone().unwrap_or_default().join(name))
     })?;
 
-    let folder = shared.clone();
-    api.add("check_file", move |_, host, (name, writes): (String, bool)| {
-        permit(&folder, host, &name, writes).map(drop)
+    let permit = shared.clone();
+    api.add("needs_trust", move |_, host, what: String| {
+        host.refused_scripts.insert(permit.script.clone());
+        Ok(format!("{what} needs --trust"))
     })?;
-    let folder = shared.clone();
+    let permit = shared.clone();
+    api.add("check_file", move |_, host, (name, writes): (String, bool)| {
+        permit.file(host, &name, writes).map(drop)
+    })?;
+    let permit = shared.clone();
     api.add("open_file", move |lua, host, (name, mode): (String, String)| {
-        let (handle, inner) = permit(&folder, host, &name, mode.contains(['w', 'a', '+']))?;
+        let (handle, inner) = permit.file(host, &name, mode.contains(['w', 'a', '+']))?;
         let opened = match handle.open_with(inner, &open_options(&mode)?) {
             Ok(file) => Ok(stream::of_file(lua, file.into_std(), &mode)?),
             Err(error) => Err(error),
         };
         outcome(lua, &name, opened)
     })?;
-    let folder = shared.clone();
+    let permit = shared.clone();
     api.add("remove_file", move |lua, host, name: String| {
-        let (handle, inner) = permit(&folder, host, &name, true)?;
+        let (handle, inner) = permit.file(host, &name, true)?;
         outcome(lua, &name, handle.remove_file(inner).map(|()| Value::Boolean(true)))
     })?;
     api.add("rename_file", move |lua, host, (from, to): (String, String)| {
-        let (handle, old) = permit(&shared, host, &from, true)?;
-        let (_, new) = permit(&shared, host, &to, true)?;
+        let (handle, old) = shared.file(host, &from, true)?;
+        let (_, new) = shared.file(host, &to, true)?;
         if handle.is_dir(&old) {
-            return fail(format!(
-                "{from}: a script may not move a folder; --trust lifts this limit"
-            ));
+            return shared.refuse(host, &from, Refusal::Rule("a script may not move a folder"));
         }
         outcome(
             lua,

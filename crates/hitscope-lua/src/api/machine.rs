@@ -310,14 +310,6 @@ fn add_facts(api: &Primitives) -> mlua::Result<()> {
     api.add("accessed_ppu_address", |_, host, ()| {
         Ok(host.console.accessed_ppu_address())
     })?;
-    api.add("backdrop", |lua, host, ()| {
-        let tiles = hitscope_session::backdrop::tiles(&host.console);
-        lua.create_sequence_from(
-            tiles
-                .iter()
-                .flat_map(|tile| [tile.x.into(), tile.y.into(), i64::from(tile.look)]),
-        )
-    })?;
     api.add("uploads", |_, host, ()| Ok(host.console.sprite_uploads()))?;
     api.add("cycle", |_, host, ()| Ok(host.console.cycle()))?;
     api.add("lag", |_, host, ()| {

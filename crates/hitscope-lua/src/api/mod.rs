@@ -11,7 +11,6 @@ mod record;
 mod scratch;
 mod stream;
 
-pub(crate) use declared::Declared;
 pub(crate) use record::TestTable;
 
 use std::rc::Rc;
@@ -148,7 +147,7 @@ pub(crate) fn primitives(
     })?;
     machine::add(&api, id)?;
     record::add(&api)?;
-    declared::add(&api)?;
+    declared::add(&api, id)?;
     pattern::add(&api)?;
     scratch::add(&api)?;
     editor::add(&api)?;

@@ -2,12 +2,12 @@
 
 use hitscope_collide::{Effect, Filter, Geometry, Kind, Name, Object, Rect, Shape, Test};
 use hitscope_overlay::Mark;
-use hitscope_session::{Due, MOST_PER_FRAME};
+use hitscope_profile::{Reading, Register};
+use hitscope_session::{Due, Host, MOST_PER_FRAME, NewTest};
 use mlua::{IntoLua, Lua, LuaString, Value};
 
 use super::{Primitives, fail};
 use crate::context::Context;
-use crate::hooks::AwaitedVerdict;
 
 const MOST_NAMES: usize = 10_000;
 const NOT_A_NUMBER: &str = "a coordinate of this shape is not a number";
@@ -119,13 +119,6 @@ fn room(host: &Context) -> mlua::Result<()> {
     }
 }
 
-fn due(host: &Context, delay: u8, frame: u64) -> Due {
-    Due {
-        uploads: host.console.sprite_uploads() + u64::from(delay),
-        frame,
-    }
-}
-
 fn draw(host: &mut Context, mark: Mark, frames: Option<f64>, delay: Option<f64>) -> mlua::Result<()> {
     room(host)?;
     host.recorder
@@ -133,61 +126,20 @@ fn draw(host: &mut Context, mark: Mark, frames: Option<f64>, delay: Option<f64>)
     Ok(())
 }
 
-/// A test as a script gives it.
-pub(super) struct Recording {
-    pub shapes: [Shape; 2],
-    pub routine: Name,
-    pub delay: u8,
-    /// It comes after the frame's end, and still belongs to that frame.
-    pub late: bool,
-    /// `None` leaves it to the geometry.
-    pub hit: Option<bool>,
-    pub exact_overlap: Option<bool>,
-    /// How to read the verdict when the present subroutine returns, as `AwaitedVerdict` has it.
-    pub reading: Option<i64>,
-}
-
-impl Recording {
-    /// Returns the test's serial number.
-    pub fn commit(self, host: &mut Context) -> u64 {
-        let Self {
-            shapes: [a, b],
-            routine,
-            delay,
-            late,
-            hit,
-            exact_overlap,
-            reading,
-        } = self;
-        let console = &host.console;
-        let cpu = console.registers();
-        let frame = console.frame().saturating_sub(late.into());
-        let prg = console.prg_offset(cpu.pc).map(|offset| offset.0);
-        let cycle = console.cycle();
-        let hit = hit
-            .or(exact_overlap)
-            .unwrap_or_else(|| a.geometry.overlaps(&b.geometry));
-        let test = Test {
-            frame,
-            routine,
-            pc: cpu.pc,
-            prg,
-            hit,
-            a,
-            b,
-            cycle,
-            cycles: None,
-            exact_overlap,
+/// Records a test, and returns its serial number. `reading` says where its verdict will be when the present subroutine
+/// returns: a mask in the low byte, then two bits for A, X, Y or P, then a bit that is set if zero means a hit.
+pub(super) fn commit(test: NewTest, reading: Option<i64>, host: &mut Host) -> u64 {
+    let serial = test.record(&host.console, &mut host.recorder);
+    if let Some(code) = reading {
+        let [mask, choice, ..] = code.to_le_bytes();
+        let reading = Reading {
+            register: Register::nth(usize::from(choice & 3)),
+            mask,
+            is_negated: choice & 4 != 0,
         };
-        let due = due(host, delay, frame);
-        let serial = host.recorder.record(test, due);
-        host.ledger.hooks.verdicts.extend(reading.map(|reading| AwaitedVerdict {
-            level: cpu.s,
-            serial,
-            reading: reading as u16,
-        }));
-        serial
+        host.knowledge.await_verdict(&host.console, serial, reading);
     }
+    serial
 }
 
 type TestArguments = (Value, Value, usize, u8, bool, Option<bool>, Option<i64>);
@@ -218,16 +170,15 @@ pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
             room(host)?;
             let shapes = [shape(lua, host, &a)?, shape(lua, host, &b)?];
             let routine = name(host, routine)?;
-            Ok(Recording {
+            let test = NewTest {
                 exact_overlap: exact_overlap(lua, host, [&a, &b], &shapes)?,
                 shapes,
                 routine,
                 delay,
                 late,
                 hit,
-                reading,
-            }
-            .commit(host))
+            };
+            Ok(commit(test, reading, host))
         },
     )?;
     api.add("set_effect", |_, host, (routine, word): (usize, String)| {
@@ -250,7 +201,7 @@ pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
         room(host)?;
         let shown = shape(lua, host, &shown)?;
         let frame = host.console.frame().saturating_sub(late.into());
-        let due = due(host, delay, frame);
+        let due = Due::after(delay, frame, &host.console);
         host.recorder.show(shown, due);
         Ok(())
     })?;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use hitscope_collide::Rgba;
-use hitscope_core::{HEIGHT, Outputs, WIDTH};
+use hitscope_core::Outputs;
 use hitscope_overlay::{Canvas, Style};
 
 use super::Look;
@@ -31,8 +31,7 @@ impl Gif {
 
     pub fn with_look(path: &Path, look: Look) -> Result<Self> {
         files::check_name(path, "gif")?;
-        let width = (WIDTH * look.scale) as u16;
-        let height = (HEIGHT * look.scale) as u16;
+        let [width, height] = look.size().map(|pixels| pixels as u16);
         let mut encoder = gif::Encoder::new(Output::create(path)?, width, height, &[])?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
         Ok(Self {

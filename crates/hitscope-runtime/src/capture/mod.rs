@@ -8,6 +8,6 @@ mod wav;
 
 pub use gif::Gif;
 pub use look::Look;
-pub use trace::{Trace, trace_header};
+pub use trace::Trace;
 pub use video::Video;
 pub use wav::Wav;

@@ -4,21 +4,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use hitscope_collide::Kinds;
-use hitscope_collide::trace::{self, Header, Record};
+use hitscope_collide::trace::{self, Record};
 
 use crate::files::Output;
 use crate::{FrameRecord, Session};
-
-pub fn trace_header(session: &Session) -> Header {
-    let game = session.game();
-    let region = session.host().console.region();
-    Header::new(
-        &game.info.name,
-        game.rom.crc32,
-        region.frames_per_second(),
-        region.cycles_per_frame(),
-    )
-}
 
 pub struct Trace {
     output: Output,
@@ -28,7 +17,7 @@ pub struct Trace {
 impl Trace {
     pub fn create(path: &Path, session: &mut Session) -> Result<Self> {
         let mut output = Output::create(path)?;
-        trace::write_line(&mut output, &trace_header(session))?;
+        trace::write_line(&mut output, &session.trace_header())?;
         session.measure_sprites();
         Ok(Self {
             output,

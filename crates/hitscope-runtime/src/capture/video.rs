@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use hitscope_core::{HEIGHT, Outputs, Region, WIDTH};
+use hitscope_core::{Outputs, Region};
 use tempfile::TempDir;
 
 use super::Look;
@@ -107,7 +107,8 @@ impl Video {
         if !look.scale.is_multiple_of(2) {
             look.scale *= 2;
         }
-        let size = format!("{}x{}", WIDTH * look.scale, HEIGHT * look.scale);
+        let [width, height] = look.size();
+        let size = format!("{width}x{height}");
         let rate = region.frames_per_second() / f64::from(look.slowdown);
         let input = format!("-f rawvideo -pix_fmt rgba -s {size} -framerate {rate} -i -");
         let arguments = format!("{input} {} -pix_fmt yuv420p {PICTURES}", format.picture_codec);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use hitscope_core::{Console, Instruction, Memory, Mode};
+use hitscope_core::{Console, Instruction, Memory};
 use hitscope_lua::Location;
 
 use super::past::step_through;
@@ -126,25 +126,5 @@ impl Disassembly {
             has_run,
             is_data: !has_run && end - start < self.length_at(start),
         }
-    }
-}
-
-impl CodeRow {
-    /// The address that the instruction would reach with the registers and memory as they are now.
-    pub fn effective_address(&self, console: &Console) -> Option<u16> {
-        let cpu = console.registers();
-        let operand = self.instruction.operand;
-        let in_zero_page = |index: u8| u16::from((operand as u8).wrapping_add(index));
-        let pointer = |at: u16| u16::from_le_bytes([console.peek(at), console.peek((at + 1) & 0xFF)]);
-        Some(match self.instruction.mode {
-            Mode::ZeroPage | Mode::Absolute => operand,
-            Mode::ZeroPageX => in_zero_page(cpu.x),
-            Mode::ZeroPageY => in_zero_page(cpu.y),
-            Mode::AbsoluteX => operand.wrapping_add(cpu.x.into()),
-            Mode::AbsoluteY => operand.wrapping_add(cpu.y.into()),
-            Mode::IndirectX => pointer(in_zero_page(cpu.x)),
-            Mode::IndirectY => pointer(in_zero_page(0)).wrapping_add(cpu.y.into()),
-            _ => return None,
-        })
     }
 }

@@ -4,6 +4,7 @@ mod disassembly;
 mod notes;
 mod past;
 mod search;
+mod watches;
 
 use anyhow::{Context, Result};
 use hitscope_core::{Console, Instruction, Mnemonic, Stop, Watch};
@@ -14,6 +15,7 @@ pub use disassembly::{CodeLog, CodeRow, Disassembly};
 pub use notes::Notes;
 pub use past::{Executed, last_instructions, last_write, sprite_writers, values_over_time};
 pub use search::{Candidate, Change, ValueSearch, ValueType};
+pub use watches::{Watched, parse_watches, spell_watches};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Breakpoint {

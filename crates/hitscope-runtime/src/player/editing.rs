@@ -5,7 +5,7 @@ use hitscope_core::{Cheat, Input};
 use hitscope_formats::{MOST_FRAMES, RowEdit};
 
 use super::{InputMode, Player};
-use crate::{Branch, Change, Severity};
+use crate::{Branch, Change, Severity, Take};
 
 impl Player {
     /// The picture follows when the seek that this starts is done.
@@ -125,6 +125,16 @@ impl Player {
         self.paused = true;
         self.after_revision();
         self.start_seek(branch.frame);
+        Ok(())
+    }
+
+    /// Plays another take from a frame on, which undo takes back.
+    pub fn watch_take(&mut self, take: Take, first: u64) -> Result<()> {
+        self.session.replace_take("watching an attempt", take)?;
+        self.after_revision();
+        self.seek(first.saturating_sub(1));
+        self.mode = InputMode::Keep;
+        self.paused = false;
         Ok(())
     }
 

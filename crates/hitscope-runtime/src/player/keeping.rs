@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::Player;
-use crate::{MovieFormat, MovieFrame, Severity, files};
+use crate::{MovieFormat, MovieFrame, SaveState, Severity, files};
 
 impl Player {
     /// While the player only looks at earlier frames, the save stays that of the latest.
@@ -39,6 +39,20 @@ impl Player {
         self.before_going_back();
         self.states.load(path, &mut self.session)?;
         self.catch_up();
+        if self.paused && self.session.frame() > self.session.reach().start {
+            // A state has its picture, but not what is drawn over it.
+            self.seek(self.shown_frame());
+        }
+        Ok(())
+    }
+
+    /// Goes to a state, to play on from there at once.
+    pub fn play_from(&mut self, state: &SaveState) -> Result<()> {
+        self.cancel_seek();
+        self.before_going_back();
+        self.session.load_state(state)?;
+        self.take_over();
+        self.paused = false;
         Ok(())
     }
 

@@ -4,6 +4,7 @@ mod debugging;
 mod editing;
 mod explanation;
 mod keeping;
+mod profile;
 mod scripts;
 mod transport;
 
@@ -18,7 +19,7 @@ use crate::microscope::Microscope;
 use crate::saves::{Battery, Folders, States, TakeKeeper};
 use crate::timeline::Timeline;
 use crate::{Branch, Game, Message, Movie, MovieFrame, ScriptError, Session, Severity};
-pub use explanation::Explanation;
+pub use hitscope_collide::Explanation;
 pub use hitscope_formats::RowEdit;
 pub use scripts::LoadedScript;
 pub use transport::InputMode;

@@ -27,12 +27,12 @@ fn is_same_file(one: &ScriptSource, other: &ScriptSource) -> bool {
 fn find_earlier_facts(replay: &Replay, filler: &Filler, progress: &Progress) -> Result<()> {
     let mut copy = replay.session()?;
     progress.add_work(replay.frames().count() as u64);
-    for frame in replay.frames() {
+    for _ in replay.frames() {
         if let Some(record) = replay.run_frame(&mut copy)? {
-            filler.record(record.note.frame, record.note.lag, &record.tests);
+            filler.record(&record.note, &record.tests);
         }
-        let lag = copy.host().console.lagged();
-        if !filler.record(frame, lag, &copy.last_tests()) || progress.tick().is_err() {
+        let last = copy.last_record();
+        if !filler.record(&last.note, &last.tests) || progress.tick().is_err() {
             break;
         }
     }
@@ -48,12 +48,17 @@ impl Player {
             .map(move |script| (&script.source, is_running(script)))
     }
 
+    /// Whether the sandbox has refused the script something that trust would allow.
+    pub fn wants_trust(&self, script: &ScriptSource) -> bool {
+        !script.trusted && self.session.host().refused_scripts.contains(&script.name)
+    }
+
     pub fn load_bundled_script(&mut self) -> bool {
         let script = bundled_script(self.session.game());
         script.map(|script| self.load_script(script)).is_some()
     }
 
-    /// Loads the script that discovery has kept for this game, if there is one.
+    /// Loads the script that is kept for this game, if there is one.
     pub fn load_discovered_script(&mut self) -> Result<bool> {
         let path = self.folders.discovered_script(self.session.game());
         if path.exists() {
@@ -77,9 +82,13 @@ impl Player {
             id,
         });
         self.hear_scripts();
+        self.show_new_knowledge();
+    }
+
+    pub(super) fn show_new_knowledge(&mut self) {
         self.catch_up();
-        if self.paused && !self.session.is_mid_frame() {
-            // Going over the last frames again lets the new script draw on the paused picture.
+        if self.paused && !self.session.is_mid_frame() && self.seeking().is_none() {
+            // Going over the last frames again lets it draw on the paused picture.
             self.seek(self.shown_frame());
         }
     }

@@ -145,7 +145,8 @@ impl Player {
         let Some(seek) = &self.seeking else {
             return;
         };
-        if self.session.seek_until(seek.to, deadline, drop) {
+        let is_time_up = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        if self.session.seek_until(seek.to, is_time_up, drop) {
             self.seeking = None;
         }
         self.look();
@@ -198,7 +199,7 @@ impl Player {
         let Some((frame, pair)) = found else {
             match self.catching_up() {
                 Some(_) => bail!("there is no {what} in the frames read so far; try again in a moment"),
-                None if !self.session.has_scripts() => bail!("no script is loaded, so no {what} is known"),
+                None if !self.session.records_tests() => bail!("no hitboxes are known, and so no {what}"),
                 None => bail!("there is no {what}"),
             }
         };

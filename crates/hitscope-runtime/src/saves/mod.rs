@@ -1,6 +1,7 @@
-//! What the window keeps for a game: its battery save, state slots, bookmarks, takes and discovered script.
+//! What the window keeps for a game: its battery save, state slots, bookmarks, takes, drills and profile.
 
 mod battery;
+mod profiles;
 mod states;
 mod takes;
 
@@ -11,6 +12,7 @@ use anyhow::{Context, Result};
 use crate::files::{self, named};
 use crate::{Game, Sort};
 pub use battery::Battery;
+pub use profiles::{keep_profile, open_profile};
 pub use states::{SLOTS, States};
 pub(crate) use takes::TakeKeeper;
 
@@ -51,7 +53,19 @@ impl Folders {
         self.data.join(format!("{:08X}", game.rom.crc32))
     }
 
-    /// Where the game's discovered script is kept.
+    pub fn profile(&self, game: &Game) -> PathBuf {
+        self.of_game(game).join("game.profile")
+    }
+
+    pub fn watches(&self, game: &Game) -> PathBuf {
+        self.of_game(game).join("watches.wch")
+    }
+
+    pub fn drills(&self, game: &Game) -> PathBuf {
+        self.of_game(game).join("drills")
+    }
+
+    /// A script that is loaded with the game, if it is there.
     pub fn discovered_script(&self, game: &Game) -> PathBuf {
         self.of_game(game).join("discovered.lua")
     }

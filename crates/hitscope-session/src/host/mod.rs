@@ -13,7 +13,7 @@ use hitscope_core::{Buttons, Console, Input, Snapshot, StateError, Watch};
 use hitscope_formats::{Change, GameInfo, MOST_FRAMES, Moment, RowEdit, Symbols, Take};
 
 use crate::timeline::Timeline;
-use crate::{Palette, Recorder};
+use crate::{Knowledge, Palette, Recorder};
 pub use messages::{Message, Severity};
 pub(crate) use reel::Reel;
 
@@ -84,6 +84,7 @@ pub struct Host {
     pub contacts: Contacts,
     pub kinds: Kinds,
     pub effects: Effects,
+    pub knowledge: Knowledge,
     pub options: BTreeMap<String, ScriptOption>,
     /// The kinds that a script knows how to move.
     pub movable: BTreeSet<Name>,
@@ -92,6 +93,8 @@ pub struct Host {
     /// The name and length of the movie being played.
     pub movie: Option<(String, u64)>,
     pub messages: Vec<Message>,
+    /// The names of the scripts that the sandbox has refused something, which trust would allow.
+    pub refused_scripts: BTreeSet<String>,
     /// A script has asked to pause, or to go on.
     pub wants_pause: Option<bool>,
     /// The status with which a script has asked to end the run.
@@ -102,6 +105,7 @@ pub struct Host {
     pub(crate) forced: [Forced; 4],
     pub(crate) pending_events: Vec<Event>,
     pub(crate) is_copy: bool,
+    pub(crate) are_watches_stale: bool,
     states_loaded: u64,
     /// How often each warning has been given.
     warnings: BTreeMap<String, u64>,
@@ -119,12 +123,14 @@ impl Host {
             contacts: Contacts::default(),
             kinds: Kinds::default(),
             effects: Effects::default(),
+            knowledge: Knowledge::default(),
             options: BTreeMap::new(),
             movable: BTreeSet::new(),
             mouse: Mouse::default(),
             keys: BTreeSet::new(),
             movie: None,
             messages: Vec::new(),
+            refused_scripts: BTreeSet::new(),
             wants_pause: None,
             exit_status: None,
             editor: None,
@@ -132,6 +138,7 @@ impl Host {
             forced: Default::default(),
             pending_events: Vec::new(),
             is_copy: false,
+            are_watches_stale: false,
             states_loaded: 0,
             warnings: BTreeMap::new(),
             debugger_watches: Vec::new(),
@@ -155,10 +162,23 @@ impl Host {
     /// Watches that stop the run for the owner's sake, beside the scripts' own.
     pub fn set_debugger_watches(&mut self, watches: Vec<(Watch, RangeInclusive<u16>)>) {
         self.debugger_watches = watches;
+        self.are_watches_stale = true;
     }
 
-    pub fn debugger_watches(&self) -> &[(Watch, RangeInclusive<u16>)] {
-        &self.debugger_watches
+    /// Sets the host's own watches before a run. `return_level` is the observer's. Returns whether all watches were cleared,
+    /// so that the observer must set its own again.
+    pub fn prepare_watches(&mut self, return_level: Option<u8>, are_observers_stale: bool) -> bool {
+        let levels = return_level.into_iter().chain(self.knowledge.return_level());
+        self.console.watch_return(levels.min());
+        let are_stale = std::mem::take(&mut self.are_watches_stale) || are_observers_stale;
+        if are_stale {
+            self.console.clear_watches();
+            self.knowledge.install_watches(&mut self.console);
+            for (watch, range) in &self.debugger_watches {
+                self.console.watch(range.clone(), *watch);
+            }
+        }
+        are_stale
     }
 
     /// Changes the console, and keeps the change in the take. A script cannot change a frame that has been played.
@@ -234,6 +254,8 @@ impl Host {
         self.console.restore(snapshot);
         self.states_loaded += 1;
         self.recorder.forget_tests();
+        self.knowledge.calls = Default::default();
+        self.knowledge.harm.begin_frame(&self.console);
         self.contacts = Contacts::default();
         self.pending_events.push(Event::StateLoaded);
     }

@@ -1,6 +1,7 @@
 //! One game being played. Every change goes through the session, which drops the checkpoints and facts after it.
 
 mod editing;
+mod profile;
 mod running;
 mod scripts;
 mod seeking;
@@ -9,25 +10,29 @@ mod states;
 use std::cell::Ref;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use anyhow::Result;
 use hitscope_collide::Name;
+use hitscope_collide::trace::Header;
 use hitscope_core::{Console, Outputs, PowerOn, PpuRegisters, Snapshot, Watch};
 use hitscope_formats::{Game, Movie, MovieFrame, Take};
 use hitscope_overlay::{Canvas, Mark, Style, terrain_marks};
+use hitscope_profile::Profile;
 
 use crate::history::History;
 use crate::host::Reel;
 use crate::revisions::Revisions;
 use crate::timeline::Timeline;
-use crate::{Host, Message, Mouse, Observer, Palette, Replay, Runner, ScriptSource, Severity, Variables};
+use crate::{Host, Message, Mouse, NoScripts, Observer, Palette, Replay, Runner, ScriptSource, Severity, Variables};
 pub use running::Outcome;
 pub use scripts::Requests;
 
-pub struct Session<O> {
+pub struct Session<O = NoScripts> {
     pub(crate) runner: Runner<O>,
     game: Game,
     scripts: Vec<(usize, ScriptSource)>,
+    profile: Option<Arc<Profile>>,
     /// `None` in a session that only runs forward.
     history: Option<History>,
     /// The scripts' variables at the take's start, when the checkpoint that held them is out of date.
@@ -83,6 +88,7 @@ impl<O: Observer> Session<O> {
             runner: Runner::new(host),
             game: game.clone(),
             scripts: Vec::new(),
+            profile: None,
             history: None,
             first_variables: None,
             revisions: Revisions::default(),
@@ -116,6 +122,7 @@ impl<O: Observer> Session<O> {
             host.reel.go_to(shortcut.console.frame(), shortcut.next_edit);
         }
         drop(host);
+        copy.set_profile(replay.profile.clone())?;
         Ok(copy)
     }
 
@@ -125,6 +132,18 @@ impl<O: Observer> Session<O> {
 
     pub fn host(&self) -> Ref<'_, Host> {
         self.runner.host()
+    }
+
+    /// What a trace says of the game.
+    pub fn trace_header(&self) -> Header {
+        let region = self.host().console.region();
+        let Game { info, rom, .. } = &self.game;
+        Header::new(
+            &info.name,
+            rom.crc32,
+            region.frames_per_second(),
+            region.cycles_per_frame(),
+        )
     }
 
     pub fn take(&self) -> Ref<'_, Take> {

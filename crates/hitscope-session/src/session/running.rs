@@ -1,6 +1,6 @@
 //! Running a session's frames.
 
-use hitscope_collide::Test;
+use hitscope_collide::{Effect, Test};
 use hitscope_core::{Mnemonic, Stop};
 use hitscope_formats::MovieFrame;
 
@@ -73,6 +73,7 @@ impl<O: Observer> Session<O> {
         }
         host.reel.note_input(step);
         step.apply(&mut host.console);
+        host.knowledge.harm.begin_frame(&host.console);
         host.reel.enter_frame();
         drop(guard);
         if step.restarts() {
@@ -86,7 +87,6 @@ impl<O: Observer> Session<O> {
         host.apply_due_edits();
         host.reel.leave_frame();
         let frame = host.console.frame().saturating_sub(1);
-        let lag = host.console.lagged();
         drop(host);
 
         let record = self.runner.end_frame();
@@ -110,10 +110,10 @@ impl<O: Observer> Session<O> {
         }
         if self.history.is_some() && self.frame() == frame + 1 {
             if let Some(record) = &record {
-                self.timeline.record(record.note.frame, record.note.lag, &record.tests);
+                self.timeline.record(&record.note, &record.tests);
             }
-            let tests = self.last_tests();
-            self.timeline.record(frame, lag, &tests);
+            let last = self.last_record();
+            self.timeline.record(&last.note, &last.tests);
         }
         record
     }
@@ -151,6 +151,28 @@ impl<O: Observer> Session<O> {
     /// The tests of the frame that has just ended.
     pub fn last_tests(&self) -> Vec<Test> {
         self.runner.last_tests()
+    }
+
+    /// The frame that has just ended. A routine that straddles its end has not yet given its verdict.
+    pub fn last_record(&self) -> FrameRecord {
+        FrameRecord {
+            tests: self.last_tests(),
+            note: self.host().recorder.note().cloned().unwrap_or_default(),
+        }
+    }
+
+    /// Whether a harm to the player would be noticed: by a sign, or by a hit that is known to hurt.
+    pub fn knows_harm(&self) -> bool {
+        let host = self.host();
+        !host.knowledge.harm.is_empty() || host.effects.includes(Effect::Hurts)
+    }
+
+    /// Whether the player was hurt in the frame that has just ended.
+    pub fn was_hurt(&self) -> bool {
+        let host = self.host();
+        let mut tests = host.recorder.tests_of(host.console.frame().saturating_sub(1));
+        let has_shown = host.recorder.note().is_some_and(|note| note.hurt);
+        has_shown || tests.any(|test| test.hit && host.effects.of(test) == Effect::Hurts)
     }
 
     /// Ends the run: returns the last frame's record, and lets scripts say their last words.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hitscope_collide::{Cell, Object};
+use hitscope_collide::Object;
 use hitscope_formats::RowEdit;
 
 use super::Session;
@@ -141,15 +141,6 @@ impl<O: Observer> Session<O> {
     /// Has the script that knows how move an object.
     pub fn drag(&mut self, object: &Object, by: [i32; 2]) {
         self.by_hand(|observer| observer.drag(object, by));
-    }
-
-    /// The cells of the picture, as the scripts declare them.
-    pub fn terrain(&self) -> Result<Vec<Cell>, ScriptError> {
-        Ok(self.runner.observer.terrain()?.unwrap_or_default())
-    }
-
-    pub fn knows_terrain(&self) -> bool {
-        self.runner.observer.terrain() != Ok(None)
     }
 
     /// Lets scripts act for the user, who can change a frame that was played.

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
 
 use hitscope_core::Outputs;
 use hitscope_formats::MovieFrame;
@@ -113,6 +112,7 @@ impl<O: Observer> Session<O> {
         host.console.restart_as(&mut cold);
         host.recorder = Recorder::default();
         host.contacts = Default::default();
+        host.knowledge.calls = Default::default();
         host.forced = Default::default();
         host.reel.go_to(cold.frame(), 0);
         self.in_frame = false;
@@ -153,11 +153,11 @@ impl<O: Observer> Session<O> {
 
     /// Goes to just after `frame`, with its picture and overlay. `each` gets the records of the frames replayed.
     pub fn seek(&mut self, frame: u64, each: impl FnMut(FrameRecord)) {
-        self.seek_until(frame, None, each);
+        self.seek_until(frame, || false, each);
     }
 
-    /// As `seek`, but it gives up at `deadline`, on some frame of the way. Returns whether it has arrived.
-    pub fn seek_until(&mut self, frame: u64, deadline: Option<Instant>, mut each: impl FnMut(FrameRecord)) -> bool {
+    /// As `seek`, but it gives up when time is up, on some frame of the way. Returns whether it has arrived.
+    pub fn seek_until(&mut self, frame: u64, is_time_up: impl Fn() -> bool, mut each: impl FnMut(FrameRecord)) -> bool {
         let reach = self.reach();
         if reach.is_empty() {
             if self.is_adrift {
@@ -174,7 +174,7 @@ impl<O: Observer> Session<O> {
         let mut arrived = true;
         // The frames are counted, as a script may load states for ever.
         for left in (0..=frame - self.frame()).rev() {
-            let is_late = deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            let is_late = is_time_up();
             self.set_outputs(if left == 0 || is_late {
                 Outputs::PICTURE
             } else {
@@ -224,6 +224,7 @@ impl<O: Observer> Session<O> {
     pub fn replay(&self, frames: Range<u64>) -> Replay<O> {
         let scripts = self.running_scripts().map(|(_, source)| source.clone()).collect();
         let mut replay = Replay::of_take(&self.game, self.take().clone(), scripts);
+        replay.profile = self.profile.clone();
         replay.end = frames.end;
         replay.played = self.played();
         replay.options = self.host().options.clone();

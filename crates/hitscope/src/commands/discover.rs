@@ -1,11 +1,18 @@
-use std::io::Write;
-use std::path::PathBuf;
+//! `hitscope discover`: a game's routines and terrain, as a script or a profile.
 
-use anyhow::{Result, ensure};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
 use clap::Args;
-use hitscope_discover::{Routine, Study, exploring_movie, frames_around, study};
-use hitscope_runtime::player::Explanation;
-use hitscope_runtime::{Game, Movie, MovieFormat, Replay, ScriptSource, Sort, files};
+use hitscope_infer::FoundRoutine;
+use hitscope_runtime::files::{self, named};
+use hitscope_runtime::saves::{keep_profile, open_profile};
+use hitscope_runtime::{Game, Movie, MovieFormat, Progress, Replay, ScriptSource, Sort, read_script};
+use hitscope_workbench::discover::{
+    Discovered, Study, discover, exploring_movie, frames_around, hit_before, without_recorded,
+};
+use hitscope_workbench::script;
 
 use super::{note, of_sort, prepare_outputs, with_progress};
 use crate::cli::Source;
@@ -16,9 +23,12 @@ const EXPLORING_FRAMES: u64 = 5400;
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
-    /// The script to write, or to add to
-    #[arg(short, long, value_name = "FILE.lua")]
+    /// The script (.lua) or the profile (.profile) to write, or to add to
+    #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    /// Also find what shows that the player is hurt, which takes about as long again
+    #[arg(long)]
+    harms: bool,
     /// Also list the routines, and what was not understood
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -48,7 +58,7 @@ fn movie_to_watch(arguments: &Arguments, game: &Game) -> Result<Movie> {
 fn print_summary(printed: &mut dyn Write, found: &Study) -> Result<()> {
     writeln!(printed, "{}", found.headline())?;
     for routine in &found.discovery.routines {
-        let Routine { calls, confidence, .. } = routine;
+        let FoundRoutine { calls, confidence, .. } = routine;
         writeln!(
             printed,
             "  {:24} {calls:7} calls  confidence {confidence:.2}",
@@ -61,24 +71,48 @@ fn print_summary(printed: &mut dyn Write, found: &Study) -> Result<()> {
     Ok(())
 }
 
-/// Says what the script that was found makes of the frames before `frame`.
-fn print_hits_before(printed: &mut dyn Write, frame: u64, replay: &Replay, found: &Study) -> Result<()> {
-    let mut replay =
-        replay.part(frame.saturating_sub(Explanation::LOOKS_BACK).max(replay.frames().start)..frame + 1)?;
-    replay.scripts = vec![ScriptSource::native("discovered.lua", found.script()?)];
-    let mut session = replay.session()?;
-    let mut hits = Vec::new();
-    for _ in replay.frames() {
-        replay.run_frame(&mut session)?;
-        hits.extend(session.last_tests().into_iter().filter(|test| test.hit));
+/// Writes a new script, or adds to the one that is there, of which every byte stays. A script of another game or emulator
+/// is first copied aside. A search that found nothing replaces nothing.
+fn keep_script(path: &Path, found: &Discovered, replay: &Replay, progress: &Progress) -> Result<()> {
+    let old = path.is_file().then(|| read_script(path, None, false)).transpose()?;
+    if let Some(old) = old.filter(|old| !old.code.is_empty()) {
+        if found.study.is_empty() {
+            return Ok(());
+        }
+        if script::is_for(&files::text(&old.code), &replay.game) {
+            let added = add_to_script(path, old, found, replay, progress);
+            return added.with_context(|| format!("{}: nothing can be added to this script", path.display()));
+        }
+        let mut names = (1..).map(|number| path.with_added_extension(format!("old-{number}")));
+        let copy = names.find(|name| !name.exists()).with_context(named(path))?;
+        files::write_as(Sort::Script, &copy, &old.code)?;
+        note(format_args!(
+            "{} was no script for this game; it is kept as {}",
+            path.display(),
+            copy.display()
+        ));
     }
-    match Explanation::of_gravest(&hits, &session.host().effects) {
-        Some(explanation) => writeln!(printed, "{}", explanation.text())?,
-        None => note(format_args!(
-            "no routine that was understood hits just before frame {frame}; try `hitscope probe`"
-        )),
-    }
-    Ok(())
+    let text = script::script(&found.profile, &replay.game, &found.study.discovery.not_understood)?;
+    files::write_as(Sort::Script, path, text.as_bytes())
+}
+
+fn add_to_script(
+    path: &Path,
+    mut old: ScriptSource,
+    found: &Discovered,
+    replay: &Replay,
+    progress: &Progress,
+) -> Result<()> {
+    let mut scripted = replay.clone();
+    scripted.scripts = vec![old.clone()];
+    let new = without_recorded(&found.profile, &scripted, progress)?;
+    let Some(addition) = script::addition_to(&files::text(&old.code), &new, &replay.game)? else {
+        return Ok(());
+    };
+    old.code.extend(addition.bytes());
+    scripted.scripts = vec![old.clone()];
+    scripted.session()?;
+    files::write_as(Sort::Script, path, &old.code)
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -90,7 +124,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         ..
     } = arguments;
     let mut outputs = of_sort(Sort::Other, json);
-    outputs.push((Sort::Script, output));
+    let sort = match Sort::of_name(output) {
+        Sort::Profile => Sort::Profile,
+        _ => Sort::Script,
+    };
+    outputs.push((sort, output));
     outputs.extend(save_movie.iter().map(|path| (MovieFormat::of_path(path).sort(), path)));
     let mut printed = prepare_outputs(source.files(), &outputs)?;
     let game = source.game()?;
@@ -107,26 +145,31 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         replay = replay.part(frames_around(frame))?;
     }
 
-    let found = with_progress(|progress| study(&replay, progress))?;
-    if let Some(copy) = with_progress(|progress| found.keep(output, &replay, progress))? {
-        note(format_args!(
-            "{} was no script for this game; it is kept as {}",
-            output.display(),
-            copy.display()
-        ));
+    if sort == Sort::Profile && output.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+        replay.profile = Some(open_profile(output, &game)?.into());
     }
+    let found = with_progress(|progress| discover(&replay, arguments.harms, progress))?;
+    with_progress(|progress| match sort {
+        Sort::Profile => keep_profile(output, &without_recorded(&found.profile, &replay, progress)?, &game),
+        _ => keep_script(output, &found, &replay, progress),
+    })?;
     if let Some((path, format, bytes)) = movie {
         files::write_as(format.sort(), path, &bytes)?;
     }
     if let Some(path) = json {
-        files::write(path, &serde_json::to_vec_pretty(&found)?)?;
+        files::write(path, &serde_json::to_vec_pretty(&found.study)?)?;
     }
-    if found.discovery.routines.is_empty() {
+    if found.study.discovery.routines.is_empty() {
         note("no routine was understood; a movie in which objects touch, or nearly do, gives the best chance");
     }
-    print_summary(&mut printed, &found)?;
+    print_summary(&mut printed, &found.study)?;
     if let Some(frame) = arguments.at {
-        print_hits_before(&mut printed, frame, &replay, &found)?;
+        match hit_before(frame, &replay, &found.profile)? {
+            Some(explanation) => writeln!(printed, "{}", explanation.text())?,
+            None => note(format_args!(
+                "no routine that was understood hits just before frame {frame}; try `hitscope why`"
+            )),
+        }
     }
     Ok(())
 }

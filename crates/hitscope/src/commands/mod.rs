@@ -1,10 +1,12 @@
 mod answer_files;
+pub mod compare;
 pub mod convert;
 pub mod dialects;
 pub mod discover;
 pub mod generate;
 pub mod info;
 pub mod probe;
+pub mod publish;
 pub mod report;
 pub mod run;
 pub mod search;

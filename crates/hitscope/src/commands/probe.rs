@@ -4,9 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::{Args, value_parser};
-use hitscope_analysis::Situation;
-use hitscope_probe::{Probe, RegionMap};
-use hitscope_runtime::Progress;
+use hitscope_workbench::probe;
 
 use super::answer_files::AnswerFiles;
 use super::{note, with_progress};
@@ -27,18 +25,12 @@ pub struct Arguments {
     files: AnswerFiles,
 }
 
-fn map(arguments: &Arguments, situation: &Situation, progress: &Progress) -> Result<RegionMap> {
-    let (state, scroll) = situation.console(progress)?;
-    let probe = Probe::new(&situation.replay.game.rom, &state, scroll, arguments.object)?;
-    probe.map(arguments.reach, progress)
-}
-
 pub fn run(arguments: &Arguments) -> Result<()> {
     let moment = &arguments.moment;
     let mut printed = arguments.files.prepare(moment)?;
     let game = moment.play.source.game()?;
-    let situation = moment.situation(&game, moment.play.scripts.load(&game)?)?;
-    let map = with_progress(|progress| map(arguments, &situation, progress))?;
+    let situation = moment.situation(&game)?;
+    let map = with_progress(|progress| probe(&situation, arguments.object, arguments.reach, progress))?;
     for text in &map.notes {
         note(text);
     }

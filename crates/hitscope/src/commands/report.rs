@@ -2,11 +2,12 @@ use std::fs::File;
 use std::io::{BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 use hitscope_analysis::{analyse_trace, illustrate};
 use hitscope_collide::trace::{Reader, Record};
-use hitscope_runtime::{Game, Movie, Replay, Sort, files};
+use hitscope_runtime::files::{self, named};
+use hitscope_runtime::{Game, Movie, Replay, Sort};
 
 use super::{note, of_sort, prepare_outputs, with_progress};
 use crate::cli::Scripts;
@@ -55,10 +56,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         scripts,
     } = arguments;
     let mut printed = prepare_outputs(
-        [trace].into_iter().chain(rom).chain(movie).chain(&scripts.script),
+        [trace].into_iter().chain(rom).chain(movie).chain(scripts.files()),
         &of_sort(Sort::Other, [output, json, csv].into_iter().flatten()),
     )?;
-    let mut report = analyse_trace(trace)?;
+    let mut report = analyse_trace(File::open(trace).with_context(named(trace))?).with_context(named(trace))?;
     if let Some((rom, movie)) = rom.as_ref().zip(movie.as_ref()) {
         let game = Game::open(rom, &[])?;
         if !report.crc32.is_empty() && report.crc32 != format!("{:08x}", game.rom.crc32) {
@@ -67,7 +68,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
                 rom.display()
             ));
         }
-        let replay = Replay::of_movie(&game, &Movie::open(movie)?, scripts.load(&game)?);
+        let replay = scripts.replay(&game, &Movie::open(movie)?)?;
         if let Some(frame) = first_mismatch(trace, &replay)? {
             note(format_args!(
                 "warning: {}: the trace was not made with this movie; they differ in frame {frame}",

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::{Args, value_parser};
-use hitscope_analysis::search::{Route, Search};
+use hitscope_analysis::search::{Goal, Route, Search};
 use hitscope_core::Buttons;
-use hitscope_runtime::{Game, MovieFormat, Sort, files};
+use hitscope_runtime::{Game, MovieFormat, Progress, Sort, files};
+use hitscope_workbench::{destination, search};
 
 use super::{note, prepare_outputs, with_progress};
 use crate::cli::Moment;
@@ -21,15 +22,18 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 600, value_parser = value_parser!(u64).range(1..=216_000))]
     frames: u64,
     /// The goal: a Lua expression that becomes true, as in 'ram[0x5F] == 1'
-    #[arg(long, value_name = "LUA")]
-    until: String,
+    #[arg(long, value_name = "LUA", required_unless_present = "to")]
+    until: Option<String>,
+    /// The goal: the middle of the player is at this point of the first screen, or so far beyond its edges
+    #[arg(long, value_name = "X,Y", conflicts_with = "until", allow_hyphen_values = true, value_parser = values::far_point)]
+    to: Option<[i32; 2]>,
     /// A number that grows on the way to the goal, as in 'ram[0x4D] + 256 * ram[0x4E]'
     #[arg(long, value_name = "LUA", allow_hyphen_values = true)]
     maximize: Option<String>,
     /// A Lua expression that must never become true
     #[arg(long, value_name = "LUA")]
     avoid: Option<String>,
-    /// Avoid every hit that the script says hurts the player
+    /// Avoid harm to the player
     #[arg(long)]
     unhurt: bool,
     /// The buttons that may be pressed, as in left,right,A [default: all but start and select]
@@ -56,15 +60,18 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    fn search(&self, game: &Game) -> Result<Search> {
-        let flags = &self.moment.play.scripts;
-        // A bundled script would only slow a search that asks nothing of it.
-        let scripts = if self.unhurt || !flags.script.is_empty() {
-            flags.load(game)?
-        } else {
-            Vec::new()
+    fn search(&self, game: &Game, progress: &Progress) -> Result<Search> {
+        let mut situation = self.moment.situation(game)?;
+        let goal = match (self.to, &self.until) {
+            (Some(place), _) => Goal::Place(destination(&situation, place, progress)?.into()),
+            (None, code) => Goal::Until(code.clone().unwrap_or_default()),
         };
-        let mut search = Search::new(self.moment.situation(game, scripts)?, self.frames, &self.until);
+        // What is bundled or kept would only slow a search that asks nothing of it.
+        if !self.unhurt && self.moment.play.scripts.script.is_empty() {
+            situation.replay.scripts.clear();
+            situation.replay.profile = None;
+        }
+        let mut search = Search::new(situation, self.frames, goal);
         search.maximize = self.maximize.clone();
         search.avoid = self.avoid.clone();
         search.unhurt = self.unhurt;
@@ -106,9 +113,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     files::check_name(output, extension)?;
     let mut printed = prepare_outputs(arguments.moment.files(), &[(format.sort(), output)])?;
     let game = arguments.moment.play.source.game()?;
-    let search = arguments.search(&game)?;
-
-    let route = with_progress(|progress| search.run(progress))?;
+    let route = with_progress(|progress| search(&mut arguments.search(&game, progress)?, progress))?;
     for text in &route.notes {
         note(text);
     }

@@ -9,6 +9,7 @@ use clap::{ArgGroup, Args};
 use hitscope_analysis::trials::{Dimension, Question, Trials, Variation};
 use hitscope_core::Buttons;
 use hitscope_runtime::{Game, Sort, files};
+use hitscope_workbench::sweep;
 
 use super::{note, of_sort, prepare_outputs, with_progress};
 use crate::cli::Moment;
@@ -161,7 +162,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     ensure!(arguments.hit.len() <= 2, "--hit takes one kind or two");
     let game = moment.play.source.game()?;
-    let situation = moment.situation(&game, moment.play.scripts.load(&game)?)?;
+    let situation = moment.situation(&game)?;
     let mut trials = Trials::new(
         situation,
         arguments.frames,
@@ -172,7 +173,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     trials.pin = arguments.pin;
     trials.shard = arguments.shard;
 
-    let results = with_progress(|progress| trials.run(progress))?;
+    let results = with_progress(|progress| sweep(&mut trials, progress))?;
     for text in &results.notes {
         note(text);
     }

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::{Result, ensure};
 use clap::Args;
 use hitscope_analysis::Situation;
-use hitscope_probe::harm::{Cause, FRAMES_SEARCHED, Harm};
+use hitscope_workbench::why::{Cause, FRAMES_SEARCHED, Harm, all_harms, last_harm};
 use serde_json::json;
 
 use super::answer_files::AnswerFiles;
@@ -29,14 +29,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let moment = &arguments.moment;
     let mut printed = arguments.files.prepare(moment)?;
     let game = moment.play.source.game()?;
-    let mut situation = moment.situation(&game, moment.play.scripts.load(&game)?)?;
+    let mut situation = moment.situation(&game)?;
     if situation.frame == 0 {
         situation.frame = situation.replay.frames().end;
     }
 
     let harms = with_progress(|progress| match arguments.all {
-        true => situation.all_harms(progress),
-        false => situation.last_harm(progress).map(Vec::from_iter),
+        true => all_harms(&mut situation, progress),
+        false => last_harm(&mut situation, progress).map(Vec::from_iter),
     })?;
     let last = harms.last();
     let answer = match arguments.all {

@@ -39,11 +39,13 @@ fn open(play: &Play) -> Result<Option<&'static str>> {
     };
     let mut scripts = play.scripts.load(&game)?;
     let discovered = hitscope_runtime::saves::Folders::of_user().discovered_script(&game);
-    if play.scripts.script.is_empty() && !play.scripts.no_script && discovered.exists() {
+    if play.scripts.wants_kept() && discovered.exists() {
         scripts.push(hitscope_runtime::read_script(&discovered, None, false)?);
     }
     let launch = hitscope_gui::Launch {
         scripts,
+        profile: play.scripts.given_profile(&game)?,
+        wants_kept_profile: play.scripts.wants_kept(),
         game,
         movie,
         region: play.source.region(),

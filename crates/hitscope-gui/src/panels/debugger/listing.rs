@@ -164,7 +164,10 @@ impl Chosen {
 fn operand_value(player: &Player, row: &CodeRow) -> String {
     let console = &player.session.host().console;
     let is_jump = matches!(row.instruction.mnemonic, Mnemonic::Jmp | Mnemonic::Jsr);
-    match row.effective_address(console).filter(|_| !is_jump && !row.is_data) {
+    match console
+        .operand_address(&row.instruction)
+        .filter(|_| !is_jump && !row.is_data)
+    {
         Some(address) if address == row.instruction.operand => format!(" = {:02X}", console.peek(address)),
         Some(address) => format!(" [{address:04X}] = {:02X}", console.peek(address)),
         None => String::new(),

@@ -110,6 +110,10 @@ impl InputEditor {
         if ui.button("Frame window").on_hover_text(hint).clicked() {
             self.operate(ui.ctx(), Operation::Window, view.player, commands);
         }
+        let hint = "Select rows in which two buttons go down, to plot which of their timings work together.";
+        if ui.button("Of two presses").on_hover_text(hint).clicked() {
+            self.operate(ui.ctx(), Operation::WindowOfTwo, view.player, commands);
+        }
         self.outcome.show(ui);
         if let Some(wants_ghost) = switch(ui, self.wants_ghost, "Ghost") {
             self.wants_ghost = wants_ghost;

@@ -7,6 +7,7 @@ use egui::{
     WidgetType, pos2, vec2,
 };
 use hitscope_analysis::trials::Variation;
+use hitscope_collide::Effect;
 use hitscope_core::Ports;
 use hitscope_runtime::player::Player;
 use hitscope_runtime::timeline::Summary;
@@ -272,6 +273,7 @@ fn facts_of(player: &Player, summary: &Summary) -> Option<(String, Color32)> {
                 color_of(host.effects.of_routine(&pair.routine)),
             ))
         }
+        None if summary.hurt => Some(("hurt".into(), color_of(Effect::Hurts))),
         None => summary
             .closest_gap
             .filter(|&gap| gap <= WIDEST_GAP)
@@ -328,7 +330,12 @@ fn draw_row(painter: &Painter, view: &View, grid: &Grid, row: u64, is_selected: 
             .first()
             .map(|edit| (edit.change.noun().to_owned(), theme::WARNING)),
     );
-    remarks.extend(summary.and_then(|summary| facts_of(view.player, &summary)));
+    // A row tells what its picture shows, and that is the tests of an earlier frame.
+    let delay = view.player.shown_frame().saturating_sub(view.player.tested_frame());
+    let pictured = row
+        .checked_sub(delay)
+        .and_then(|frame| view.player.timeline.summary(frame));
+    remarks.extend(pictured.and_then(|summary| facts_of(view.player, &summary)));
     let mut left = grid.left_of(Column(grid.columns));
     let painter = painter.with_clip_rect(rect);
     for (text, color) in remarks {
@@ -338,15 +345,11 @@ fn draw_row(painter: &Painter, view: &View, grid: &Grid, row: u64, is_selected: 
 
 /// A bar at the left of a press on the frames where it may start, and one at its right where it may end.
 fn frame_windows(painter: &Painter, view: &View, grid: &Grid) {
-    let current = view
-        .studies
-        .swept
-        .as_ref()
-        .filter(|swept| swept.revision == view.player.session.revision());
+    let current = view.studies.swept.as_ref().and_then(|swept| swept.current(view.player));
     let Some((swept, pad)) = current.and_then(|swept| Some((swept, swept.window_of?))) else {
         return;
     };
-    for results in &swept.results {
+    for results in swept.results.iter().filter(|it| it.dimensions.len() == 1) {
         let (buttons, x) = match results.dimensions[0].variation {
             Variation::Move(buttons) => (buttons, 0.0),
             Variation::Release(buttons) => (buttons, CELL - 3.0),

@@ -63,6 +63,7 @@ pub enum Operation {
     Show,
     Mark,
     Window,
+    WindowOfTwo,
 }
 
 #[derive(Default)]
@@ -150,7 +151,36 @@ impl Selection {
                 }),
             }),
             Operation::Window => Command::Study(self.frame_window(player, question)?),
+            Operation::WindowOfTwo => Command::Study(self.window_of_two(player, question)?),
         }))
+    }
+
+    /// One sweep of the first two presses that begin in the selected rows, each moved against the other.
+    fn window_of_two(&self, player: &Player, question: Question) -> Result<Request> {
+        let take = player.session.take();
+        let pad = self.column.pad();
+        let rows = self.rows();
+        let next_press = |buttons| Some((Press::next(&take, pad, buttons, rows.start)?.frames, buttons));
+        let mut presses: Vec<_> = Buttons::all().iter().filter_map(next_press).collect();
+        presses.retain(|(frames, _)| rows.contains(&frames.start));
+        presses.sort_by_key(|(frames, _)| frames.start);
+        ensure!(presses.len() >= 2, "select rows in which two different buttons go down");
+        presses.truncate(2);
+        let first = presses[0].0.start;
+        let earliest = WINDOW_REACH.min(first.saturating_sub(player.session.reach().start)) as i64;
+        let dimension = |&(_, buttons): &(_, Buttons)| Dimension {
+            name: buttons.iter_names().map(|(name, _)| name).collect(),
+            variation: Variation::Move(buttons),
+            values: -earliest..=WINDOW_REACH as i64,
+        };
+        let frames = presses[1].0.start - first + 2 * AFTERMATH_FRAMES;
+        let situation = situation_at(player, first, WINDOW_REACH);
+        let mut trials = Trials::new(situation, frames, presses.iter().map(dimension).collect(), question);
+        trials.pad = pad;
+        Ok(Request::Sweep {
+            sweeps: vec![trials],
+            window_of: None,
+        })
     }
 
     /// One sweep of the press's start, and one of its end.

@@ -5,10 +5,10 @@ use std::ops::Range;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rangef, Rect, Shape, Stroke, pos2};
 use hitscope_collide::Effect;
 use hitscope_core::Buttons;
+use hitscope_runtime::debugger::Watched;
 use hitscope_runtime::timeline::Row;
 
 use super::axis::Axis;
-use crate::studies::Watched;
 use crate::theme;
 use crate::view::View;
 use crate::widgets::color_of;
@@ -27,6 +27,8 @@ pub struct Lanes {
     read_at: f64,
     tests: Vec<Row>,
     buttons: Vec<Buttons>,
+    /// The frames in which the player was hurt.
+    harms: Vec<u64>,
 }
 
 /// Draws lanes one below the other.
@@ -80,6 +82,7 @@ impl Lanes {
             by_pair,
             read_at: now,
             tests,
+            harms: view.player.timeline.harms(axis.frames.clone()),
             buttons: axis.stretch_starts().map(held_in).collect(),
         }
     }
@@ -91,7 +94,7 @@ impl Lanes {
 
     pub fn height(&self, view: &View, shows_input: bool) -> f32 {
         let input = if shows_input { 8.0 * BUTTON_HEIGHT } else { 0.0 };
-        input + self.tests.len() as f32 * TESTS_HEIGHT + view.studies.watched.len() as f32 * PLOT_HEIGHT
+        input + (self.tests.len() + 1) as f32 * TESTS_HEIGHT + view.studies.watched.len() as f32 * PLOT_HEIGHT
     }
 
     pub fn draw(&self, painter: &Painter, rect: Rect, view: &View, axis: &Axis, shows_input: bool) {
@@ -114,7 +117,13 @@ impl Lanes {
             rect.y_range(),
             theme::ACCENT.gamma_multiply(0.4),
         );
-        for &watched in &view.studies.watched {
+        if view.player.session.knows_harm() {
+            let lane = pen.next_lane("harms", TESTS_HEIGHT);
+            for &frame in &self.harms {
+                pen.mark(frame, lane.shrink(1.0), color_of(Effect::Hurts));
+            }
+        }
+        for watched in &view.studies.watched {
             draw_plot(&mut pen, view, watched);
         }
         for (name, button) in Buttons::all().iter_names().filter(|_| shows_input) {
@@ -151,10 +160,10 @@ fn draw_tests(pen: &mut Pen, view: &View, row: &Row) {
 }
 
 /// Each plot is scaled to the values that are in view.
-fn draw_plot(pen: &mut Pen, view: &View, watched: Watched) {
+fn draw_plot(pen: &mut Pen, view: &View, watched: &Watched) {
     let mut samples: Vec<(u64, i32)> = Vec::new();
     if let Some(plot) = &view.studies.plot
-        && let Some((_, values)) = plot.series.iter().find(|(known, _)| *known == watched)
+        && let Some((_, values)) = plot.series.iter().find(|(known, _)| known.reads_as(watched))
     {
         let value_in = |frame: u64| values.get(frame.checked_sub(plot.first_frame)? as usize);
         samples.extend(
@@ -165,9 +174,9 @@ fn draw_plot(pen: &mut Pen, view: &View, watched: Watched) {
     }
     let least = samples.iter().map(|&(_, value)| value).min().unwrap_or(0);
     let most = samples.iter().map(|&(_, value)| value).max().unwrap_or(0);
-    let name = view
-        .player
-        .label_at(watched.address)
+    let own_name = Some(watched.name.clone()).filter(|name| !name.is_empty());
+    let name = own_name
+        .or_else(|| view.player.label_at(watched.address))
         .unwrap_or_else(|| format!("${:04X}", watched.address));
     let lane = pen
         .next_lane(&format!("{name}\n{least} to {most}"), PLOT_HEIGHT)

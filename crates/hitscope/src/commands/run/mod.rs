@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, value_parser};
+use hitscope_collide::{Object, Rect};
 use hitscope_core::{Cheat, Outputs};
 use hitscope_runtime::files::{self, named};
 use hitscope_runtime::saves::Battery;
@@ -14,7 +15,7 @@ use hitscope_runtime::{Change, MovieFrame, Palette, ScriptError, Session, Severi
 
 use super::note;
 use crate::cli::Play;
-use crate::interrupt;
+use crate::{interrupt, values};
 use outputs::{ClosingFiles, Recordings};
 
 /// Ten seconds, when there is neither a movie nor `--frames`.
@@ -57,6 +58,12 @@ pub struct Arguments {
     /// Enlarge the screenshot, the GIF and the video
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..=16))]
     pub scale: u8,
+    /// Show only this part of the screen in the screenshot, the GIF and the video
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::area)]
+    pub crop: Option<Rect>,
+    /// Keep an object in the middle of that part, as in player or 'enemy 3' [default part: 96 by 96]
+    #[arg(long, value_name = "KIND", value_parser = values::object)]
+    pub follow: Option<Object>,
     /// Leave the overlay out of the screenshot, the GIF and the video
     #[arg(long)]
     pub no_overlay: bool,
@@ -81,7 +88,7 @@ pub struct Arguments {
     /// A battery save to start from, if it exists, and to update
     #[arg(long, value_name = "FILE.sav")]
     pub battery: Option<PathBuf>,
-    /// A Game Genie code; repeatable
+    /// A Game Genie code, or address:value in hexadecimal; repeatable
     #[arg(long, value_name = "CODE")]
     pub cheat: Vec<Cheat>,
 }
@@ -147,13 +154,22 @@ fn start(arguments: &Arguments, printed: &mut dyn Write) -> Result<(Session, Opt
     if let Some(path) = &arguments.battery {
         battery = Some(Battery::attach(path.clone(), &mut session)?);
     }
+    session.set_profile(arguments.play.scripts.given_profile(&game)?.map(Into::into))?;
     for script in arguments.play.scripts.load(&game)? {
         let loaded = session.add_script(script);
         relay(&mut session, printed)?;
         loaded?;
     }
-    if arguments.trace.is_some() && !session.has_scripts() {
+    if arguments.trace.is_some() && !session.records_tests() {
         note("no script is loaded, so the trace will hold no tests; `hitscope discover` can write one");
+    }
+    if let Some(object) = &arguments.follow {
+        let is_known = session.host().kinds.0.contains_key(&object.kind);
+        ensure!(
+            is_known,
+            "--follow: no script or profile has the kind `{}`",
+            object.kind
+        );
     }
     if let Some(path) = &arguments.load_state {
         session

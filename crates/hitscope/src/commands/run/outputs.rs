@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use hitscope_collide::Rect;
 use hitscope_overlay::Style;
 use hitscope_runtime::capture::{Gif, Look, Trace, Video, Wav};
 use hitscope_runtime::files::{self, Output};
@@ -53,8 +54,22 @@ fn spare<T>(writer: &mut Option<T>, path: &Option<PathBuf>) {
     writer.take_if(|_| path.as_ref().is_some_and(|path| path.is_file()));
 }
 
-fn overlay_style(arguments: &Arguments) -> Option<Style> {
-    (!arguments.no_overlay).then(Style::default)
+fn look_of(arguments: &Arguments) -> Look {
+    const AROUND_AN_OBJECT: Rect = Rect {
+        x: 80,
+        y: 72,
+        w: 96,
+        h: 96,
+    };
+    let mut look = Look::plain((!arguments.no_overlay).then(Style::default), arguments.scale.into());
+    look.followed = arguments.follow.clone();
+    let usual = if look.followed.is_some() {
+        AROUND_AN_OBJECT
+    } else {
+        look.area
+    };
+    look.area = arguments.crop.unwrap_or(usual);
+    look
 }
 
 /// Those that grow with each frame.
@@ -68,7 +83,7 @@ pub struct Recordings {
 
 impl Recordings {
     pub fn create(arguments: &Arguments, session: &mut Session) -> Result<Self> {
-        let mut look = Look::plain(overlay_style(arguments), arguments.scale.into());
+        let mut look = look_of(arguments);
         look.slowdown = arguments.slow;
         look.shows_input = arguments.show_input;
         look.shows_frame = arguments.show_frame;
@@ -186,7 +201,7 @@ impl ClosingFiles {
         }
         if let Some(output) = self.screenshot {
             session.terrain()?;
-            let canvas = session.render(overlay_style(arguments).as_ref(), arguments.scale.into());
+            let canvas = look_of(arguments).picture(session);
             fill(output, &canvas.to_png())?;
         }
         if let Some(output) = self.terrain {

@@ -1,0 +1,61 @@
+//! A session's profile, and what it knows from that and from its scripts together.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use hitscope_collide::Cell;
+use hitscope_profile::Profile;
+
+use super::Session;
+use crate::{Choices, Declaration, Observer, ScriptError, Source, backdrop};
+
+impl<O: Observer> Session<O> {
+    pub fn profile(&self) -> Option<&Arc<Profile>> {
+        self.profile.as_ref()
+    }
+
+    /// The facts so far are dropped, as they are of the old one. After an error the session has no profile.
+    pub fn set_profile(&mut self, profile: Option<Arc<Profile>>) -> Result<()> {
+        self.profile = None;
+        self.runner.host_mut().forget_declarations(Source::Profile);
+        self.timeline.forget_from(0);
+        let Some(profile) = profile else {
+            return Ok(());
+        };
+        ensure!(
+            profile.is_of(self.game.rom.crc32),
+            "the profile is of another ROM ({})",
+            profile.rom
+        );
+        self.runner.host_mut().declare(Declaration {
+            source: Source::Profile,
+            profile: Profile::clone(&profile),
+            choices: Choices::default(),
+            origin: None,
+        })?;
+        self.profile = Some(profile);
+        Ok(())
+    }
+
+    /// Whether anything that is loaded may record tests.
+    pub fn records_tests(&self) -> bool {
+        self.has_scripts() || self.host().knowledge.records_tests()
+    }
+
+    /// The cells of the picture. Those that a script declares come before the profile's.
+    pub fn terrain(&self) -> Result<Vec<Cell>, ScriptError> {
+        if let Some(cells) = self.runner.observer.terrain()? {
+            return Ok(cells);
+        }
+        let host = self.host();
+        let classes = host.knowledge.classes();
+        if classes.is_empty() {
+            return Ok(Vec::new());
+        }
+        Ok(backdrop::cells(&host.console, |look| classes.get(&look).cloned()))
+    }
+
+    pub fn knows_terrain(&self) -> bool {
+        self.runner.observer.terrain() != Ok(None) || !self.host().knowledge.classes().is_empty()
+    }
+}

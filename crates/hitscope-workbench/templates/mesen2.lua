@@ -1,0 +1,39 @@
+-- How Mesen 2 reads memory, sets hooks and draws.
+local machine = {}
+
+local REGISTERS = { a = "cpu.a", x = "cpu.x", y = "cpu.y", s = "cpu.sp", p = "cpu.ps" }
+-- Getting the state is slow, so it is kept until the next hook.
+local state
+
+function machine.byte(address) return emu.read(address, emu.memType.nesDebug) end
+
+function machine.register(name)
+  state = state or emu.getState()
+  return state[REGISTERS[name]]
+end
+
+function machine.frame() return emu.getState().frameCount end
+
+function machine.on_exec(address, callback)
+  emu.addMemoryCallback(function()
+    state = nil
+    callback()
+  end, emu.callbackType.exec, address)
+end
+
+function machine.on_write(address, callback) emu.addMemoryCallback(callback, emu.callbackType.write, address) end
+function machine.on_frame_end(callback) emu.addEventCallback(callback, emu.eventType.endFrame) end
+machine.print = emu.log
+
+--- Mesen's top byte is how transparent a colour is.
+---@param color integer 0xRRGGBB
+---@param opacity integer
+---@return integer
+local function paint(color, opacity) return (255 - opacity) * 0x1000000 + color end
+
+function machine.line(x, y, x2, y2, color, opacity) emu.drawLine(x, y, x2, y2, paint(color, opacity)) end
+
+function machine.box(x, y, w, h, color, opacity)
+  emu.drawRectangle(x, y, w, h, paint(color, opacity), true)
+  emu.drawRectangle(x, y, w, h, paint(color, 255), false)
+end
