@@ -18,12 +18,8 @@ form
 : rts
 
 .code
-; Every eighth frame each object takes its cell from a table, by the time and its slot.
-start_forms:
+; Each object takes its cell from a table, by the time and its slot.
 follow:
-  lda frame
-  and #7
-  bne @done
   ldx #HERO
 : lda frame
   lsr
@@ -39,7 +35,7 @@ follow:
   sta cell_y, x
   dex
   bpl :-
-@done:
+start_forms:
   rts
 
 own_position:

@@ -50,7 +50,15 @@ export class Core {
   private constructor(private readonly exports: Exports) {}
 
   static async load(code: Uint8Array<ArrayBuffer>): Promise<Core> {
-    const { instance } = await WebAssembly.instantiate(code);
+    const module = await WebAssembly.compile(code);
+    // The zip crate links a source of random numbers, which only writing an archive would call.
+    const imports: Record<string, WebAssembly.ModuleImports> = {};
+    for (const wanted of WebAssembly.Module.imports(module)) {
+      (imports[wanted.module] ??= {})[wanted.name] = () => {
+        throw new Error(`the player has no ${wanted.name}`);
+      };
+    }
+    const instance = await WebAssembly.instantiate(module, imports);
     return new Core(instance.exports as unknown as Exports);
   }
 

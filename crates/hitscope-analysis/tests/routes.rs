@@ -1,10 +1,10 @@
 //! Sweeps, frame windows, the search and the probe, in the lab.
 
 use hitscope_analysis::Situation;
-use hitscope_analysis::search::Search;
+use hitscope_analysis::search::{Goal, Search};
 use hitscope_analysis::trials::{Dimension, Question, Results, Trials, Variation};
 use hitscope_core::Buttons;
-use hitscope_probe::{Probe, Reaction};
+use hitscope_infer::{Probe, Reaction};
 use hitscope_runtime::{Game, MovieFrame, Progress, Replay, ScriptSource, Take, bundled_script};
 
 fn demo_at(frame: u64) -> Situation {
@@ -141,7 +141,7 @@ fn a_frame_window_has_exactly_the_frames_that_work() {
 
 #[test]
 fn a_search_walks_around_what_hurts_and_gives_one_route_on_any_number_of_threads() {
-    let mut search = Search::new(demo_at(425), 120, "ram.player_x <= 100");
+    let mut search = Search::new(demo_at(425), 120, Goal::Until("ram.player_x <= 100".into()));
     search.maximize = Some("-ram.player_x".into());
     search.avoid = Some("ram.hurt > 0".into());
     search.buttons = Buttons::UP | Buttons::DOWN | Buttons::LEFT | Buttons::RIGHT;
@@ -169,7 +169,7 @@ fn a_search_walks_around_what_hurts_and_gives_one_route_on_any_number_of_threads
 #[test]
 fn a_search_still_tries_a_button_that_seems_to_do_nothing() {
     // The lab's second room has no use for B, so only the game's copy of the pad shows it.
-    let mut search = Search::new(demo_at(425), 8, "ram.held & 0x40 ~= 0");
+    let mut search = Search::new(demo_at(425), 8, Goal::Until("ram.held & 0x40 ~= 0".into()));
     search.buttons = Buttons::B | Buttons::RIGHT;
     let route = search.run(&Progress::default()).unwrap();
     assert!(route.reaches_goal);
@@ -197,7 +197,7 @@ fn a_probe_finds_where_the_enemy_hurts_to_the_pixel() {
     .unwrap();
     let map = probe.map(None, &Progress::default()).unwrap();
     let is_the_enemy =
-        |region: &&hitscope_probe::Region| (region.bounds.w, region.bounds.h, region.places) == (31, 31, 961);
+        |region: &&hitscope_infer::Region| (region.bounds.w, region.bounds.h, region.places) == (31, 31, 961);
     let region = map
         .regions
         .iter()

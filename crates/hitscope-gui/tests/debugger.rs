@@ -8,7 +8,7 @@ use egui::{Key, Modifiers};
 fn research(frames: u32) -> (Window, tempfile::TempDir) {
     let (mut window, folder) = paused_demo(frames);
     click(&mut window, "Panels");
-    click(&mut window, "Research layout");
+    click(&mut window, "Scripting layout");
     (window, folder)
 }
 

@@ -10,7 +10,7 @@ use hitscope_core::Buttons;
 fn editor_at(frames: u32) -> (Window, tempfile::TempDir) {
     let (mut window, folder) = paused_demo(frames);
     click(&mut window, "Panels");
-    click(&mut window, "Running layout");
+    click(&mut window, "Routing layout");
     press(&mut window, Key::E);
     (window, folder)
 }

@@ -69,7 +69,7 @@ fn a_kind_can_be_hidden() {
 #[test]
 fn a_rebound_key_is_saved() {
     let (mut window, folder) = paused_demo(10);
-    open_panel(&mut window, "Settings");
+    click(&mut window, "Settings");
     click(&mut window, "X / South");
     press(&mut window, Key::Q);
     assert!(
@@ -110,7 +110,7 @@ fn a_new_player_sees_only_the_game_and_a_layout_is_remembered() {
     let mut window = window_in(folder.path(), Vec::new(), 5);
     assert!(shows(&window, "Open a game") && !shows(&window, "Step over"));
     click(&mut window, "Panels");
-    click(&mut window, "Research layout");
+    click(&mut window, "Scripting layout");
     let next = window_in(folder.path(), Vec::new(), 5);
     assert!(shows(&next, "Step over") && shows(&next, "Watch") && shows(&next, "Game picture"));
 }
@@ -136,7 +136,7 @@ fn a_slot_digit_counts_before_the_save_that_follows_it_at_once() {
 #[test]
 fn a_hotkey_can_be_rebound_and_a_clash_is_named() {
     let (mut window, _folder) = paused_demo(10);
-    open_panel(&mut window, "Settings");
+    click(&mut window, "Settings");
     window.get_by_label("Period").click_accesskit();
     settle(&mut window);
     press(&mut window, Key::O);
@@ -279,7 +279,7 @@ fn a_refused_script_can_be_trusted_and_two_scripts_of_one_name_both_load() {
 #[test]
 fn a_movie_can_be_played_again_and_exported() {
     let (mut window, folder) = paused_demo(5);
-    open_panel(&mut window, "Movie");
+    open_panel(&mut window, "Takes");
     click(&mut window, "stripes");
     click(&mut window, "Play it again");
     assert_eq!(window.state().player.session.host().console.peek(0x7F4), 0xFF);

@@ -2,7 +2,7 @@
 
 use hitscope_collide::Shape;
 use hitscope_core::{Buttons, Console, Input, Rom};
-use hitscope_probe::harm::{Cause, Harm, NoPlayer, all_harms, last_harm};
+use hitscope_infer::harm::{Cause, Harm, NoPlayer, all_harms, last_harm};
 
 const TRUTH: u16 = 0x7F0;
 const WALKS_FROM: u64 = 60;

@@ -1,7 +1,7 @@
 //! The terrain that is read off a game's branches, in games whose level is known: those in `roms-test/cartridge`.
 
 use hitscope_core::{Console, Outputs, Rom};
-use hitscope_probe::looks_by_branches;
+use hitscope_infer::looks_by_branches;
 use hitscope_session::backdrop;
 
 #[test]

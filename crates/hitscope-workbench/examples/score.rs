@@ -23,12 +23,12 @@ fn tests(game: &Game, movie: &Movie, script: ScriptSource) -> Result<Vec<Test>> 
 
 fn score(game: &Game, movie: &Movie) -> Result<()> {
     let start = Instant::now();
-    let found = hitscope_discover::discover(&Replay::of_movie(game, movie, Vec::new()), &Progress::default())?;
+    let found = hitscope_infer::discover(&Replay::of_movie(game, movie, Vec::new()).without_scripts(), &Progress::default())?;
     print!(
         "| {} | {:.0} | {} |",
         game.info.name,
         start.elapsed().as_secs_f64(),
-        found.routines.len()
+        found.discovery.routines.len()
     );
     let Some(script) = bundled_script(game) else {
         println!(" | | | |");
@@ -40,7 +40,7 @@ fn score(game: &Game, movie: &Movie) -> Result<()> {
         game,
         movie,
         ScriptSource {
-            code: found.script()?.into(),
+            code: hitscope_workbench::script::script(&found.profile(), game, &[])?.into(),
             ..script
         },
     )? {

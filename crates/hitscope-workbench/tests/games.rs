@@ -1,9 +1,11 @@
 //! Discovery against what games' own code and data say. The games are not ours, so this runs only where they are staged.
 
+mod common;
+
 use std::path::{Path, PathBuf};
 
 use hitscope_collide::{Effect, Test};
-use hitscope_discover::study;
+use hitscope_infer::study;
 use hitscope_runtime::{Game, Movie, Progress, Replay, ScriptSource, Session, bundled_script};
 
 fn staged(name: &str) -> Replay {
@@ -22,8 +24,8 @@ fn staged(name: &str) -> Replay {
 }
 
 fn discovered(replay: &Replay) -> ScriptSource {
-    let found = study(replay, &Progress::default()).unwrap();
-    ScriptSource::native("discovered.lua", found.script().unwrap())
+    let found = study(&replay.without_scripts(), &Progress::default()).unwrap();
+    common::script_of(&found, &replay.game)
 }
 
 fn session_with(replay: &Replay, script: ScriptSource) -> Session {

@@ -1,8 +1,11 @@
+mod common;
+
 use std::collections::HashSet;
 
 use hitscope_collide::Test;
-use hitscope_discover::{discover, exploring_movie};
-use hitscope_runtime::{Game, Progress, Replay, ScriptSource, bundled_script};
+use hitscope_infer::exploring_movie;
+use common::{discover, script_of};
+use hitscope_runtime::{Game, Replay, ScriptSource, bundled_script};
 
 fn tests(script: ScriptSource) -> Vec<Test> {
     let replay = Replay::of_movie(&Game::lab(), &Game::lab_movie(), vec![script]);
@@ -21,16 +24,12 @@ fn the_discovered_script_gives_the_labs_true_boxes_tiles_and_verdicts() {
         symbols: Default::default(),
         ..Game::lab()
     };
-    let found = discover(
-        &Replay::of_movie(&game, &Game::lab_movie(), Vec::new()),
-        &Progress::default(),
-    )
-    .unwrap();
-    assert!(found.routines.iter().all(|routine| routine.confidence > 0.9));
-    assert!(found.routines.iter().all(|routine| routine.disagreements == 0));
+    let found = discover(&game, &Game::lab_movie());
+    assert!(found.discovery.routines.iter().all(|routine| routine.confidence > 0.9));
+    assert!(found.discovery.routines.iter().all(|routine| routine.disagreements == 0));
     let truth = bundled_script(&game).unwrap();
     let ours = tests(ScriptSource {
-        code: found.script().unwrap().into(),
+        code: script_of(&found, &game).code,
         ..truth.clone()
     });
     let is_solid_tile = |test: &&Test| test.involves_tile() && test.hit;
@@ -57,9 +56,9 @@ fn exploring_repeats_itself_and_plays_well_enough_to_find_the_labs_routine() {
     let [movie, again] = [(); 2].map(|()| exploring_movie(&game, Default::default(), 900));
     assert_eq!(movie.frames.len(), 900);
     assert_eq!(movie.frames, again.frames);
-    let found = discover(&Replay::of_movie(&game, &movie, Vec::new()), &Progress::default()).unwrap();
+    let found = discover(&game, &movie);
     let ours = tests(ScriptSource {
-        code: found.script().unwrap().into(),
+        code: script_of(&found, &game).code,
         ..bundled_script(&game).unwrap()
     });
     assert!(ours.iter().any(|test| test.hit && !test.involves_tile()));

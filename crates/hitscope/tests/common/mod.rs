@@ -9,6 +9,7 @@ pub fn command(folder: &Path, words: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_hitscope"));
     command
         .current_dir(folder)
+        .env("XDG_DATA_HOME", folder)
         .env_remove("DISPLAY")
         .env_remove("WAYLAND_DISPLAY")
         .args(

@@ -1,12 +1,14 @@
 //! Each way of writing a test in `roms-test/forms` must give the game's own verdicts, on the sprites.
 
+mod common;
+
+use common::{discover, script_of, tests_of};
 use hitscope_collide::{Geometry, Test};
-use hitscope_discover::discover;
-use hitscope_runtime::{Game, Movie, Progress, Replay, ScriptSource};
+use hitscope_runtime::{Game, Movie, Replay};
 
 /// Each form's name, its shape, and by foe the width and height of the places that hit.
 const FORMS: [(&str, &str, [[i32; 2]; 2]); 12] = [
-    ("the same pixel", "box", [[1, 1]; 2]),
+    ("the same pixel", "point", [[1, 1]; 2]),
     ("circle", "circle", [[25, 25]; 2]),
     ("small diamond", "polygon", [[21, 21]; 2]),
     ("large diamond", "polygon", [[35, 35]; 2]),
@@ -30,9 +32,9 @@ fn reach(test: &Test) -> [i32; 2] {
 fn tests_by_form(rom: &[u8], forms: u16, tests_a_frame: usize) -> Vec<Vec<Test>> {
     let game = Game::from_bytes("forms", rom).unwrap();
     let movie = Movie::new(Default::default(), vec![Default::default(); 1200]);
-    let found = discover(&Replay::of_movie(&game, &movie, Vec::new()), &Progress::default()).unwrap();
-    assert!(found.routines.iter().all(|routine| routine.on_sprites > 0.95));
-    let script = ScriptSource::native("found.lua", found.script().unwrap());
+    let found = discover(&game, &movie);
+    assert!(found.discovery.routines.iter().all(|routine| routine.on_sprites > 0.95));
+    let script = script_of(&found, &game);
     let replay = Replay::of_movie(&game, &movie, vec![script]);
     let mut session = replay.session().unwrap();
     let mut records: Vec<_> = replay
@@ -40,6 +42,10 @@ fn tests_by_form(rom: &[u8], forms: u16, tests_a_frame: usize) -> Vec<Vec<Test>>
         .filter_map(|_| replay.run_frame(&mut session).unwrap())
         .collect();
     records.extend(session.finish());
+    let mut without_lua = Replay::of_movie(&game, &movie, Vec::new());
+    without_lua.profile = Some(found.profile().into());
+    let scripted = records.iter().flat_map(|record| &record.tests);
+    assert!(tests_of(&without_lua).iter().eq(scripted));
     let of_form = |number: u16| {
         let all = records.iter().flat_map(|record| &record.tests);
         let tests: Vec<_> = all.filter(|test| test.pc >> 8 == 0xC0 + number).cloned().collect();
@@ -135,12 +141,12 @@ fn objects_in_one_cell_of_a_grid_get_boxes_of_that_cell() {
 fn a_test_of_one_axis_is_a_band_and_is_drawn_only_if_it_matters() {
     let game = Game::from_bytes("band", include_bytes!("../../../roms-test/forms/band.nes")).unwrap();
     let movie = Movie::new(Default::default(), vec![Default::default(); 3000]);
-    let found = discover(&Replay::of_movie(&game, &movie, Vec::new()), &Progress::default()).unwrap();
-    let meanings: Vec<_> = found.routines.iter().flat_map(|routine| routine.meanings()).collect();
+    let found = discover(&game, &movie);
+    let meanings: Vec<_> = found.discovery.routines.iter().flat_map(|routine| routine.meanings()).collect();
     assert_eq!(meanings, [("player against enemy", hitscope_collide::Effect::Hurts)]);
-    assert_eq!(found.routines.len(), 1);
+    assert_eq!(found.discovery.routines.len(), 1);
 
-    let script = ScriptSource::native("found.lua", found.script().unwrap());
+    let script = script_of(&found, &game);
     let replay = Replay::of_movie(&game, &movie, vec![script]);
     let mut session = replay.session().unwrap();
     let mut records: Vec<_> = replay
