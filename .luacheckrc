@@ -1,4 +1,16 @@
 std = "lua54"
-exclude_files = { "target" }
+exclude_files = { "target", "web/node_modules" }
 -- Definitions have parameters and no bodies.
 files["scripts/library"] = { unused_args = false, ignore = { "241" } }
+-- An exported script is one emulator's adapter, then the engine, then a game's routines, which share their locals.
+local templates = "crates/hitscope-workbench/templates/"
+files[templates] = {
+  std = "max",
+  read_globals = { "emu", "event", "gui", "memory", "console", "nes" },
+  ignore = { "241/machine" },
+}
+files[templates .. "engine.lua"] = {
+  read_globals = { "machine", "SHOW_LINKS", "PRINT_TESTS", "HIT_COLOR", "COLORS" },
+  ignore = { "211" },
+}
+files[templates .. "globals.lua"] = { allow_defined = true, ignore = { "12", "13" } }

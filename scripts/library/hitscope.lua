@@ -119,10 +119,12 @@
 ---@field by integer|string
 ---@field choices table<integer, any>
 
---- One side of `hs.declare`. A size, an offset or an id is a number, `{ table_address }` or a label.
+--- One side of `hs.declare`. A size, an offset or an id is a number, `{ table_address }`, a label or a formula.
 ---@class hitscope.DeclaredSide
 ---@field kind hitscope.Kind|hitscope.Choice without `world` or `wrap`
----@field x integer|string the table of positions
+---@field shape? "box"|"circle"|"diamond" default a box; the others have their middle at `x` and `y`
+---@field r? any the radius of those
+---@field x integer|string the table of positions, or a formula
 ---@field y integer|string
 ---@field index? "a"|"x"|"y" the register that holds the offset into the tables; none for a single object
 ---@field stride? integer bytes from one slot to the next, default 1
@@ -139,8 +141,59 @@
 ---@field a hitscope.DeclaredSide
 ---@field b hitscope.DeclaredSide
 ---@field hit? string a flag or register that is read on return, as in `"carry"` or `"not a"`
+---@field hit_at? hitscope.Address code that only a hit reaches
+---@field miss_at? hitscope.Address code that only a miss reaches
 ---@field delay? integer in place of `hs.delay`
 ---@field effect? hitscope.Effect
+---@field where? string[] steps that the formulas share, each as `"name = formula"`
+---@field roles? hitscope.Role[] other meanings of its tests; the first that applies is used
+
+--- Another meaning of a declared routine's tests.
+---@class hitscope.Role
+---@field when? string a formula that is not 0 for such a test
+---@field name string
+---@field effect? hitscope.Effect
+---@field a? hitscope.Kind
+---@field b? hitscope.Kind
+
+--- Where one coordinate of a lookup's point is caught, just before the game drops its low bits.
+---@class hitscope.PointSource
+---@field at hitscope.Address
+---@field ram? integer|string where it is, if not in A
+---@field second? boolean it is of the second of two points, which the lookups take in turns
+
+--- What `hs.lookup` takes.
+---@class hitscope.Lookup
+---@field name? string
+---@field at hitscope.Address where the tile has just been loaded
+---@field register? "a"|"x"|"y" default A
+---@field w integer the size of a tile
+---@field h integer
+---@field solid integer[][] the first and the last of each run of solid tiles
+---@field x hitscope.PointSource[]
+---@field y hitscope.PointSource[]
+---@field screen_x? string a formula of `x`, for the point on screen
+---@field screen_y? string
+
+--- A coordinate of more than one byte.
+---@class hitscope.Coordinate
+---@field byte integer|string
+---@field scale? integer the pixels for each unit of that byte, default 1
+---@field fraction? integer|string the byte of 256ths of a unit
+---@field high? integer|string the byte into which it carries
+---@field copies? (integer|string)[] bytes that must be moved with it
+
+--- What `hs.player` takes.
+---@class hitscope.Player
+---@field x? integer|string|hitscope.Coordinate
+---@field y? integer|string|hitscope.Coordinate
+
+--- What `hs.harm` takes.
+---@class hitscope.Harm
+---@field falls? integer|string a byte of health or lives
+---@field blinks? integer|string a timer that a harm starts
+---@field taken? hitscope.Address a branch that only a harm takes
+---@field not_taken? hitscope.Address one that only a harm does not take
 
 --- Two objects that the game has found touching. Each side has `kind`, `id`, `x`, `y`, `w` and `h`.
 ---@class hitscope.Contact
@@ -240,6 +293,22 @@ function hs.objects(spec) end
 --- there are a hundred in a frame. The description is read once.
 ---@param spec hitscope.Declaration
 function hs.declare(spec) end
+
+--- Gives addresses the names by which this script's declarations and formulas know them.
+---@param names table<string, integer>
+function hs.names(names) end
+
+--- Declares the game's test of a point against its map of tiles.
+---@param spec hitscope.Lookup
+function hs.lookup(spec) end
+
+--- Says where the player's position is kept, for ghosts, maps, drills and searches.
+---@param spec hitscope.Player
+function hs.player(spec) end
+
+--- Says what shows that the player is hurt.
+---@param spec hitscope.Harm
+function hs.harm(spec) end
 
 --- Records one test. Without `hit`, the verdict is the geometry's.
 ---@param a hitscope.Shape

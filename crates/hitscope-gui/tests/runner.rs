@@ -37,7 +37,8 @@ fn play_to(window: &mut Window, end: u64, keys_in: impl Fn(u64) -> Vec<Key>) {
             repeat: false,
             modifiers: Default::default(),
         };
-        let strokes = [true, false].map(|pressed| keys.iter().chain([&Key::Period]).map(move |&key| event(key, pressed)));
+        let strokes =
+            [true, false].map(|pressed| keys.iter().chain([&Key::Period]).map(move |&key| event(key, pressed)));
         window.input_mut().events.extend(strokes.into_iter().flatten());
         window.step();
     }
@@ -88,7 +89,10 @@ fn a_trick_is_marked_practised_judged_and_kept() {
         await_text(&mut window, "Made it in");
         attempt(&mut window, 160, 175);
         await_text(&mut window, "frames late; the window is");
-        assert!(shows(&window, "Hit by") && shows(&window, "1 of 2 made it (50%)"), "{name}");
+        assert!(
+            shows(&window, "Hit by") && shows(&window, "1 of 2 made it (50%)"),
+            "{name}"
+        );
         assert!(shows(&window, "Early and late presses"));
 
         click(&mut window, "Watch 2");
@@ -126,7 +130,13 @@ fn why_is_answered_in_its_panel_and_what_it_learns_is_kept() {
     let game = Game::open(&game_path("threshold"), &[]).unwrap();
     let kept = std::fs::read_to_string(Folders::within(folder.path()).profile(&game)).unwrap();
     assert!(kept.contains("[[harms]]"));
-    assert!(first_start(folder.path(), "threshold").state().player.session.knows_harm());
+    assert!(
+        first_start(folder.path(), "threshold")
+            .state()
+            .player
+            .session
+            .knows_harm()
+    );
 }
 
 #[test]
@@ -177,13 +187,27 @@ fn each_export_of_the_file_menu_writes_its_file() {
     let folder = tempfile::tempdir().unwrap();
     let mut window = first_start(folder.path(), "edges");
     play_to(&mut window, 200, |_| vec![Key::ArrowRight]);
-    for item in ["Export a page to share", "Export an atlas", "Export the map", "Export a script for FCEUX"] {
+    for item in [
+        "Export a page to share",
+        "Export an atlas",
+        "Export the map",
+        "Export a script for FCEUX",
+    ] {
         from_menu(&mut window, "File", item);
     }
     from_menu(&mut window, "File", "Export the take");
     window.into_state().close().unwrap();
-    for extension in ["html", "atlas.html", "map.png", "fceux.lua", MovieFormat::Take.extension()] {
-        assert!(folder.path().join(format!("captures/edges-1.{extension}")).exists(), "{extension}");
+    for extension in [
+        "html",
+        "atlas.html",
+        "map.png",
+        "fceux.lua",
+        MovieFormat::Take.extension(),
+    ] {
+        assert!(
+            folder.path().join(format!("captures/edges-1.{extension}")).exists(),
+            "{extension}"
+        );
     }
 }
 
@@ -192,7 +216,10 @@ fn cheats_and_named_watches_open_from_other_emulators_files() {
     const LIVES: u16 = 0x700;
     let folder = tempfile::tempdir().unwrap();
     let mut window = first_start(folder.path(), "edges");
-    for (name, text) in [("a.cht", "0700:63:lives\n"), ("a.wch", "SystemID NES\n0700\tb\tu\t0\tRAM\tlives\n")] {
+    for (name, text) in [
+        ("a.cht", "0700:63:lives\n"),
+        ("a.wch", "SystemID NES\n0700\tb\tu\t0\tRAM\tlives\n"),
+    ] {
         std::fs::write(folder.path().join(name), text).unwrap();
         window.state_mut().open(&folder.path().join(name)).unwrap();
     }

@@ -217,7 +217,10 @@ if not host.trusted or host.is_copy then
   function env.io.write(...) return env.io.output():write(...) end
   function env.io.flush() return env.io.output():flush() end
   function env.io.close(file) return (file or env.io.output()):close() end
-  function env.io.read(...) return (input or error(host.needs_trust "reading standard input", 2)):read(...) end
+  function env.io.read(...)
+    if not input then error(host.needs_trust "reading standard input", 2) end
+    return input:read(...)
+  end
   function env.io.lines(name, ...) return assert(open(name)):lines(...) end
   function env.os.remove(name)
     if host.is_copy then return true end

@@ -32,23 +32,47 @@ fn a_formula_that_is_written_and_read_again_has_the_same_value() {
     for _ in 0..3000 {
         let formula = random_formula(&mut random, 4);
         let again: Formula = formula.to_string().parse().unwrap();
-        assert_eq!(again.evaluate(&console, &[]), formula.evaluate(&console, &[]), "{formula}");
+        assert_eq!(
+            again.evaluate(&console, &[]),
+            formula.evaluate(&console, &[]),
+            "{formula}"
+        );
     }
 }
 
 #[test]
 fn operators_bind_and_round_as_in_lua() {
     let console = lab();
-    let cases = [("2 + 3 * 4", 14), ("(0 - 7) // 2", -4), ("(0 - 7) % 4", 1), ("$F0 & 0x1F + 1", 0x20), ("signed(255)", -1)];
+    let cases = [
+        ("2 + 3 * 4", 14),
+        ("(0 - 7) // 2", -4),
+        ("(0 - 7) % 4", 1),
+        ("$F0 & 0x1F + 1", 0x20),
+        ("signed(255)", -1),
+    ];
     for (text, value) in cases {
-        assert_eq!(text.parse::<Formula>().unwrap().evaluate(&console, &[]), value, "{text}");
+        assert_eq!(
+            text.parse::<Formula>().unwrap().evaluate(&console, &[]),
+            value,
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn what_is_no_formula_is_refused() {
     let deep = "(".repeat(1000) + "1" + &")".repeat(1000);
-    for text in ["", "1 +", "ram[", "cpu.q", "os.exit()", "1 2", "99999999999999", "é", &deep] {
+    for text in [
+        "",
+        "1 +",
+        "ram[",
+        "cpu.q",
+        "os.exit()",
+        "1 2",
+        "99999999999999",
+        "é",
+        &deep,
+    ] {
         assert!(text.parse::<Formula>().is_err(), "{text}");
     }
 }

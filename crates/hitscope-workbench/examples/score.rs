@@ -23,7 +23,10 @@ fn tests(game: &Game, movie: &Movie, script: ScriptSource) -> Result<Vec<Test>> 
 
 fn score(game: &Game, movie: &Movie) -> Result<()> {
     let start = Instant::now();
-    let found = hitscope_infer::discover(&Replay::of_movie(game, movie, Vec::new()).without_scripts(), &Progress::default())?;
+    let found = hitscope_infer::discover(
+        &Replay::of_movie(game, movie, Vec::new()).without_scripts(),
+        &Progress::default(),
+    )?;
     print!(
         "| {} | {:.0} | {} |",
         game.info.name,

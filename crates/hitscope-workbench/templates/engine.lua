@@ -1,14 +1,29 @@
 -- Arithmetic that every version of Lua has.
 local floor, register = math.floor, machine.register
 
+---@param address integer
 local function byte(address) return machine.byte(address % 0x10000) end
+
+---@param address integer
 local function word(address) return byte(address) + 256 * byte(address + 1) end
+
+---@param value integer
 local function signed(value) return (value + 0x80) % 0x100 - 0x80 end
+
+---@param value integer
 local function signed_word(value) return (value + 0x8000) % 0x10000 - 0x8000 end
+
+---@param value integer
 local function root(value) return floor(math.sqrt(math.abs(value))) end
+
+---@param value integer
 local function on_screen(value) return (value + 4) % 256 - 4 end
+
+---@param depth integer
 local function caller(depth) return word(0x101 + register("s") + depth) end
 
+---@param first integer
+---@param second integer
 local function band(first, second)
   local result, bit = 0, 1
   for _ = 1, 16 do
@@ -19,16 +34,29 @@ local function band(first, second)
 end
 
 -- Shapes.
+---@param x integer
+---@param y integer
+---@param w integer
+---@param h integer
 local function box(x, y, w, h) return { x = x, y = y, w = w, h = h } end
 
+---@param x integer
+---@param y integer
+---@param radius integer
+---@param corners integer
 local function round(x, y, radius, corners)
   return { x = x - radius, y = y - radius, w = 2 * radius + 1, h = 2 * radius + 1, radius = radius, corners = corners }
 end
 
+---@param shape table
 local function middle(shape) return shape.x + floor(shape.w / 2), shape.y + floor(shape.h / 2) end
 
+---@param a table
+---@param b table
 local function overlap(a, b) return a.x < b.x + b.w and b.x < a.x + a.w and a.y < b.y + b.h and b.y < a.y + a.h end
 
+---@param shape table
+---@param color integer
 local function draw_shape(shape, color)
   if shape.w < 1 or shape.h < 1 then return end
   if not shape.radius then return machine.box(shape.x, shape.y, shape.w, shape.h, color, 50) end
@@ -47,6 +75,7 @@ end
 -- Hooks. A place is an address, and for code in a bank also the bytes that must be there.
 local callbacks, unhooked = {}, {}
 
+---@param place integer[]
 local function is_at(place)
   for index = 2, #place do
     if byte(place[1] + index - 2) ~= place[index] then return false end
@@ -54,6 +83,8 @@ local function is_at(place)
   return true
 end
 
+---@param place integer[]
+---@param callback function
 local function hook(place, callback)
   local address = place[1]
   if not callbacks[address] then
@@ -78,6 +109,12 @@ end
 -- A test belongs to the picture after the next upload of sprites.
 local pending, shown, unprinted, frames_waited = {}, {}, {}, 0
 
+---@param name string
+---@param a table
+---@param b table
+---@param first_kind string
+---@param second_kind string
+---@param hit boolean
 local function record(name, a, b, first_kind, second_kind, hit)
   local test = { name = name, a = a, b = b, kinds = { first_kind, second_kind }, hit = hit }
   pending[#pending + 1] = test
@@ -89,8 +126,9 @@ local function show_pending()
   shown, pending, frames_waited = pending, {}, 0
 end
 
--- `test` gives the name, the two shapes and their kinds. The verdict is read at `hit_at` and `miss_at`, or else by `is_hit`
--- when the subroutine returns.
+-- `test` gives the name, the two shapes and their kinds. The verdict is read at `hit_at` and `miss_at`, or else
+-- by `is_hit` when the subroutine returns.
+---@param spec table
 local function routine(spec)
   local open, returns = nil, {}
   local function conclude(hit)
@@ -111,6 +149,7 @@ local function routine(spec)
 end
 
 -- A point against a tile. The point is caught just before the game drops its low bits, and two points take turns.
+---@param spec table
 local function lookup(spec)
   local points, turn = { { x = 0, y = 0 }, { x = 0, y = 0 } }, 1
   for _, axis in ipairs { "x", "y" } do
@@ -142,6 +181,7 @@ local function print_tests()
   unprinted = {}
 end
 
+---@param test table
 local function draw_test(test)
   local x, y = middle(test.a)
   local x2, y2 = middle(test.b)

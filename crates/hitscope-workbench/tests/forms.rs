@@ -142,7 +142,12 @@ fn a_test_of_one_axis_is_a_band_and_is_drawn_only_if_it_matters() {
     let game = Game::from_bytes("band", include_bytes!("../../../roms-test/forms/band.nes")).unwrap();
     let movie = Movie::new(Default::default(), vec![Default::default(); 3000]);
     let found = discover(&game, &movie);
-    let meanings: Vec<_> = found.discovery.routines.iter().flat_map(|routine| routine.meanings()).collect();
+    let meanings: Vec<_> = found
+        .discovery
+        .routines
+        .iter()
+        .flat_map(|routine| routine.meanings())
+        .collect();
     assert_eq!(meanings, [("player against enemy", hitscope_collide::Effect::Hurts)]);
     assert_eq!(found.discovery.routines.len(), 1);
 

@@ -2,9 +2,9 @@ mod common;
 
 use std::collections::HashSet;
 
+use common::{discover, script_of};
 use hitscope_collide::Test;
 use hitscope_infer::exploring_movie;
-use common::{discover, script_of};
 use hitscope_runtime::{Game, Replay, ScriptSource, bundled_script};
 
 fn tests(script: ScriptSource) -> Vec<Test> {
@@ -26,7 +26,13 @@ fn the_discovered_script_gives_the_labs_true_boxes_tiles_and_verdicts() {
     };
     let found = discover(&game, &Game::lab_movie());
     assert!(found.discovery.routines.iter().all(|routine| routine.confidence > 0.9));
-    assert!(found.discovery.routines.iter().all(|routine| routine.disagreements == 0));
+    assert!(
+        found
+            .discovery
+            .routines
+            .iter()
+            .all(|routine| routine.disagreements == 0)
+    );
     let truth = bundled_script(&game).unwrap();
     let ours = tests(ScriptSource {
         code: script_of(&found, &game).code,

@@ -81,14 +81,27 @@ fn an_attempt_is_told_by_how_many_frames_its_jump_missed_the_true_window() {
         for (jump, miss) in [(window.end() + 2, 2), (window.start() - 3, -3)] {
             let failure = attempt(&mut drill, &game, jump);
             assert_eq!(failure.ending, Ending::Hurt, "{name}");
-            assert_eq!(failure.timing().unwrap().miss(), Some(miss), "{name}: {:?}", failure.verdict);
+            assert_eq!(
+                failure.timing().unwrap().miss(),
+                Some(miss),
+                "{name}: {:?}",
+                failure.verdict
+            );
         }
-        assert!(drill.account_of(0).contains("A was 2 frames late"), "{}", drill.account_of(0));
+        assert!(
+            drill.account_of(0).contains("A was 2 frames late"),
+            "{}",
+            drill.account_of(0)
+        );
         assert!(drill.account_of(0).starts_with("Hit by"), "{}", drill.account_of(0));
         let width = drill.attempts[0].timing().unwrap().width();
         assert_eq!(width as usize, window.clone().count(), "{name}");
 
-        assert_eq!(attempt(&mut drill, &game, *window.end()).ending, Ending::Arrived, "{name}");
+        assert_eq!(
+            attempt(&mut drill, &game, *window.end()).ending,
+            Ending::Arrived,
+            "{name}"
+        );
         assert_eq!((drill.best(), drill.successes()), (Some(2), 1));
         let kept = Drill::from_bytes(&drill.to_bytes()).unwrap();
         assert_eq!(kept.attempts, drill.attempts);
@@ -134,7 +147,9 @@ fn a_comparison_finds_the_screen_on_which_time_was_lost() {
 fn a_map_has_the_whole_level_without_its_status_bar_and_seeks_to_its_harms() {
     let mut walk = replay(&cartridge("threshold"), &play(520, &[]));
     let map = map(&mut walk, false, &Progress::default()).unwrap();
-    let [(room, _)] = map.rooms[..] else { panic!("{:?}", map.rooms) };
+    let [(room, _)] = map.rooms[..] else {
+        panic!("{:?}", map.rooms)
+    };
     assert_eq!(room.w, 511);
     let pixel = |x: i32, y: i32| map.picture.pixels[((room.y + y) * map.picture.width as i32 + room.x + x) as usize];
     assert_ne!(pixel(300, 2), pixel(300, 150), "the status bar is left out");
@@ -143,7 +158,12 @@ fn a_map_has_the_whole_level_without_its_status_bar_and_seeks_to_its_harms() {
     for (call, place) in harms {
         assert_eq!(map.frame_at(*place), Some(call.frame));
     }
-    assert!(map.calls.iter().any(|(_, place)| (250..264).contains(&(place[0] - room.x))), "the spikes");
+    assert!(
+        map.calls
+            .iter()
+            .any(|(_, place)| (250..264).contains(&(place[0] - room.x))),
+        "the spikes"
+    );
 }
 
 #[test]
@@ -153,7 +173,10 @@ fn close_calls_put_harms_before_the_nearest_miss() {
     let calls = close_calls(&mut replay(&game, &play(330, &[latest])), &Progress::default()).unwrap();
     let sorts: Vec<bool> = calls.iter().map(|call| call.is_harm).collect();
     assert_eq!(sorts, [true, false], "{calls:?}");
-    assert!(calls[1].pixels < Some(3) && calls[1].frame.abs_diff(latest) < 6, "{calls:?}");
+    assert!(
+        calls[1].pixels < Some(3) && calls[1].frame.abs_diff(latest) < 6,
+        "{calls:?}"
+    );
 }
 
 #[test]
@@ -172,6 +195,10 @@ fn a_search_for_a_place_jumps_the_foe() {
     let mut request = Search::new(situation, 300, Goal::Place(Box::new(place)));
     request.unhurt = true;
     let route = search(&mut request, &progress).unwrap();
-    assert!(route.reaches_goal && (125..150).contains(&route.frames), "{}", route.frames);
+    assert!(
+        route.reaches_goal && (125..150).contains(&route.frames),
+        "{}",
+        route.frames
+    );
     assert_eq!(true_harms(&Replay::of_take(&game, route.take, Vec::new())), 0);
 }

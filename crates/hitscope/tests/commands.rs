@@ -11,7 +11,11 @@ use tempfile::TempDir;
 /// With a game, and a movie that walks right from frame 60 and waits for `wait` frames on the way.
 fn folder() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("game.nes"), include_bytes!("../../../roms-test/cartridge/threshold.nes")).unwrap();
+    std::fs::write(
+        folder.path().join("game.nes"),
+        include_bytes!("../../../roms-test/cartridge/threshold.nes"),
+    )
+    .unwrap();
     for (name, wait) in [("walk.fm2", 0), ("wait.fm2", 64)] {
         let still = |frames| "|0|........|........||\n".repeat(frames);
         let right = |frames| "|0|R.......|........||\n".repeat(frames);
@@ -42,7 +46,10 @@ fn a_profile_and_its_script_record_the_same_tests_and_terrain() {
     let folder = folder();
     let folder = folder.path();
     for (found, option) in [("a.profile", "--profile"), ("a.lua", "--script")] {
-        succeeds(folder, &format!("discover game.nes --movie walk.fm2 --harms -o {found}"));
+        succeeds(
+            folder,
+            &format!("discover game.nes --movie walk.fm2 --harms -o {found}"),
+        );
         let play = format!("run game.nes --movie walk.fm2 {option} {found}");
         succeeds(folder, &format!("{play} --trace {found}.jsonl"));
         succeeds(folder, &format!("{play} --frames 50 --terrain {found}.json"));
@@ -58,7 +65,12 @@ fn a_profile_and_its_script_record_the_same_tests_and_terrain() {
             let [left, top, w, h] = ["x", "y", "w", "h"].map(|field| cell[field].as_i64().unwrap());
             (left..left + w).contains(&x) && (top..top + h).contains(&y)
         };
-        terrain["cells"].as_array().unwrap().iter().filter(covers).any(|cell| cell["class"] == "solid")
+        terrain["cells"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(covers)
+            .any(|cell| cell["class"] == "solid")
     };
     assert!(is_solid_at(40, 200) && is_solid_at(80, 120) && !is_solid_at(40, 150));
 }
@@ -70,14 +82,27 @@ fn more_play_keeps_a_users_names_and_comments() {
     succeeds(folder, "discover game.nes --movie walk.fm2 -o a.profile");
     let edited = text(folder, "a.profile").replace("\"player against enemy\"", "\"ouch\" # my own name");
     assert!(edited.contains("ouch"));
-    std::fs::write(folder.join("a.profile"), format!("\u{feff}{}", edited.replace('\n', "\r\n"))).unwrap();
+    std::fs::write(
+        folder.join("a.profile"),
+        format!("\u{feff}{}", edited.replace('\n', "\r\n")),
+    )
+    .unwrap();
     succeeds(folder, "discover game.nes --movie wait.fm2 --harms -o a.profile");
     let merged = text(folder, "a.profile");
-    assert!(merged.contains("\"ouch\" # my own name") && merged.contains("[[harms]]"), "{merged}");
-    assert_eq!(merged.matches("[[routines]]").count(), edited.matches("[[routines]]").count());
+    assert!(
+        merged.contains("\"ouch\" # my own name") && merged.contains("[[harms]]"),
+        "{merged}"
+    );
+    assert_eq!(
+        merged.matches("[[routines]]").count(),
+        edited.matches("[[routines]]").count()
+    );
 
     let (status, said) = hitscope(folder, "run --frames 1 --profile a.profile");
-    assert!(status != 0 && said.contains("a.profile"), "a profile of another game: {said}");
+    assert!(
+        status != 0 && said.contains("a.profile"),
+        "a profile of another game: {said}"
+    );
 }
 
 #[test]
@@ -101,7 +126,10 @@ fn sweep_probe_search_and_convert_answer() {
     assert!(swept.contains("as good in 7 of 8"), "{swept}");
     let probed = succeeds(folder, "probe game.nes --movie walk.fm2 --at 50 --object 40,184");
     assert!(probed.contains("hurts"), "{probed}");
-    succeeds(folder, "search game.nes --movie walk.fm2 --at 60 --frames 100 --to 100,184 -o route.fm2");
+    succeeds(
+        folder,
+        "search game.nes --movie walk.fm2 --at 60 --frames 100 --to 100,184 -o route.fm2",
+    );
     succeeds(folder, "convert game.nes --movie route.fm2 -o route.bk2");
     for movie in ["route.fm2", "route.bk2"] {
         succeeds(folder, &format!("run game.nes --movie {movie} --dump-ram {movie}.bin"));
@@ -114,10 +142,16 @@ fn sweep_probe_search_and_convert_answer() {
 
 /// The lines that an exported script prints for its tests, when hitscope plays the other emulator.
 fn printed_tests(folder: &Path, emulator: &str) -> Vec<String> {
-    succeeds(folder, &format!("export-script --for {emulator} --no-script --frames 900 -o {emulator}.lua"));
+    succeeds(
+        folder,
+        &format!("export-script --for {emulator} --no-script --frames 900 -o {emulator}.lua"),
+    );
     let script = text(folder, &format!("{emulator}.lua")).replace("PRINT_TESTS = false", "PRINT_TESTS = true");
     std::fs::write(folder.join("printing.lua"), script).unwrap();
-    let said = succeeds(folder, &format!("run --frames 900 --dialect {emulator} --script printing.lua"));
+    let said = succeeds(
+        folder,
+        &format!("run --frames 900 --dialect {emulator} --script printing.lua"),
+    );
     let of_tests = said.lines().filter(|line| line.contains(" against "));
     of_tests.map(str::to_owned).collect()
 }

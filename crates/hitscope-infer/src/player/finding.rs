@@ -24,11 +24,14 @@ pub fn subject_under(rom: &Rom, state: &Snapshot, pixel: [i32; 2]) -> Option<Sub
     let footage = Footage::standing(rom, state, 1);
     let survey = Survey::new(&footage, state.frame(), None);
     let levers = survey.levers(&Trial::at(&footage, state.frame()).live_cells(4));
-    if std::env::var_os("DBG").is_some() { for l in &levers { eprintln!("{:?} {} {} {:?}", l.cell, l.axis, l.scale, l.figure.area); } }
     let point = Rect::around([pixel])?;
     let distance = |area: Rect| area.gaps(point).into_iter().fold(0, i32::max);
     let figures_moved = |lever: &Lever| levers.iter().filter(|other| other.cell == lever.cell).count();
-    let rank = |lever: &&Lever| (lever.scale < 0, figures_moved(lever), lever.scale.abs());
+    let written = survey.written_bytes();
+    let rank = |lever: &&Lever| {
+        let is_constant = !written.contains(&lever.cell.address());
+        (lever.scale < 0, figures_moved(lever), lever.scale.abs(), is_constant)
+    };
 
     let near = levers.iter().filter(|lever| distance(lever.figure.area) <= REACH);
     let anchor = near.min_by_key(|lever| (distance(lever.figure.area) / 4, rank(lever)))?;

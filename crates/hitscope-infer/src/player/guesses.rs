@@ -37,13 +37,21 @@ impl Player {
         let steering = Steering::record(footage, frame);
 
         let figures_moved = |cell: Cell| levers.iter().filter(|other| other.cell == cell).count();
+        let written = survey.written_bytes();
         let partner_of = |anchor: &Lever| {
             let across = levers.iter().filter(|other| other.axis != anchor.axis);
             let same_figure =
                 across.filter(|other| likeness(other.figure.area, anchor.figure.area) >= Self::SAME_FIGURE);
             same_figure.min_by_key(|it| {
                 let unlikeness = (10.0 * (1.0 - likeness(it.figure.area, anchor.figure.area))) as i32;
-                (it.scale < 0, figures_moved(it.cell), unlikeness, it.scale.abs())
+                let is_constant = !written.contains(&it.cell.address());
+                (
+                    it.scale < 0,
+                    figures_moved(it.cell),
+                    unlikeness,
+                    it.scale.abs(),
+                    is_constant,
+                )
             })
         };
 

@@ -33,6 +33,15 @@ pub(crate) fn trace_frames(console: &mut Console, frames: u32) -> Vec<Ran> {
     trace
 }
 
+pub(crate) fn written_in(trace: &[Ran]) -> Vec<u16> {
+    use Mnemonic::{Dec, Inc, Sta, Stx, Sty};
+
+    let stores = trace
+        .iter()
+        .filter(|ran| matches!(ran.mnemonic, Sta | Stx | Sty | Inc | Dec));
+    stores.filter_map(|ran| ran.address).collect()
+}
+
 fn sets_carry(ran: &Ran) -> bool {
     matches!(ran.mnemonic, Mnemonic::Adc | Mnemonic::Sbc | Mnemonic::Cmp)
 }

@@ -6,6 +6,7 @@ use hitscope_profile::{Address, Coordinate};
 use hitscope_session::backdrop::{self, Tile};
 use rayon::prelude::*;
 
+use super::high_byte;
 use crate::trial::Footage;
 use crate::trial::{Cell, Edge, Trial};
 use crate::trial::{Shown, View, shown_sprites};
@@ -132,6 +133,13 @@ impl<'a> Survey<'a> {
         (0..VIEWS).map(|_| trial.view(Trial::play)).collect()
     }
 
+    /// The game keeps a position up, while an offset that serves only the drawing is seldom written.
+    pub fn written_bytes(&self) -> Vec<u16> {
+        let mut trial = Trial::at(self.footage, self.frame);
+        trial.hold(Buttons::RIGHT | Buttons::A);
+        high_byte::written_in(&high_byte::trace_frames(&mut trial.console, 3))
+    }
+
     pub fn levers(&self, cells: &[Cell]) -> Vec<Lever> {
         cells.par_iter().flat_map(|&cell| self.levers_in(cell)).collect()
     }
@@ -149,17 +157,20 @@ impl<'a> Survey<'a> {
                 break;
             }
             let moves = self.moves_in(&views);
-            for scale in scales.iter().flat_map(|&scale| [scale, -scale]) {
-                let lasting = lasting_moves(&moves, units * scale);
-                let lever = |moved: &Displaced| Lever {
+            let levers_with = |scale: i32| {
+                let lever = move |moved: &Displaced| Lever {
                     cell,
                     axis: moved.axis,
                     scale,
                     figure: moved.figure,
                     scrolls: moved.scrolls,
                 };
-                if !lasting.is_empty() {
-                    return lasting.into_iter().map(lever).collect();
+                lasting_moves(&moves, units * scale).into_iter().map(lever)
+            };
+            for &scale in scales {
+                let levers: Vec<Lever> = levers_with(scale).chain(levers_with(-scale)).collect();
+                if !levers.is_empty() {
+                    return levers;
                 }
             }
         }
@@ -253,15 +264,26 @@ fn displaced(usual: &View, changed: &View, fixtures: &[Shown]) -> Vec<Displaced>
         return Vec::new();
     };
     let axis = usize::from(best[1].abs() > best[0].abs());
-    let has_moved = |from: &&&Shown| come.iter().any(|to| offset(from, to) == best);
-    let sprites = left.iter().filter(has_moved).map(|sprite| Figure::of(sprite));
-    let group = |figure| Displaced {
-        axis,
-        pixels: best[axis],
-        figure,
-        scrolls: scrolled != [0, 0],
+    let has_moved = |from: &&Shown| come.iter().any(|to| offset(from, to) == best);
+    let (moved, rest): (Vec<&Shown>, Vec<&Shown>) = left.into_iter().partition(has_moved);
+    // A mirror image goes as far the other way.
+    let opposite = best.map(|pixels| -pixels);
+    let is_mirrored = |from: &&Shown| {
+        come.iter()
+            .any(|to| to.tile == from.tile && offset(from, to) == opposite)
     };
-    clusters(sprites).into_iter().map(group).collect()
+    let mirrored = rest.into_iter().filter(is_mirrored).collect();
+    let mut groups = Vec::new();
+    for (sprites, pixels) in [(moved, best[axis]), (mirrored, opposite[axis])] {
+        let group = |figure| Displaced {
+            axis,
+            pixels,
+            figure,
+            scrolls: scrolled != [0, 0],
+        };
+        groups.extend(clusters(sprites.into_iter().map(Figure::of)).into_iter().map(group));
+    }
+    groups
 }
 
 /// Joins the figures that touch.

@@ -15,6 +15,10 @@ pub trait Shadows {
     /// Returns the shadow as it was stored.
     fn store(&mut self, address: u16, shadow: Self::Shadow) -> Self::Shadow;
 
+    /// The same for an address with an index.
+    fn store_in_table(&mut self, address: u16, shadow: Self::Shadow) -> Self::Shadow {
+        self.store(address, shadow)
+    }
     fn sum(first: Self::Shadow, second: &Self::Shadow, sign: i8) -> Self::Shadow;
     fn doubled(shadow: Self::Shadow) -> Self::Shadow;
     /// `value` is the byte before the operation.
@@ -66,7 +70,10 @@ fn load<S: Shadows>(shadows: &mut S, register: usize, step: &Step, console: &Con
 fn store<S: Shadows>(shadows: &mut S, register: usize, step: &Step) {
     let shadow = shadows.register(register);
     if let Some(address) = step.address {
-        let stored = shadows.store(address, shadow);
+        let stored = match step.index {
+            Some(_) => shadows.store_in_table(address, shadow),
+            None => shadows.store(address, shadow),
+        };
         shadows.set_register(register, stored);
     }
 }

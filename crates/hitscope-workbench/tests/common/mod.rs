@@ -7,7 +7,11 @@ use hitscope_runtime::{Game, Movie, MovieFrame, Progress, Replay, ScriptSource};
 use hitscope_workbench::script::script;
 
 pub fn discover(game: &Game, movie: &Movie) -> Study {
-    hitscope_infer::discover(&Replay::of_movie(game, movie, Vec::new()).without_scripts(), &Progress::default()).unwrap()
+    hitscope_infer::discover(
+        &Replay::of_movie(game, movie, Vec::new()).without_scripts(),
+        &Progress::default(),
+    )
+    .unwrap()
 }
 
 pub fn script_of(found: &Study, game: &Game) -> ScriptSource {
@@ -16,7 +20,10 @@ pub fn script_of(found: &Study, game: &Game) -> ScriptSource {
 
 pub fn tests_of(replay: &Replay) -> Vec<Test> {
     let mut session = replay.session().unwrap();
-    let mut records: Vec<_> = replay.frames().filter_map(|_| replay.run_frame(&mut session).unwrap()).collect();
+    let mut records: Vec<_> = replay
+        .frames()
+        .filter_map(|_| replay.run_frame(&mut session).unwrap())
+        .collect();
     records.extend(session.finish());
     records.into_iter().flat_map(|record| record.tests).collect()
 }

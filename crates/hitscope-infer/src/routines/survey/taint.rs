@@ -172,6 +172,14 @@ impl Shadows for Taint {
         shadow
     }
 
+    /// An entry that is filled from ROM, as a step of a fixed path is, stands for itself at once and not only a frame later.
+    fn store_in_table(&mut self, address: u16, shadow: Shadow) -> Shadow {
+        let own = cell_of(address).filter(|_| shadow == Shadow::default());
+        let stored = self.store(address, own.map_or(shadow, Shadow::of));
+        // The register may go on to fill other entries.
+        if own.is_some() { shadow } else { stored }
+    }
+
     fn sum(first: Shadow, second: &Shadow, sign: i8) -> Shadow {
         first.plus(*second, sign)
     }
