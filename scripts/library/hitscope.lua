@@ -199,6 +199,7 @@
 ---@class hitscope.Contact
 ---@field routine string
 ---@field frame integer
+---@field hit boolean
 ---@field a table
 ---@field b table
 
@@ -338,6 +339,14 @@ function hs.gap(a, b) end
 --- The pairs that are touching now.
 ---@return hitscope.Contact[]
 function hs.contacts() end
+
+--- The frame's tests so far, hits and misses, of every script and of the profile. In `on_frame` that is all of them.
+---@return hitscope.Contact[]
+function hs.tests() end
+
+--- Whether the player has been hurt in this frame. It is an error if no sign of harm and no hit that hurts is known.
+---@return boolean
+function hs.hurt() end
 
 --- Gives the world position of the screen's top left corner, for kinds with `world`.
 ---@param position fun(): integer, integer?

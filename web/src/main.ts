@@ -6,7 +6,7 @@ import { Viewer } from "./viewer";
 
 /** As the desktop's limit for a movie. */
 const LARGEST_FILE = 128 << 20;
-const OPENED_LAST = /\.(fm2|fm3|bk2|tasproj|take|profile)$/i;
+const OPENED_LAST = /\.(fm2|fm3|bk2|tasproj|mmo|take|profile)$/i;
 
 function showProblem(problem: unknown): void {
   page.problem.textContent = problem instanceof Error ? problem.message : String(problem);

@@ -28,6 +28,18 @@ pub enum Ports {
     FourScore,
     /// A controller in port 1 and a Zapper in port 2.
     Zapper,
+    /// A Famicom's controllers. The second has no Start, and that button stands for its microphone.
+    Microphone,
+}
+
+impl Ports {
+    pub fn pad_count(self) -> usize {
+        match self {
+            Self::Zapper => 1,
+            Self::Controllers | Self::Microphone => 2,
+            Self::FourScore => 4,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,6 +83,9 @@ pub(crate) struct Controllers {
     waiting_strobe: Option<(bool, u64)>,
     shifters: [u32; 2],
     last_read: [(u64, u8); 2],
+    /// The microphone's line, which a sound makes swing.
+    #[serde(default)]
+    microphone: bool,
 }
 
 impl Controllers {
@@ -103,6 +118,7 @@ impl Controllers {
         let pad = |index: usize| u32::from(self.input.pads[index].bits());
         match self.ports {
             Ports::FourScore => pad(port) | pad(port + 2) << 8 | 0x08_0000 >> port | 0xFF00_0000,
+            Ports::Microphone if port == 1 => pad(port) & !u32::from(Buttons::START.bits()) | !0xFF,
             _ => pad(port) | !0xFF,
         }
     }
@@ -123,6 +139,8 @@ impl Controllers {
             self.shifters[port] = self.shifters[port] >> 1 | 1 << 31;
         }
         self.last_read[port] = (cycle, bit);
-        bit
+        let is_loud = self.ports == Ports::Microphone && self.input.pads[1].contains(Buttons::START);
+        self.microphone = is_loud && !self.microphone;
+        bit | u8::from(self.microphone && port == 0) << 2
     }
 }

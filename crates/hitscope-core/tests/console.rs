@@ -158,6 +158,21 @@ fn four_score_reports_two_pads_and_its_signature() {
 }
 
 #[test]
+fn a_sound_swings_the_microphones_line() {
+    // LDA $4016; STA $00,X; INX; BNE again; JMP self
+    let code = [0xAD, 0x16, 0x40, 0x95, 0x00, 0xE8, 0xD0, 0xF8, 0x4C, 0x18, 0xF0];
+    for (ports, heard) in [(Ports::Microphone, [4, 0, 4, 0]), (Ports::Controllers, [0; 4])] {
+        let mut console = console(&image(0, 0, true, &code));
+        console.set_ports(ports);
+        let mut input = Input::default();
+        input.pads[1] = Buttons::START;
+        console.set_input(input);
+        console.run_frame();
+        assert_eq!([0, 1, 2, 3].map(|read| console.peek(read) & 4), heard);
+    }
+}
+
+#[test]
 fn zapper_sees_white_and_not_black() {
     for (colour, seen) in [(0x30, 0x00), (0x0F, 0x08)] {
         // Set the backdrop, then: LDA $4017; AND $10; STA $10; JMP again

@@ -1,4 +1,4 @@
-//! ROMs inside .zip, .7z and .gz files.
+//! ROMs and movies inside .zip, .7z and .gz files.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::Sort;
-use crate::files::{MOVIE_LIMIT, ROM_LIMIT, has_extension, read_limited};
+use crate::files::{self, MOVIE_LIMIT, ROM_LIMIT, has_extension, read_limited};
 
 const ROM_EXTENSIONS: [&str; 5] = ["nes", "fds", "nsf", "unf", "unif"];
 
@@ -67,6 +67,22 @@ fn from_zip(bytes: &[u8], member: Option<&str>) -> Result<Vec<u8>> {
     let entry = archive.by_index(index)?;
     let size = entry.size();
     read_limited(entry, size, ROM_LIMIT).with_context(|| names[index].clone())
+}
+
+pub(crate) type Archive<'a> = zip::ZipArchive<Cursor<&'a [u8]>>;
+
+/// A part of a movie, if the movie has it.
+pub(crate) fn member(archive: &mut Archive, name: &str) -> Result<Option<Vec<u8>>> {
+    let Some(index) = archive.index_for_name(name) else {
+        return Ok(None);
+    };
+    let entry = archive.by_index(index)?;
+    let size = entry.size();
+    read_limited(entry, size, MOVIE_LIMIT).map(Some)
+}
+
+pub(crate) fn text_member(archive: &mut Archive, name: &str) -> Result<Option<String>> {
+    Ok(member(archive, name)?.map(|bytes| files::text(&bytes).into_owned()))
 }
 
 /// The movie in a zip, if it holds one.

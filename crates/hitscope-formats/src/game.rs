@@ -18,6 +18,9 @@ const LAB: &[u8] = include_bytes!("../../../roms-test/lab/lab.nes");
 pub struct GameInfo {
     pub name: String,
     pub path: Option<PathBuf>,
+    /// The ROM that was chosen in an archive.
+    pub member: Option<String>,
+    pub patches: Vec<PathBuf>,
     pub md5: [u8; 16],
     pub sha1: [u8; 20],
     /// With the header, as BizHawk sometimes has them.
@@ -65,6 +68,8 @@ impl Game {
         let info = GameInfo {
             name: name.to_owned(),
             path: None,
+            member: None,
+            patches: Vec::new(),
             md5,
             sha1,
             file_md5: Md5::digest(file).into(),
@@ -106,10 +111,20 @@ impl Game {
         }
         let mut game = Self::of_rom(&name, rom, &bytes);
         game.info.path = Some(path.to_owned());
+        game.info.member = member.map(str::to_owned);
+        game.info.patches = patches.to_vec();
         for (file, bank) in symbol_files(path) {
             game.symbols.read(&files::text(&files::read(&file, TEXT_LIMIT)?), bank);
         }
         Ok(game)
+    }
+
+    /// A patch with the ROM's name in the ROM's folder, if the game is not patched.
+    pub fn patch_beside(&self) -> Option<PathBuf> {
+        let rom = self.info.path.as_ref().filter(|_| self.info.patches.is_empty())?;
+        let endings = ["bps", "ups", "ips", "BPS", "UPS", "IPS"];
+        let mut candidates = endings.into_iter().map(|ending| rom.with_extension(ending));
+        candidates.find(|path| path.is_file())
     }
 }
 

@@ -17,7 +17,7 @@ pub use game::{Game, GameInfo};
 pub use movie::{Movie, MovieFormat};
 pub use patch::apply_patch;
 pub use sort::Sort;
-pub use symbols::{Location, Symbols};
+pub use symbols::{Location, SourceLine, Symbols};
 pub use take::{
     Branch, Change, Credits, Edit, MOST_FRAMES, Marker, Moment, MovieFrame, RowEdit, Start, StartState, Subtitle, Take,
 };

@@ -74,6 +74,10 @@ fn file(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     action_button(ui, view, OpenRom, commands);
     ui.menu_button("Recent", |ui| recent_files(ui, view, commands));
     items(ui, view, OPEN, commands);
+    if let Some(patch) = view.player.session.game().patch_beside() {
+        let name = patch.file_name().unwrap_or_default().display();
+        button(ui, &format!("Apply {name}"), || Command::Open(patch.clone()), commands);
+    }
     ui.separator();
     items(ui, view, WRITE, commands);
 }

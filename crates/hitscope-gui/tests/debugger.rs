@@ -89,3 +89,69 @@ fn a_search_finds_the_players_x_and_leads_to_its_writer() {
     });
     assert!(window.state().player.session.is_mid_frame());
 }
+
+#[test]
+fn the_rows_stay_in_place_when_one_is_clicked() {
+    use egui_kittest::kittest::Queryable;
+
+    let (mut window, _folder) = research(10);
+    type_in(&mut window, "address or label", "test_damage");
+    let before = window.get_by_label_contains("test_damage: ").rect();
+    click(&mut window, "test_damage: ");
+    assert_eq!(window.get_by_label_contains("test_damage: ").rect().min, before.min);
+}
+
+#[test]
+fn the_trace_has_cycles_by_routine_and_events() {
+    let (mut window, _folder) = research(40);
+    click(&mut window, "Trace");
+    click(&mut window, "Cycles by routine");
+    assert!(shows(&window, "Frame 39 took 297") && shows(&window, "test_damage"));
+    click(&mut window, "Events");
+    assert!(shows(&window, "Frame 39 has"));
+}
+
+fn open_copy_of_lab(window: &mut Window, folder: &tempfile::TempDir) -> std::path::PathBuf {
+    let rom = folder.path().join("mine.nes");
+    std::fs::write(&rom, &*hitscope_runtime::Game::lab().file).unwrap();
+    window.state_mut().open(&rom).unwrap();
+    window.state_mut().player.paused = true;
+    rom
+}
+
+#[test]
+fn a_rebuilt_rom_is_played_up_to_the_same_frame() {
+    let (mut window, folder) = paused_demo(0);
+    let rom = open_copy_of_lab(&mut window, &folder);
+    let mut input = hitscope_core::Input::default();
+    input.pads[0] = hitscope_core::Buttons::RIGHT;
+    for _ in 0..40 {
+        window.state_mut().player.advance(input);
+    }
+    let ram = |window: &Window| -> Vec<u8> {
+        let host = window.state().player.session.host();
+        host.console.chip(hitscope_core::Memory::Ram).to_vec()
+    };
+    let before = ram(&window);
+
+    let mut rebuilt = std::fs::read(&rom).unwrap();
+    *rebuilt.last_mut().unwrap() ^= 1;
+    std::fs::write(&rom, &rebuilt).unwrap();
+    let file = std::fs::File::options().write(true).open(&rom).unwrap();
+    file.set_modified(std::time::UNIX_EPOCH).unwrap();
+    wait_for(&mut window, |window| {
+        *window.state().player.session.game().file == rebuilt
+    });
+    settle(&mut window);
+    assert_eq!((window.state().player.session.frame(), ram(&window)), (40, before));
+}
+
+#[test]
+fn a_patch_beside_the_rom_is_offered() {
+    let (mut window, folder) = paused_demo(0);
+    std::fs::write(folder.path().join("mine.ips"), b"PATCH\0\x50\0\0\x01XEOF").unwrap();
+    open_copy_of_lab(&mut window, &folder);
+    click(&mut window, "File");
+    click(&mut window, "Apply mine.ips");
+    assert_eq!(window.state().player.session.game().file[0x5000], b'X');
+}

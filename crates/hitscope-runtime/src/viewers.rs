@@ -87,3 +87,25 @@ pub fn screens(host: &Host, ppu: PpuRegisters) -> Canvas {
         pixels,
     }
 }
+
+/// Both pattern tables as they are mapped now, side by side, in one of the eight palettes.
+pub fn patterns(host: &Host, palette_number: usize) -> Canvas {
+    const WIDTH: usize = 256;
+    const HEIGHT: usize = 128;
+
+    let colours = palette(host, palette_number);
+    let read = |address| host.console.read(Memory::Ppu, address).unwrap_or(0);
+    let mut pixels = vec![[0; 4]; WIDTH * HEIGHT];
+    for tile in 0..512 {
+        let corner = tile % 256 / 16 * 8 * WIDTH + tile / 256 * 128 + tile % 16 * 8;
+        for line in 0..8 {
+            let planes = [read(tile * 16 + line), read(tile * 16 + line + 8)];
+            draw_row(&mut pixels[corner + line * WIDTH..], planes, &colours);
+        }
+    }
+    Canvas {
+        width: WIDTH,
+        height: HEIGHT,
+        pixels,
+    }
+}

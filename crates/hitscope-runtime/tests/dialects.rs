@@ -232,3 +232,63 @@ fn terrain_is_shown_only_while_its_code_runs() {
     assert_eq!(terrain_after_a_second(vblank_handler), 16 * 15);
     assert_eq!(terrain_after_a_second(reset_handler), 0);
 }
+
+#[test]
+fn a_script_records_a_movie_and_plays_it_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let x = Game::lab().symbols.cpu_address("player_x").unwrap();
+    let code = format!(
+        "local function wait(frames, buttons)
+           for _ = 1, frames do joypad.set(1, buttons) emu.frameadvance() end
+           print(movie.mode(), memory.readbyte({x}))
+         end
+         movie.record('made.fm2', 0, 'Ada') wait(30, {{ right = true }})
+         movie.stop() wait(5, {{ right = true }})
+         print(movie.play('absent.fm2'), movie.play('made.fm2')) wait(30, {{}})
+         movie.playbeginning() wait(29, {{}})"
+    );
+    let printed = printed_by(beside(&folder, Dialect::Fceux, &code), 100).unwrap();
+    let end: u8 = printed.split_whitespace().nth(1).unwrap().parse().unwrap();
+    let lines: Vec<&str> = printed.lines().collect();
+    assert_eq!(lines[0], format!("record {end}"));
+    assert!(lines[1].starts_with("nil") && lines[1] != format!("nil {end}"));
+    assert_eq!(lines[2..4], ["false true".to_owned(), format!("finished {end}")]);
+    assert!(lines[4].starts_with("playback"));
+    let made = std::fs::read_to_string(folder.path().join("made.fm2")).unwrap();
+    assert!(made.contains("comment author Ada"));
+}
+
+#[test]
+fn a_script_saves_a_new_movie_but_replaces_none() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = beside(
+        &folder,
+        Dialect::Bizhawk,
+        "movie.save('copy') movie.save('copy') print(movie.mode())",
+    );
+    assert_eq!(printed_by(script.clone(), 1).unwrap(), "PLAY");
+    let copy = hitscope_runtime::Movie::open(&folder.path().join("copy.bk2")).unwrap();
+    assert_eq!(copy.take(&Game::lab()).frames, Game::lab_movie().frames);
+    assert!(printed_by(script, 1).unwrap_err().contains("--trust"));
+}
+
+#[test]
+fn what_registersave_returns_reaches_registerload() {
+    let code = "savestate.registersave(function() return 7, nil, { 'x' } end)
+                savestate.registerload(function(_, number, _, list) print(number, list[1]) end)";
+    let with_script = || {
+        let mut session = demo();
+        session.add_script(in_dialect(Dialect::Fceux, code)).unwrap();
+        session
+    };
+    let state = with_script().save_state();
+    let mut later = with_script();
+    later.load_state(&state).unwrap();
+    run(&mut later, 1);
+    assert_eq!(said(&later, Severity::Output).join("").replace('\t', " "), "7 x");
+}
+
+#[test]
+fn bizhawks_pad_that_is_not_plugged_in_is_an_empty_table() {
+    assert_eq!(prints(Dialect::Bizhawk, "print(next(joypad.get(3)))", 1), "nil");
+}

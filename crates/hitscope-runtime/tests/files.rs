@@ -351,3 +351,55 @@ fn fceux_plays_at_ntsc_timing_unless_its_movie_says_otherwise() {
         Some(Region::Ntsc)
     );
 }
+
+fn mmo(settings: &str, log: &str) -> anyhow::Result<Movie> {
+    let members = [
+        ("GameSettings.txt", settings.as_bytes()),
+        ("Input.txt", log.as_bytes()),
+        ("MovieInfo.txt", b"Author Ada\nDescription\nA test"),
+    ];
+    Movie::parse("m", &zipped(&members))
+}
+
+#[test]
+fn mesens_movies_are_read() {
+    let settings = "MovieFormatVersion 3\nemu.consoleType Nes\nnes.region Pal\nnes.ramPowerOnState AllOnes\n";
+    let movie = mmo(settings, "|R.|U......A|.D......\r\n|..|....S...|........\r\n").unwrap();
+    assert_eq!(
+        movie.frames[0].input.pads[..2],
+        [Buttons::UP | Buttons::A, Buttons::DOWN]
+    );
+    assert_eq!([movie.frames[0].reset, movie.frames[1].reset], [false, true]);
+    assert_eq!(
+        (movie.power_on.region, movie.power_on.ram),
+        (Some(Region::Pal), RamFill::Ones)
+    );
+    assert_eq!(movie.take(&Game::lab()).credits.author, "Ada");
+
+    let older = mmo("MovieFormatVersion 1\n", "|..|.....s..|100 50 F\n").unwrap();
+    let input = older.frames[1].input;
+    assert_eq!((input.pads[0], input.zapper.y), (Buttons::SELECT, 50));
+    assert_eq!(older.power_on.ports, Ports::Zapper);
+    let four = mmo(settings, "|..|........:........:........:......B.\n").unwrap();
+    assert_eq!(four.frames[0].input.pads[3], Buttons::B);
+}
+
+#[test]
+fn a_mesen_movie_that_cannot_be_played_says_why() {
+    for (settings, log, reason) in [
+        ("emu.consoleType Snes", "", "not the NES"),
+        ("RamPowerOnState -1", "", "random RAM"),
+        ("Cheat SXIOPO", "", "cheats"),
+        ("", "|..|........|........M", "device"),
+    ] {
+        let error = format!("{:#}", mmo(settings, log).unwrap_err());
+        assert!(error.contains(reason), "{error}");
+    }
+}
+
+#[test]
+fn an_fm2_keeps_its_microphone() {
+    let movie = Movie::parse("m", format!("microphone 1\n{FM2}").as_bytes()).unwrap();
+    assert_eq!(movie.power_on.ports, Ports::Microphone);
+    assert!(movie.to_fm2(&Game::lab()).contains("microphone 1\n"));
+}

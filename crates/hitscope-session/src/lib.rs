@@ -20,7 +20,7 @@ pub mod sprites;
 pub mod timeline;
 
 pub use dialect::Dialect;
-pub use host::{Editor, Event, Host, Message, Mouse, OptionValue, ScriptOption, Severity, SharedHost};
+pub use host::{Editor, Event, Host, Message, Mouse, MovieRequest, OptionValue, ScriptOption, Severity, SharedHost};
 pub use knowledge::{Choice, Choices, Declaration, HarmWatch, Knowledge, Source};
 pub use observer::{NoScripts, Observer, ScriptError, ScriptSource, Variables};
 pub use palette::Palette;

@@ -93,7 +93,7 @@ pub struct Source {
     /// An IPS, BPS or UPS patch to apply; repeatable
     #[arg(long, value_name = "FILE")]
     pub patch: Vec<PathBuf>,
-    /// A movie to play: FM2, FM3, BK2, .tasproj or .take
+    /// A movie to play: FM2, FM3, BK2, .tasproj, .mmo or .take
     #[arg(long, value_name = "FILE")]
     pub movie: Option<PathBuf>,
     /// [default: the movie's, else the header's]
@@ -232,10 +232,15 @@ impl Moment {
 impl Source {
     pub fn game(&self) -> Result<Game> {
         anyhow::ensure!(self.rom.is_some() || self.patch.is_empty(), "--patch needs a ROM");
-        match &self.rom {
-            Some(rom) => Game::open_member(rom, self.member.as_deref(), &self.patch),
-            None => Ok(Game::lab()),
+        let Some(rom) = &self.rom else {
+            return Ok(Game::lab());
+        };
+        let game = Game::open_member(rom, self.member.as_deref(), &self.patch)?;
+        if let Some(patch) = game.patch_beside() {
+            let patch = patch.display();
+            note(format_args!("{patch} lies beside the ROM; --patch applies it"));
         }
+        Ok(game)
     }
 
     pub fn region(&self) -> Option<Region> {

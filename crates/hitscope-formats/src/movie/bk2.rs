@@ -5,12 +5,11 @@ use std::io::{Cursor, Write};
 use anyhow::{Context, Result, bail, ensure};
 use hitscope_core::{Buttons, Ports, PowerOn, RamFill, Region};
 use serde_json::{Value, json};
-use zip::ZipArchive;
 
 use super::bizhawk_timing::{Core, to_neshawk_rows};
 use super::{DiskCommand, Movie, Origin, is_pressed, key_and_value, lines, one_line};
-use crate::files::{self, MOVIE_LIMIT};
-use crate::{Game, MOST_FRAMES, Marker, MovieFrame, Subtitle, Take};
+use crate::archive::{Archive, member, text_member};
+use crate::{Game, MOST_FRAMES, Marker, MovieFrame, Subtitle, Take, files};
 
 const HEADER: &str = "Header.txt";
 const INPUT_LOG: &str = "Input Log.txt";
@@ -41,27 +40,11 @@ const RAM_PATTERNS: [(&[u8], RamFill); 3] = [
     (&[0, 0, 0, 0, 0xFF, 0xFF, 0xFF, 0xFF], RamFill::Stripes),
 ];
 
-type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
-
-fn member(archive: &mut Archive, name: &str) -> Result<Option<Vec<u8>>> {
-    let Some(index) = archive.index_for_name(name) else {
-        return Ok(None);
-    };
-    let entry = archive.by_index(index)?;
-    let size = entry.size();
-    files::read_limited(entry, size, MOVIE_LIMIT).map(Some)
-}
-
-fn text_member(archive: &mut Archive, name: &str) -> Result<Option<String>> {
-    Ok(member(archive, name)?.map(|bytes| files::text(&bytes).into_owned()))
-}
-
 fn needed_member(archive: &mut Archive, name: &str) -> Result<String> {
     text_member(archive, name)?.with_context(|| format!("this is not a BK2 movie: it has no `{name}`"))
 }
 
-pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
-    let mut archive = ZipArchive::new(Cursor::new(bytes))?;
+pub(super) fn parse(mut archive: Archive) -> Result<Movie> {
     // These make a movie start from a savestate, whatever its header says.
     let is_state = |name: &str| name.starts_with("Core.bin") || name.starts_with("CoreText.txt");
     ensure!(!archive.file_names().flatten().any(|name| is_state(&name)), FROM_A_SAVE);
@@ -328,14 +311,6 @@ fn press(frame: &mut MovieFrame, player: &str, name: &str) -> bool {
     true
 }
 
-fn pad_count(ports: Ports) -> usize {
-    match ports {
-        Ports::Zapper => 1,
-        Ports::Controllers => 2,
-        Ports::FourScore => 4,
-    }
-}
-
 fn pad_key(player: usize) -> String {
     let mut key = "#".to_owned();
     for (name, ..) in BUTTONS {
@@ -345,7 +320,7 @@ fn pad_key(player: usize) -> String {
 }
 
 fn pads_key(ports: Ports) -> String {
-    let mut key: String = (1..=pad_count(ports)).map(pad_key).collect();
+    let mut key: String = (1..=ports.pad_count()).map(pad_key).collect();
     if ports == Ports::Zapper {
         key += "#P2 Zapper X|P2 Zapper Y|P2 Fire|";
     }
@@ -356,7 +331,7 @@ fn write_row(log: &mut String, mut row: MovieFrame, ports: Ports) {
     renumber_pads(&mut row, ports);
     let shown = |letter: char, is_down: bool| if is_down { letter } else { '.' };
     log.extend(['|', shown('P', row.power), shown('r', row.reset), '|']);
-    for pad in &row.input.pads[..pad_count(ports)] {
+    for pad in &row.input.pads[..ports.pad_count()] {
         log.extend(BUTTONS.map(|(_, letter, button)| shown(letter, pad.contains(button))));
         log.push('|');
     }
@@ -369,7 +344,7 @@ fn write_row(log: &mut String, mut row: MovieFrame, ports: Ports) {
 
 fn settings(power_on: PowerOn, region: Region) -> Value {
     let (left, right) = match power_on.ports {
-        Ports::Controllers => ("ControllerNES", "ControllerNES"),
+        Ports::Controllers | Ports::Microphone => ("ControllerNES", "ControllerNES"),
         Ports::FourScore => ("FourScore", "FourScore"),
         Ports::Zapper => ("ControllerNES", "Zapper"),
     };

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use hitscope_core::{Console, Memory, Outputs, Region};
+use hitscope_core::{Console, Memory, Outputs, Ports, Region};
 
 use super::{bk2, fm2};
 use crate::files::has_extension;
@@ -72,6 +72,10 @@ impl MovieFormat {
         ensure!(
             self != Self::Fm2 || region != Region::Dendy,
             "FM2 cannot hold this play, which has the Dendy's timing; {ADVICE}"
+        );
+        ensure!(
+            self != Self::Bk2 || take.start.power_on.ports != Ports::Microphone,
+            "BK2 cannot hold this play, which uses the microphone; {ADVICE}"
         );
         ensure!(
             !game.rom.has_own_bios(),

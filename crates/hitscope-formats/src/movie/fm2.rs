@@ -46,7 +46,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Movie> {
     }
     ensure!(
         layout.has_version,
-        "this is not an FM2, BK2 or take: it has no `version` line"
+        "this is not an FM2, BK2, MMO or take: it has no `version` line"
     );
     if movie.origin == Origin::Fceux {
         // FCEUX plays `palFlag 0` at NTSC timing, whatever the ROM's header says.
@@ -98,7 +98,7 @@ fn read_header_line(movie: &mut Movie, layout: &mut Layout, line: &str) -> Resul
         ("port0", "2") => bail!("a Zapper in the first port is not supported"),
         ("port0", "0") => layout.devices[0] = NO_DEVICE,
         ("port1", "0") => layout.devices[1] = NO_DEVICE,
-        ("port1", "2") if power_on.ports == Ports::Controllers => {
+        ("port1", "2") if power_on.ports != Ports::FourScore => {
             power_on.ports = Ports::Zapper;
             layout.devices[1] = ZAPPER;
         }
@@ -106,6 +106,7 @@ fn read_header_line(movie: &mut Movie, layout: &mut Layout, line: &str) -> Resul
         ("ntscFlag", "1") => power_on.region = Some(Region::Ntsc),
         ("dendyFlag", "1") => power_on.region = Some(Region::Dendy),
         ("fourscore", "1" | "true") => power_on.ports = Ports::FourScore,
+        ("microphone", "1" | "true") if power_on.ports == Ports::Controllers => power_on.ports = Ports::Microphone,
         ("RAMInitOption", "1") => power_on.ram = RamFill::Ones,
         ("RAMInitOption", "2") => power_on.ram = RamFill::Zeros,
         ("RAMInitOption", "3") => bail!("the movie starts from FCEUX's random RAM, which cannot be reproduced"),
@@ -293,6 +294,9 @@ fn header(take: &Take, game: &Game) -> Vec<(&'static str, String)> {
         ("NewPPU", "1".into()),
         ("RAMInitOption", ram_option.into()),
     ];
+    if power_on.ports == Ports::Microphone {
+        header.push(("microphone", flag(true)));
+    }
     // FCEUX does not know this key, so `MovieFormat::export` refuses such a play.
     if region == Region::Dendy {
         header.push(("dendyFlag", flag(true)));

@@ -7,7 +7,9 @@ mod export;
 mod fceux_timing;
 mod fm2;
 mod lost_blanking;
+mod mmo;
 
+use std::io::Cursor;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -15,7 +17,7 @@ use hitscope_core::PowerOn;
 
 use crate::files::{self, MOVIE_LIMIT, named};
 use crate::take::stored::{CONTAINER, TakeFile};
-use crate::{Branch, Game, MOST_FRAMES, MovieFrame, Take, archive};
+use crate::{Branch, Change, Game, MOST_FRAMES, MovieFrame, Take, archive};
 use bizhawk_timing::Core;
 use disks::DiskCommand;
 pub use export::MovieFormat;
@@ -55,6 +57,19 @@ impl Movie {
         }
     }
 
+    /// A take's play for a new build of its ROM, which cannot load the old build's states.
+    pub fn of_earlier_build(take: &Take) -> Self {
+        let mut rest = take.clone();
+        rest.start.state = None;
+        rest.edits
+            .retain(|edit| !edit.by_script && !matches!(edit.change, Change::State(_)));
+        let frames = std::mem::take(&mut rest.frames);
+        Self {
+            rest,
+            ..Self::new(take.start.power_on, frames)
+        }
+    }
+
     pub fn open(path: &Path) -> Result<Self> {
         let bytes = files::read(path, MOVIE_LIMIT)?;
         Self::parse(&path.display().to_string(), &bytes).with_context(named(path))
@@ -72,12 +87,18 @@ impl Movie {
         Ok(movie)
     }
 
-    /// A BK2, or another movie that is zipped, as TASVideos serves them.
+    /// A BK2 or MMO, or any movie that is zipped, as TASVideos serves them.
     fn of_zip(bytes: &[u8]) -> Result<Self> {
-        match archive::zipped_movie(bytes)? {
-            Some(inner) if inner.starts_with(b"PK") => bk2::parse(&inner),
-            Some(inner) => Self::parse("", &inner),
-            None => bk2::parse(bytes),
+        let inner = archive::zipped_movie(bytes)?;
+        let movie = inner.as_deref().unwrap_or(bytes);
+        if !movie.starts_with(b"PK") {
+            return Self::parse("", movie);
+        }
+        let parts = archive::Archive::new(Cursor::new(movie))?;
+        if parts.index_for_name(mmo::SETTINGS).is_some() {
+            mmo::parse(parts)
+        } else {
+            bk2::parse(parts)
         }
     }
 

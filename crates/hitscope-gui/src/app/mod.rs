@@ -7,7 +7,7 @@ mod practising;
 mod transport;
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context as _, Result};
 use egui::{CentralPanel, Context, Frame, Key, Panel, Ui, ViewportCommand};
@@ -63,6 +63,8 @@ pub struct App {
     held_on_gamepad: Vec<Action>,
     /// How many scripts wanted trust in the last turn.
     refused_scripts: usize,
+    /// When the ROM's file was last seen to change.
+    rom_modified: Option<SystemTime>,
     /// From the command line.
     trusted: bool,
     wants_kept_profile: bool,
@@ -113,6 +115,7 @@ impl App {
             practice: None,
             held_on_gamepad: Vec::new(),
             refused_scripts: 0,
+            rom_modified: None,
             wants_kept_profile: launch.wants_kept_profile,
             wants_quit: false,
             trusted: launch.trusted,
@@ -238,6 +241,8 @@ impl App {
         if now - self.last_housekeeping >= HOUSEKEEPING_SECONDS {
             self.last_housekeeping = now;
             self.player.housekeep();
+            let reloaded = self.reload_rebuilt_rom();
+            self.player.report(reloaded, "");
             self.save_settings();
         }
         // Paused, the window still wakes to keep the take, and to notice that a script was saved.

@@ -1,6 +1,7 @@
 //! Opening games, movies and other files.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use hitscope_core::RamFill;
@@ -20,12 +21,16 @@ use crate::panels::Panels;
 use crate::practice::Practice;
 
 pub(super) const ROMS: &[&str] = &["nes", "fds", "unf", "unif", "zip", "7z", "gz"];
-pub(super) const MOVIES: &[&str] = &["take", "fm2", "fm3", "bk2", "tasproj"];
+pub(super) const MOVIES: &[&str] = &["take", "fm2", "fm3", "bk2", "tasproj", "mmo"];
 
 pub(super) const OTHERS: &[&str] = &["profile", "drill", "ips", "bps", "ups", "cht", "wch", "state"];
 
 fn read_text(path: &Path) -> Result<String> {
     Ok(files::text(&files::read(path, files::TEXT_LIMIT)?).into_owned())
+}
+
+fn rom_modified(game: &Game) -> Option<SystemTime> {
+    game.info.path.as_ref()?.metadata().ok()?.modified().ok()
 }
 
 impl App {
@@ -39,15 +44,10 @@ impl App {
             self.play_movie(&movie)?;
             self.desk.movie = Some(movie);
         } else if is(&["ips", "bps", "ups"]) {
-            let rom = self
-                .player
-                .session
-                .game()
-                .info
-                .path
-                .clone()
-                .context("open the ROM first, then its patch")?;
-            self.start_game(&Game::open(&rom, &[path.to_owned()])?)?;
+            let info = &self.player.session.game().info;
+            let rom = info.path.as_ref().context("open the ROM first, then its patch")?;
+            let patched = Game::open_member(rom, info.member.as_deref(), &[path.to_owned()])?;
+            self.start_game(&patched)?;
         } else if is(&["state"]) {
             self.player.load_state(path)?;
         } else if is(&["profile"]) {
@@ -114,6 +114,44 @@ impl App {
         Ok(())
     }
 
+    /// If the ROM's file has changed, plays the take on the new build, up to the same frame.
+    pub(super) fn reload_rebuilt_rom(&mut self) -> Result<()> {
+        let old = self.player.session.game();
+        let modified = rom_modified(old);
+        let has_changed = std::mem::replace(&mut self.rom_modified, modified) != modified;
+        let Some(path) = old.info.path.as_ref().filter(|_| has_changed) else {
+            return Ok(());
+        };
+        // A file that is half written will change again.
+        let game = match Game::open_member(path, old.info.member.as_deref(), &old.info.patches) {
+            Ok(game) if game.file != old.file => game,
+            _ => return Ok(()),
+        };
+        let movie = Movie::of_earlier_build(&self.player.session.take());
+        let scripts = self.player.scripts().map(|(source, _)| source.clone()).collect();
+        let frame = self.player.viewed_frame();
+        let was_paused = self.player.paused;
+        self.replace_player(&game, Some(&movie))?;
+        self.settle_in(scripts, None);
+        self.player.paused = was_paused;
+        self.player.start_seek(frame);
+        let text = format!("The ROM has changed. The take is replayed up to frame {frame}.");
+        self.player.say(Severity::Notice, text);
+        if game.rom.battery {
+            let text = "The battery save is not written until you open the ROM again.";
+            self.player.say(Severity::Warning, text);
+        }
+        Ok(())
+    }
+
+    fn offer_patch(&mut self) {
+        if let Some(patch) = self.player.session.game().patch_beside() {
+            let name = patch.file_name().unwrap_or_default().display();
+            let text = format!("{name} lies beside this ROM. The File menu applies it.");
+            self.player.say(Severity::Notice, text);
+        }
+    }
+
     pub(super) fn replay_movie(&mut self, offset: i64, ram: RamFill) -> Result<()> {
         let mut movie = self.desk.movie.clone().context("no movie is open")?;
         movie.shift(offset);
@@ -147,6 +185,8 @@ impl App {
             None => Ok(()),
         };
         self.player.report(loaded, "");
+        self.rom_modified = rom_modified(self.player.session.game());
+        self.offer_patch();
         self.list_drills();
         let watches = self.folders.watches(self.player.session.game());
         if watches.exists() {

@@ -1,5 +1,6 @@
 //! The panels. Each keeps only what the user is in the middle of; it reads a view and returns commands.
 
+mod activity;
 mod branches;
 mod clip;
 mod compare;

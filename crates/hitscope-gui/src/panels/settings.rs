@@ -36,6 +36,7 @@ impl Panel for SettingsPanel {
             ui.selectable_value(&mut settings.ports, Ports::Controllers, "Two pads");
             ui.selectable_value(&mut settings.ports, Ports::FourScore, "Four Score");
             ui.selectable_value(&mut settings.ports, Ports::Zapper, "Zapper (mouse)");
+            ui.selectable_value(&mut settings.ports, Ports::Microphone, "Microphone (Start on pad 2)");
         });
         let gamepads = view.desk.gamepads.len();
         ui.weak(format!(

@@ -1,10 +1,10 @@
-//! The instructions that ran last. A click goes back to one.
+//! What ran last: as instructions, as cycles by routine, or as events. A click goes back to one.
 
 use egui::{RichText, ScrollArea, Ui};
-use hitscope_runtime::debugger::{Executed, last_instructions};
+use hitscope_runtime::debugger::{Activity, Executed, last_frames_activity, last_instructions};
 use hitscope_runtime::player::Player;
 
-use super::Panel;
+use super::{Panel, activity};
 use crate::command::Command;
 use crate::view::View;
 use crate::widgets::{button, use_tight_rows};
@@ -12,8 +12,18 @@ use crate::widgets::{button, use_tight_rows};
 /// A frame has about a third as many.
 const INSTRUCTIONS: usize = 30_000;
 
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Showing {
+    #[default]
+    Instructions,
+    Routines,
+    Events,
+}
+
 #[derive(Default)]
 pub struct Trace {
+    showing: Showing,
+    activity: Activity,
     log: Vec<Executed>,
     /// The CPU's cycle at the log's end.
     cycle: Option<u64>,
@@ -53,7 +63,23 @@ impl Panel for Trace {
         let is_new = self.cycle.replace(console.cycle()) != Some(console.cycle());
         if is_new {
             self.log = last_instructions(&player.session.replay_of_last(3), console, INSTRUCTIONS);
+            self.activity = last_frames_activity(&player.session.replay_of_last(3));
         }
+        ui.horizontal_wrapped(|ui| {
+            ui.selectable_value(&mut self.showing, Showing::Instructions, "Instructions");
+            ui.selectable_value(&mut self.showing, Showing::Routines, "Cycles by routine");
+            ui.selectable_value(&mut self.showing, Showing::Events, "Events");
+        });
+        match self.showing {
+            Showing::Instructions => self.instructions(ui, player, is_new, commands),
+            Showing::Routines => activity::routines(ui, view, &self.activity, commands),
+            Showing::Events => activity::events(ui, view, &self.activity, commands),
+        }
+    }
+}
+
+impl Trace {
+    fn instructions(&self, ui: &mut Ui, player: &Player, is_new: bool, commands: &mut Vec<Command>) {
         ui.horizontal_wrapped(|ui| {
             ui.label(format!(
                 "The last {} instructions. Click one to go back to it.",

@@ -1,8 +1,8 @@
-//! Sprites and nametables.
+//! Sprites, nametables and patterns.
 
-use egui::{Image, Rect, Sense, Stroke, StrokeKind, TextureHandle, Ui, vec2};
+use egui::{Image, Rect, Sense, Slider, Stroke, StrokeKind, TextureHandle, Ui, vec2};
 use hitscope_runtime::debugger::sprite_writers;
-use hitscope_runtime::viewers::{SHEET_CELL, SHEET_COLUMNS, screens, sprite_sheet};
+use hitscope_runtime::viewers::{SHEET_CELL, SHEET_COLUMNS, patterns, screens, sprite_sheet};
 
 use super::Panel;
 use crate::command::{CodePlace, Command};
@@ -17,6 +17,7 @@ struct Pictures {
     cycle: u64,
     sprites: TextureHandle,
     nametables: TextureHandle,
+    patterns: TextureHandle,
 }
 
 #[derive(Default)]
@@ -26,6 +27,7 @@ pub struct Video {
     clicked_in_picture: Option<u8>,
     writers: Option<[Option<u16>; 4]>,
     pictures: Option<Pictures>,
+    pattern_palette: usize,
 }
 
 impl Panel for Video {
@@ -42,9 +44,11 @@ impl Panel for Video {
             cycle,
             sprites: texture(ui, &sprite_sheet(&host)),
             nametables: texture(ui, &screens(&host, view.ppu)),
+            patterns: texture(ui, &patterns(&host, self.pattern_palette)),
         });
         let sprites = pictures.sprites.clone();
         let nametables = pictures.nametables.clone();
+        let patterns = pictures.patterns.clone();
 
         ui.weak("Click a sprite, here or in the picture, to see which code wrote it.");
         self.sheet(ui, &sprites);
@@ -53,10 +57,28 @@ impl Panel for Video {
         }
         heading(ui, "Nametables");
         ui.add(Image::new(&nametables).fit_to_exact_size(vec2(ui.available_width(), f32::INFINITY)));
+        heading(ui, "Patterns");
+        self.pattern_tables(ui, &patterns);
     }
 }
 
 impl Video {
+    fn pattern_tables(&mut self, ui: &mut Ui, patterns: &TextureHandle) {
+        let palette = Slider::new(&mut self.pattern_palette, 0..=7).text("palette");
+        if ui.add(palette).changed() {
+            self.pictures = None;
+        }
+        let image = Image::new(patterns).fit_to_exact_size(vec2(ui.available_width(), f32::INFINITY));
+        let response = ui.add(image.alt_text("Pattern tables"));
+        if let Some(at) = response.hover_pos() {
+            let cell = (at - response.rect.min) / (response.rect.width() / 32.0);
+            let column = (cell.x as usize).min(31);
+            let tile = (cell.y as usize).min(15) * 16 + column % 16;
+            let address = column / 16 * 0x1000 + tile * 16;
+            response.on_hover_text_at_pointer(format!("Tile ${tile:02X}, at ${address:04X}"));
+        }
+    }
+
     fn choose(&mut self, sprite: Option<u8>) {
         self.sprite = sprite;
         self.writers = None;

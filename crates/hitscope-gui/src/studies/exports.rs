@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use hitscope_runtime::capture::{Gif, Look, Video};
+use hitscope_runtime::debugger::code_and_data_log;
 use hitscope_runtime::job::Job;
 use hitscope_runtime::player::Player;
 use hitscope_runtime::saves::Folders;
@@ -31,6 +32,7 @@ pub enum Export {
     Atlas,
     Map,
     Script(Emulator),
+    CodeLog,
 }
 
 impl Export {
@@ -44,6 +46,7 @@ impl Export {
             Self::Script(Emulator::Fceux) => "fceux.lua",
             Self::Script(Emulator::Mesen2) => "mesen2.lua",
             Self::Script(Emulator::Bizhawk) => "bizhawk.lua",
+            Self::CodeLog => "cdl",
         }
     }
 
@@ -59,6 +62,9 @@ impl Export {
             Self::Page { with_rom } => of_take("Writing the page", player, path, move |replay, progress| {
                 let sharing = Sharing { title: None, with_rom };
                 Ok(share(replay, &sharing, progress)?.into_bytes())
+            }),
+            Self::CodeLog => of_take("Logging code and data", player, path, |replay, progress| {
+                code_and_data_log(replay, progress)
             }),
             Self::Atlas => of_take("Writing the atlas", player, path, |replay, progress| {
                 Ok(atlas::atlas(replay, progress)?.into_bytes())

@@ -217,7 +217,7 @@ common.alias(
   library("joypad", {
     get = function(player)
       local buttons = {}
-      for each = player or 1, player or 2 do
+      for each = player or 1, math.min(player or 4, host.pad_count()) do
         for name, held in pairs(pad.get(each - 1, button_names(each, not player))) do
           buttons[name] = held
         end
@@ -232,7 +232,7 @@ common.alias(
       for name, value in pairs(buttons) do
         pressed[name] = is_pressed(value)
       end
-      for each = player or 1, player or 2 do
+      for each = player or 1, math.min(player or 4, host.pad_count()) do
         pad.set(each - 1, button_names(each, not player), pressed)
       end
       if not player and (pressed.Reset or pressed.Power) then host.reset(pressed.Power or false) end

@@ -1,6 +1,6 @@
 -- BizHawk's `movie` and `tastudio`.
 local host, use = ...
-local common, editor = use "dialects.common", use "dialects.editor"
+local common, editor, movies = use "dialects.common", use "dialects.editor", use "dialects.movies"
 local int = common.int
 
 local BITS = { A = 1, B = 2, Select = 4, Start = 8, Up = 16, Down = 32, Left = 64, Right = 128 }
@@ -37,17 +37,58 @@ local function get_mnemonic(frame)
   return text
 end
 
+---@param lines string[]
+---@return table<integer, string>
+local function from_zero(lines) return table.move(lines, 1, #lines, 0, {}) end
+
+local function get_subtitles()
+  local lines = {}
+  for index, subtitle in ipairs(host.movie_credits().subtitles) do
+    local style = type(subtitle.style) == "string" and subtitle.style or "0 0 120 FFFFFFFF"
+    lines[index] = ("subtitle %d %s %s"):format(subtitle.frame, style, subtitle.text)
+  end
+  return from_zero(lines)
+end
+
+local function get_header()
+  if not host.movie() then return {} end
+  local credits, game = host.movie_credits(), host.game()
+  return {
+    Author = credits.author,
+    rerecordCount = tostring(credits.rerecords),
+    Platform = "NES",
+    GameName = game.name,
+    SHA1 = game.sha1:upper(),
+  }
+end
+
+--- BizHawk adds the ending itself.
+---@param name string?
+local function save_movie(name)
+  local playing = host.movie()
+  if playing then movies.save((name or playing):gsub("%.bk2$", "") .. ".bk2") end
+end
+
 common.library("movie", {
   isloaded = function() return host.movie() ~= nil or host.editor_is_open() end,
   filename = function() return host.movie() or "" end,
   length = function() return select(2, host.movie()) or 0 end,
-  mode = function() return host.movie() and "PLAY" or "INACTIVE" end,
+  mode = function() return host.movie() and (movies.is_playing() and "PLAY" or "FINISHED") or "INACTIVE" end,
   getfps = function() return host.game().region == "ntsc" and 60.0988138974405 or 50.006977968268 end,
-  getrerecordcount = function() return 0 end,
+  getrerecordcount = function() return host.movie_credits().rerecords end,
   getreadonly = function() return true end,
   getinput = get_input,
   getinputasmnemonic = get_mnemonic,
-}, "getheader getcomments getsubtitles save stop play_from_start", "setreadonly setrerecordcount setrerecordcounting")
+  getheader = get_header,
+  getcomments = function() return from_zero(host.movie_credits().comments) end,
+  getsubtitles = get_subtitles,
+  save = save_movie,
+  stop = movies.stop,
+  play_from_start = function(name)
+    if name and name ~= "" then return movies.play(name) end
+    return movies.restart()
+  end,
+}, nil, "setreadonly setrerecordcount setrerecordcounting")
 
 local tastudio = { engaged = host.editor_is_open, clearinputchanges = editor.discard, islag = host.lag_at }
 

@@ -207,7 +207,30 @@ library("zapper", {
   end,
 }, "set")
 
-local states, slots = use "dialects.states", {}
+local states, movies, slots = use "dialects.states", use "dialects.movies", {}
+
+-- What the function of `registersave` returns is kept in the state, and given to that of `registerload`.
+local on_save, on_load
+host.on_event("state_saved", function()
+  if on_save then use("native.init").state.registered = table.pack(on_save(0)) end
+end)
+host.on_event("state_loaded", function()
+  if not on_load then return end
+  local values = use("native.init").state.registered or { n = 0 }
+  on_load(0, table.unpack(values, 1, values.n))
+end)
+
+local function register_save(callback)
+  local previous = on_save
+  on_save = callback
+  return previous
+end
+
+local function register_load(callback)
+  local previous = on_load
+  on_load = callback
+  return previous
+end
 
 ---@param which integer|string|table|nil a slot, a file's name, a state's object, or nothing for a new object
 ---@return table
@@ -225,34 +248,56 @@ common.alias(
     load = function(which)
       local state = state_object(which)
       host.load_state(state.bytes or state.name and states.find(state.name) or error("that savestate is empty", 2))
+      movies.note_loaded_state()
     end,
     persist = function(which)
       local state = state_object(which)
       if state.name and state.bytes then states.keep(state.name, state.bytes) end
     end,
-    registersave = registrar("state_saved"),
-    registerload = registrar("state_loaded"),
+    registersave = register_save,
+    registerload = register_load,
   }, "loadscriptdata"),
   "create=object"
 )
 
-local function has_movie() return host.movie() ~= nil end
-local function playing() return has_movie() and host.frame() < select(2, host.movie()) end
+local FROM_A_SAVESTATE = 1
+
+local function has_movie() return host.movie() ~= nil or movies.recording() ~= nil end
+
+local function movie_mode()
+  if movies.recording() then return "record" end
+  return has_movie() and (movies.is_playing() and "playback" or "finished") or nil
+end
+
+local function movie_length()
+  if movies.recording() then return emu.framecount() end
+  return has_movie() and select(2, host.movie()) + 1 or 0
+end
+
 common.alias(
   library("movie", {
     active = has_movie,
-    playing = playing,
+    playing = movies.is_playing,
     framecount = emu.framecount,
     readonly = emu.readonly,
     ispoweron = has_movie,
-    mode = function() return has_movie() and (playing() and "playback" or "finished") or nil end,
-    name = function() return (host.movie()) end,
-    length = function() return has_movie() and select(2, host.movie()) + 1 or 0 end,
-    recording = function() return false end,
+    mode = movie_mode,
+    name = function() return movies.recording() or (host.movie()) end,
+    length = movie_length,
+    recording = function() return movies.recording() ~= nil end,
     isfromsavestate = function() return false end,
-    rerecordcount = function() return 0 end,
-  }, "play playback load record save replay playbeginning stop close", "rerecordcounting setreadonly"),
-  "getname=name filename=name getfilename=name getreadonly=readonly"
+    rerecordcount = function() return host.movie_credits().rerecords end,
+    play = movies.play,
+    stop = movies.stop,
+    playbeginning = function() movies.restart() end,
+    record = function(name, start, author)
+      if start == FROM_A_SAVESTATE then error("hitscope cannot write an FM2 that starts from a savestate", 2) end
+      movies.record(name, author or "")
+      return true
+    end,
+  }, nil, "rerecordcounting setreadonly"),
+  [[getname=name filename=name getfilename=name getreadonly=readonly playback=play load=play save=record
+  replay=playbeginning close=stop]]
 )
 
 -- Counting slows every instruction, so it begins when a script first asks.

@@ -25,6 +25,7 @@ local hs = {
   on_ppu_write = use("native.video").on_write,
   call = use("native.scratch").call,
   contacts = host.contacts,
+  tests = host.tests,
   on_exec = hooks.on_exec,
   on_read = hooks.on_read,
   on_write = hooks.on_write,
@@ -67,6 +68,14 @@ function hs.buttons(player) return pad.get((player or 1) - 1, pad.LOWER_CASE) en
 function hs.set_buttons(buttons, player)
   strict.fields(buttons, strict.set(table.concat(pad.LOWER_CASE, " ")), "hs.set_buttons")
   pad.set((player or 1) - 1, pad.LOWER_CASE, buttons)
+end
+
+function hs.hurt()
+  local is_hurt = host.is_hurt()
+  if is_hurt == nil then
+    error("hs.hurt: nothing says what hurts the player; give --profile, or a routine whose effect is \"hurts\"", 2)
+  end
+  return is_hurt
 end
 
 function hs.mouse()

@@ -1,5 +1,7 @@
 //! Which files an untrusted script may touch.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -7,7 +9,7 @@ use std::rc::Rc;
 use cap_std::fs::{Dir, OpenOptions};
 use hitscope_formats::Sort;
 use hitscope_session::{Host, ScriptSource};
-use mlua::{IntoLuaMulti, Lua, MultiValue, Value};
+use mlua::{IntoLuaMulti, Lua, LuaString, MultiValue, Value};
 
 use super::{Primitives, fail, stream};
 
@@ -142,6 +144,8 @@ impl Folder {
 struct Permit {
     script: String,
     folder: Option<Folder>,
+    /// The movies that it has saved, and so may save again.
+    own_movies: RefCell<HashSet<PathBuf>>,
 }
 
 impl Permit {
@@ -179,6 +183,20 @@ impl Permit {
         self.judge(host, name, writes)
             .or_else(|refusal| self.refuse(host, name, refusal))
     }
+
+    fn save_movie(&self, host: &mut Host, name: &str, bytes: &[u8]) -> mlua::Result<()> {
+        let (handle, inner) = self.file(host, name, false)?;
+        let is_free = !handle.exists(&inner) || self.own_movies.borrow().contains(&inner);
+        if Sort::of_name(&inner) != Sort::Movie || is_runnable(&inner) || !is_free {
+            let rule = "a script may save a movie only as a new .fm2 or .bk2 file";
+            return self.refuse(host, name, Refusal::Rule(rule));
+        }
+        handle
+            .write(&inner, bytes)
+            .or_else(|error| fail(format!("{name}: {error}")))?;
+        self.own_movies.borrow_mut().insert(inner);
+        Ok(())
+    }
 }
 
 /// C would end the name at a zero byte, and so open another file than the one that was judged.
@@ -215,6 +233,7 @@ pub(super) fn add(api: &Primitives, source: &ScriptSource) -> mlua::Result<()> {
     let shared = Rc::new(Permit {
         script: source.name.clone(),
         folder: source.path.as_deref().and_then(Folder::of_script),
+        own_movies: RefCell::default(),
     });
     let folder_path = shared.folder.as_ref().map(|folder| folder.path.clone());
     api.table.set("folder", folder_path.clone())?;
@@ -240,6 +259,10 @@ pub(super) fn add(api: &Primitives, source: &ScriptSource) -> mlua::Result<()> {
             Err(error) => Err(error),
         };
         outcome(lua, &name, opened)
+    })?;
+    let permit = shared.clone();
+    api.add("save_movie", move |_, host, (name, bytes): (String, LuaString)| {
+        permit.save_movie(host, &name, &bytes.as_bytes())
     })?;
     let permit = shared.clone();
     api.add("remove_file", move |lua, host, name: String| {

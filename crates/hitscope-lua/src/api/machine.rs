@@ -315,7 +315,7 @@ fn add_facts(api: &Primitives) -> mlua::Result<()> {
     api.add("lag", |_, host, ()| {
         Ok((host.console.lagged(), host.console.lag_frames()))
     })?;
-    api.add("movie", |_, host, ()| Ok(host.movie.clone().unzip()))?;
+    api.add("pad_count", |_, host, ()| Ok(host.console.ports().pad_count()))?;
     api.add("game", |lua, host, ()| {
         let game = lua.create_table()?;
         let rom = host.console.rom();

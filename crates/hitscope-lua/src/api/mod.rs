@@ -6,6 +6,7 @@ mod editor;
 mod files;
 mod images;
 mod machine;
+mod movie;
 mod pattern;
 mod record;
 mod scratch;
@@ -151,6 +152,7 @@ pub(crate) fn primitives(
     pattern::add(&api)?;
     scratch::add(&api)?;
     editor::add(&api)?;
+    movie::add(&api)?;
     images::add(&api)?;
     files::add(&api, source)?;
     direct::add(&api)?;

@@ -211,6 +211,10 @@ pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
     api.add("contacts", |_, host, ()| {
         Ok(host.contacts.touching().cloned().map(TestTable).collect::<Vec<_>>())
     })?;
+    api.add("tests", |_, host, ()| {
+        Ok(host.tests_of_frame().cloned().map(TestTable).collect::<Vec<_>>())
+    })?;
+    api.add("is_hurt", |_, host, ()| Ok(host.knows_harm().then(|| host.is_hurt())))?;
     add_drawing(api)
 }
 
@@ -322,6 +326,7 @@ impl IntoLua for TestTable {
         }
         table.set("routine", &*self.0.routine)?;
         table.set("frame", self.0.frame)?;
+        table.set("hit", self.0.hit)?;
         Ok(Value::Table(table))
     }
 }

@@ -1,9 +1,12 @@
 //! Breakpoints, stepping, disassembly and the call stack.
 
+mod activity;
+mod cdl;
 mod disassembly;
 mod notes;
 mod past;
 mod search;
+mod sources;
 mod watches;
 
 use anyhow::{Context, Result};
@@ -11,10 +14,13 @@ use hitscope_core::{Console, Instruction, Mnemonic, Stop, Watch};
 use hitscope_lua::{Host, Location};
 
 use crate::Session;
+pub use activity::{Activity, FrameEvent, Happening, RoutineCost, last_frames_activity};
+pub use cdl::code_and_data_log;
 pub use disassembly::{CodeLog, CodeRow, Disassembly};
 pub use notes::Notes;
 pub use past::{Executed, last_instructions, last_write, sprite_writers, values_over_time};
 pub use search::{Candidate, Change, ValueSearch, ValueType};
+pub use sources::Sources;
 pub use watches::{Watched, parse_watches, spell_watches};
 
 #[derive(Clone, Debug, PartialEq)]

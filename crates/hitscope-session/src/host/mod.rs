@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
-use hitscope_collide::{Contacts, Effects, Kinds, Name};
+use hitscope_collide::{Contacts, Effect, Effects, Kinds, Name, Test};
 use hitscope_core::{Buttons, Console, Input, Snapshot, StateError, Watch};
 use hitscope_formats::{Change, GameInfo, MOST_FRAMES, Moment, RowEdit, Symbols, Take};
 
@@ -68,6 +68,19 @@ pub struct Editor {
     pub destination: Option<u64>,
 }
 
+/// What a script wants done with the take, before the next frame.
+pub enum MovieRequest {
+    /// Drop the input that is still to come.
+    Stop,
+    Restart,
+    Play {
+        name: String,
+        take: Box<Take>,
+    },
+    /// Begin an empty take at power-on, and write all input to it.
+    Record,
+}
+
 /// What scripts do to a pad until the frame ends.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Forced {
@@ -101,12 +114,13 @@ pub struct Host {
     pub exit_status: Option<u8>,
     /// While the input editor is open.
     pub editor: Option<Editor>,
+    pub(crate) movie_request: Option<MovieRequest>,
     pub(crate) reel: Reel,
     pub(crate) forced: [Forced; 4],
     pub(crate) pending_events: Vec<Event>,
     pub(crate) is_copy: bool,
     pub(crate) are_watches_stale: bool,
-    states_loaded: u64,
+    pub(crate) states_loaded: u64,
     /// How often each warning has been given.
     warnings: BTreeMap<String, u64>,
     debugger_watches: Vec<(Watch, RangeInclusive<u16>)>,
@@ -134,6 +148,7 @@ impl Host {
             wants_pause: None,
             exit_status: None,
             editor: None,
+            movie_request: None,
             reel: Reel::default(),
             forced: Default::default(),
             pending_events: Vec::new(),
@@ -157,6 +172,35 @@ impl Host {
 
     pub fn take(&self) -> &Take {
         &self.reel.take
+    }
+
+    /// A copy has no movie, and frames that were played stay as they are.
+    pub fn ask_for(&mut self, request: MovieRequest) {
+        if self.is_copy || self.reel.is_replaying() && !self.reel.is_by_hand {
+            return;
+        }
+        match &request {
+            MovieRequest::Stop | MovieRequest::Record => self.movie = None,
+            MovieRequest::Play { name, take } => self.movie = Some((name.clone(), take.end())),
+            MovieRequest::Restart => {}
+        }
+        self.movie_request = Some(request);
+    }
+
+    /// The tests of the frame that is running, or that has just ended.
+    pub fn tests_of_frame(&self) -> impl Iterator<Item = &Test> {
+        self.recorder.tests_of(self.reel.frame())
+    }
+
+    /// Whether a harm to the player would be noticed: by a sign, or by a hit that is known to hurt.
+    pub fn knows_harm(&self) -> bool {
+        !self.knowledge.harm.is_empty() || self.effects.includes(Effect::Hurts)
+    }
+
+    /// Whether the player has been hurt in that frame.
+    pub fn is_hurt(&self) -> bool {
+        let hurts = |test: &Test| test.hit && self.effects.of(test) == Effect::Hurts;
+        self.knowledge.harm.has_shown(&self.console) || self.tests_of_frame().any(hurts)
     }
 
     /// Watches that stop the run for the owner's sake, beside the scripts' own.

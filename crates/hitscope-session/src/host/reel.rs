@@ -95,6 +95,10 @@ impl Reel {
         }
     }
 
+    pub fn frame(&self) -> u64 {
+        self.frame
+    }
+
     pub fn is_replaying(&self) -> bool {
         self.frame < self.played
     }

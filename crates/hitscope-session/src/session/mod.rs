@@ -1,6 +1,7 @@
 //! One game being played. Every change goes through the session, which drops the checkpoints and facts after it.
 
 mod editing;
+mod movies;
 mod profile;
 mod running;
 mod scripts;

@@ -33,8 +33,8 @@ impl<O: Observer> Session<O> {
             self.return_to_take();
         }
         if !self.in_frame {
-            self.in_frame = true;
             self.begin_frame(live);
+            self.in_frame = true;
         }
         loop {
             // An edit within the frame has to be met to the instruction.
@@ -55,11 +55,13 @@ impl<O: Observer> Session<O> {
     }
 
     fn begin_frame(&mut self, live: MovieFrame) {
+        self.serve_movie_request();
         self.drop_what_is_stale();
         self.remember_if_due();
         let frame = self.frame();
         self.runner.host_mut().reel.begin_frame(frame);
         self.runner.begin_frame();
+        self.serve_movie_request();
 
         let mut guard = self.runner.host_mut();
         let host = &mut *guard;
@@ -163,8 +165,7 @@ impl<O: Observer> Session<O> {
 
     /// Whether a harm to the player would be noticed: by a sign, or by a hit that is known to hurt.
     pub fn knows_harm(&self) -> bool {
-        let host = self.host();
-        !host.knowledge.harm.is_empty() || host.effects.includes(Effect::Hurts)
+        self.host().knows_harm()
     }
 
     /// Whether the player was hurt in the frame that has just ended.

@@ -99,7 +99,7 @@ impl<O: Observer> Session<O> {
     }
 
     /// Puts the console at the take's start, for when no checkpoint is that early.
-    fn restart(&mut self) {
+    pub(super) fn restart(&mut self) {
         let cold = self.take().start.console(&self.game.rom);
         let Ok(mut cold) = cold else {
             return; // No take is accepted whose start cannot be made.

@@ -6,7 +6,7 @@ use egui::text::LayoutJob;
 use egui::{Button, Color32, ScrollArea, TextFormat, TextStyle, Ui};
 use hitscope_core::{Mnemonic, Watch};
 use hitscope_runtime::Location;
-use hitscope_runtime::debugger::{Breakpoint, CodeLog, CodeRow, Disassembly};
+use hitscope_runtime::debugger::{Breakpoint, CodeLog, CodeRow, Disassembly, Sources};
 use hitscope_runtime::player::Player;
 
 use crate::command::{CodePlace, Command};
@@ -39,6 +39,7 @@ pub struct Listing {
     scroll_to: Option<usize>,
     visible_rows: Range<usize>,
     chosen: Option<Chosen>,
+    sources: Sources,
 }
 
 impl Listing {
@@ -76,10 +77,12 @@ impl Listing {
 
     pub fn show(&mut self, ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
         self.refresh(view.player);
-        match &mut self.chosen {
+        ui.weak("Click a row to name it, and double-click to break on it.");
+        // The tools are always there, so that the rows do not move between the two clicks of a double click.
+        ui.add_enabled_ui(self.chosen.is_some(), |ui| match &mut self.chosen {
             Some(chosen) => chosen.show(ui, commands),
-            None => drop(ui.weak("Click a row to name it, and double-click to break on it.")),
-        }
+            None => Chosen::nothing().show(ui, commands),
+        });
         let Some(code) = &self.code else {
             return;
         };
@@ -94,7 +97,8 @@ impl Listing {
                 let address = row.instruction.address;
                 let marked = self.chosen.as_ref().map(|chosen| chosen.place).or(self.place);
                 let is_marked = marked.is_some_and(|place| place.address == address);
-                let response = ui.add(Button::selectable(is_marked, row_text(ui, view.player, &row)));
+                let source = self.sources.line_at(view.player.session.game(), row.location);
+                let response = ui.add(Button::selectable(is_marked, row_text(ui, view.player, &row, source)));
                 if response.double_clicked() {
                     commands.push(break_at(address));
                 } else if response.clicked() {
@@ -121,6 +125,15 @@ fn prg_of(location: Location) -> Option<u32> {
 }
 
 impl Chosen {
+    fn nothing() -> Self {
+        Self {
+            place: CodePlace { address: 0, prg: None },
+            location: Location::Cpu(0),
+            label: String::new(),
+            comment: String::new(),
+        }
+    }
+
     fn of(player: &Player, row: &CodeRow) -> Self {
         Self {
             place: CodePlace {
@@ -174,7 +187,7 @@ fn operand_value(player: &Player, row: &CodeRow) -> String {
     }
 }
 
-fn row_text(ui: &Ui, player: &Player, row: &CodeRow) -> LayoutJob {
+fn row_text(ui: &Ui, player: &Player, row: &CodeRow, source: Option<String>) -> LayoutJob {
     let console = &player.session.host().console;
     let address = row.instruction.address;
     let is_mapped = console.prg_offset(address).map(|offset| offset.0) == prg_of(row.location);
@@ -217,6 +230,9 @@ fn row_text(ui: &Ui, player: &Player, row: &CodeRow) -> LayoutJob {
     add(&operand_value(player, row), weak);
     if let Some(comment) = player.notes.comment(row.location) {
         add(&format!("  ; {comment}"), theme::WARNING);
+    }
+    if let Some(source) = source {
+        add(&format!("  {source}"), weak);
     }
     job
 }

@@ -10,7 +10,7 @@ use hitscope_runtime::player::Player;
 use super::Panel;
 use crate::action::Action;
 use crate::command::{CodePlace, Command};
-use crate::studies::Request;
+use crate::studies::{Export, Request};
 use crate::view::View;
 use crate::widgets::{button, code_link, field, tool};
 use listing::Listing;
@@ -94,6 +94,7 @@ impl Panel for Debugger {
             ] {
                 tool(ui, view, action.label(), action, commands);
             }
+            button(ui, "Save a .cdl", || Command::Export(Export::CodeLog), commands);
         });
         registers(ui, view);
         ui.horizontal_wrapped(|ui| self.address_tools(ui, view, commands));

@@ -1,10 +1,11 @@
 //! Labels from assemblers and from other emulators' debuggers.
 
+mod ca65;
+
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use hitscope_core::{Console, PrgOffset};
-
-const INES_HEADER: u32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Location {
@@ -12,10 +13,19 @@ pub enum Location {
     Prg(PrgOffset),
 }
 
+/// Where an instruction was written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceLine {
+    /// As the assembler was given it, so often relative to the folder of the build.
+    pub file: Arc<str>,
+    pub number: usize,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Symbols {
     locations: BTreeMap<String, Location>,
     names: HashMap<Location, String>,
+    source_lines: Arc<HashMap<PrgOffset, SourceLine>>,
 }
 
 fn hex(text: &str) -> Option<u32> {
@@ -53,6 +63,10 @@ impl Symbols {
             .map(String::as_str)
     }
 
+    pub fn source_line(&self, offset: PrgOffset) -> Option<&SourceLine> {
+        self.source_lines.get(&offset)
+    }
+
     fn add(&mut self, name: &str, location: Location) {
         let name = name.trim();
         if !name.is_empty() {
@@ -64,12 +78,10 @@ impl Symbols {
     /// Reads a file of any supported sort, told apart by its lines. `nl_bank` is the number in an FCEUX file's name.
     /// Returns how many labels it held.
     pub fn read(&mut self, text: &str, nl_bank: Option<u32>) -> usize {
-        let mut segments = HashMap::new();
-        let mut count = 0;
+        let mut count = ca65::read(self, text);
         for line in text.split(['\n', '\r']).map(str::trim) {
             let label = match line.split_once(char::is_whitespace) {
                 Some(("al", rest)) => Self::vice(rest),
-                Some((sort @ ("seg" | "sym"), rest)) => Self::ca65(sort, rest.trim(), &mut segments),
                 Some((name, rest)) if rest.trim_start().starts_with("= $") => Self::nesasm(name, rest),
                 _ if line.starts_with('$') => Self::fceux(line, nl_bank),
                 _ => Self::mesen(line),
@@ -119,31 +131,5 @@ impl Symbols {
             _ => return None,
         };
         Some((fields.next()?, location))
-    }
-
-    /// A debug file lists segments, with their places in the output file, before the symbols in them.
-    fn ca65<'a>(sort: &str, rest: &'a str, segments: &mut HashMap<&'a str, (u32, u32)>) -> Option<(&'a str, Location)> {
-        let field = |key: &str| {
-            rest.split(',')
-                .find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='))
-        };
-        if sort == "seg" {
-            segments.insert(
-                field("id")?,
-                (
-                    hex(field("start")?)?,
-                    field("ooffs")?.parse::<u32>().ok()?.checked_sub(INES_HEADER)?,
-                ),
-            );
-            return None;
-        }
-        let value = hex(field("val")?).filter(|&value| value <= 0xFFFF)?;
-        let segment = field("seg").and_then(|id| segments.get(id)).filter(|_| value >= 0x8000);
-        let in_rom =
-            segment.map(|(start, offset)| Location::Prg(PrgOffset(offset.wrapping_add(value).wrapping_sub(*start))));
-        Some((
-            field("name")?.trim_matches('"'),
-            in_rom.unwrap_or(Location::Cpu(value as u16)),
-        ))
     }
 }
