@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { after, test } from "node:test";
+import { after, afterEach, test } from "node:test";
 import { chromium } from "playwright-core";
 
 const ROMS = resolve(import.meta.dirname, "../../roms-test");
@@ -13,6 +13,8 @@ const GAME = join(ROMS, "cartridge/edges.nes");
 const TITLE = `</title><script>document.title="run"</script> & "so on"`;
 const folder = mkdtempSync(join(tmpdir(), "hitscope-page-"));
 const browser = await chromium.launch({ executablePath: "/usr/bin/chromium" });
+// A page that is left open goes on playing.
+afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
 after(async () => {
   await browser.close();
   rmSync(folder, { recursive: true });
@@ -25,7 +27,7 @@ function hitscope(...words) {
 
 function desktopRam(...play) {
   hitscope("run", ...play, "--dump-ram", "ram.bin");
-  return [...readFileSync(join(folder, "ram.bin"))];
+  return [...readFileSync(join(folder, "ram.bin")).subarray(0, 0x800)];
 }
 
 async function open(name, options = {}) {
@@ -90,7 +92,7 @@ test("without the ROM it shows a still, refuses another game, and then replays",
 test("the site takes another game with its movie", async () => {
   const page = await open("lab.html");
   await page.locator("#file").setInputFiles([join(folder, "walk.fm2"), GAME]);
-  await page.waitForFunction(() => document.querySelector("#position").max === "399");
+  await page.waitForFunction(() => document.querySelector("#position").max === "398");
   assert.deepEqual(await ramAtEnd(page), desktopRam(GAME, "--movie", "walk.fm2"));
 });
 

@@ -232,7 +232,8 @@ impl Dock {
     /// Calls `draw` for each panel that is on screen.
     pub fn ui(&mut self, ui: &mut Ui, draw: &mut dyn FnMut(&mut Ui, Tab)) {
         if self.is_open && !self.has_only_the_game() {
-            self.tree.ui(&mut Frames { draw }, ui);
+            let in_front = self.tree.active_tiles();
+            self.tree.ui(&mut Frames { draw, in_front }, ui);
         } else {
             self.is_open = false;
             draw(ui, Tab::Game);
@@ -243,6 +244,7 @@ impl Dock {
 /// How the tab bars look and behave.
 struct Frames<'a> {
     draw: &'a mut dyn FnMut(&mut Ui, Tab),
+    in_front: Vec<TileId>,
 }
 
 impl Behavior<Tab> for Frames<'_> {
@@ -267,9 +269,7 @@ impl Behavior<Tab> for Frames<'_> {
 
     /// Only the tab in front has a cross, which leaves room for more tabs.
     fn is_tab_closable(&self, tiles: &Tiles<Tab>, tile: TileId) -> bool {
-        let bar = tiles.parent_of(tile).and_then(|parent| tiles.get_container(parent));
-        let is_in_front = matches!(bar, Some(Container::Tabs(tabs)) if tabs.is_active(tile));
-        is_in_front && tiles.get_pane(&tile).is_some_and(|tab| *tab != Tab::Game)
+        self.in_front.contains(&tile) && tiles.get_pane(&tile).is_some_and(|tab| *tab != Tab::Game)
     }
 
     fn simplification_options(&self) -> SimplificationOptions {

@@ -29,6 +29,7 @@ pub fn spell(shortcut: KeyboardShortcut) -> String {
 fn legend(key: Key) -> &'static str {
     match key {
         Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight => key.name(),
+        Key::Quote => "'",
         Key::ShiftLeft => "Left Shift",
         Key::ShiftRight => "Right Shift",
         Key::ControlLeft => "Left Ctrl",

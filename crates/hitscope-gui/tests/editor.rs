@@ -65,7 +65,7 @@ fn a_stroke_of_the_mouse_is_one_step_to_undo_and_leaves_a_ghost() {
             .collect::<Vec<_>>()
     };
     assert_eq!(painted(&window), [4, 5, 6, 7, 8]);
-    click(&mut window, "Branches");
+    click(&mut window, "Takes");
     wait_for(&mut window, |window| shows(window, "The ghost is of the take before"));
     click(&mut window, "Undo");
     assert!(painted(&window).is_empty());

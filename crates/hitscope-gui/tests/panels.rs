@@ -60,6 +60,7 @@ fn another_game_ends_the_search_of_the_last() {
 #[test]
 fn a_kind_can_be_hidden() {
     let (mut window, _folder) = paused_demo(10);
+    click(&mut window, "Tests");
     click(&mut window, "Filters");
     click(&mut window, "enemy");
     let player = &window.state().player;
@@ -137,14 +138,14 @@ fn a_slot_digit_counts_before_the_save_that_follows_it_at_once() {
 fn a_hotkey_can_be_rebound_and_a_clash_is_named() {
     let (mut window, _folder) = paused_demo(10);
     click(&mut window, "Settings");
-    window.get_by_label("Period").click_accesskit();
+    window.get_by_label(".").click_accesskit();
     settle(&mut window);
     press(&mut window, Key::O);
     assert!(shows(&window, "The key of \"Next frame\" is also Overlay"));
     window.get_all_by_label("O").next().unwrap().click_accesskit();
     settle(&mut window);
-    press(&mut window, Key::Q);
-    press(&mut window, Key::Q);
+    press(&mut window, Key::V);
+    press(&mut window, Key::V);
     assert_eq!(window.state().player.shown_frame(), 10);
 }
 
@@ -174,13 +175,8 @@ fn with_no_script_why_finds_the_harm_and_then_its_routine_which_is_kept() {
     wait_for(&mut window, |window| shows(window, "would have missed"));
     click(&mut window, "File");
     click(&mut window, "Open the collision lab");
-    assert!(
-        window
-            .state()
-            .player
-            .scripts()
-            .any(|(source, _)| source.name == "discovered.lua")
-    );
+    let profile = window.state().player.session.profile().unwrap().clone();
+    assert!(!profile.routines.is_empty() && !profile.harms.is_empty());
 }
 
 #[test]
@@ -208,6 +204,7 @@ fn the_timeline_goes_from_hit_to_hit_and_obeys_the_filters() {
     click(&mut window, "< hit");
     assert_eq!(window.state().player.tested_frame(), 516);
     window.state_mut().player.seek(529);
+    click(&mut window, "Tests");
     click(&mut window, "Filters");
     click(&mut window, "hurts the other");
     click(&mut window, "< hit");

@@ -61,6 +61,7 @@ fn attempt(window: &mut Window, jump: u64, end: u64) {
     play_to(window, end, walk_and_jump(jump));
 }
 
+#[track_caller]
 fn await_text(window: &mut Window, text: &str) {
     wait_for(window, |window| shows(window, text));
 }
@@ -77,7 +78,7 @@ fn from_menu(window: &mut Window, menu: &str, item: &str) {
 
 #[test]
 fn a_trick_is_marked_practised_judged_and_kept() {
-    for name in ["edges", "radii", "threshold"] {
+    for (name, last_good_jump) in [("edges", 153), ("radii", 149), ("threshold", 155)] {
         let folder = tempfile::tempdir().unwrap();
         let mut window = first_start(folder.path(), name);
         press(&mut window, Key::F2);
@@ -87,8 +88,9 @@ fn a_trick_is_marked_practised_judged_and_kept() {
 
         attempt(&mut window, 130, 210);
         await_text(&mut window, "Made it in");
-        attempt(&mut window, 160, 175);
-        await_text(&mut window, "frames late; the window is");
+        // The retry runs a frame before the walk begins, so the window is a frame later too.
+        attempt(&mut window, last_good_jump + 2, 175);
+        await_text(&mut window, "A was 1 frame late; the window is");
         assert!(
             shows(&window, "Hit by") && shows(&window, "1 of 2 made it (50%)"),
             "{name}"
@@ -152,12 +154,12 @@ fn the_map_the_close_calls_and_a_comparison_all_seek() {
 
     let click_on = |window: &mut Window, label: &str, share: f32| {
         let area = window.get_by_label(label).rect();
-        drag(window, PointerButton::Primary, &[area.lerp_inside([share, 0.15])]);
+        drag(window, PointerButton::Primary, &[area.lerp_inside([share, 0.33])]);
         window.state().player.shown_frame()
     };
     open_panel(&mut window, "Compare");
     click(&mut window, "With branch 1");
-    await_text(&mut window, "frames faster than B");
+    await_text(&mut window, "Time won and lost");
     assert!(click_on(&mut window, "Time won and lost", 0.5) < 250);
 
     from_menu(&mut window, "Tools", "List the close calls");

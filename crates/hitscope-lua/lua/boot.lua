@@ -14,7 +14,7 @@ local function use(name)
   return modules[name]
 end
 
-local sandbox, heap = use "sandbox", use "heap"
+local sandbox, heap, serialize = use "sandbox", use "heap", use "serialize"
 heap.constant(host)
 heap.constant(use)
 heap.constant(heap)
@@ -52,7 +52,7 @@ function controls.evaluate(code)
   local results = table.pack(evaluate(code))
   for index = 1, results.n do
     local value = results[index]
-    results[index] = type(value) == "table" and use("serialize").spell(value, true) or tostring(value)
+    results[index] = type(value) == "table" and serialize.spell(value, true) or tostring(value)
   end
   return table.concat(results, "  ", 1, results.n)
 end
@@ -72,12 +72,12 @@ end
 controls.restore = heap.restore
 
 function controls.save_variables()
-  return use("serialize").spell(modules["native.init"] and modules["native.init"].state or {})
+  return serialize.spell(modules["native.init"] and modules["native.init"].state or {})
 end
 
 ---@param text string
 function controls.load_variables(text)
-  local saved = use("serialize").read(text)
+  local saved = serialize.read(text)
   local state = use("native.init").state
   for key in pairs(state) do
     state[key] = nil

@@ -1,5 +1,7 @@
 -- Plain data as Lua source.
 local serialize = {}
+-- A dialect later replaces it with Lua 5.1's, which quotes numbers.
+local format = string.format
 
 ---@param value any
 ---@param lenient boolean? name what is not plain data, instead of leaving it out
@@ -9,7 +11,7 @@ function serialize.spell(value, lenient, open)
   local sort = type(value)
   open = open or {}
   if sort == "number" and lenient then return tostring(value) end
-  if sort == "string" or sort == "number" or sort == "boolean" then return ("%q"):format(value) end
+  if sort == "string" or sort == "number" or sort == "boolean" then return format("%q", value) end
   if sort ~= "table" or open[value] then return lenient and tostring(value) or "nil" end
   open[value] = true
   local fields = {}

@@ -165,7 +165,8 @@ fn every_example_in_the_docs_runs() {
         })
         .collect();
     assert!(examples.len() >= 4);
-    for example in examples {
+    // Those that assert something need the lab's script, and have a test of their own.
+    for example in examples.into_iter().filter(|example| !example.contains("error(")) {
         let mut session = demo();
         session.add_script(source(&example)).unwrap();
         run(&mut session, 230);

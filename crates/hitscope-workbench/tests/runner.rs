@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use common::{cartridge, movie};
 use hitscope_analysis::Situation;
 use hitscope_analysis::search::{Goal, Search};
-use hitscope_core::Buttons;
+use hitscope_core::{Buttons, Outputs};
 use hitscope_runtime::{Game, Movie, Progress, Replay};
 use hitscope_workbench::close_calls::close_calls;
 use hitscope_workbench::compare::compare;
@@ -111,13 +111,6 @@ fn an_attempt_is_told_by_how_many_frames_its_jump_missed_the_true_window() {
 #[test]
 fn a_drill_of_format_1_opens_whole() {
     let game = cartridge("edges");
-    if let Some(path) = std::env::var_os("MAKE") {
-        let window = true_window(&game);
-        let mut drill = drill_of(&game, window.end() - 5);
-        attempt(&mut drill, &game, window.end() + 2);
-        attempt(&mut drill, &game, *window.end());
-        std::fs::write(path, drill.to_bytes()).unwrap();
-    }
     let drill = Drill::from_bytes(&std::fs::read("tests/fixtures/v1.drill").unwrap()).unwrap();
     assert_eq!((&*drill.name, drill.best()), ("the first foe", Some(1)));
     assert!(drill.account_of(0).contains("A was 2 frames late"));
@@ -139,7 +132,10 @@ fn a_comparison_finds_the_screen_on_which_time_was_lost() {
     assert_eq!(gains, [0, -(WAIT as i64)], "{}", found.table());
     assert_eq!(found.headline(), "A is 25 frames faster than B.");
 
-    let session = replay(&game, &fast).session_at(340, &Progress::default()).unwrap();
+    let shown = replay(&game, &fast);
+    let mut session = shown.session_at(339, &Progress::default()).unwrap();
+    session.set_outputs(Outputs::PICTURE);
+    shown.run_frame(&mut session).unwrap();
     assert!(!found.ghost.marks(339, &session.host().console).is_empty());
 }
 

@@ -136,7 +136,7 @@ fn sweep_probe_search_and_convert_answer() {
     }
     let ram = |name: &str| std::fs::read(folder.join(name)).unwrap();
     assert_eq!(ram("route.fm2.bin"), ram("route.bk2.bin"));
-    assert!(succeeds(folder, "dialects").contains("joypad.set"));
+    assert!(succeeds(folder, "dialects").contains("| FCEUX | joypad: "));
     assert!(succeeds(folder, "generate bash").contains("export-script"));
 }
 
@@ -153,7 +153,8 @@ fn printed_tests(folder: &Path, emulator: &str) -> Vec<String> {
         &format!("run --frames 900 --dialect {emulator} --script printing.lua"),
     );
     let of_tests = said.lines().filter(|line| line.contains(" against "));
-    of_tests.map(str::to_owned).collect()
+    // Each emulator numbers frames in its own way.
+    of_tests.map(|line| line.split_once(' ').unwrap().1.to_owned()).collect()
 }
 
 #[test]

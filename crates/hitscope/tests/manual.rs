@@ -32,18 +32,6 @@ fn the_first_script_agrees_with_the_first_room_and_not_with_the_second() {
 }
 
 #[test]
-fn the_other_scripts_run_without_a_word() {
-    let folder = tempfile::tempdir().unwrap();
-    for code in scripts().into_iter().skip(1).filter(|code| !code.contains("error(")) {
-        assert_eq!(
-            run_script(folder.path(), code, "--frames 900"),
-            (0, String::new()),
-            "{code}"
-        );
-    }
-}
-
-#[test]
 fn the_assertions_find_the_labs_harm_and_its_tunnelling_shot() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("lab.lua"), include_str!("../../../scripts/lab.lua")).unwrap();

@@ -119,6 +119,7 @@ pub fn peek(window: &Window, label: &str) -> u8 {
         .peek(session.game().symbols.cpu_address(label).unwrap())
 }
 
+#[track_caller]
 pub fn wait_for(window: &mut Window, done: impl Fn(&Window) -> bool) {
     for _ in 0..6000 {
         if done(window) {

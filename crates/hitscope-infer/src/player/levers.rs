@@ -270,7 +270,7 @@ fn displaced(usual: &View, changed: &View, fixtures: &[Shown]) -> Vec<Displaced>
     let opposite = best.map(|pixels| -pixels);
     let is_mirrored = |from: &&Shown| {
         come.iter()
-            .any(|to| to.tile == from.tile && offset(from, to) == opposite)
+            .any(|to| to.palette == from.palette && offset(from, to) == opposite)
     };
     let mirrored = rest.into_iter().filter(is_mirrored).collect();
     let mut groups = Vec::new();

@@ -14,8 +14,10 @@ use serde::{Deserialize, Serialize};
 use super::{Attempt, Drill, Ending, Run};
 use crate::{know, why};
 
-/// A press is moved by up to this many frames each way.
+/// A timing that works is looked for up to this many frames each way. A window that has an edge so near is followed to
+/// its other edge, up to `FURTHEST`.
 const REACH: i64 = 24;
+const FURTHEST: i64 = 120;
 /// A press that was never made is tried on each of this many frames before the failure, and held for `USUAL_HOLD`.
 const MISSING_REACH: i64 = 48;
 const USUAL_HOLD: i64 = 20;
@@ -145,7 +147,7 @@ fn variations(input: &[MovieFrame], has_failed: bool) -> Vec<Variation> {
                 held: held.clone(),
                 is_release,
                 was_made: true,
-                shifts: earliest.max(-REACH)..=REACH,
+                shifts: earliest.max(-FURTHEST)..=FURTHEST,
             };
             all.extend((held.start > 0).then(|| variation(false, -held.start)));
             all.extend(was_released.then(|| variation(true, held.start + 1 - held.end)));
@@ -213,7 +215,8 @@ impl Rehearsal<'_> {
 
     /// The run of timings that work which is nearest to the attempt's own.
     fn timing_of(&mut self, variation: &Variation, progress: &Progress) -> Result<Option<Timing>> {
-        let mut shifts: Vec<i64> = variation.shifts.clone().collect();
+        let reach = if variation.was_made { REACH } else { MISSING_REACH };
+        let mut shifts: Vec<i64> = variation.shifts.clone().filter(|shift| shift.abs() <= reach).collect();
         shifts.sort_by_key(|shift| shift.abs());
         let mut works = |shift: i64| {
             progress.advance(0)?;
@@ -223,12 +226,18 @@ impl Rehearsal<'_> {
             if !works(nearest)? {
                 continue;
             }
-            let (mut first, mut last) = (nearest, nearest);
-            while works(first - 1)? {
-                first -= 1;
-            }
-            while works(last + 1)? {
-                last += 1;
+            let mut edge_from = |mut shift: i64, step: i64, limit: i64| {
+                while shift * step < limit && works(shift + step)? {
+                    shift += step;
+                }
+                anyhow::Ok(shift)
+            };
+            let mut first = edge_from(nearest, -1, reach)?;
+            let mut last = edge_from(nearest, 1, reach)?;
+            let has_no_edge = first == -reach && last == reach;
+            if !has_no_edge {
+                first = edge_from(first, -1, FURTHEST)?;
+                last = edge_from(last, 1, FURTHEST)?;
             }
             let own = variation.own_frame();
             let name = variation.button.iter_names().next().map_or("", |(name, _)| name);
@@ -237,7 +246,7 @@ impl Rehearsal<'_> {
                 is_release: variation.is_release,
                 frame: variation.was_made.then_some(own),
                 window: own + first..=own + last,
-                is_open: first == *variation.shifts.start() || last == *variation.shifts.end(),
+                is_open: has_no_edge || first == *variation.shifts.start() || last == *variation.shifts.end(),
             }));
         }
         Ok(None)
