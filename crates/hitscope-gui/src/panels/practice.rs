@@ -120,7 +120,7 @@ fn drill(ui: &mut Ui, view: &View, practice: &Practice, commands: &mut Vec<Comma
 /// A row for each attempt, the latest lowest: its window as a bar around the middle, and its press as a dot.
 fn timings(ui: &mut Ui, drill: &Drill) {
     let timed = drill.attempts.iter().filter_map(|attempt| {
-        let timing = attempt.timing()?;
+        let timing = attempt.timing().filter(|timing| !timing.is_open)?;
         Some((attempt, timing, timing.offset()?))
     });
     let mut rows: Vec<(&Attempt, &Timing, f32)> = timed.rev().take(MOST_ROWS).collect();

@@ -239,6 +239,10 @@ impl Rehearsal<'_> {
                 first = edge_from(first, -1, FURTHEST)?;
                 last = edge_from(last, 1, FURTHEST)?;
             }
+            if !variation.was_made && (first..=last) == variation.shifts {
+                // It works at any time, so it was not what the attempt lacked.
+                return Ok(None);
+            }
             let own = variation.own_frame();
             let name = variation.button.iter_names().next().map_or("", |(name, _)| name);
             return Ok(Some(Timing {
