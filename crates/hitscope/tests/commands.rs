@@ -154,7 +154,9 @@ fn printed_tests(folder: &Path, emulator: &str) -> Vec<String> {
     );
     let of_tests = said.lines().filter(|line| line.contains(" against "));
     // Each emulator numbers frames in its own way.
-    of_tests.map(|line| line.split_once(' ').unwrap().1.to_owned()).collect()
+    of_tests
+        .map(|line| line.split_once(' ').unwrap().1.to_owned())
+        .collect()
 }
 
 #[test]

@@ -36,12 +36,9 @@ pub(super) fn drops(footage: &Footage, frames: Range<u64>) -> Vec<Drop> {
         let mut falls = Vec::new();
         let mut rises = 0;
         let mut last_change = None;
-        for frame in footage.frames.start..footage.frames.end - 1 {
+        for &frame in footage.changes_of(cell) {
             let from = footage.ram(frame)[cell.0];
             let to = footage.ram(frame + 1)[cell.0];
-            if from == to {
-                continue;
-            }
             let was_steady = last_change.is_none_or(|last| frame - last >= STEADY_FRAMES_BEFORE);
             last_change = Some(frame);
             if !HarmSign::is_fall(from, to) {
@@ -82,6 +79,32 @@ impl Drop {
             let left = self.trial_with(footage, raised).get(self.cell);
             left != self.to && HarmSign::is_fall(raised, left)
         })
+    }
+
+    /// Whether a button changes it at earlier times too, as with ammunition or the pose of an attack.
+    pub fn is_spent_by_a_button(&self, footage: &Footage) -> bool {
+        const EARLIER: [u64; 4] = [35, 50, 70, 90];
+        const FRAMES_TO_ACT: u64 = 30;
+
+        let changes_with = |button: Buttons, lead: u64| {
+            let mut trial = Trial::at(footage, footage.before(self.frame, lead));
+            trial.press_for(Buttons::empty(), 2);
+            let before = trial.get(self.cell);
+            (0..FRAMES_TO_ACT).any(|_| {
+                trial.press(button);
+                trial.get(self.cell) != before
+            })
+        };
+        let is_spent_by = |button: Buttons| {
+            let is_only_with_it = |&lead: &u64| changes_with(button, lead) && !changes_with(Buttons::empty(), lead);
+            // Once may be a jump into an enemy.
+            EARLIER.into_iter().filter(is_only_with_it).nth(1).is_some()
+        };
+        let recent = footage.before(self.frame, FRAMES_TO_ACT)..=self.frame;
+        let held: Buttons = recent.map(|frame| footage.buttons(frame)).collect();
+        (held & (Buttons::A | Buttons::B | Buttons::SELECT))
+            .iter()
+            .any(is_spent_by)
     }
 
     /// Whether nothing comes of this value until the fall. A byte that steers the game's code is not health.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use hitscope_collide::Rect;
 use hitscope_core::Buttons;
 use hitscope_session::backdrop;
 use rayon::prelude::*;
@@ -20,7 +21,11 @@ const LINGERING_FRAMES: u64 = 20;
 /// Where a trial in which the player is helpless leads.
 pub(super) enum Sequel {
     /// The player can walk again, here.
-    Play { scene: Scene, needed_taps: bool },
+    Play {
+        scene: Scene,
+        place: Rect,
+        needed_taps: bool,
+    },
     /// The game waits for something that was not tried.
     Waiting,
     /// The game no longer reads the controller.
@@ -40,12 +45,17 @@ impl Sequel {
         let mut has_read_the_pad = false;
         for sample in 0..SAMPLES {
             let needed_taps = sample >= SAMPLES_WITHOUT_TAPS;
-            let can_walk = !sprites_that_differ(trial, [Buttons::LEFT, Buttons::RIGHT]).is_empty();
+            let place = place_of_walker(trial);
+            let can_walk = place.is_some();
             samples_in_play = if can_walk { samples_in_play + 1 } else { 0 };
-            if samples_in_play >= SAMPLES_OF_PLAY {
+            if let Some(place) = place.filter(|_| samples_in_play >= SAMPLES_OF_PLAY) {
                 let scene = trial.scene();
                 if scene.is_lit {
-                    return Self::Play { scene, needed_taps };
+                    return Self::Play {
+                        scene,
+                        place,
+                        needed_taps,
+                    };
                 }
             }
             let tap = match sample % 6 {
@@ -83,8 +93,14 @@ pub(super) fn is_death(footage: &Footage, loss: &Range<u64>) -> bool {
     let sequel = Sequel::of(&mut trial);
     let costs_a_life = || costs_a_life(footage, loss);
     match &sequel {
-        Sequel::Play { scene, needed_taps } if scene.is_like(&scene_before) => {
-            let is_put_back = is_carried_off(footage, loss) || *needed_taps && leaves_the_scene(footage, loss, scene);
+        Sequel::Play {
+            scene,
+            place,
+            needed_taps,
+        } if scene.is_like(&scene_before) => {
+            // After a talk the player is where it stood.
+            let starts_anew = || leaves_the_scene(footage, loss, scene) || is_far_from_loss(footage, loss, *place);
+            let is_put_back = is_carried_off(footage, loss) || *needed_taps && starts_anew();
             is_put_back || is_longer_than_a_move(footage, loss) && costs_a_life()
         }
         Sequel::Play { needed_taps, .. } => {
@@ -108,6 +124,18 @@ fn lingers(trial: &mut Trial, onset: u64, scene_before: &Scene) -> bool {
         .any(|pixels| pixels.abs() > FASTEST_DRIFT);
     let shown = Scene::of(&trial.console);
     shown.is_lit && shown.is_like(scene_before) && !is_sliding
+}
+
+fn place_of_walker(trial: &mut Trial) -> Option<Rect> {
+    let steered = sprites_that_differ(trial, [Buttons::LEFT, Buttons::RIGHT]);
+    steered.into_iter().reduce(Rect::union)
+}
+
+fn is_far_from_loss(footage: &Footage, loss: &Range<u64>, place: Rect) -> bool {
+    const NEAR: i32 = 24;
+
+    let before = place_of_walker(&mut Trial::at(footage, footage.before(loss.start, 3)));
+    before.is_some_and(|before| !before.grown(NEAR).overlaps(place))
 }
 
 fn leaves_the_scene(footage: &Footage, loss: &Range<u64>, scene: &Scene) -> bool {

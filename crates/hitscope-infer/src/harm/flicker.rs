@@ -27,10 +27,8 @@ pub(super) fn windings(footage: &Footage, frames: Range<u64>) -> Vec<Winding> {
     let mut windings = Vec::new();
     for cell in Cell::all(&Trial::at(footage, frames.start).console) {
         let value = |frame: u64| footage.ram(frame)[cell.0];
-        for frame in frames
-            .clone()
-            .filter(|&frame| HarmSign::is_winding(value(frame), value(frame + 1)))
-        {
+        let is_winding = |&frame: &u64| frames.contains(&frame) && HarmSign::is_winding(value(frame), value(frame + 1));
+        for frame in footage.changes_of(cell).iter().copied().filter(is_winding) {
             let course: Vec<u8> = (frame + 1..=frame + WATCHED_FRAMES).map(value).collect();
             let runs_down = course
                 .windows(2)

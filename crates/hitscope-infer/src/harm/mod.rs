@@ -6,9 +6,11 @@ pub(crate) mod aftermath;
 mod cause;
 mod contact;
 mod counters;
+mod culprit;
 mod death;
 mod flicker;
 mod learning;
+mod lineup;
 mod report;
 mod shapes;
 mod signal;
@@ -127,6 +129,7 @@ impl Search<'_> {
         let suspects = self.suspects();
         progress.add_work(suspects.len() as u64);
         let mut remaining = suspects.as_slice();
+        let mut unproved: Option<Harm> = None;
         let first_alarm = |(index, suspect)| progress.tick().ok().and(self.alarm_of(suspect)).map(|it| (index, it));
         while let Some((index, alarm)) = remaining
             .par_iter()
@@ -142,14 +145,26 @@ impl Search<'_> {
             };
             let harm = inquiry.explain();
             // A fall that can no longer be avoided belongs to the loss of control that it ends.
-            let needs_proof = is_late || matches!(alarm.signal, Signal::Blinks { .. });
-            let stands_alone = !needs_proof || harm.escape.is_some() || harm.branch.is_some();
+            let stands_alone = match alarm.signal {
+                _ if is_late => harm.escape.is_some(),
+                Signal::Blinks { .. } => harm.escape.is_some() || harm.branch.is_some(),
+                _ => true,
+            };
             if stands_alone && !is_dealt_by_player(&harm) && self.frames.contains(&harm.frame) {
-                return Ok(Some(harm));
+                match (&unproved, harm.signal) {
+                    (None, Signal::Falls { .. }) if harm.cause == Cause::Unknown => unproved = Some(harm),
+                    // A life may be counted long after the death, on another screen.
+                    (None, _) | (Some(_), Signal::Takes(_)) => return Ok(Some(harm)),
+                    (Some(_), _) if harm.cause == Cause::Unknown => {}
+                    (Some(_), _) => break,
+                }
             }
             remaining = &remaining[index + 1..];
         }
         progress.advance(0)?;
+        if unproved.is_some() {
+            return Ok(unproved);
+        }
         let is_whole_time = |loss: &Range<u64>| loss.start <= self.frames.start && loss.end >= self.frames.end;
         if self.losses.iter().any(is_whole_time) {
             let Range { start, end } = self.frames;
@@ -163,7 +178,12 @@ impl Search<'_> {
         let drops = counters::drops(self.footage, self.frames.start..self.frames.end + 2);
         let is_clock =
             |drop: &Drop| !self.is_helpless_at(drop.frame) && Alarm::of_drop(drop).is_inevitable(self.footage);
-        let is_wound = |drop: &Drop| self.is_counted(drop) && !is_clock(drop) && !self.ends_a_freeze(drop);
+        let is_wound = |drop: &Drop| {
+            self.is_counted(drop)
+                && !self.ends_a_freeze(drop)
+                && !drop.is_spent_by_a_button(self.footage)
+                && !is_clock(drop)
+        };
         let wounds = drops.into_par_iter().filter(is_wound);
         let mut suspects: Vec<Suspect> = wounds.map(Suspect::Drop).collect();
 

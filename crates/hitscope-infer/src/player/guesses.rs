@@ -56,10 +56,13 @@ impl Player {
         };
 
         let is_steered = |it: &&Lever| steered.iter().any(|area| area.grown(8).overlaps(it.figure.area));
-        let mut anchors: Vec<(usize, &Lever)> = Vec::new();
-        for lever in levers.iter().filter(is_steered) {
-            anchors.extend(steering.delay_in(lever).map(|delay| (delay, lever)));
-        }
+        let anchors_by = |pair: [usize; 2]| {
+            let delayed = |lever| Some((steering.delay_in(lever, pair)?, lever));
+            levers.iter().filter(is_steered).filter_map(delayed).collect()
+        };
+        let mut by_each_pair = Steering::PAIRS.into_iter().map(anchors_by);
+        let found = by_each_pair.find(|anchors: &Vec<(usize, &Lever)>| !anchors.is_empty());
+        let mut anchors = found.unwrap_or_default();
         // Enemies that chase the player are steered too, but later.
         let soonest = anchors.iter().map(|&(delay, _)| delay).min().unwrap_or(0);
         anchors.retain(|&(delay, _)| delay <= soonest + LONGEST_HESITATION);
@@ -106,7 +109,11 @@ impl Player {
 
         let played = (footage.before(self.seen, FRAMES_COMPARED)..=self.seen).map(|frame| footage.ram(frame));
         let mut runs: Vec<Vec<&[u8]>> = vec![played.collect()];
-        runs.extend(steering.0.iter().map(|run| run.iter().map(Vec::as_slice).collect()));
+        runs.extend(
+            steering.0[..3]
+                .iter()
+                .map(|run| run.iter().map(Vec::as_slice).collect()),
+        );
         let with_copies = |coordinate: &Coordinate| {
             let original = Cell::at(coordinate.byte.0);
             let is_copy =
@@ -197,10 +204,20 @@ fn keeps_step(runs: &[Vec<&[u8]>], original: Cell, copy: Cell) -> bool {
     alike >= LEAST_STEPS && alike * 5 >= moves.len() * 4
 }
 
-/// RAM after each frame of steering in opposite ways, and of a jump.
-struct Steering([Vec<Vec<u8>>; 3]);
+/// RAM after each frame with one of `HELD`.
+struct Steering([Vec<Vec<u8>>; 5]);
 
 impl Steering {
+    const HELD: [Buttons; 5] = [
+        OPPOSITE_WAYS[0],
+        OPPOSITE_WAYS[1],
+        Buttons::A,
+        Buttons::B,
+        Buttons::empty(),
+    ];
+    /// The runs that are compared. A player who runs by itself obeys only A or B.
+    const PAIRS: [[usize; 2]; 3] = [[0, 1], [2, 4], [3, 4]];
+
     fn record(footage: &Footage, frame: u64) -> Self {
         const FRAMES: usize = 24;
 
@@ -212,11 +229,11 @@ impl Steering {
             };
             (0..FRAMES).map(ram_after_frame).collect()
         };
-        Self([OPPOSITE_WAYS[0], OPPOSITE_WAYS[1], Buttons::A].map(steer))
+        Self(Self::HELD.map(steer))
     }
 
     /// The frames until the steering shows in a coordinate.
-    fn delay_in(&self, lever: &Lever) -> Option<usize> {
+    fn delay_in(&self, lever: &Lever, pair: [usize; 2]) -> Option<usize> {
         let index = lever.cell.0;
         // A coarse byte seldom changes, but the fraction before it does at once.
         let bytes = if lever.scale.abs() > 1 {
@@ -224,7 +241,7 @@ impl Steering {
         } else {
             index
         }..=index;
-        let [one_way, other_way, _] = &self.0;
+        let [one_way, other_way] = pair.map(|run| &self.0[run]);
         let differs = |(ours, theirs): (&Vec<u8>, &Vec<u8>)| ours[bytes.clone()] != theirs[bytes.clone()];
         one_way.iter().zip(other_way).position(differs)
     }

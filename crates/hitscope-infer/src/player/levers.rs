@@ -177,6 +177,24 @@ impl<'a> Survey<'a> {
         Vec::new()
     }
 
+    /// The sprites that stay where they are in the level after a change. Those that flicker are in only some of the views.
+    pub fn figures_unmoved_by(&self, change: impl FnOnce(&mut Trial)) -> Vec<Figure> {
+        let views = self.views(change);
+        let mut unmoved = Vec::new();
+        for (usual, changed) in self.usual.iter().zip(&views).skip(OWN_VIEW).take(2) {
+            let scrolled = backdrop::scrolled(usual.scroll, changed.scroll);
+            let stays = |sprite: &&Shown| {
+                let is_there = |other: &Shown| likeness(other.area.moved(scrolled), sprite.area) > 0.5;
+                changed
+                    .sprites
+                    .iter()
+                    .any(|other| other.tile == sprite.tile && is_there(other))
+            };
+            unmoved.extend(usual.sprites.iter().filter(stays).map(Figure::of));
+        }
+        clusters(unmoved)
+    }
+
     fn moves_in(&self, views: &[View]) -> Vec<Vec<Displaced>> {
         let pairs = self.usual.iter().zip(views);
         pairs

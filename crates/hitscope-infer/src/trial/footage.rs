@@ -7,7 +7,7 @@ use hitscope_core::{Buttons, Console, Outputs, Rom, Snapshot};
 use hitscope_session::Progress;
 
 use super::scene::{Scene, SeenScenes};
-use super::{Play, Trial, all_ram, stand_still};
+use super::{Cell, Play, Trial, all_ram, stand_still};
 
 const FRAMES_BETWEEN_SCENES: u64 = 16;
 
@@ -26,6 +26,8 @@ pub(crate) struct Footage<'a> {
     /// Those of the whole play, and not only of these frames.
     pub scenes: SeenScenes,
     stills: Vec<Still>,
+    /// For each cell, the frames that change it.
+    changes: Vec<Vec<u64>>,
 }
 
 impl Footage<'static> {
@@ -46,13 +48,14 @@ impl<'a> Footage<'a> {
             frames: wanted.start.max(console.frame())..wanted.end,
             scenes: SeenScenes::default(),
             stills: Vec::new(),
+            changes: vec![Vec::new(); all_ram(&console).len()],
         };
         for frame in console.frame()..wanted.end {
             progress.advance(0)?;
             let state = wanted.contains(&frame).then(|| console.snapshot());
             play(&mut console);
             if let Some(state) = state {
-                footage.stills.push(Still {
+                footage.add(Still {
                     state,
                     ram: all_ram(&console),
                     buttons: console.input().pads[0],
@@ -67,6 +70,23 @@ impl<'a> Footage<'a> {
             }
         }
         Ok(footage)
+    }
+
+    fn add(&mut self, still: Still) {
+        if let Some(last) = self.stills.last() {
+            let frame = self.frames.start + self.stills.len() as u64 - 1;
+            for (changes, (before, after)) in self.changes.iter_mut().zip(last.ram.iter().zip(&still.ram)) {
+                if before != after {
+                    changes.push(frame);
+                }
+            }
+        }
+        self.stills.push(still);
+    }
+
+    /// The frames that change a byte, in order.
+    pub fn changes_of(&self, cell: Cell) -> &[u64] {
+        &self.changes[cell.0]
     }
 
     /// The frame that is `count` before another, or else the first.

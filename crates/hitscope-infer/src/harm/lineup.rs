@@ -1,0 +1,145 @@
+//! The figures on screen at the moment that decided a harm: which is the player, and which may be the culprit.
+
+use hitscope_collide::Rect;
+
+use super::contact::Crisis;
+use super::shapes;
+use crate::player::levers::{Figure, Lever, Survey, clusters, likeness};
+use crate::trial::{Cell, Footage};
+
+pub(super) struct Lineup<'a> {
+    pub survey: &'a Survey<'a>,
+    pub crisis: &'a Crisis,
+    pub player: Figure,
+    /// If not, it is where its bytes have led since it was last seen.
+    pub is_player_sighted: bool,
+    /// Where the escapes lead away from.
+    pub danger: Rect,
+    /// The figures that do not look like a part of the player.
+    others: Vec<Rect>,
+    /// The figures that do not go along with an escape.
+    left_behind: Vec<Rect>,
+}
+
+impl<'a> Lineup<'a> {
+    pub fn of(footage: &Footage, survey: &'a Survey<'a>, crisis: &'a Crisis) -> Self {
+        let reckoned = crisis.player.reckoned(footage, crisis.frame);
+        let mut left_behind = figures_left_behind(survey, crisis);
+        let sighted = sighted_figure(survey, crisis, reckoned.area);
+        let sighted = sighted.or_else(|| leaping_figure(survey, crisis, &left_behind));
+        let player = sighted.unwrap_or(reckoned);
+        // A shot or a foe may be gone with the touch.
+        let earlier = Survey::new(footage, footage.before(crisis.frame, 2), None);
+        left_behind.extend(figures_left_behind(&earlier, crisis));
+        Self {
+            survey,
+            crisis,
+            player,
+            is_player_sighted: sighted.is_some(),
+            danger: shapes::of_terrain(player.area, &crisis.escapes, survey.own_view().scroll),
+            others: other_sprites(survey, player),
+            left_behind,
+        }
+    }
+
+    pub fn is_player_alone(&self) -> bool {
+        self.others
+            .iter()
+            .all(|area| !area.overlaps(self.player.area.grown(-2)))
+    }
+
+    /// Sprites that are fixed, or swing about something else, have no bytes of their own to find.
+    pub fn bystander(&self) -> Option<Rect> {
+        let player = self.player.area;
+        let is_in_the_way = |area: &Rect| {
+            let is_touching = area.overlaps(player.grown(2)) && self.crisis.escapes.lead_away(player, *area);
+            let is_in_place = is_touching || self.is_player_sighted && area.overlaps(self.danger);
+            is_in_place && self.left_behind.iter().any(|other| other.overlaps(*area))
+        };
+        self.others.iter().copied().find(is_in_the_way)
+    }
+
+    /// The sprites nearest to the player that one of these bytes moves.
+    pub fn nearest_moved_by(&self, cells: &[Cell]) -> Option<Rect> {
+        let player = self.player.area;
+        let levers = self.survey.levers(cells);
+        let moves_player = |cell: Cell| {
+            let is_player = |it: &Lever| it.cell == cell && it.figure.is_part_of(self.player);
+            levers.iter().any(is_player)
+        };
+        // A box can be larger than its sprites, but without an escape there is too little to say so.
+        let can_be_culprit = |area: &Rect| match self.crisis.escapes.least() {
+            Some(_) => area.overlaps(player.grown(24)) && self.left_behind.iter().any(|it| it.overlaps(*area)),
+            None => area.overlaps(player.grown(1)) && likeness(*area, player) < 0.5,
+        };
+        let others = levers.iter().filter(|it| !it.scrolls && !moves_player(it.cell));
+        let areas = others.map(|it| it.figure.area).filter(can_be_culprit);
+        areas.min_by_key(|area| area.gaps(player).into_iter().max())
+    }
+
+    pub fn nearest_to_danger(&self) -> Option<Rect> {
+        let near = self
+            .left_behind
+            .iter()
+            .filter(|area| area.overlaps(self.danger.grown(8)));
+        near.min_by_key(|area| area.gaps(self.danger).into_iter().max())
+            .copied()
+    }
+}
+
+/// The player's sprites in the survey's frame.
+fn sighted_figure(survey: &Survey, crisis: &Crisis, reckoned: Rect) -> Option<Figure> {
+    const FASTEST_SCROLL: i32 = 4;
+
+    let player = &crisis.player;
+    let reach = 24 + FASTEST_SCROLL * crisis.frame.abs_diff(player.seen) as i32;
+    let distance = |it: &Figure| (it.area.x - reckoned.x).abs().max((it.area.y - reckoned.y).abs());
+    let sight = |cell: Cell| {
+        let moved = survey.levers_in(cell).into_iter();
+        let nearest = moved.map(|it| it.figure).min_by_key(distance);
+        nearest.filter(|figure| distance(figure) <= reach)
+    };
+    let figures = player.cells().filter_map(sight);
+    let is_as_large = |it: &Figure| is_about_as_large(it.area, reckoned);
+    clusters(figures).into_iter().filter(is_as_large).min_by_key(distance)
+}
+
+fn is_about_as_large(area: Rect, usual: Rect) -> bool {
+    let size = |area: Rect| area.w * area.h;
+    (size(usual) / 3..=size(usual) * 4).contains(&size(area))
+}
+
+/// The figures that stay when the player leaps clear, and so are no part of it.
+fn figures_left_behind(survey: &Survey, crisis: &Crisis) -> Vec<Rect> {
+    const LEAP: i32 = 12;
+
+    let Some(escape) = crisis.escapes.least() else {
+        return Vec::new();
+    };
+    let axis = usize::from(escape[0] == 0);
+    let pixels = escape[axis] + LEAP * escape[axis].signum();
+    let figures = survey.figures_unmoved_by(|trial| _ = crisis.player.shift(trial, axis, pixels));
+    figures.into_iter().map(|figure| figure.area).collect()
+}
+
+/// The sprites that go along with that leap, for when the screen has scrolled away from where the player was reckoned.
+fn leaping_figure(survey: &Survey, crisis: &Crisis, left_behind: &[Rect]) -> Option<Figure> {
+    crisis.escapes.least()?;
+    let known = crisis.player.figure;
+    let sprites = survey.own_view().sprites.iter().map(Figure::of);
+    let leaping = sprites.filter(|sprite| !left_behind.iter().any(|area| area.union(sprite.area) == *area));
+    let mut figures = clusters(leaping);
+    figures.retain(|figure| is_about_as_large(figure.area, known.area));
+    figures.into_iter().max_by_key(|figure| {
+        let shared_tiles: u32 = (0..2)
+            .map(|half| (figure.tiles[half] & known.tiles[half]).count_ones())
+            .sum();
+        (shared_tiles, -(figure.area.y - known.area.y).abs())
+    })
+}
+
+fn other_sprites(survey: &Survey, player: Figure) -> Vec<Rect> {
+    let sprites = survey.own_view().sprites.iter().map(Figure::of);
+    let others = clusters(sprites.filter(|sprite| !sprite.is_part_of(player)));
+    others.into_iter().map(|other| other.area).collect()
+}
