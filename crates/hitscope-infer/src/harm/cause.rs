@@ -6,7 +6,7 @@ use hitscope_session::backdrop::Tile;
 use super::contact::{Crisis, Inquiry};
 use super::lineup::Lineup;
 use super::shapes::{self, Escapes};
-use super::{Cause, Escape, Harm};
+use super::{Cause, Escape, Harm, Signal};
 use crate::player::levers::Survey;
 
 /// A figure whose middle is below this line has left the screen.
@@ -37,9 +37,15 @@ impl Inquiry<'_> {
     }
 }
 
-/// With no escape to show where the danger is, it is terrain only if it can be nothing else.
 fn is_in_terrain(lineup: &Lineup, harm: &Harm) -> bool {
-    let is_proved = harm.escape.is_some() || harm.branch.is_some() && lineup.is_player_alone();
+    let is_proved = match (harm.escape, &harm.branch) {
+        (Some(_), Some(_)) => true,
+        // A move can put off the start of a cut scene too.
+        (Some(_), None) => !matches!(harm.signal, Signal::Takes(_)),
+        // With no escape to show where the danger is, it is terrain only if it can be nothing else.
+        (None, Some(_)) => lineup.is_player_alone(),
+        (None, None) => false,
+    };
     is_proved && lineup.is_player_sighted && has_scenery(&lineup.survey.tiles(), lineup.danger)
 }
 

@@ -8,7 +8,7 @@ use super::lineup::Lineup;
 use crate::trial::{Cell, Trial};
 
 /// The pixels that one unit of an object's byte may stand for.
-const SCALES: [i32; 3] = [1, 4, 16];
+const SCALES: [i32; 4] = [1, 4, 16, 32];
 
 impl Inquiry<'_> {
     pub fn culprit(&self, lineup: &Lineup) -> Option<Rect> {

@@ -139,7 +139,7 @@ fn is_far_from_loss(footage: &Footage, loss: &Range<u64>, place: Rect) -> bool {
 }
 
 fn leaves_the_scene(footage: &Footage, loss: &Range<u64>, scene: &Scene) -> bool {
-    !Trial::at(footage, loss.end - 1).scene().is_like(scene)
+    !scene.remains_in(&Trial::at(footage, loss.end - 1).scene())
 }
 
 /// Whether the player's position leaps, as it does not in a jump or a knock.

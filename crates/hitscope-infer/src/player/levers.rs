@@ -20,7 +20,7 @@ const STEERED_FRAMES: usize = 12;
 const DRIFT: i32 = 3;
 
 /// An amount to add to a byte, and the pixels for each unit that this can tell.
-const NUDGES: [(i32, &[i32]); 4] = [(-10, &[1, 2, 4]), (10, &[1, 2, 4]), (-1, &[8, 16]), (1, &[8, 16])];
+const NUDGES: [(i32, &[i32]); 4] = [(-10, &[1, 2, 4]), (10, &[1, 2, 4]), (-1, &[8, 16, 32]), (1, &[8, 16, 32])];
 
 /// Sprites that touch each other.
 #[derive(Clone, Copy, Debug)]

@@ -47,7 +47,12 @@ impl Scene {
     }
 
     pub fn is_like(&self, other: &Self) -> bool {
-        self.is_mostly(|patch| other.patches.contains(patch)) && other.is_mostly(|patch| self.patches.contains(patch))
+        self.remains_in(other) && other.remains_in(self)
+    }
+
+    /// Whether another picture still shows this place, perhaps with a box of text over it.
+    pub fn remains_in(&self, other: &Self) -> bool {
+        self.is_mostly(|patch| other.patches.contains(patch))
     }
 }
 
