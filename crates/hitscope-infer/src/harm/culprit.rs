@@ -20,7 +20,11 @@ impl Inquiry<'_> {
         let follows = |cell: &Cell| self.can_follow_player(lineup.crisis, *cell);
         let followers: Vec<Cell> = cells.par_iter().copied().filter(follows).collect();
         // A game may test other bytes than those that it draws by.
-        let by_place = || lineup.nearest_to_danger().filter(|_| !followers.is_empty());
+        let by_place = || {
+            lineup
+                .nearest_to_danger()
+                .filter(|_| lineup.is_escape_seen && !followers.is_empty())
+        };
         let of_followers = lineup.nearest_moved_by(&followers).or_else(by_place);
         let of_any_byte = of_followers.or_else(|| lineup.nearest_moved_by(&cells));
         of_any_byte.or_else(|| lineup.bystander())

@@ -5,7 +5,7 @@ use hitscope_collide::Rect;
 use super::contact::Crisis;
 use super::shapes;
 use crate::player::levers::{Figure, Lever, Survey, clusters, likeness};
-use crate::trial::{Cell, Footage};
+use crate::trial::{Cell, Footage, Shown};
 
 pub(super) struct Lineup<'a> {
     pub survey: &'a Survey<'a>,
@@ -13,6 +13,8 @@ pub(super) struct Lineup<'a> {
     pub player: Figure,
     /// If not, it is where its bytes have led since it was last seen.
     pub is_player_sighted: bool,
+    /// Whether the bytes that give the escape move its sprites too.
+    pub is_escape_seen: bool,
     /// Where the escapes lead away from.
     pub danger: Rect,
     /// The figures that do not look like a part of the player.
@@ -24,20 +26,30 @@ pub(super) struct Lineup<'a> {
 impl<'a> Lineup<'a> {
     pub fn of(footage: &Footage, survey: &'a Survey<'a>, crisis: &'a Crisis) -> Self {
         let reckoned = crisis.player.reckoned(footage, crisis.frame);
-        let mut left_behind = figures_left_behind(survey, crisis);
+        let mut left_behind = sprites_left_behind(survey, crisis);
         let sighted = sighted_figure(survey, crisis, reckoned.area);
         let sighted = sighted.or_else(|| leaping_figure(survey, crisis, &left_behind));
         let player = sighted.unwrap_or(reckoned);
-        // A shot or a foe may be gone with the touch.
-        let earlier = Survey::new(footage, footage.before(crisis.frame, 2), None);
-        left_behind.extend(figures_left_behind(&earlier, crisis));
+        let others = other_sprites(survey, player);
+        let has_leapt = |it: &Shown| it.area.overlaps(player.area) && !it.is_among(&left_behind);
+        let is_escape_seen = survey.own_view().sprites.iter().any(has_leapt);
+        let left_behind = if !is_escape_seen {
+            others.clone()
+        } else {
+            // A shot or a foe may be gone with the touch.
+            let earlier = Survey::new(footage, footage.before(crisis.frame, 2), None);
+            left_behind.extend(sprites_left_behind(&earlier, crisis));
+            let figures = clusters(left_behind.iter().map(Figure::of));
+            figures.into_iter().map(|figure| figure.area).collect()
+        };
         Self {
             survey,
             crisis,
             player,
             is_player_sighted: sighted.is_some(),
             danger: shapes::of_terrain(player.area, &crisis.escapes, survey.own_view().scroll),
-            others: other_sprites(survey, player),
+            is_escape_seen,
+            others,
             left_behind,
         }
     }
@@ -109,8 +121,8 @@ fn is_about_as_large(area: Rect, usual: Rect) -> bool {
     (size(usual) / 3..=size(usual) * 4).contains(&size(area))
 }
 
-/// The figures that stay when the player leaps clear, and so are no part of it.
-fn figures_left_behind(survey: &Survey, crisis: &Crisis) -> Vec<Rect> {
+/// The sprites that stay when the player leaps clear, and so are no part of it.
+fn sprites_left_behind(survey: &Survey, crisis: &Crisis) -> Vec<Shown> {
     const LEAP: i32 = 12;
 
     let Some(escape) = crisis.escapes.least() else {
@@ -118,24 +130,19 @@ fn figures_left_behind(survey: &Survey, crisis: &Crisis) -> Vec<Rect> {
     };
     let axis = usize::from(escape[0] == 0);
     let pixels = escape[axis] + LEAP * escape[axis].signum();
-    let figures = survey.figures_unmoved_by(|trial| _ = crisis.player.shift(trial, axis, pixels));
-    figures.into_iter().map(|figure| figure.area).collect()
+    survey.sprites_unmoved_by(|trial| _ = crisis.player.shift(trial, axis, pixels))
 }
 
 /// The sprites that go along with that leap, for when the screen has scrolled away from where the player was reckoned.
-fn leaping_figure(survey: &Survey, crisis: &Crisis, left_behind: &[Rect]) -> Option<Figure> {
+fn leaping_figure(survey: &Survey, crisis: &Crisis, left_behind: &[Shown]) -> Option<Figure> {
     crisis.escapes.least()?;
     let known = crisis.player.figure;
-    let sprites = survey.own_view().sprites.iter().map(Figure::of);
-    let leaping = sprites.filter(|sprite| !left_behind.iter().any(|area| area.union(sprite.area) == *area));
-    let mut figures = clusters(leaping);
+    let sprites = survey.own_view().sprites.iter();
+    let leaping = sprites.filter(|sprite| !sprite.is_among(left_behind));
+    let mut figures = clusters(leaping.map(Figure::of));
     figures.retain(|figure| is_about_as_large(figure.area, known.area));
-    figures.into_iter().max_by_key(|figure| {
-        let shared_tiles: u32 = (0..2)
-            .map(|half| (figure.tiles[half] & known.tiles[half]).count_ones())
-            .sum();
-        (shared_tiles, -(figure.area.y - known.area.y).abs())
-    })
+    let rank = |figure: &Figure| (figure.shared_tiles(known), -(figure.area.y - known.area.y).abs());
+    figures.into_iter().max_by_key(rank)
 }
 
 fn other_sprites(survey: &Survey, player: Figure) -> Vec<Rect> {

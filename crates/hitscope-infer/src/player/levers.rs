@@ -20,7 +20,12 @@ const STEERED_FRAMES: usize = 12;
 const DRIFT: i32 = 3;
 
 /// An amount to add to a byte, and the pixels for each unit that this can tell.
-const NUDGES: [(i32, &[i32]); 4] = [(-10, &[1, 2, 4]), (10, &[1, 2, 4]), (-1, &[8, 16, 32]), (1, &[8, 16, 32])];
+const NUDGES: [(i32, &[i32]); 4] = [
+    (-10, &[1, 2, 4]),
+    (10, &[1, 2, 4]),
+    (-1, &[8, 16, 32]),
+    (1, &[8, 16, 32]),
+];
 
 /// Sprites that touch each other.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +50,12 @@ impl Figure {
             area: self.area.union(other.area),
             tiles: [0, 1].map(|half| self.tiles[half] | other.tiles[half]),
         }
+    }
+
+    pub fn shared_tiles(self, other: Self) -> u32 {
+        (0..2)
+            .map(|half| (self.tiles[half] & other.tiles[half]).count_ones())
+            .sum()
     }
 
     /// Another view may show the same figure in its next pose, so the same bounds count too.
@@ -178,7 +189,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The sprites that stay where they are in the level after a change. Those that flicker are in only some of the views.
-    pub fn figures_unmoved_by(&self, change: impl FnOnce(&mut Trial)) -> Vec<Figure> {
+    pub fn sprites_unmoved_by(&self, change: impl FnOnce(&mut Trial)) -> Vec<Shown> {
         let views = self.views(change);
         let mut unmoved = Vec::new();
         for (usual, changed) in self.usual.iter().zip(&views).skip(OWN_VIEW).take(2) {
@@ -190,9 +201,9 @@ impl<'a> Survey<'a> {
                     .iter()
                     .any(|other| other.tile == sprite.tile && is_there(other))
             };
-            unmoved.extend(usual.sprites.iter().filter(stays).map(Figure::of));
+            unmoved.extend(usual.sprites.iter().filter(stays));
         }
-        clusters(unmoved)
+        unmoved
     }
 
     fn moves_in(&self, views: &[View]) -> Vec<Vec<Displaced>> {

@@ -331,7 +331,8 @@ impl TerrainLearner {
         for (&look, tally) in &self.tallies {
             looks.entry(tally.class(first_row)).or_default().insert(look);
         }
-        let is_told_apart = looks.contains_key("open") && (looks.contains_key("solid") || looks.contains_key("platform"));
+        let is_told_apart =
+            looks.contains_key("open") && (looks.contains_key("solid") || looks.contains_key("platform"));
         if is_told_apart && footing::bear_out(&self.footings, &looks, self.falls.is_at_least(0.5)) {
             looks
         } else {
