@@ -1,5 +1,5 @@
 std = "lua54"
-exclude_files = { "target", "web/node_modules" }
+exclude_files = { "target", "web/node_modules", "crates/*/tests/fixtures" }
 -- Definitions have parameters and no bodies.
 files["scripts/library"] = { unused_args = false, ignore = { "241" } }
 -- An exported script is one emulator's adapter, then the engine, then a game's routines, which share their locals.

@@ -1,6 +1,7 @@
 //! Times hitscope beside two other cores, on one thread. Arguments: pairs of ROM and movie; the lab is always run.
 //! If a script with the movie's name lies beside it, its cost is timed too.
 
+mod answers;
 mod nestopia;
 mod race;
 
@@ -158,6 +159,12 @@ fn main() -> Result<()> {
     for [rom, movie] in games {
         let name = movie.file_stem().unwrap_or_default().to_string_lossy();
         compare(&name, &std::fs::read(rom)?, &Movie::open(movie)?)?;
+    }
+    println!("\n| game | the dearest why | discovery |\n|---|---|---|");
+    answers::print_row("lab", &Game::lab(), &Game::lab_movie())?;
+    for [rom, movie] in games {
+        let name = movie.file_stem().unwrap_or_default().to_string_lossy();
+        answers::print_row(&name, &Game::open(rom, &[])?, &Movie::open(movie)?)?;
     }
     scripted_crowd()?;
     for [rom, movie] in games {

@@ -67,7 +67,8 @@ pub fn write_as(sort: Sort, path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Refuses a name that ends as another of the formats that hitscope knows. Any other name is the user's business.
 pub fn check_name(path: &Path, extension: &str) -> Result<()> {
-    const KNOWN: &str = "avi bk2 csv fm2 gif html jpeg jpg lua mkv mov mp3 mp4 nes png sav take wav webm";
+    const KNOWN: &str =
+        "avi bk2 csv fm2 fm3 gif html jpeg jpg lua mkv mmo mov mp3 mp4 nes png sav take tasproj wav webm";
 
     let is_another = |known: &str| known != extension && has_extension(path, known);
     ensure!(

@@ -155,3 +155,54 @@ fn a_patch_beside_the_rom_is_offered() {
     click(&mut window, "Apply mine.ips");
     assert_eq!(window.state().player.session.game().file[0x5000], b'X');
 }
+
+#[test]
+fn the_manuals_walk_leads_from_a_search_to_boxes() {
+    use hitscope_core::{Buttons, Input};
+
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = window_in(folder.path(), Vec::new(), 10);
+    window.state_mut().player.take_over();
+    click(&mut window, "Panels");
+    click(&mut window, "Scripting layout");
+    click(&mut window, "RAM search");
+    click(&mut window, "Start");
+    for (buttons, change) in [
+        (Buttons::RIGHT, "More"),
+        (Buttons::empty(), "Same"),
+        (Buttons::LEFT, "Less"),
+    ] {
+        let mut input = Input::default();
+        input.pads[0] = buttons;
+        for frame in 0..20 {
+            window
+                .state_mut()
+                .player
+                .advance(if frame < 15 { input } else { Input::default() });
+        }
+        click(&mut window, change);
+    }
+    assert!(shows(&window, "$000E") && shows(&window, "$001E"));
+
+    type_in(&mut window, "address or label", "1E");
+    click(&mut window, "Breakpoints");
+    click(&mut window, "read");
+    press(&mut window, Key::Period);
+    click(&mut window, "Remove");
+    click(&mut window, "overlap: ");
+    click(&mut window, "Start a routine here");
+
+    let (script, _) = window.state().player.scripts().last().unwrap();
+    let path = script.path.clone().unwrap();
+    let filled = String::from_utf8_lossy(&script.code)
+        .replacen("x = nil, y = nil", "x = 0x1E, y = 0x1F", 1)
+        .replacen("x = nil, y = nil", "x = 0x24, y = 0x25", 1);
+    std::fs::write(&path, filled).unwrap();
+    window.state_mut().open(&path).unwrap();
+    press(&mut window, Key::Period);
+    press(&mut window, Key::Period);
+    let tests = window.state().player.session.last_tests();
+    let enemies: Vec<i32> = tests.iter().map(|test| test.b.geometry.bounds().x).collect();
+    assert_eq!(enemies.len(), 3);
+    assert!(enemies.contains(&peek(&window, "enemy_x").into()));
+}

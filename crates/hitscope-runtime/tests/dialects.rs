@@ -292,3 +292,17 @@ fn what_registersave_returns_reaches_registerload() {
 fn bizhawks_pad_that_is_not_plugged_in_is_an_empty_table() {
     assert_eq!(prints(Dialect::Bizhawk, "print(next(joypad.get(3)))", 1), "nil");
 }
+
+#[test]
+fn bizhawks_coordinates_count_from_the_corner_of_its_margin() {
+    let picture_of = |code: &str| {
+        let mut session = demo();
+        let looped = format!("while true do {code} emu.frameadvance() end");
+        session.add_script(in_dialect(Dialect::Bizhawk, &looped)).unwrap();
+        run(&mut session, 9);
+        session.render(Some(&Style::default()), 1)
+    };
+    let padded = picture_of("client.SetGameExtraPadding(100, 20, 0, 0) gui.drawBox(150, 80, 160, 90)");
+    assert!(padded == picture_of("gui.drawBox(50, 60, 60, 70)"));
+    assert!(padded != picture_of(""));
+}

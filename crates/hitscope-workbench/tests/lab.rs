@@ -69,3 +69,31 @@ fn exploring_repeats_itself_and_plays_well_enough_to_find_the_labs_routine() {
     });
     assert!(ours.iter().any(|test| test.hit && !test.involves_tile()));
 }
+
+/// The tests of objects in the lab's demo.
+const TESTS_OF_OBJECTS: usize = 24_725;
+
+fn fixture(name: &str) -> std::path::PathBuf {
+    std::path::Path::new("tests/fixtures").join(name)
+}
+
+fn count_tests_of_objects(replay: &Replay) -> usize {
+    let tests = common::tests_of(replay);
+    tests.iter().filter(|test| !test.involves_tile()).count()
+}
+
+#[test]
+fn a_script_that_the_first_release_discovered_still_records_every_test() {
+    let script = hitscope_runtime::read_script(&fixture("discovered.lua"), None, false).unwrap();
+    let replay = Replay::of_movie(&Game::lab(), &Game::lab_movie(), vec![script]);
+    assert_eq!(count_tests_of_objects(&replay), TESTS_OF_OBJECTS);
+}
+
+#[test]
+fn a_profile_of_format_1_opens_whole() {
+    let profile = hitscope_runtime::saves::open_profile(&fixture("v1.profile"), &Game::lab()).unwrap();
+    assert!(profile.player.is_some() && !profile.harms.is_empty());
+    let mut replay = Replay::of_movie(&Game::lab(), &Game::lab_movie(), Vec::new());
+    replay.profile = Some(profile.into());
+    assert_eq!(count_tests_of_objects(&replay), TESTS_OF_OBJECTS);
+}

@@ -312,6 +312,7 @@ library(
     bufferheight = drawing.height,
     screenwidth = constant(256),
     screenheight = drawing.height,
+    SetGameExtraPadding = drawing.set_margin,
     borderwidth = constant(0),
     borderheight = constant(0),
     getwindowsize = constant(1),
@@ -322,7 +323,7 @@ library(
     transformPoint = function(x, y) return { x = x, y = y } end,
   },
   "openrom closerom togglepause seekframe",
-  "speedmode SetGameExtraPadding SetClientExtraPadding setwindowsize sleep paint"
+  "speedmode SetClientExtraPadding setwindowsize sleep paint"
 )
 
 library("console", { log = env.print, writeline = env.print, write = env.print }, nil, "clear")

@@ -19,9 +19,21 @@ function drawing.prepare(code)
   host.declare_option(CROP_OPTION, crops, 0, 1, {})
 end
 
+-- With a margin around the picture, a script's coordinates count from the margin's corner.
+local margin = { left = 0, top = 0 }
+
+function drawing.set_margin(left, top)
+  margin.left, margin.top = int(left), int(top)
+  common.notice_once("what it draws in the margin around the picture is not shown")
+end
+
+---@param x number
+---@return integer
+local function column(x) return int(x) - margin.left end
+
 ---@param y number
 ---@return integer
-local function row(y) return int(y) + drawing.top() end
+local function row(y) return int(y) + drawing.top() - margin.top end
 
 local function color(value, default)
   if type(value) == "string" then
@@ -36,13 +48,16 @@ end
 
 local function pen(line, background) return color(line, defaults.foreground), color(background, defaults.background) end
 
-function gui.drawBox(x, y, x2, y2, line, background) common.box(x, row(y), x2, row(y2), pen(line, background)) end
+function gui.drawBox(x, y, x2, y2, line, background)
+  common.box(column(x), row(y), column(x2), row(y2), pen(line, background))
+end
+
 function gui.drawRectangle(x, y, w, h, ...) gui.drawBox(x, y, int(x) + int(w), int(y) + int(h), ...) end
-function gui.drawLine(x, y, x2, y2, line) host.draw(common.LINE, int(x), row(y), int(x2), row(y2), pen(line)) end
-function gui.drawPixel(x, y, line) host.draw(common.POINT, int(x), row(y), 0, 0, pen(line), 0) end
+function gui.drawLine(x, y, x2, y2, line) host.draw(common.LINE, column(x), row(y), column(x2), row(y2), pen(line)) end
+function gui.drawPixel(x, y, line) host.draw(common.POINT, column(x), row(y), 0, 0, pen(line), 0) end
 
 function gui.drawEllipse(x, y, width, height, line, background)
-  host.draw(common.ELLIPSE, int(x), row(y), int(x + width), row(y + height), pen(line, background))
+  host.draw(common.ELLIPSE, column(x), row(y), column(x + width), row(y + height), pen(line, background))
 end
 
 function gui.drawAxis(x, y, size, line)
@@ -53,14 +68,14 @@ end
 function gui.drawPolygon(points, x, y, line, background)
   local flat = {}
   for index, point in ipairs(points) do
-    flat[index * 2 - 1], flat[index * 2] = point[1] + (x or 0), point[2] + (y or 0) + drawing.top()
+    flat[index * 2 - 1], flat[index * 2] = column(point[1] + (x or 0)), row(point[2] + (y or 0))
   end
   host.draw(common.POLYGON, flat, 0, 0, 0, pen(line, background))
 end
 
 local function write(x, y, text, foreground, background)
   host.draw_text(
-    int(x),
+    column(x),
     row(y),
     tostring(text),
     color(foreground, 0xFFFFFFFF),
@@ -85,7 +100,7 @@ function gui.text(x, y, text, foreground, fifth, sixth)
   local anchor = tostring(sixth or fifth)
   if anchor:find("right") then x = 256 - x - #tostring(text) * common.CHARACTER_WIDTH end
   if anchor:find("bottom") then y = drawing.height() - y - common.LINE_HEIGHT end
-  write(x, y, text, foreground)
+  write(x + margin.left, y + margin.top, text, foreground)
 end
 
 function gui.drawBezier(points, line)
@@ -119,18 +134,18 @@ function gui.drawImageRegion(path, left, top, source_width, source_height, x, y,
   local shown_width = math.min(width, 1024)
   for down = 0, math.min(height, 1024) - 1 do
     for across = 0, shown_width - 1 do
-      local column, line = int(left + across * source_width / width), int(top + down * source_height / height)
-      local at = (line * image.width + column) * 4
-      local is_inside = column >= 0 and column < image.width and line >= 0 and line < image.height
+      local from_x, from_y = int(left + across * source_width / width), int(top + down * source_height / height)
+      local at = (from_y * image.width + from_x) * 4
+      local is_inside = from_x >= 0 and from_x < image.width and from_y >= 0 and from_y < image.height
       pixels[#pixels + 1] = is_inside and image.pixels:sub(at + 1, at + 4) or "\0\0\0\0"
     end
   end
-  if pixels[1] then host.draw_image(int(x), row(y), shown_width, table.concat(pixels)) end
+  if pixels[1] then host.draw_image(column(x), row(y), shown_width, table.concat(pixels)) end
 end
 
 function gui.drawImage(path, x, y, width, height)
   local image = image_of(path)
-  if not (width or height) then return host.draw_image(int(x), row(y), image.width, image.pixels) end
+  if not (width or height) then return host.draw_image(column(x), row(y), image.width, image.pixels) end
   gui.drawImageRegion(path, 0, 0, image.width, image.height, x, y, width, height)
 end
 

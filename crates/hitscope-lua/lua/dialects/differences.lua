@@ -50,6 +50,7 @@ return {
     ["savestate.saveslot"] = LASTING,
     ["movie.getheader"] = "It has the author, the rerecords, the platform, and the game's name and SHA-1.",
     ["event.oninputpoll"] = "It comes as the frame starts.",
+    ["client.SetGameExtraPadding"] = "Drawings land where they should, but those in the margin are not shown.",
     ["client.ispaused"] = "It is always false.",
     ["client.bufferheight"] = "It is 240, or 224 for a script that is set to crop.",
     ["tastudio.engaged"] = "It is true while the Input panel is on screen.",

@@ -290,8 +290,8 @@ common.alias(
     play = movies.play,
     stop = movies.stop,
     playbeginning = function() movies.restart() end,
-    record = function(name, start, author)
-      if start == FROM_A_SAVESTATE then error("hitscope cannot write an FM2 that starts from a savestate", 2) end
+    record = function(name, from, author)
+      if from == FROM_A_SAVESTATE then error("hitscope cannot write an FM2 that starts from a savestate", 2) end
       movies.record(name, author or "")
       return true
     end,

@@ -9,7 +9,8 @@ local other = hs.kind { name = "other", color = "red" }
 -- @READS@
 ---@type { x: integer?, y: integer?, w: integer, h: integer }
 local FIRST = { x = nil, y = nil, w = 16, h = 16 }
----@type { x: integer?, y: integer?, w: integer, h: integer }
+-- If the code reads the second from a table, as in `LDA $0300,X`, add `index = "x"` or `index = "y"`.
+---@type { x: integer?, y: integer?, w: integer, h: integer, index: "x"|"y"|nil }
 local SECOND = { x = nil, y = nil, w = 16, h = 16 }
 
 hs.routine {
@@ -17,9 +18,10 @@ hs.routine {
   at = "@AT@",
   shapes = function(cpu)
     if not (FIRST.x and FIRST.y and SECOND.x and SECOND.y) then return end
-    local index = cpu.x -- Or cpu.y, or 0 if the second object is not in a table.
+    local index = SECOND.index and cpu[SECOND.index] or 0
+    local id = cpu[SECOND.index or "x"]
     return player:box { x = ram[FIRST.x], y = ram[FIRST.y], w = FIRST.w, h = FIRST.h },
-      other:box { id = index, x = ram[SECOND.x + index], y = ram[SECOND.y + index], w = SECOND.w, h = SECOND.h }
+      other:box { id = id, x = ram[SECOND.x + index], y = ram[SECOND.y + index], w = SECOND.w, h = SECOND.h }
   end,
   -- If the routine returns its verdict, add `hit = "carry"`; if it branches, `hit_at` with the address of a hit.
 }
