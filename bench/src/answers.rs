@@ -25,7 +25,7 @@ fn measure(name: &str, game: &Game, movie: &Movie) -> Result<()> {
     let play = |console: &mut Console| replay.begin_frame(console);
 
     let mut console = replay.console();
-    let replay_all = || (0..end).try_for_each(|_| Ok(replay.take().run_frame(&mut console)?));
+    let replay_all = || (0..end).try_for_each(|_| replay.take().run_frame(&mut console));
     let seconds_a_frame = seconds_of(replay_all)? / end as f64;
     let discovery = seconds_of(|| hitscope_infer::study(&replay, &progress))? / seconds_a_frame;
 
