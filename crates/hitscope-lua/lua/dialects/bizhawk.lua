@@ -127,6 +127,17 @@ local function constant(value)
   return function() return value end
 end
 
+local FLAG_BITS = { C = 0, Z = 1, I = 2, D = 3, B = 4, T = 5, V = 6, N = 7 }
+
+--- NESHawk has each flag as a register of its own, such as "Flag C".
+---@param name string
+---@return integer?
+local function get_register(name)
+  local place = FLAG_BITS[name:match("^Flag (.)$")]
+  if place then return common.register("p") >> place & 1 end
+  return common.register(name)
+end
+
 library("emu", {
   frameadvance = frameadvance,
   yield = frameadvance,
@@ -134,12 +145,16 @@ library("emu", {
   totalexecutedcycles = host.cycle,
   islagged = function() return (host.lag()) end,
   lagcount = function() return (select(2, host.lag())) end,
-  getregister = common.register,
+  getregister = get_register,
   setregister = common.set_register,
   getsystemid = constant("NES"),
   getregisters = function()
     local pc, a, x, y, s, p = host.registers()
-    return { PC = pc, A = a, X = x, Y = y, S = s, P = p }
+    local registers = { PC = pc, A = a, X = x, Y = y, S = s, P = p }
+    for letter, place in pairs(FLAG_BITS) do
+      registers["Flag " .. letter] = p >> place & 1
+    end
+    return registers
   end,
   getdisplaytype = function() return host.game().region:upper() end,
   disassemble = function(address)
