@@ -78,7 +78,7 @@ fn from_menu(window: &mut Window, menu: &str, item: &str) {
 
 #[test]
 fn a_trick_is_marked_practised_judged_and_kept() {
-    for (name, last_good_jump) in [("edges", 153), ("radii", 149), ("threshold", 155)] {
+    for (name, late_jump) in [("edges", 155), ("radii", 152), ("threshold", 158)] {
         let folder = tempfile::tempdir().unwrap();
         let mut window = first_start(folder.path(), name);
         press(&mut window, Key::F2);
@@ -88,8 +88,7 @@ fn a_trick_is_marked_practised_judged_and_kept() {
 
         attempt(&mut window, 130, 210);
         await_text(&mut window, "Made it in");
-        // The retry runs a frame before the walk begins, so the window is a frame later too.
-        attempt(&mut window, last_good_jump + 2, 175);
+        attempt(&mut window, late_jump, 175);
         await_text(&mut window, "A was 1 frame late; the window is");
         assert!(
             shows(&window, "Hit by") && shows(&window, "1 of 2 made it (50%)"),
