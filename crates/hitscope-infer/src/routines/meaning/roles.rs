@@ -12,6 +12,8 @@ use super::calls::Call;
 const LEAST_CONSENSUS: f64 = 0.7;
 /// A table of kinds is believed only if this many calls fall on each of its values, on average.
 const CALLS_A_KIND: f64 = 2.0;
+/// One call that is unlike the others may be chance.
+const LEAST_DISSENT: usize = 2;
 
 type Judged<'a> = (&'a Call, Meaning);
 
@@ -126,7 +128,7 @@ fn best_key(judged: &[Judged], routine: &Routine) -> Option<Key> {
             best = Some(key);
         }
     }
-    if judged.len() - explained < 2 {
+    if judged.len() - explained < LEAST_DISSENT {
         return best;
     }
     // The caller is a fact, while a table is a guess; so a table is first asked only about what the callers leave open.
@@ -153,8 +155,12 @@ fn split_mixed_callers(by_caller: Key, judged: &[Judged], routine: &Routine) -> 
     let understood = by_caller.meanings(judged);
     let callers: BTreeSet<&Formula> = by_caller.0.iter().collect();
     let mut key = by_caller.clone();
-    for caller in callers.into_iter().filter(|caller| !understood.contains_key(caller)) {
+    for caller in callers {
         let places: Vec<usize> = (0..judged.len()).filter(|&at| by_caller.0[at] == *caller).collect();
+        let alike = understood.get(caller).map_or(0, |&(_, count)| count);
+        if places.len() - alike < LEAST_DISSENT {
+            continue;
+        }
         let its_calls: Vec<Judged> = places.iter().map(|&at| judged[at]).collect();
         let Some(table) = table_key(&its_calls, routine) else {
             continue;
