@@ -175,6 +175,15 @@
 ---@field screen_x? string a formula of `x`, for the point on screen
 ---@field screen_y? string
 
+--- What `hs.map` takes. On a copy of the console, the player is put on each cell at `from`, and the game runs on to `at`.
+---@class hitscope.Map
+---@field from hitscope.Address[] where the game is about to read the player's position for a look at its map
+---@field at hitscope.Address where it has the answer
+---@field register? "a"|"x"|"y" which holds the answer; default A
+---@field size? 8|16 of a cell; default 16
+---@field player hitscope.Player
+---@field classes table<string, integer[]> the answers of each class, `"open"` among them
+
 --- A coordinate of more than one byte.
 ---@class hitscope.Coordinate
 ---@field byte integer|string
@@ -302,6 +311,10 @@ function hs.names(names) end
 --- Declares the game's test of a point against its map of tiles.
 ---@param spec hitscope.Lookup
 function hs.lookup(spec) end
+
+--- Says how to ask the game's own code about its terrain, which is then drawn over the whole screen.
+---@param spec hitscope.Map
+function hs.map(spec) end
 
 --- Says where the player's position is kept, for ghosts, maps, drills and searches.
 ---@param spec hitscope.Player

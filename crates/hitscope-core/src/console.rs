@@ -324,6 +324,13 @@ impl Console {
         self.time_jumped();
     }
 
+    /// For a scratch copy: takes the state of another console of this game.
+    pub fn mirror(&mut self, other: &Self) {
+        self.cpu = other.cpu;
+        self.bus.machine.clone_from(&other.bus.machine);
+        self.time_jumped();
+    }
+
     /// Takes the state and the power-on settings of another console of this game. Watches and outputs stay.
     pub fn restart_as(&mut self, other: &mut Self) {
         self.power_on = other.power_on;

@@ -22,5 +22,5 @@ pub use player::{Sighting, can_steer, has_control, player_from, player_of_play, 
 pub use probe::{Probe, Reaction, Region, RegionMap};
 pub use routines::{Discovery, FoundRoutine, Unexplained};
 pub use study::{Study, discover, frames_around, study};
-pub use terrain::{Looks, learn_terrain, looks_by_branches};
+pub use terrain::{Findings, Looks, learn_terrain};
 pub use trial::{Shown, Trial, shown_sprites};

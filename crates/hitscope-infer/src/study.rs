@@ -11,15 +11,15 @@ use serde::Serialize;
 use crate::player::player_of_play;
 use crate::routines::{self, Discovery};
 use crate::stretches;
-use crate::terrain::{self, Looks};
+use crate::terrain::{self, Findings};
 
 /// All that was found of a game.
 #[derive(Clone, Debug, Serialize)]
 pub struct Study {
     #[serde(flatten)]
     pub discovery: Discovery,
-    /// The looks of background tiles, by their class.
-    pub terrain: Looks,
+    #[serde(flatten)]
+    pub terrain: Findings,
     pub player: Option<Subject>,
 }
 
@@ -49,7 +49,7 @@ pub fn discover(replay: &Replay, progress: &Progress) -> Result<Study> {
     let player = cast?.player;
     Ok(Study {
         discovery: routines::add_meanings(replay, found?, player.as_ref(), progress)?,
-        terrain: Looks::new(),
+        terrain: Findings::default(),
         player,
     })
 }
@@ -72,12 +72,11 @@ impl Cast {
 
 impl Study {
     pub fn is_empty(&self) -> bool {
-        self.discovery.routines.is_empty() && self.terrain.is_empty()
+        self.discovery.routines.is_empty() && self.terrain.looks.is_empty()
     }
 
     pub fn headline(&self) -> String {
-        let tiles: usize = self.terrain.values().map(|looks| looks.len()).sum();
-        format!("{}; background tiles classed: {tiles}", self.discovery.headline())
+        format!("{}; {}", self.discovery.headline(), self.terrain.headline())
     }
 
     pub fn profile(&self) -> Profile {
@@ -86,7 +85,7 @@ impl Study {
             evidence: format!("the controller moved it in {} frames of play", self.discovery.frames),
             subject,
         });
-        found.terrain = terrain::to_profile(&self.terrain);
+        self.terrain.add_to(&mut found);
         let mut profile = Profile {
             rom: found.rom.clone(),
             crc32: found.crc32.clone(),

@@ -20,7 +20,7 @@ pub use harm::{Edge, HarmSign, KnownHarm};
 pub use place::{Address, Site};
 pub use routine::{Evidence, Form, Lookup, PointSource, Reading, Role, Routine, Side, Value};
 pub use subject::{Coordinate, Position, Subject};
-pub use terrain::Terrain;
+pub use terrain::{CellSize, Map, Terrain};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -45,6 +45,7 @@ pub struct Profile {
     pub routines: Vec<Routine>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lookups: Vec<Lookup>,
+    pub map: Option<Map>,
     #[serde(skip_serializing_if = "Terrain::is_empty")]
     pub terrain: Terrain,
 }

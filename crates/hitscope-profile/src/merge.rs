@@ -64,6 +64,11 @@ impl Profile {
                 self.lookups.push(lookup);
             }
         }
+        match (&mut self.map, &found.map) {
+            (Some(known), Some(new)) => known.merge(new),
+            (None, new) => self.map.clone_from(new),
+            (Some(_), None) => {}
+        }
         for (&look, class) in &found.terrain.0 {
             self.terrain.0.entry(look).or_insert_with(|| class.clone());
         }

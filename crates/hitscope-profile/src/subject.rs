@@ -74,15 +74,23 @@ impl Coordinate {
         }
     }
 
-    /// False, and nothing is changed, if the bytes cannot hold the move.
-    pub fn shift(&self, console: &mut Console, pixels: i32) -> bool {
+    fn shifted(&self, console: &Console, pixels: i32) -> Option<i32> {
         let moved = self.value(|address| console.peek(address)) + self.step_for(pixels);
         let is_exact = self.fraction.is_some() || moved % 256 == 0;
-        let can_hold = is_exact && (0..1 << self.bits()).contains(&moved);
-        if can_hold {
+        (is_exact && (0..1 << self.bits()).contains(&moved)).then_some(moved)
+    }
+
+    pub fn can_shift(&self, console: &Console, pixels: i32) -> bool {
+        self.shifted(console, pixels).is_some()
+    }
+
+    /// False, and nothing is changed, if the bytes cannot hold the move.
+    pub fn shift(&self, console: &mut Console, pixels: i32) -> bool {
+        let moved = self.shifted(console, pixels);
+        if let Some(moved) = moved {
             self.set_value(console, moved);
         }
-        can_hold
+        moved.is_some()
     }
 }
 

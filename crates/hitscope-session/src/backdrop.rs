@@ -1,6 +1,5 @@
 //! The background tiles of the picture's playfield, each known by its look.
 
-use hitscope_collide::{Cell, Name, Rect};
 use hitscope_core::{Console, HEIGHT, Memory, Picture, WIDTH};
 
 const PLANE_WIDTH: i32 = 512;
@@ -11,8 +10,8 @@ pub struct Tile {
     /// On screen.
     pub x: i32,
     pub y: i32,
-    /// In its nametable.
-    pub row: usize,
+    /// Its column and row in the four nametables.
+    pub place: [i32; 2],
     pub number: u8,
     /// A digest of its number, its palette's number and its pattern. Scripts store these, so it must never change.
     pub look: u32,
@@ -76,36 +75,16 @@ pub fn tiles(console: &Console) -> Vec<Tile> {
             continue;
         }
         for x in (-(left % 8)..WIDTH as i32).step_by(8) {
-            let (number, look) = tile_at(console, patterns, (left + x) % PLANE_WIDTH, (top + y) % PLANE_HEIGHT);
+            let in_plane = [(left + x) % PLANE_WIDTH, (top + y) % PLANE_HEIGHT];
+            let (number, look) = tile_at(console, patterns, in_plane[0], in_plane[1]);
             tiles.push(Tile {
                 x,
                 y,
-                row: ((top + y) % 240 / 8) as usize,
+                place: in_plane.map(|pixels| pixels / 8),
                 number,
                 look,
             });
         }
     }
     tiles
-}
-
-/// The tiles that are not open. A screen on which most looks have no class, such as a menu, has none.
-pub fn cells(console: &Console, class_of: impl Fn(u32) -> Option<Name>) -> Vec<Cell> {
-    let tiles = tiles(console);
-    let unknown: Name = "unknown".into();
-    let mut cells = Vec::new();
-    let mut unknown_tiles = 0;
-    for &Tile { x, y, look, .. } in &tiles {
-        let class = class_of(look).unwrap_or_else(|| unknown.clone());
-        unknown_tiles += usize::from(class == unknown);
-        if &*class != "open" {
-            let area = Rect { x, y, w: 8, h: 8 };
-            cells.push(Cell { area, class });
-        }
-    }
-    if unknown_tiles * 2 < tiles.len() {
-        cells
-    } else {
-        Vec::new()
-    }
 }

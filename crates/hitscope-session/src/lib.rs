@@ -17,6 +17,7 @@ mod runner;
 mod savestate;
 mod session;
 pub mod sprites;
+pub mod terrain;
 pub mod timeline;
 
 pub use dialect::Dialect;

@@ -82,7 +82,7 @@ pub(crate) fn terrain(replay: &mut Replay, progress: &Progress) -> Result<()> {
     if !replay.session()?.knows_terrain() {
         let player = player(replay, progress)?;
         let mut found = blank(replay);
-        found.terrain = learn_terrain(&replay.without_scripts(), player.as_ref(), progress)?;
+        learn_terrain(&replay.without_scripts(), player.as_ref(), progress)?.add_to(&mut found);
         add(replay, &found);
     }
     Ok(())

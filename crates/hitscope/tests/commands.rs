@@ -70,9 +70,11 @@ fn a_profile_and_its_script_record_the_same_tests_and_terrain() {
             .unwrap()
             .iter()
             .filter(covers)
-            .any(|cell| cell["class"] == "solid")
+            .any(|cell| cell["class"] == "platform")
     };
     assert!(is_solid_at(40, 200) && is_solid_at(80, 120) && !is_solid_at(40, 150));
+    // An invisible block, and a false wall.
+    assert!(is_solid_at(150, 120) && !is_solid_at(200, 170));
 }
 
 #[test]

@@ -1,13 +1,9 @@
 //! Holds a learnt map against the real play, in which the player is not inside a wall and does not stand on air.
 
 use hitscope_collide::Rect;
-use hitscope_core::Buttons;
-use hitscope_profile::Subject;
-use hitscope_session::backdrop::{self, Tile};
+use hitscope_session::backdrop::Tile;
 
 use super::{Looks, Share};
-use crate::player::can_steer;
-use crate::trial::Trial;
 
 /// Longer than the top of any jump.
 pub(super) const FRAMES_AT_REST: u64 = 10;
@@ -41,28 +37,7 @@ fn looks_in(tiles: &[Tile], area: Rect) -> Vec<u32> {
     looks
 }
 
-fn is_at_rest(player: &Subject, trial: &mut Trial) -> bool {
-    let start = player.position(&trial.console);
-    for _ in 0..FRAMES_AT_REST {
-        trial.press_for(Buttons::empty(), 1);
-        if player.distance(start, player.position(&trial.console))[1] != 0 {
-            return false;
-        }
-    }
-    true
-}
-
 impl Footing {
-    /// The trial must be where `Sighting::of` left it, when it saw `figure`. `None` in a menu or a cut scene.
-    pub fn at(player: &Subject, figure: Rect, trial: &mut Trial) -> Option<Self> {
-        if !can_steer(player, trial) {
-            return None;
-        }
-        trial.watch_frame(Buttons::empty());
-        let tiles = backdrop::tiles(&trial.console);
-        Some(Self::of(&tiles, figure, is_at_rest(player, trial)))
-    }
-
     pub fn of(tiles: &[Tile], figure: Rect, is_at_rest: bool) -> Self {
         let feet = figure.y + figure.h;
         let shins = Rect {
@@ -83,7 +58,7 @@ impl Footing {
     }
 }
 
-/// Whether a map agrees with the play. In a game without `gravity`, nothing needs to be under the player.
+/// Whether a map has both walls and room, and agrees with the play. In a game without `gravity`, nothing needs to be under the player.
 pub(super) fn bear_out(footings: &[Footing], map: &Looks, gravity: bool) -> bool {
     let are_all = |looks: &[u32], class: &str| {
         let members = map.get(class);
@@ -91,6 +66,7 @@ pub(super) fn bear_out(footings: &[Footing], map: &Looks, gravity: bool) -> bool
             .iter()
             .all(|look| members.is_some_and(|members| members.contains(look)))
     };
+    let is_told_apart = map.contains_key("open") && (map.contains_key("solid") || map.contains_key("platform"));
     let mut in_the_open = Share::default();
     let mut supported = Share::default();
     for footing in footings.iter().filter(|footing| !footing.body.is_empty()) {
@@ -100,7 +76,7 @@ pub(super) fn bear_out(footings: &[Footing], map: &Looks, gravity: bool) -> bool
         }
     }
     let holds = |share: Share, least: f64| share.all < LEAST_MOMENTS || share.is_at_least(least);
-    holds(in_the_open, LEAST_IN_THE_OPEN) && holds(supported, LEAST_SUPPORTED)
+    is_told_apart && holds(in_the_open, LEAST_IN_THE_OPEN) && holds(supported, LEAST_SUPPORTED)
 }
 
 #[cfg(test)]

@@ -1,18 +1,20 @@
-//! Learns which background tiles are solid, by letting the player fall or walk into them.
+//! For a game whose lookup is not found: learns which looks of tiles are solid, by letting the player fall or walk into them.
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use hitscope_core::{Buttons, Rom, Snapshot};
+use hitscope_core::{Buttons, Rom};
 use hitscope_profile::Subject;
-use hitscope_session::backdrop::{self, Tile};
+use hitscope_session::Progress;
+use hitscope_session::backdrop::Tile;
 use rayon::prelude::*;
 
 use super::footing::{self, Footing};
-use super::{Looks, PLAYFIELD, Share};
+use super::moment::Moment;
+use super::{Looks, MOMENT_WORK, PLAYFIELD, Share};
 use crate::harm::aftermath::{Aftermath, Witness};
+use crate::player::Sighting;
 use crate::player::push::Push;
-use crate::player::{Sighting, can_steer};
 use crate::trial::Trial;
 
 /// Trials of one look at one moment, and in all, before and after they have disagreed.
@@ -50,7 +52,7 @@ impl Tally {
     fn add(&mut self, tried: &TileTrial) {
         self.stops.add(Some(tried.stops));
         for (first_row, share) in self.cell_stops.iter_mut().enumerate() {
-            let is_lower_half = tried.tile.row % 2 != first_row;
+            let is_lower_half = tried.tile.place[1] as usize % 2 != first_row;
             share.add(Some(tried.stops || is_lower_half && tried.stops_above));
         }
         self.is_firm.add(tried.is_firm);
@@ -82,13 +84,12 @@ impl Tally {
     }
 }
 
-pub struct TerrainLearner {
-    rom: Rom,
-    subject: Subject,
+struct Learner<'a> {
+    rom: &'a Rom,
+    subject: &'a Subject,
     tallies: BTreeMap<u32, Tally>,
     /// For even rows of tiles and for odd ones, how many trials found the top of something solid there.
     surfaces: [u32; 2],
-    footings: Vec<Footing>,
     /// In how many of the moments that were tried the player fell.
     falls: Share,
 }
@@ -210,100 +211,78 @@ fn spread(tiles: &[Tile], turn: usize) -> Vec<Tile> {
 }
 
 /// A weapon widens the figure, and then the feet are not in its middle; and at times only a part of it is found.
-fn usual_size(sizes: &[Option<[i32; 2]>]) -> Option<[i32; 2]> {
-    let count = |size: [i32; 2]| sizes.iter().filter(|other| **other == Some(size)).count();
+fn usual_size(moments: &[Moment]) -> Option<[i32; 2]> {
+    let sizes = || moments.iter().map(|moment| [moment.figure.w, moment.figure.h]);
+    let count = |size: [i32; 2]| sizes().filter(|&other| other == size).count();
     let weight = |&size: &[i32; 2]| if size == [8, 8] { count(size) } else { 4 * count(size) };
-    sizes.iter().flatten().copied().max_by_key(weight)
+    sizes().max_by_key(weight)
 }
 
-impl TerrainLearner {
-    pub fn new(rom: &Rom, player: Subject) -> Self {
-        Self {
-            rom: rom.clone(),
-            subject: player,
-            tallies: BTreeMap::new(),
-            surfaces: [0; 2],
-            footings: Vec::new(),
-            falls: Share::default(),
+/// The class of each look. There are none if the trials did not tell solid tiles from open ones, or if the play contradicts
+/// them.
+pub(super) fn classes(rom: &Rom, player: &Subject, moments: &[Moment], progress: &Progress) -> Result<Looks> {
+    progress.add_work(moments.len() as u64 * MOMENT_WORK);
+    let mut learner = Learner {
+        rom,
+        subject: player,
+        tallies: BTreeMap::new(),
+        surfaces: [0; 2],
+        falls: Share::default(),
+    };
+    let [w, h] = usual_size(moments).unwrap_or_default();
+    let mut footings = Vec::new();
+    for moment in moments {
+        progress.advance(MOMENT_WORK)?;
+        if (moment.figure.w - w).abs() <= 4 && moment.figure.h >= h - 8 {
+            learner.learn_at(moment);
+            footings.push(moment.footing());
         }
     }
+    Ok(learner.looks(&footings))
+}
 
-    /// The tiles of the trial's next picture whose looks need more trials, by look.
-    fn wanted(&self, trial: &mut Trial) -> BTreeMap<u32, Vec<Tile>> {
-        let start = trial.console.snapshot();
-        trial.watch_frame(Buttons::empty());
+impl<'a> Learner<'a> {
+    /// The tiles whose looks need more trials, by look.
+    fn wanted(&self, tiles: &[Tile]) -> BTreeMap<u32, Vec<Tile>> {
         let mut by_look = BTreeMap::<u32, Vec<Tile>>::new();
-        for tile in backdrop::tiles(&trial.console) {
+        for &tile in tiles {
             let is_settled = self.tallies.get(&tile.look).is_some_and(|tally| tally.is_settled());
             if !is_settled && PLAYFIELD.contains([tile.x + 4, tile.y + 4]) {
                 by_look.entry(tile.look).or_default().push(tile);
             }
         }
-        trial.console.restore(&start);
         by_look
     }
 
-    fn stage(&self, trial: &mut Trial) -> Option<Stage<'_>> {
-        let sighting = Sighting::of(&self.subject, trial)?;
-        if !self.subject.is_whole() || !can_steer(&self.subject, trial) {
-            return None;
-        }
-        let seen_at = trial.console.snapshot();
-        let push = Push::find(&self.subject, trial, sighting.position, sighting.figure)?;
-        let witness = Witness::new(&self.subject, &sighting, trial);
+    fn stage(&self, trial: &mut Trial) -> Option<Stage<'a>> {
+        let sighting = Sighting::of(self.subject, trial)?;
+        let push = Push::find(self.subject, trial, sighting.position, sighting.figure)?;
+        let witness = Witness::new(self.subject, &sighting, trial);
         trial.console.restore(&push.state);
         let usual = witness.watch(trial);
-        trial.console.restore(&seen_at);
         let witness = usual.is_unharmed().then_some((witness, usual));
         Some(Stage {
-            subject: &self.subject,
+            subject: self.subject,
             sighting,
             push,
             witness,
         })
     }
 
-    /// Tries the tiles on screen at moments of play. `each` is called for each moment, and can end the work.
-    pub fn learn(&mut self, moments: &[Snapshot], each: impl Fn() -> Result<()>) -> Result<()> {
-        let observe = |state: &Snapshot| {
-            let mut trial = Trial::from_state(&self.rom, state);
-            let Some(Sighting { figure, .. }) = Sighting::of(&self.subject, &mut trial) else {
-                return (None, None);
-            };
-            (
-                Some([figure.w, figure.h]),
-                Footing::at(&self.subject, figure, &mut trial),
-            )
-        };
-        let (sizes, footings): (Vec<_>, Vec<_>) = moments.par_iter().map(observe).unzip();
-        let Some(usual) = usual_size(&sizes) else {
-            return Ok(());
-        };
-        for ((state, size), footing) in moments.iter().zip(sizes).zip(footings) {
-            each()?;
-            if size.is_some_and(|[w, h]| (w - usual[0]).abs() <= 4 && h >= usual[1] - 8) {
-                self.footings.extend(footing);
-                self.learn_at(state);
-            }
-        }
-        Ok(())
-    }
-
-    /// A moment at which the player cannot be moved teaches nothing.
-    fn learn_at(&mut self, state: &Snapshot) {
-        let mut trial = Trial::from_state(&self.rom, state);
-        if self.wanted(&mut trial).is_empty() {
+    fn learn_at(&mut self, moment: &Moment) {
+        let wanted = self.wanted(&moment.tiles);
+        if wanted.is_empty() {
             return;
         }
-        let Some(stage) = self.stage(&mut trial) else {
+        let Some(stage) = self.stage(&mut Trial::from_state(self.rom, &moment.state)) else {
             return;
         };
         let mut trials = Vec::new();
-        for (look, tiles) in self.wanted(&mut trial) {
+        for (look, tiles) in wanted {
             let known = self.tallies.get(&look).copied().unwrap_or_default();
             // An enemy that happens to be there hurts too, so harm has to be seen again and again.
             let tries_harm = known.hurts.yes * 2 >= known.hurts.all && known.hurts.all < 8;
-            let chosen = spread(&tiles, state.frame() as usize);
+            let chosen = spread(&tiles, moment.state.frame() as usize);
             let harm_trials = if known.hurts.yes > 0 { 3 } else { 1 };
             trials.extend(
                 chosen
@@ -315,25 +294,22 @@ impl TerrainLearner {
         let try_tile = |trial: &mut Trial, &(tile, tries_harm): &(Tile, bool)| stage.try_tile(trial, tile, tries_harm);
         let results: Vec<TileTrial> = trials
             .par_iter()
-            .map_init(|| Trial::blank(&self.rom), try_tile)
+            .map_init(|| Trial::blank(self.rom), try_tile)
             .collect();
         self.falls.add(Some(!stage.push.is_walked()));
         for tried in results {
             self.tallies.entry(tried.tile.look).or_default().add(&tried);
-            self.surfaces[tried.tile.row % 2] += u32::from(tried.stops && !tried.stops_above);
+            self.surfaces[tried.tile.place[1] as usize % 2] += u32::from(tried.stops && !tried.stops_above);
         }
     }
 
-    /// Nothing, if the trials did not tell solid tiles from open ones, or if the play contradicts them.
-    pub fn looks(&self) -> Looks {
+    fn looks(&self, footings: &[Footing]) -> Looks {
         let first_row = (0..2).find(|&row| self.surfaces[row] > 5 * self.surfaces[1 - row]);
         let mut looks = Looks::new();
         for (&look, tally) in &self.tallies {
             looks.entry(tally.class(first_row)).or_default().insert(look);
         }
-        let is_told_apart =
-            looks.contains_key("open") && (looks.contains_key("solid") || looks.contains_key("platform"));
-        if is_told_apart && footing::bear_out(&self.footings, &looks, self.falls.is_at_least(0.5)) {
+        if footing::bear_out(footings, &looks, self.falls.is_at_least(0.5)) {
             looks
         } else {
             Looks::new()

@@ -208,26 +208,54 @@ function declare.lookup(spec)
   host.declare({ lookups = { described } }, {})
 end
 
----@param spec hitscope.Player
-function declare.player(spec)
-  strict.fields(spec, strict.set("x y"), "hs.player")
-  local function coordinate(given)
-    if type(given) ~= "table" then return given and { byte = address_of(given) } end
-    strict.fields(given, strict.set("byte scale fraction high copies"), "a coordinate of hs.player")
-    local copies
-    for index, copy in ipairs(given.copies or {}) do
-      copies = copies or {}
-      copies[index] = address_of(copy)
-    end
-    return {
-      byte = address_of(given.byte),
-      scale = given.scale,
-      fraction = given.fraction and address_of(given.fraction),
-      high = given.high and address_of(given.high),
-      copies = copies,
-    }
+---@param given (integer|string|hitscope.Coordinate)?
+---@return table?
+local function coordinate(given)
+  if type(given) ~= "table" then return given and { byte = address_of(given) } end
+  strict.fields(given, strict.set("byte scale fraction high copies"), "a coordinate of hs.player")
+  local copies
+  for index, copy in ipairs(given.copies or {}) do
+    copies = copies or {}
+    copies[index] = address_of(copy)
   end
-  host.declare({ player = { x = coordinate(spec.x), y = coordinate(spec.y) } }, {})
+  return {
+    byte = address_of(given.byte),
+    scale = given.scale,
+    fraction = given.fraction and address_of(given.fraction),
+    high = given.high and address_of(given.high),
+    copies = copies,
+  }
+end
+
+---@param spec hitscope.Player
+---@return table
+local function subject(spec)
+  strict.fields(spec, strict.set("x y"), "hs.player")
+  return { x = coordinate(spec.x), y = coordinate(spec.y) }
+end
+
+---@param spec hitscope.Player
+function declare.player(spec) host.declare({ player = subject(spec) }, {}) end
+
+---@param spec hitscope.Map
+function declare.map(spec)
+  strict.fields(spec, strict.set("from at register size player classes"), "hs.map")
+  if type(spec.from) ~= "table" or not spec.from[1] or not spec.at or not spec.player then
+    error("hs.map needs `from`, a list of places in the code, `at` and `player`", 0)
+  end
+  local from = {}
+  for index, place in ipairs(spec.from) do
+    from[index] = site(place)
+  end
+  local described = {
+    from = from,
+    at = site(spec.at),
+    register = spec.register or "a",
+    size = spec.size or 16,
+    player = subject(spec.player),
+    classes = spec.classes,
+  }
+  host.declare({ map = described }, {})
 end
 
 ---@param spec hitscope.Harm

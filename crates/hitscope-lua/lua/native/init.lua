@@ -16,6 +16,7 @@ local hs = {
   names = declare.names,
   lookup = declare.lookup,
   player = declare.player,
+  map = declare.map,
   harm = declare.harm,
   test = routine.test,
   show = routine.show,

@@ -1,7 +1,7 @@
 //! What a script declares as data. The session evaluates it as it does a profile, without running Lua.
 
 use hitscope_collide::Name;
-use hitscope_session::{Declaration, Source, backdrop};
+use hitscope_session::{Declaration, Source};
 use mlua::{LuaSerdeExt, Table, Value};
 
 use super::{Primitives, fail};
@@ -26,7 +26,7 @@ pub(super) fn add(api: &Primitives, script: usize) -> mlua::Result<()> {
     api.add("recognise", |lua, host, classes: Table| {
         let class_of = |look: u32| Some(Name::from(classes.raw_get::<Option<String>>(look).ok()??));
         let rows = lua.create_table()?;
-        for cell in backdrop::cells(&host.console, class_of) {
+        for cell in host.knowledge.terrain(&host.console, class_of) {
             let area = cell.area;
             let row = lua.create_sequence_from([area.x, area.y, area.w, area.h])?;
             row.raw_push(&*cell.class)?;

@@ -3,14 +3,16 @@
 mod compiled;
 mod signs;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use hitscope_collide::{Effect, Kind, Name};
+use hitscope_collide::{Cell, Effect, Kind, Name};
 use hitscope_core::{Console, Stop, Watch};
-use hitscope_profile::{HarmSign, PointSource, Profile, Reading, Site, Subject};
+use hitscope_profile::{HarmSign, Map, PointSource, Profile, Reading, Site, Subject};
 
 use crate::recorder::NewTest;
+use crate::terrain::{self, RecentAnswers};
 use crate::{Host, Recorder};
 pub use compiled::{Choice, Choices};
 use compiled::{Points, ReadyLookup, ReadyRoutine};
@@ -84,7 +86,10 @@ pub struct Knowledge {
     parts: Vec<Part>,
     hooks: Vec<Hook>,
     last_number: u32,
+    /// The class of each look of a background tile.
     classes: BTreeMap<u32, Name>,
+    map: Option<Map>,
+    answers: RefCell<RecentAnswers>,
     pub(crate) harm: HarmWatch,
     pub(crate) calls: Calls,
     /// Kept between tests for its memory.
@@ -119,9 +124,17 @@ impl Knowledge {
         !self.hooks.is_empty()
     }
 
-    /// The class of each look of a background tile.
-    pub fn classes(&self) -> &BTreeMap<u32, Name> {
-        &self.classes
+    pub fn knows_terrain(&self) -> bool {
+        self.map.is_some() || !self.classes.is_empty()
+    }
+
+    /// The cells of the console's picture. `class_of_look` can class more looks than the profiles do.
+    pub fn terrain(&self, console: &Console, class_of_look: impl Fn(u32) -> Option<Name>) -> Vec<Cell> {
+        let mut answers = self.answers.borrow_mut();
+        let map = self.map.as_ref().map(|map| (map, &mut *answers));
+        terrain::cells(console, map, |look| {
+            class_of_look(look).or_else(|| self.classes.get(&look).cloned())
+        })
     }
 
     /// The routines of scripts that have never begun a test, each with where it was declared.
@@ -180,6 +193,13 @@ impl Knowledge {
             classes.entry(look).or_insert_with(|| class.clone());
         }
         self.classes = classes;
+        let mut maps = self.profiles().filter_map(|profile| profile.map.as_ref());
+        let mut map = maps.next().cloned();
+        for more in maps {
+            map.iter_mut().for_each(|map| map.merge(more));
+        }
+        self.map = map;
+        self.answers.take();
         self.harm = HarmWatch::new(self.harm_signs());
     }
 }

@@ -7,7 +7,7 @@ use hitscope_collide::Cell;
 use hitscope_profile::Profile;
 
 use super::Session;
-use crate::{Choices, Declaration, Observer, ScriptError, Source, backdrop};
+use crate::{Choices, Declaration, Observer, ScriptError, Source};
 
 impl<O: Observer> Session<O> {
     pub fn profile(&self) -> Option<&Arc<Profile>> {
@@ -48,14 +48,13 @@ impl<O: Observer> Session<O> {
             return Ok(cells);
         }
         let host = self.host();
-        let classes = host.knowledge.classes();
-        if classes.is_empty() {
+        if !host.knowledge.knows_terrain() {
             return Ok(Vec::new());
         }
-        Ok(backdrop::cells(&host.console, |look| classes.get(&look).cloned()))
+        Ok(host.knowledge.terrain(&host.console, |_| None))
     }
 
     pub fn knows_terrain(&self) -> bool {
-        self.runner.observer.terrain() != Ok(None) || !self.host().knowledge.classes().is_empty()
+        self.runner.observer.terrain() != Ok(None) || self.host().knowledge.knows_terrain()
     }
 }

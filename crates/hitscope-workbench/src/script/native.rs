@@ -7,7 +7,7 @@ use hitscope_collide::{Kind, Name};
 use hitscope_formats::Game;
 use hitscope_infer::Unexplained;
 use hitscope_profile::{
-    Coordinate, Formula, HarmSign, KnownHarm, Lookup, PointSource, Profile, Role, Routine, Side, Site,
+    Coordinate, Formula, HarmSign, KnownHarm, Lookup, Map, PointSource, Profile, Role, Routine, Side, Site, Subject,
 };
 use hitscope_session::Dialect;
 use minijinja::{Value, context};
@@ -134,6 +134,21 @@ fn coordinate(coordinate: &Coordinate) -> String {
     table(&fields)
 }
 
+fn subject(subject: &Subject) -> String {
+    let axes = ["x", "y"].into_iter().enumerate();
+    let known = axes.filter_map(|(axis, name)| Some(format!("{name} = {}", coordinate(subject.axis(axis)?))));
+    table(&known.collect::<Vec<_>>())
+}
+
+fn map(map: &Map) -> Value {
+    context! {
+        from => table(&map.from.iter().copied().map(place).collect::<Vec<_>>()),
+        at => place(map.at),
+        player => subject(&map.player),
+        ..Value::from_serialize(map)
+    }
+}
+
 fn sign(sign: HarmSign) -> String {
     match sign {
         HarmSign::Falls(address) => format!("falls = {}", hex(address.0)),
@@ -155,12 +170,7 @@ fn spell(profile: &Profile, game: &Game, not_understood: &[Unexplained], earlier
     };
     let keys = profile.routines.iter().map(Routine::key);
     let keys = keys.chain(profile.lookups.iter().map(|lookup| lookup.at));
-    let player = profile.player.as_ref().map(|player| {
-        let axes = ["x", "y"].into_iter().enumerate();
-        let known =
-            axes.filter_map(|(axis, name)| Some(format!("{name} = {}", coordinate(player.subject.axis(axis)?))));
-        table(&known.collect::<Vec<_>>())
-    });
+    let player = profile.player.as_ref().map(|player| subject(&player.subject));
     let harm = |harm: &KnownHarm| context! { sign => sign(harm.sign), evidence => harm.evidence };
     let values = context! {
         is_addition => !earlier.is_empty(),
@@ -174,6 +184,7 @@ fn spell(profile: &Profile, game: &Game, not_understood: &[Unexplained], earlier
         kinds => variables.iter().map(kind).collect::<Vec<_>>(),
         routines => profile.routines.iter().filter_map(|it| routine(it, &variables)).collect::<Vec<_>>(),
         lookups => profile.lookups.iter().map(lookup).collect::<Vec<_>>(),
+        map => profile.map.as_ref().map(map),
         terrain => profile.terrain.rows(),
         not_understood,
     };
@@ -198,7 +209,9 @@ pub fn addition_to(script: &str, profile: &Profile, game: &Game) -> Result<Optio
     new.lookups.retain(|lookup| !script.contains(&listed(lookup.at)));
     new.harms.retain(|harm| !script.contains(&sign(harm.sign)));
     new.terrain.0.retain(|look, _| !script.contains(&format!("{look:08x}")));
-    if !new.records_tests() && new.harms.is_empty() && new.terrain.is_empty() {
+    // New looks may have come with new answers.
+    new.map.take_if(|_| new.terrain.is_empty() && script.contains("hs.map"));
+    if !new.records_tests() && new.harms.is_empty() && new.terrain.is_empty() && new.map.is_none() {
         return Ok(None);
     }
     new.player.take_if(|_| script.contains("hs.player"));
