@@ -2,7 +2,7 @@
 
 use hitscope_collide::Shape;
 use hitscope_core::{Buttons, Console, Input, Rom};
-use hitscope_infer::harm::{Cause, Harm, NoPlayer, all_harms, last_harm};
+use hitscope_infer::harm::{Cause, Harm, NoPlayer, Signal, all_harms, last_harm};
 
 const TRUTH: u16 = 0x7F0;
 const WALKS_FROM: u64 = 60;
@@ -119,4 +119,44 @@ fn every_harm_of_a_play_is_listed_once() {
 fn a_game_that_obeys_no_button_gets_no_verdict() {
     let answer = last_harm(power_on("../forms/open"), &walk_right, 400, &Default::default());
     assert!(answer.unwrap_err().is::<NoPlayer>());
+}
+
+/// The frames in which `rooms` counts up the byte at this address.
+fn counted_in_rooms(play: &dyn Fn(&mut Console), address: u16, frames: u64) -> Vec<u64> {
+    let mut console = power_on("../forms/rooms");
+    let mut counted = Vec::new();
+    for frame in 0..frames {
+        play(&mut console);
+        console.run_frame();
+        if frame >= WALKS_FROM && usize::from(console.peek(address)) > counted.len() {
+            counted.push(frame);
+        }
+    }
+    counted
+}
+
+#[test]
+fn a_death_with_no_pause_is_seen_by_where_it_puts_the_player() {
+    let death = counted_in_rooms(&walk_right, 0x300, 300)[1];
+    let harm = ask("../forms/rooms", death + 20).unwrap();
+    assert_eq!((harm.frame, harm.cause), (death, Cause::Object));
+    assert!(matches!(harm.signal, Signal::PutsBack(_)), "{harm:?}");
+    let by = harm.by.unwrap().geometry.bounds();
+    assert!((by.x - 180).abs() <= 1 && (by.y, by.w, by.h) == (100, 16, 16), "{by:?}");
+}
+
+#[test]
+fn going_back_to_a_known_room_is_no_harm() {
+    let pass_the_foe = |console: &mut Console| {
+        let mut input = Input::default();
+        input.pads[0] = match console.frame() {
+            ..WALKS_FROM => Buttons::empty(),
+            WALKS_FROM..90 => Buttons::DOWN,
+            _ => Buttons::RIGHT,
+        };
+        console.set_input(input);
+    };
+    assert_eq!(counted_in_rooms(&pass_the_foe, 0x301, 600).len(), 3);
+    let harms = all_harms(&mut power_on("../forms/rooms"), &pass_the_foe, 600, &Default::default());
+    assert_eq!(harms.unwrap(), []);
 }

@@ -35,14 +35,21 @@ pub(super) struct Crisis {
 
 impl Inquiry<'_> {
     pub fn explain(&self) -> Harm {
+        let is_whole = |player: &Player| player.subject.is_whole();
         let mut likeliest: Option<Player> = None;
+        let mut along_one_axis: Option<Crisis> = None;
         for frame in self.sightings() {
             let guesses = Player::guesses(self.footage, frame);
-            if let Some(crisis) = self.crisis_among(&guesses) {
-                return self.explain_crisis(&crisis);
+            match (self.crisis_among(&guesses), &along_one_axis) {
+                (Some(crisis), _) if is_whole(&crisis.player) => return self.explain_crisis(&crisis),
+                // Some players have only one axis, so the other is not looked for again and again.
+                (_, Some(_)) => break,
+                (crisis, None) => along_one_axis = crisis,
             }
-            let is_whole = |player: &Player| player.subject.is_whole();
             likeliest = likeliest.or(guesses.into_iter().find(is_whole));
+        }
+        if let Some(crisis) = along_one_axis {
+            return self.explain_crisis(&crisis);
         }
 
         let start = self.footage.before(self.alarm.frame, LONGEST_PAUSE);

@@ -7,7 +7,7 @@ use hitscope_core::Buttons;
 use hitscope_profile::HarmSign;
 
 use super::death::Sequel;
-use crate::player::control::steered_sprites;
+use crate::player::control::steered_place;
 use crate::trial::Footage;
 use crate::trial::Scene;
 use crate::trial::{Cell, Trial};
@@ -165,7 +165,7 @@ impl Drop {
                 }
                 trial.press(if sample == 0 { way } else { Buttons::empty() });
             }
-            let place = steered_sprites(&mut trial).into_iter().reduce(Rect::union);
+            let place = steered_place(&mut trial);
             helpless_samples += usize::from(place.is_none());
             is_helpless_at_once |= place.is_none() && sample < 2;
             first_place = first_place.or(place);

@@ -1,6 +1,8 @@
 //! The object that a harm came from, found by moving it.
 
 use hitscope_collide::Rect;
+use hitscope_core::Buttons;
+use hitscope_session::backdrop;
 use rayon::prelude::*;
 
 use super::contact::{Crisis, Inquiry};
@@ -19,15 +21,47 @@ impl Inquiry<'_> {
         let cells = self.cells_that_lead_away(lineup.crisis);
         let follows = |cell: &Cell| self.can_follow_player(lineup.crisis, *cell);
         let followers: Vec<Cell> = cells.par_iter().copied().filter(follows).collect();
+        let is_foreign = |area: &Rect| !self.goes_with_player(lineup, *area);
         // A game may test other bytes than those that it draws by.
         let by_place = || {
-            lineup
-                .nearest_to_danger()
-                .filter(|_| lineup.is_escape_seen && !followers.is_empty())
+            let nearest = lineup.nearest_to_danger();
+            nearest.filter(|area| lineup.is_escape_seen && !followers.is_empty() && is_foreign(area))
         };
+        let is_close = |area: &Rect| area.overlaps(lineup.player.area.grown(8));
         let of_followers = lineup.nearest_moved_by(&followers).or_else(by_place);
-        let of_any_byte = of_followers.or_else(|| lineup.nearest_moved_by(&cells));
-        of_any_byte.or_else(|| lineup.bystander())
+        let of_any_byte = of_followers.or_else(|| lineup.nearest_moved_by(&cells).filter(is_close));
+        of_any_byte.or_else(|| lineup.bystander().filter(is_foreign))
+    }
+
+    /// Whether these sprites are gone whenever other input has taken the player elsewhere, as its sword is.
+    fn goes_with_player(&self, lineup: &Lineup, area: Rect) -> bool {
+        const LEAD: u64 = 20;
+
+        let frame = lineup.crisis.frame;
+        let own_view = lineup.survey.own_view();
+        let palettes_in = |place: Rect| {
+            let within = own_view.sprites.iter().filter(move |it| place.union(it.area) == place);
+            within.map(|it| it.palette)
+        };
+        // A shot that is aimed at the player is gone then too.
+        if !palettes_in(area).all(|palette| palettes_in(lineup.player.area).any(|own| own == palette)) {
+            return false;
+        }
+        let stays_without_player = |way: Buttons| {
+            let mut trial = Trial::at(self.footage, self.footage.before(frame, LEAD));
+            trial.press_for(way, (frame + 1 - trial.frame()) as u32);
+            let view = trial.watch_frame(way);
+            let shift = backdrop::scrolled(own_view.scroll, view.scroll);
+            let is_taken = |place: Rect| {
+                view.sprites
+                    .iter()
+                    .any(|it| it.area.moved(shift).overlaps(place.grown(-2)))
+            };
+            (!is_taken(lineup.player.area)).then(|| is_taken(area.grown(4)))
+        };
+        let ways = [Buttons::LEFT, Buttons::RIGHT, Buttons::empty()];
+        let stays: Vec<bool> = ways.into_iter().filter_map(stays_without_player).collect();
+        !stays.is_empty() && stays.iter().filter(|&&stays| !stays).count() * 2 >= stays.len()
     }
 
     fn is_silent_with(&self, mut trial: Trial, cell: Cell, units: i32) -> bool {

@@ -15,9 +15,10 @@ pub fn known_harm(harm: &Harm, console: Console, play: Play) -> Option<KnownHarm
     let sign = match harm.signal {
         Signal::Falls { address, .. } => HarmSign::Falls(Address(address)),
         Signal::Blinks { address } => HarmSign::Blinks(Address(address)),
-        Signal::Takes(edge) => edge.into(),
+        Signal::Takes(edge) | Signal::PutsBack(edge) => edge.into(),
     };
-    let is_trusted = is_proved && (sign.edge().is_none() || always_takes_control(sign, console, play, harm.frame));
+    let is_a_loss = matches!(harm.signal, Signal::Takes(_));
+    let is_trusted = is_proved && (!is_a_loss || always_takes_control(sign, console, play, harm.frame));
     is_trusted.then(|| KnownHarm {
         sign,
         evidence: harm.headline(),

@@ -75,8 +75,12 @@ impl<'a> Lineup<'a> {
     pub fn nearest_moved_by(&self, cells: &[Cell]) -> Option<Rect> {
         let player = self.player.area;
         let levers = self.survey.levers(cells);
+        // A foe that chases the player moves with its bytes too, and so may have been taken for a part of it.
+        let is_like_player =
+            |figure: Figure| figure.shared_tiles(self.crisis.player.figure) > 0 || likeness(figure.area, player) >= 0.5;
         let moves_player = |cell: Cell| {
-            let is_player = |it: &Lever| it.cell == cell && it.figure.is_part_of(self.player);
+            let is_player =
+                |it: &Lever| it.cell == cell && it.figure.is_part_of(self.player) && is_like_player(it.figure);
             levers.iter().any(is_player)
         };
         // A box can be larger than its sprites, but without an escape there is too little to say so.

@@ -8,7 +8,9 @@ mod contact;
 mod counters;
 mod culprit;
 mod death;
+mod exit;
 mod flicker;
+mod leap;
 mod learning;
 mod lineup;
 mod report;
@@ -30,6 +32,7 @@ use crate::trial::Trial;
 use contact::Inquiry;
 use counters::{Drop, Stake};
 use flicker::Winding;
+use leap::Leap;
 pub use learning::{known_harm, signs_near};
 pub use report::{Branch, Cause, Escape, Harm};
 use signal::Alarm;
@@ -93,11 +96,11 @@ pub fn last_harm(console: Console, play: Play, frame: u64, progress: &Progress) 
     }
     let recorded = searched.start.saturating_sub(FRAMES_OF_RUN_UP)..frame + FRAMES_OF_AFTERMATH;
     let footage = Footage::record(console, play, recorded, progress)?;
+    let sampled = footage.before(searched.start, 2 * SAME_BLOW)..frame + 2 * SAME_BLOW;
+    let places = control::sample_places(&footage, sampled);
     let search = Search {
-        losses: control::losses(
-            &footage,
-            footage.before(searched.start, 2 * SAME_BLOW)..frame + SAME_BLOW,
-        ),
+        losses: control::losses(&footage, &places),
+        leaps: leap::leaps(&places),
         footage: &footage,
         frames: searched,
     };
@@ -115,6 +118,7 @@ struct Search<'a> {
     footage: &'a Footage<'a>,
     frames: Range<u64>,
     losses: Vec<Range<u64>>,
+    leaps: Vec<Leap>,
 }
 
 #[derive(Debug)]
@@ -122,6 +126,7 @@ enum Suspect {
     Drop(Drop),
     Loss(Range<u64>),
     Winding(Winding),
+    Leap(Leap),
 }
 
 impl Search<'_> {
@@ -148,9 +153,12 @@ impl Search<'_> {
             let stands_alone = match alarm.signal {
                 _ if is_late => harm.escape.is_some(),
                 Signal::Blinks { .. } => harm.escape.is_some() || harm.branch.is_some(),
+                Signal::PutsBack(_) => harm.escape.is_some() && harm.cause != Cause::Unknown,
                 _ => true,
             };
-            if stands_alone && !is_dealt_by_player(&harm) && self.frames.contains(&harm.frame) {
+            let is_an_exit =
+                || harm.cause != Cause::Object && exit::leaves_by_an_edge(self.footage, harm.frame, alarm.frame);
+            if stands_alone && !is_dealt_by_player(&harm) && self.frames.contains(&harm.frame) && !is_an_exit() {
                 match (&unproved, harm.signal) {
                     (None, Signal::Falls { .. }) if harm.cause == Cause::Unknown => unproved = Some(harm),
                     // A life may be counted long after the death, on another screen.
@@ -204,9 +212,13 @@ impl Search<'_> {
         let windings = flicker::windings(self.footage, self.frames.clone()).into_iter();
         suspects.extend(windings.filter(|it| !follows_a_loss(it.frame)).map(Suspect::Winding));
 
+        let own_leaps = self.leaps.iter().filter(|leap| !follows_a_loss(leap.after));
+        suspects.extend(own_leaps.copied().map(Suspect::Leap));
+
         suspects.sort_by_key(|suspect| match suspect {
             Suspect::Drop(drop) => Reverse(drop.frame + SAME_BLOW),
             Suspect::Loss(loss) => Reverse(loss.start),
+            Suspect::Leap(leap) => Reverse(leap.after.saturating_sub(SAME_BLOW)),
             Suspect::Winding(winding) => Reverse(winding.frame.saturating_sub(SAME_BLOW)),
         });
         suspects
@@ -232,6 +244,7 @@ impl Search<'_> {
         match suspect {
             Suspect::Drop(drop) => drop.is_vital(self.footage, Stake::Health).then(|| Alarm::of_drop(drop)),
             Suspect::Winding(it) => it.makes_player_blink(self.footage).then(|| Alarm::of_winding(it)),
+            Suspect::Leap(leap) => leap.alarm(self.footage),
             Suspect::Loss(loss) => {
                 death::is_death(self.footage, loss).then(|| Alarm::of_loss(self.footage, loss.start))?
             }

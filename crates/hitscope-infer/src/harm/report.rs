@@ -144,6 +144,7 @@ impl Harm {
             }
             Signal::Blinks { address } => format!("${address:04X} began to count down while the player blinks."),
             Signal::Takes(edge) => format!("The code after ${:04X} took control from the player.", edge.pc),
+            Signal::PutsBack(edge) => format!("The code after ${:04X} put the player back.", edge.pc),
         });
         lines
     }

@@ -24,6 +24,8 @@ pub enum Signal {
     Blinks { address: u16 },
     /// The game goes the way that takes control from the player.
     Takes(Edge),
+    /// The game goes the way that at once puts the player back.
+    PutsBack(Edge),
 }
 
 /// A signal in one frame of the play.
@@ -82,7 +84,7 @@ impl Alarm {
     }
 
     fn listen(&self, trial: &mut Trial) {
-        if let Signal::Takes(edge) = self.signal {
+        if let Signal::Takes(edge) | Signal::PutsBack(edge) = self.signal {
             trial.wait_for(edge);
         }
     }
@@ -91,7 +93,7 @@ impl Alarm {
         match self.signal {
             Signal::Falls { address, from, .. } => trial.get(Cell::at(address)) != from,
             Signal::Blinks { address } => trial.get(Cell::at(address)) > HarmSign::RUN_OUT,
-            Signal::Takes(_) => trial.has_met_awaited,
+            Signal::Takes(_) | Signal::PutsBack(_) => trial.has_met_awaited,
         }
     }
 
@@ -154,7 +156,12 @@ impl Alarm {
 
 /// The edges from `start` to `end` that the second before did not have.
 pub(super) fn new_edges(footage: &Footage, start: u64, end: u64) -> Vec<(u64, Edge)> {
-    let mut trial = Trial::at(footage, footage.before(start, USUAL_FRAMES));
+    edges_unlike(footage, USUAL_FRAMES, start, end)
+}
+
+/// The edges from `start` to `end` that so many frames before did not have.
+pub(super) fn edges_unlike(footage: &Footage, usual_frames: u64, start: u64, end: u64) -> Vec<(u64, Edge)> {
+    let mut trial = Trial::at(footage, footage.before(start, usual_frames));
     let mut known = FxHashSet::default();
     trial.new_edges(start, &mut known);
     trial.new_edges(end.min(footage.frames.end), &mut known)

@@ -23,7 +23,22 @@ pub(crate) fn steered_sprites(trial: &mut Trial) -> Vec<Rect> {
     if !steered.is_empty() {
         return steered;
     }
-    sprites_that_differ(trial, [Buttons::empty(), Buttons::B])
+    let attacking = sprites_that_differ(trial, [Buttons::empty(), Buttons::B]);
+    if !attacking.is_empty() {
+        return attacking;
+    }
+    // A also turns the pages of a talk, so it counts only if it lifts a figure.
+    let jumping = sprites_that_differ(trial, [Buttons::empty(), Buttons::A]);
+    let is_lifted = |one: &Rect| {
+        jumping
+            .iter()
+            .any(|other| other.x == one.x && (1..8).contains(&(other.y - one.y)))
+    };
+    if jumping.iter().any(is_lifted) {
+        jumping
+    } else {
+        Vec::new()
+    }
 }
 
 /// Holds one set of buttons and then the other. The trial is left as it was.
@@ -37,8 +52,12 @@ pub(crate) fn sprites_that_differ(trial: &mut Trial, ways: [Buttons; 2]) -> Vec<
     trial.console.restore(&start);
     let mut differing = Vec::new();
     for (frame, theirs) in one_way.iter().enumerate() {
-        // B counts only when it is newly pressed.
-        trial.press(if frame == 0 { ways[1] - Buttons::B } else { ways[1] });
+        // A and B count only when they are newly pressed.
+        trial.press(if frame == 0 {
+            ways[1] - Buttons::A - Buttons::B
+        } else {
+            ways[1]
+        });
         let ours = shown_sprites(&trial.console);
         let only_ours = ours.iter().filter(|sprite| !sprite.is_among(theirs));
         let only_theirs = theirs.iter().filter(|sprite| !sprite.is_among(&ours));
@@ -82,14 +101,26 @@ pub fn can_steer(subject: &Subject, trial: &mut Trial) -> bool {
     STEERINGS.iter().any(moves_it)
 }
 
-/// The stretches without control that begin or go on in `frames`. One that outlasts them ends with the footage.
-pub(crate) fn losses(footage: &Footage, frames: Range<u64>) -> Vec<Range<u64>> {
-    let has_control_at = |frame: u64| has_control(&mut Trial::at(footage, frame));
-    let sampled: Vec<u64> = frames.step_by(FRAMES_BETWEEN_SAMPLES as usize).collect();
-    let samples: Vec<(u64, bool)> = sampled.par_iter().map(|&at| (at, has_control_at(at))).collect();
+/// Where the sprites are that the controller changes, if there are any.
+pub(crate) fn steered_place(trial: &mut Trial) -> Option<Rect> {
+    steered_sprites(trial).into_iter().reduce(Rect::union)
+}
 
+/// The steered place in every few of these frames.
+pub(crate) fn sample_places(footage: &Footage, frames: Range<u64>) -> Vec<(u64, Option<Rect>)> {
+    let sampled: Vec<u64> = frames.step_by(FRAMES_BETWEEN_SAMPLES as usize).collect();
+    let sample = |&frame: &u64| (frame, steered_place(&mut Trial::at(footage, frame)));
+    sampled.par_iter().map(sample).collect()
+}
+
+/// The stretches without control that begin or go on among the samples. One that outlasts them ends with the footage.
+pub(crate) fn losses(footage: &Footage, samples: &[(u64, Option<Rect>)]) -> Vec<Range<u64>> {
+    let has_control_at = |frame: u64| has_control(&mut Trial::at(footage, frame));
     let mut losses = Vec::new();
-    for run in samples.chunk_by(|a, b| a.1 == b.1).filter(|run| !run[0].1) {
+    for run in samples
+        .chunk_by(|a, b| a.1.is_none() && b.1.is_none())
+        .filter(|run| run[0].1.is_none())
+    {
         let mut start = run[0].0;
         let earliest = footage.before(start, FRAMES_BETWEEN_SAMPLES);
         while start > earliest && !has_control_at(start - 1) {

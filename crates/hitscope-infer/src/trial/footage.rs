@@ -9,7 +9,7 @@ use hitscope_session::Progress;
 use super::scene::{Scene, SeenScenes};
 use super::{Cell, Play, Trial, all_ram, stand_still};
 
-const FRAMES_BETWEEN_SCENES: u64 = 16;
+pub(super) const FRAMES_BETWEEN_SCENES: u64 = 16;
 
 /// The console at the start of one frame.
 struct Still {
@@ -25,6 +25,8 @@ pub(crate) struct Footage<'a> {
     pub frames: Range<u64>,
     /// Those of the whole play, and not only of these frames.
     pub scenes: SeenScenes,
+    /// Where the play was when the recording began.
+    pub(super) origin: Snapshot,
     stills: Vec<Still>,
     /// For each cell, the frames that change it.
     changes: Vec<Vec<u64>>,
@@ -47,6 +49,7 @@ impl<'a> Footage<'a> {
             play,
             frames: wanted.start.max(console.frame())..wanted.end,
             scenes: SeenScenes::default(),
+            origin: console.snapshot(),
             stills: Vec::new(),
             changes: vec![Vec::new(); all_ram(&console).len()],
         };

@@ -67,6 +67,17 @@ impl<'a> Trial<'a> {
         }
     }
 
+    /// A trial shortly before the play first showed a scene, however long before the footage that was.
+    pub(crate) fn before_first_sight(footage: &Footage<'a>, scene: &Scene) -> Self {
+        let mut trial = Self {
+            play: footage.play,
+            ..Trial::from_state(&footage.rom, &footage.origin)
+        };
+        let seen = footage.scenes.first_sight(scene).unwrap_or(0);
+        trial.play_to(seen.saturating_sub(footage::FRAMES_BETWEEN_SCENES));
+        trial
+    }
+
     /// From now on the branch goes the other way whenever it would go this way.
     pub fn bar(&mut self, edge: Edge) {
         self.barred = Some(edge);

@@ -67,6 +67,18 @@ impl SeenScenes {
         }
     }
 
+    /// The frame by which most of a scene had been seen.
+    pub fn first_sight(&self, scene: &Scene) -> Option<u64> {
+        let mut frames: Vec<u64> = scene
+            .patches
+            .iter()
+            .filter_map(|patch| self.0.get(patch))
+            .copied()
+            .collect();
+        frames.sort_unstable();
+        frames.get(frames.len() * 3 / 4).copied()
+    }
+
     pub fn had_before(&self, scene: &Scene, frame: u64) -> bool {
         scene.is_mostly(|patch| self.0.get(patch).is_some_and(|&seen| seen < frame))
     }
