@@ -14,3 +14,5 @@ files[templates .. "engine.lua"] = {
   ignore = { "211" },
 }
 files[templates .. "globals.lua"] = { allow_defined = true, ignore = { "12", "13" } }
+-- The checks of a dialect are joined to `common.lua`, and use its globals and their emulator's.
+files["crates/hitscope-runtime/tests/calls"] = { ignore = { "11", "13" }, max_line_length = 132 }

@@ -175,7 +175,7 @@
 ---@field screen_x? string a formula of `x`, for the point on screen
 ---@field screen_y? string
 
---- What `hs.map` takes. On a copy of the console, the player is put on each cell at `from`, and the game runs on to `at`.
+--- What `hs.map` takes. On a copy of the console, the player is put on each cell at `from`, and the game runs to `at`.
 ---@class hitscope.Map
 ---@field from hitscope.Address[] where the game is about to read the player's position for a look at its map
 ---@field at hitscope.Address where it has the answer
@@ -360,6 +360,24 @@ function hs.tests() end
 --- Whether the player has been hurt in this frame. It is an error if no sign of harm and no hit that hurts is known.
 ---@return boolean
 function hs.hurt() end
+
+--- The last harm in the 300 frames up to now, with the fields that [`hitscope why`](why.md#the-answer) writes, or nil
+--- if nothing hurt. It needs no knowledge of the game. It is an error if no player can be found, or if the play has
+--- left its movie in `hitscope run`.
+---@return table?
+function hs.why() end
+
+--- Every harm of the play up to now, the earliest first, each as `hs.why` gives it.
+---@return table[]
+function hs.harms() end
+
+--- Where the game reacts to the object at a point of the picture, as [`hitscope probe`](analysis.md#probe) writes it.
+--- Call it between frames.
+---@param x integer
+---@param y integer
+---@param reach integer? keeps to so many pixels around the object
+---@return table
+function hs.probe(x, y, reach) end
 
 --- Gives the world position of the screen's top left corner, for kinds with `world`.
 ---@param position fun(): integer, integer?

@@ -375,3 +375,24 @@ fn a_native_script_is_stopped_in_a_hook_and_in_a_coroutine() {
         assert!(printed_by(source(&code), 1).unwrap_err().contains("endless loop"));
     }
 }
+
+#[test]
+fn a_script_asks_for_the_harms_and_probes_the_player() {
+    let code = "hs.harm { blinks = 0x11 }
+        hs.on_frame(function()
+          if hs.frame() == 300 then print(hs.why(), #hs.harms()) end
+          if hs.frame() == 445 then
+            for _, region in ipairs(hs.probe(136, 131, 24).regions) do
+              if region.effect == 'hurts' then print(region.w, region.h) end
+            end
+          end
+          if hs.frame() == 460 then print(hs.harms()[1].frame, hs.why().escape.dx) end
+        end)";
+    assert_eq!(printed(code, 461), "nil 0\n19 19\n446 1");
+}
+
+#[test]
+fn a_play_that_is_not_kept_cannot_be_asked_about() {
+    let code = "hs.on_frame(function() hs.ram[0x700] = hs.frame() if hs.frame() == 9 then hs.why() end end)";
+    assert!(printed_by(source(code), 10).unwrap_err().contains("has changed it"));
+}

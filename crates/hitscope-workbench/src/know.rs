@@ -88,11 +88,16 @@ pub(crate) fn terrain(replay: &mut Replay, progress: &Progress) -> Result<()> {
     Ok(())
 }
 
-/// Looks for harms in the take's next `frames`, and in blind play from the moment on, unless one would be noticed already.
+/// Looks for signs of harm, unless one would be noticed already.
 pub(crate) fn harm(situation: &mut Situation, frames: u64, progress: &Progress) -> Result<()> {
     if situation.replay.session()?.knows_harm() {
         return Ok(());
     }
+    signs_of_harm(situation, frames, progress)
+}
+
+/// Looks for harms in the take's next `frames`, and in blind play from the moment on.
+pub(crate) fn signs_of_harm(situation: &mut Situation, frames: u64, progress: &Progress) -> Result<()> {
     let (state, _) = situation.console(progress)?;
     let mut signs = signs_near(&situation.replay.game.rom, &state, progress)?;
     if situation.state.is_none() && situation.frame < situation.replay.take().end() {

@@ -5,16 +5,31 @@ use hitscope_analysis::Situation;
 use hitscope_analysis::search::{Destination, Route, Search};
 use hitscope_analysis::trials::{Question, Results, Trials};
 use hitscope_collide::Rect;
-use hitscope_infer::{Probe, RegionMap, Sighting, Trial};
+use hitscope_infer::{Probe, Reaction, RegionMap, Sighting, Trial};
 use hitscope_profile::Subject;
 use hitscope_session::Progress;
 
 use crate::know;
+use crate::why::FRAMES_SEARCHED;
 
 /// Where the game reacts to the object under a pixel: within `reach` pixels of it, or else all over the screen.
-pub fn probe(situation: &Situation, pixel: [i32; 2], reach: Option<i32>, progress: &Progress) -> Result<RegionMap> {
+pub fn probe(situation: &mut Situation, pixel: [i32; 2], reach: Option<i32>, progress: &Progress) -> Result<RegionMap> {
+    let known_harms = |situation: &Situation| anyhow::Ok(situation.replay.session()?.host().knowledge.harm_signs());
     let (state, scroll) = situation.console(progress)?;
-    Probe::new(&situation.replay.game.rom, &state, scroll, pixel)?.map(reach, progress)
+    let mut probe = Probe::new(&situation.replay.game.rom, &state, scroll, pixel)?;
+    probe.harms = known_harms(situation)?;
+    let map = probe.map(reach, progress)?;
+    let has = |effect: Reaction| map.regions.iter().any(|region| region.effect == effect);
+    if !probe.harms.is_empty() || has(Reaction::Hurts) || !has(Reaction::Reacts) {
+        return Ok(map);
+    }
+    // What the game does there may be a harm of which no sign is known yet.
+    know::signs_of_harm(situation, FRAMES_SEARCHED, progress)?;
+    probe.harms = known_harms(situation)?;
+    match probe.harms.is_empty() {
+        true => Ok(map),
+        false => probe.map(reach, progress),
+    }
 }
 
 fn learn_what_hurts(trials: &mut Trials, progress: &Progress) -> Result<()> {

@@ -128,6 +128,8 @@ fn sweep_probe_search_and_convert_answer() {
     assert!(swept.contains("as good in 7 of 8"), "{swept}");
     let probed = succeeds(folder, "probe game.nes --movie walk.fm2 --at 50 --object 40,184");
     assert!(probed.contains("hurts"), "{probed}");
+    let only_blinking = succeeds(folder, "probe --no-script --at 445 --object 136,131 --reach 24");
+    assert!(only_blinking.contains("hurts     19×19"), "{only_blinking}");
     succeeds(
         folder,
         "search game.nes --movie walk.fm2 --at 60 --frames 100 --to 100,184 -o route.fm2",

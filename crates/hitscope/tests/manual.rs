@@ -36,7 +36,7 @@ fn the_assertions_find_the_labs_harm_and_its_tunnelling_shot() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("lab.lua"), include_str!("../../../scripts/lab.lua")).unwrap();
     let assertions = scripts().into_iter().filter(|code| code.contains("error("));
-    for (code, complaint) in assertions.zip(["was hurt in frame", "went through"]) {
+    for (code, complaint) in assertions.zip(["was hurt in frame", "went through", "object in frame 446"]) {
         assert_eq!(run_script(folder.path(), code, "--script lab.lua --frames 20").0, 0);
         let (status, said) = run_script(folder.path(), code, "--script lab.lua");
         assert!(status == 1 && said.contains(complaint), "{said}");

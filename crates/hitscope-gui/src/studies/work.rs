@@ -150,11 +150,11 @@ fn point_out_player(player: &Player, pixel: [i32; 2]) -> Result<Job<Done>> {
 }
 
 fn probe(player: &Player, pixel: [i32; 2], reach: Option<i32>) -> Result<Job<Done>> {
-    let situation = present(player)?;
+    let mut situation = present(player)?;
     let stamp = Stamp::of(player);
     Ok(Job::start("Probing", move |progress| {
         let probed = Probed {
-            map: workbench::probe(&situation, pixel, reach, progress)?,
+            map: workbench::probe(&mut situation, pixel, reach, progress)?,
             pixel,
             reach,
             stamp,

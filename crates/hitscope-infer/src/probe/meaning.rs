@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use hitscope_core::{Buttons, Console, Stop, Watch};
-use hitscope_session::Progress;
+use hitscope_session::{HarmWatch, Progress};
 use rayon::prelude::*;
 
 use super::signs::{FRAMES, Grid, Sign, SignClass};
@@ -25,7 +25,6 @@ const LARGEST_OBJECT_REGION: i32 = 72;
 struct Sample {
     is_hurt: bool,
     bounces: bool,
-
     changes: Vec<usize>,
 }
 
@@ -34,7 +33,8 @@ struct Judge<'a> {
     grid: &'a Grid,
     witness: Witness,
     usual: Aftermath,
-
+    /// A harm that comes wherever the subject is says nothing of a place.
+    heeds_known_harms: bool,
     /// By index in the grid.
     samples: BTreeMap<usize, Sample>,
     /// By place, as it takes long to find out.
@@ -60,16 +60,30 @@ fn visit(
     witness.watch(trial)
 }
 
+fn shows_a_known_harm(probe: &Probe, place: [i32; 2]) -> bool {
+    let mut console = Trial::from_state(&probe.rom, &probe.state).console;
+    let mut watch = HarmWatch::new(probe.harms.clone());
+    watch.install_watches(&mut console);
+    console.set_input(Default::default());
+    (0..FRAMES).any(|_| {
+        probe.subject.put(&mut console, probe.home, probe.offset_to(place));
+        watch.run_frame(&mut console)
+    })
+}
+
 impl<'a> Judge<'a> {
     fn new(probe: &'a Probe, grid: &'a Grid) -> Self {
         let mut trial = Trial::from_state(&probe.rom, &probe.state);
         let witness = Witness::new(&probe.subject, &probe.sighting, &mut trial);
         let usual = visit(probe, &witness, &mut trial, probe.home_place(), &|_| {});
+        let mut some_places = grid.places.iter().step_by(grid.places.len().div_ceil(8));
+        let has_safe_place = some_places.any(|&place| !shows_a_known_harm(probe, place));
         Self {
             probe,
             grid,
             witness,
             usual,
+            heeds_known_harms: !probe.harms.is_empty() && has_safe_place,
             samples: BTreeMap::new(),
             health_costs: Mutex::default(),
         }
@@ -78,9 +92,8 @@ impl<'a> Judge<'a> {
     fn sample(&self, trial: &mut Trial, place: [i32; 2]) -> Sample {
         let aftermath = visit(self.probe, &self.witness, trial, place, &|_| {});
         Sample {
-            is_hurt: aftermath.is_hurt(&self.usual),
+            is_hurt: aftermath.is_hurt(&self.usual) || self.heeds_known_harms && shows_a_known_harm(self.probe, place),
             bounces: aftermath.bounces(&self.usual),
-
             changes: aftermath.lasting_changes(&self.usual),
         }
     }

@@ -10,7 +10,7 @@ mod signs;
 use anyhow::{Context, Result};
 use hitscope_collide::Rect;
 use hitscope_core::{HEIGHT, Rom, Snapshot, WIDTH};
-use hitscope_profile::{Position, Subject};
+use hitscope_profile::{HarmSign, Position, Subject};
 use hitscope_session::Progress;
 
 use crate::player::push::Push;
@@ -29,6 +29,8 @@ const SCREEN: Rect = Rect {
 };
 
 pub struct Probe {
+    /// What is known to show a harm to the player. Without it only a loss of control, or a flicker, does.
+    pub harms: Vec<HarmSign>,
     rom: Rom,
     state: Snapshot,
     subject: Subject,
@@ -48,6 +50,7 @@ impl Probe {
         let sighting = Sighting::of(&subject, &mut trial).context("the object does not stay where it is put")?;
         let figure = sighting.figure_at(&subject, home, scroll.unwrap_or(sighting.scroll));
         Ok(Self {
+            harms: Vec::new(),
             rom: rom.clone(),
             state: state.clone(),
             subject,

@@ -79,6 +79,18 @@ local function memory_functions(chosen)
       functions.write_u8(address, value, domain)
     end
   end
+  function functions.read_bytes_as_binary_string(address, length, domain)
+    local characters = functions.read_bytes_as_array(address, length, domain)
+    for index, byte in ipairs(characters) do
+      characters[index] = string.char(byte)
+    end
+    return table.concat(characters)
+  end
+  function functions.write_bytes_as_binary_string(address, bytes, domain)
+    for index = 1, #bytes do
+      functions.write_u8(address + index - 1, bytes:byte(index), domain)
+    end
+  end
   function functions.readfloat(address, big, domain)
     return (("<f"):unpack(("<I4"):pack(common.read(chosen(domain), address, 4, big))))
   end
@@ -91,7 +103,7 @@ local function memory_functions(chosen)
 end
 
 local function domain(name)
-  if name and not DOMAINS[name] then
+  if name and name ~= "" and not DOMAINS[name] then
     common.notice_once(("there is no memory domain %s, so %s is used"):format(name, current_domain))
   end
   return DOMAINS[name] or DOMAINS[current_domain]
@@ -163,16 +175,47 @@ library("emu", {
   end,
 }, "getboardname", "limitframerate minimizeframeskip displayvsync setrenderplanes setislagged setlagcount")
 
-local names = {}
+-- The callbacks in the order of their registration, each with its `id` and `name`, and for a save its `on_save`.
+local registered = {}
 local function named(id, name)
-  names[id] = name
+  registered[#registered + 1] = { id = tostring(id), name = name or "Anonymous" }
   return tostring(id)
+end
+
+---@param field "id"|"name"
+---@return fun(wanted: string): boolean
+local function unregister_by(field)
+  return function(wanted)
+    for index, callback in ipairs(registered) do
+      if callback[field] == wanted then
+        host.remove_hook(int(callback.id))
+        table.remove(registered, index)
+        return true
+      end
+    end
+    return false
+  end
 end
 
 local function on_event(event)
   return function(callback, name)
     return named(host.on_event(event, function() callback() end), name)
   end
+end
+
+-- States in memory are the core's own, so loading one is no event.
+local cycle_of_core_state
+
+local function on_load_state(callback, name)
+  return on_event("state_loaded")(function()
+    if host.cycle() ~= cycle_of_core_state then callback() end
+  end, name)
+end
+
+local function on_save_state(callback, name)
+  local id = on_event("state_saved")(callback, name)
+  registered[#registered].on_save = callback
+  return id
 end
 
 local function on_memory(watch)
@@ -192,27 +235,20 @@ common.alias(
     onframestart = on_event("frame_start"),
     onframeend = on_event("frame"),
     oninputpoll = on_event("frame_start"),
-    onloadstate = on_event("state_loaded"),
-    onsavestate = on_event("state_saved"),
+    onloadstate = on_load_state,
+    onsavestate = on_save_state,
     onexit = on_event("exit"),
     onmemoryexecute = on_memory(hooks.EXEC),
     onmemoryread = on_memory(hooks.READ),
     onmemorywrite = on_memory(hooks.WRITE),
-    unregisterbyid = function(id)
-      host.remove_hook(int(id))
-      return true
-    end,
-    unregisterbyname = function(wanted)
-      for id, name in pairs(names) do
-        if name == wanted then host.remove_hook(id) end
-      end
-      return true
-    end,
+    onmemoryexecuteany = function(callback, name) return on_memory(hooks.EXEC)(callback, nil, name) end,
+    unregisterbyid = unregister_by("id"),
+    unregisterbyname = unregister_by("name"),
     availableScopes = constant({ [0] = "System Bus" }),
     can_use_callback_params = constant(true),
   }),
   [[on_bus_exec=onmemoryexecute on_bus_read=onmemoryread on_bus_write=onmemorywrite onconsoleclose=onexit
-  onmemoryexecuteany=onmemoryexecute on_bus_exec_any=onmemoryexecute]]
+  on_bus_exec_any=onmemoryexecuteany]]
 )
 
 --- As .NET makes a boolean of a value: zero and "False" are not pressed.
@@ -266,8 +302,9 @@ common.alias(
       end
     end,
   }, "setanalog"),
-  "getimmediate=get getwithmovie=get"
+  "getwithmovie=get"
 )
+function env.joypad.getimmediate(player) return env.joypad.get(player) end
 
 library("input", {
   get = function()
@@ -290,13 +327,22 @@ local function save(key)
   states[key] = host.save_state()
   return key
 end
-local function load(key) host.load_state(states[key] or error("no state was saved as " .. tostring(key), 2)) end
+local function load(key)
+  host.load_state(states[key] or error("no state was saved as " .. tostring(key), 2))
+  cycle_of_core_state = host.cycle()
+end
 
 local lasting = use "dialects.states"
-local function save_file(name) lasting.keep(tostring(name), host.save_state()) end
+local function save_file(name)
+  lasting.keep(tostring(name), host.save_state())
+  for _, callback in ipairs(registered) do
+    if callback.on_save then callback.on_save(name) end
+  end
+end
 local function load_file(name)
   local advice = "no state was saved as %s in hitscope, which cannot load BizHawk's own"
   host.load_state(lasting.find(tostring(name)) or error(advice:format(name), 2))
+  cycle_of_core_state = nil
   return true
 end
 local function slot_name(slot) return ("%s-%d"):format(host.game().name, int(slot)) end
@@ -315,14 +361,21 @@ library("memorysavestate", {
   removestate = function(key) states[key] = nil end,
 })
 
+---@param name string?
+local function save_screenshot(name)
+  name = name or ("%s.%d.png"):format(host.game().name, host.frame())
+  assert(env.io.open(name, "wb")):write(host.screenshot()):close()
+end
+
 library(
   "client",
   {
     pause = function() host.pause(true) end,
     unpause = function() host.pause(false) end,
-    exit = host.exit,
+    exit = function() host.exit(0) end,
+    exitCode = host.exit,
     reboot_core = function() host.reset(true) end,
-    screenshot = function(name) assert(env.io.open(name, "wb")):write(host.screenshot()):close() end,
+    screenshot = save_screenshot,
     bufferwidth = constant(256),
     bufferheight = drawing.height,
     screenwidth = constant(256),
@@ -335,10 +388,17 @@ library(
     ispaused = constant(false),
     isturbo = constant(false),
     isseeking = constant(false),
+    is_rewinding = constant(false),
+    get_lua_engine = constant("NLua+Lua"),
+    get_approx_framerate = constant(60),
+    GetSoundOn = constant(true),
+    xpos = constant(0),
+    ypos = constant(0),
     transformPoint = function(x, y) return { x = x, y = y } end,
   },
-  "openrom closerom togglepause seekframe",
-  "speedmode SetClientExtraPadding setwindowsize sleep paint"
+  "openrom closerom togglepause seekframe getconfig show_future addcheat removecheat",
+  [[speedmode SetClientExtraPadding setwindowsize sleep paint frameskip SetSoundOn enablerewind clearautohold pause_av
+  unpause_av displaymessages invisibleemulation setscreenshotosd]]
 )
 
 library("console", { log = env.print, writeline = env.print, write = env.print }, nil, "clear")
@@ -386,46 +446,19 @@ library("userdata", {
   end,
 })
 
-library("bizstring", {
-  hex = function(value) return ("%02X"):format(value) end,
-  trim = function(text) return text:match("^%s*(.-)%s*$") end,
-  contains = function(text, part) return text:find(part, 1, true) ~= nil end,
-  startswith = function(text, part) return text:sub(1, #part) == part end,
-  endswith = function(text, part) return part == "" or text:sub(-#part) == part end,
-  toupper = string.upper,
-  tolower = string.lower,
-  octal = function(value) return ("%02o"):format(value) end,
-  binary = function(value)
-    local digits = ""
-    while value ~= 0 do
-      digits, value = (value & 1) .. digits, value >> 1
-    end
-    return digits
-  end,
-  substring = function(text, position, length) return text:sub(position + 1, position + length) end,
-  remove = function(text, position, count) return text:sub(1, position) .. text:sub(position + count + 1) end,
-  replace = function(text, old, new)
-    return (text:gsub(old:gsub("%p", "%%%0"), function() return new end))
-  end,
-  pad_start = function(text, length, filler) return filler:rep(length - #text) .. text end,
-  pad_end = function(text, length, filler) return text .. filler:rep(length - #text) end,
-  split = function(text, separator)
-    local parts = {}
-    for part in (text .. separator):gmatch("(.-)" .. separator:gsub("%p", "%%%0")) do
-      if part ~= "" then parts[#parts + 1] = part end
-    end
-    return parts
-  end,
-})
+use "dialects.bizhawk_strings"
 
 local bit = library("bit", common.bit_library(function(value) return value end, int))
-function bit.check(value, index) return int(value) >> index & 1 == 1 end
-function bit.set(value, index) return int(value) | 1 << index end
+--- C# shifts an int by the low five bits of the count.
+local function mask_of(index) return 1 << (int(index) & 31) end
+function bit.arshift(value, by) return common.signed(int(value), 4) // mask_of(by) end
+function bit.check(value, index) return int(value) & mask_of(index) ~= 0 end
+function bit.set(value, index) return bit.bor(value, mask_of(index)) end
 for _, bytes in ipairs { 2, 4, 8 } do
   local little, big = "<I" .. bytes, ">I" .. bytes
   bit["byteswap_" .. bytes * 8] = function(value) return (big:unpack(little:pack(value & (1 << bytes * 8) - 1))) end
 end
-function bit.clear(value, index) return int(value) & ~(1 << index) end
+function bit.clear(value, index) return bit.band(value, ~mask_of(index)) end
 
 -- BizHawk ships this module, for scripts from before its move to Lua 5.4.
 use("sandbox").preloaded.migration_helpers = function()

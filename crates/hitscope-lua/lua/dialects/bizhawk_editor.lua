@@ -7,6 +7,14 @@ local BITS = { A = 1, B = 2, Select = 4, Start = 8, Up = 16, Down = 32, Left = 6
 local COLUMNS = { "Up", "Down", "Left", "Right", "Start", "Select", "B", "A" }
 local LETTERS = "UDLRSsBA"
 
+-- The same bits under names such as "P1 A".
+local BITS_OF_PLAYER = { {}, {} }
+for player, bits in ipairs(BITS_OF_PLAYER) do
+  for name, bit in pairs(BITS) do
+    bits[("P%d %s"):format(player, name)] = bit
+  end
+end
+
 ---@param frame number
 ---@param player integer?
 ---@return table<string, boolean>?
@@ -15,8 +23,9 @@ local function get_input(frame, player)
   if not row[1] then return nil end
   local buttons = not player and { Reset = row[1] & 1 ~= 0, Power = row[1] & 2 ~= 0 } or {}
   for each = player or 1, player or 2 do
-    for name, bit in pairs(BITS) do
-      buttons[player and name or ("P%d %s"):format(each, name)] = row[each + 1] & bit ~= 0
+    local pressed = row[each + 1]
+    for name, bit in pairs(player and BITS or BITS_OF_PLAYER[each]) do
+      buttons[name] = pressed & bit ~= 0
     end
   end
   return buttons
@@ -77,6 +86,9 @@ common.library("movie", {
   getfps = function() return host.game().region == "ntsc" and 60.0988138974405 or 50.006977968268 end,
   getrerecordcount = function() return host.movie_credits().rerecords end,
   getreadonly = function() return true end,
+  getrerecordcounting = function() return false end,
+  startsfromsavestate = function() return (host.movie_start()) end,
+  startsfromsaveram = function() return (select(2, host.movie_start())) end,
   getinput = get_input,
   getinputasmnemonic = get_mnemonic,
   getheader = get_header,

@@ -68,9 +68,14 @@ function common.describe_calls()
   local differences, rows = use("dialects.differences")[host.dialect], {}
   for _, name in ipairs(sorted_keys(libraries)) do
     local by_fate = {}
+    -- A call's other names differ as it does.
+    local difference_of = {}
+    for field, call in pairs(libraries[name]) do
+      difference_of[call] = difference_of[call] or differences[name .. "." .. field]
+    end
     for _, field in ipairs(sorted_keys(libraries[name])) do
-      local call = name .. "." .. field
-      local fate = fates[call] or differences[call] and "It differs. " .. differences[call] or "It works."
+      local difference = difference_of[libraries[name][field]]
+      local fate = fates[name .. "." .. field] or difference and "It differs. " .. difference or "It works."
       by_fate[fate] = (by_fate[fate] and by_fate[fate] .. ", " or name .. ": ") .. "`" .. field .. "`"
     end
     local in_order = sorted_keys(by_fate)

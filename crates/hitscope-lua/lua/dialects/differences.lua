@@ -1,5 +1,6 @@
 -- How calls that work differ from their originals. `hitscope dialects` lists these.
 local TEXT = "It uses hitscope's font of 6×9 pixels."
+local UNWRAPPED_TEXT = "It uses hitscope's font of 6×9 pixels, and does not wrap."
 local STATE = "The state is in hitscope's format."
 local LASTING = "The state is a file of hitscope's beside the script, not one of the window's slots."
 local COUNTERS = "Operand fetches and dummy reads are not counted."
@@ -11,8 +12,12 @@ return {
     ["debugger.getinstructionscount"] = "It counts from the script's first call of this or of its reset.",
     ["emu.paused"] = "It is always false.",
     ["emu.getscreenpixel"] = "It gives the game's own pixel, without drawings.",
+    ["emu.getdir"] = "It is the script's own folder.",
     ["gui.text"] = TEXT,
+    ["gui.getpixel"] = "It gives the game's pixel, and not what the script has drawn there.",
     ["gui.popup"] = 'It shows a message and returns "ok" at once.',
+    ["input.popup"] = 'It shows a message and returns "ok" at once.',
+    ["joypad.getimmediate"] = "It gives the buttons that the game gets, also during a movie.",
     ["movie.record"] = "It starts at power-on, and the file is written when the recording or the script stops.",
     ["savestate.persist"] = LASTING,
     ["memory.registerexec"] = "Scripts run between instructions, so a hook cannot stop one halfway.",
@@ -32,7 +37,8 @@ return {
     ["emu.execute"] = "It breaks at the end of an instruction.",
   },
   mesen2 = {
-    ["emu.drawString"] = TEXT,
+    ["emu.drawString"] = UNWRAPPED_TEXT,
+    ["emu.measureString"] = UNWRAPPED_TEXT,
     ["emu.createSavestate"] = STATE,
     ["emu.getAccessCounters"] = COUNTERS,
     ["emu.addMemoryCallback"] = MESEN_HOOKS,
@@ -43,6 +49,7 @@ return {
   },
   bizhawk = {
     ["gui.drawText"] = TEXT,
+    ["gui.pixelText"] = TEXT,
     ["gui.text"] = "It draws in the game's pixels, not the window's.",
     ["gui.drawImage"] = "The file must be a PNG.",
     ["gui.drawImageRegion"] = "The file must be a PNG.",
@@ -52,6 +59,8 @@ return {
     ["event.oninputpoll"] = "It comes as the frame starts.",
     ["client.SetGameExtraPadding"] = "Drawings land where they should, but those in the margin are not shown.",
     ["client.ispaused"] = "It is always false.",
+    ["client.get_approx_framerate"] = "It is always 60.",
+    ["joypad.getimmediate"] = "It gives the buttons that the game gets, also during a movie.",
     ["client.bufferheight"] = "It is 240, or 224 for a script that is set to crop.",
     ["tastudio.engaged"] = "It is true while the Input panel is on screen.",
     ["tastudio.applyinputchanges"] = "The changes are made when the script's turn ends.",

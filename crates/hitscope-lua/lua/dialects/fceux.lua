@@ -145,6 +145,7 @@ common.alias(
     readbytesigned = function(offset) return common.signed(rom_byte(nil, offset), 1) end,
     readbyterange = range_reader(nil, rom_byte),
     writebyte = function(offset, value)
+      if offset < HEADER then error("rom.writebyte cannot change the header", 2) end
       local chip, address = in_file(offset)
       host.write(chip, address, value)
     end,
@@ -165,6 +166,7 @@ library("ppu", {
 
 local function buttons_where(state)
   return function(player)
+    if player < 1 or player > 4 then error("a pad's number is from 1 to 4", 2) end
     local buttons = pad.get(player - 1, BUTTONS)
     for name, held in pairs(buttons) do
       if state ~= nil and held ~= state then buttons[name] = nil end
@@ -176,11 +178,12 @@ end
 common.alias(
   library("joypad", {
     get = buttons_where(nil),
+    getimmediate = buttons_where(nil),
     getdown = buttons_where(true),
     getup = buttons_where(false),
     set = function(player, buttons) pad.set(player - 1, BUTTONS, buttons) end,
   }),
-  "read=get getimmediate=getdown readimmediate=getdown readdown=getdown readup=getup write=set"
+  "read=get readimmediate=getimmediate readdown=getdown readup=getup write=set"
 )
 
 common.alias(
@@ -264,6 +267,8 @@ local FROM_A_SAVESTATE = 1
 
 local function has_movie() return host.movie() ~= nil or movies.recording() ~= nil end
 
+local function movie_name() return movies.recording() or (host.movie()) end
+
 local function movie_mode()
   if movies.recording() then return "record" end
   return has_movie() and (movies.is_playing() and "playback" or "finished") or nil
@@ -277,15 +282,16 @@ end
 common.alias(
   library("movie", {
     active = has_movie,
-    playing = movies.is_playing,
+    playing = function() return host.movie() ~= nil end,
     framecount = emu.framecount,
     readonly = emu.readonly,
-    ispoweron = has_movie,
+    ispoweron = function() return has_movie() and not host.movie_start() end,
     mode = movie_mode,
-    name = function() return movies.recording() or (host.movie()) end,
+    name = movie_name,
+    filename = function() return (movie_name() or ""):match("[^/\\]+$") end,
     length = movie_length,
     recording = function() return movies.recording() ~= nil end,
-    isfromsavestate = function() return false end,
+    isfromsavestate = function() return (host.movie_start()) end,
     rerecordcount = function() return host.movie_credits().rerecords end,
     play = movies.play,
     stop = movies.stop,
@@ -296,7 +302,7 @@ common.alias(
       return true
     end,
   }, nil, "rerecordcounting setreadonly"),
-  [[getname=name filename=name getfilename=name getreadonly=readonly playback=play load=play save=record
+  [[getname=name getfilename=filename getreadonly=readonly playback=play load=play save=record
   replay=playbeginning close=stop]]
 )
 

@@ -86,7 +86,7 @@ end
 function emu.getPixel(x, y) return host.pixel(x, y) >> 8 end
 function emu.log(text) env.print(text) end
 function emu.displayMessage(category, text) host.say(1, ("[%s] %s"):format(category, text)) end
-function emu.getInput(port) return pad.get(port, pad.LOWER_CASE) end
+function emu.getInput(port) return port < host.pad_count() and pad.get(port, pad.LOWER_CASE) or {} end
 function emu.isKeyPressed(name) return common.keys()[name] == true end
 function emu.reset() host.reset(false) end
 
@@ -224,15 +224,22 @@ end
 ---@param suffixes table<string, integer>
 function mesen.memory_access(types, suffixes)
   local function memory(memory_type)
+    -- Mesen takes nil for its first type, which in version 2 is an empty memory of another console.
+    if memory_type == nil then
+      common.notice_once("a memory type is nil, which Mesen takes for its first; is the name of another version?")
+      return types[0]
+    end
     return types[memory_type] or error("that memory type is not available in hitscope", 3)
   end
   for suffix, bytes in pairs(suffixes) do
     emu["read" .. suffix] = function(address, memory_type, signed)
-      local value = common.read(memory(memory_type), address, bytes)
+      local chosen = memory(memory_type)
+      local value = chosen and common.read(chosen, address, bytes) or 0
       return flag(signed) and common.signed(value, bytes) or value
     end
     emu["write" .. suffix] = function(address, value, memory_type)
-      common.write(memory(memory_type), address, value, bytes)
+      local chosen = memory(memory_type)
+      if chosen then common.write(chosen, address, value, bytes) end
     end
   end
 end

@@ -147,6 +147,8 @@ function emu.convertAddress(address, memory_type)
     end
     return nil
   end
+  if memory_type == names.nesInternalRam then return { address = address, memType = names.nesMemory } end
+  if types[memory_type] == memories.prg_ram then return { address = 0x6000 + address, memType = names.nesMemory } end
   if address < 0x2000 then return { address = address & 0x7FF, memType = names.nesInternalRam } end
   if host.prg_offset(address) then return { address = host.prg_offset(address), memType = names.nesPrgRom } end
   return address >= 0x6000 and { address = address & 0x1FFF, memType = names.nesWorkRam } or nil
@@ -154,8 +156,25 @@ end
 
 function emu.getLabelAddress(label)
   local found, address, in_prg = pcall(host.label, label)
-  return found and { address = address, memType = in_prg and emu.memType.nesPrgRom or emu.memType.nesMemory } or nil
+  if not found then return nil end
+  if in_prg then return { address = address, memType = emu.memType.nesPrgRom } end
+  return emu.convertAddress(address) or { address = address, memType = emu.memType.nesMemory }
 end
+
+---@param value any
+---@return string
+local function spell(value)
+  if type(value) ~= "table" then return tostring(value) end
+  local fields = {}
+  for key, field in pairs(value) do
+    local spelt = type(field) == "string" and '"' .. field .. '"' or spell(field)
+    fields[#fields + 1] = ("%s = %s"):format(key, spelt)
+  end
+  return fields[1] and "{ " .. table.concat(fields, ", ") .. " }" or "{}"
+end
+
+local log = emu.log
+function emu.log(value) log(spell(value)) end
 
 emu.createSavestate, emu.getPressedKeys = host.save_state, host.keys
 emu.getCpuCycleCount, emu.getMasterClock = host.cycle, host.cycle

@@ -79,6 +79,8 @@ function hs.hurt()
   return is_hurt
 end
 
+hs.why, hs.harms, hs.probe = host.why, host.harms, host.probe
+
 function hs.mouse()
   local x, y, left, right = host.mouse()
   return { x = x, y = y, left = left, right = right }

@@ -8,6 +8,7 @@ mod images;
 mod machine;
 mod movie;
 mod pattern;
+mod questions;
 mod record;
 mod scratch;
 mod stream;
@@ -153,6 +154,7 @@ pub(crate) fn primitives(
     scratch::add(&api)?;
     editor::add(&api)?;
     movie::add(&api)?;
+    questions::add(&api, watchdog)?;
     images::add(&api)?;
     files::add(&api, source)?;
     direct::add(&api)?;

@@ -9,7 +9,7 @@ use mlua::{LuaSerdeExt, LuaString};
 use super::{Primitives, fail};
 
 /// As much of the game as a movie needs.
-fn game_of(host: &Host) -> Game {
+pub(super) fn game_of(host: &Host) -> Game {
     Game {
         rom: host.console.rom().clone(),
         info: host.game.clone(),
@@ -33,6 +33,10 @@ fn movie_bytes(host: &Host, name: &str, author: Option<String>) -> mlua::Result<
 pub(super) fn add(api: &Primitives) -> mlua::Result<()> {
     api.add("movie", |_, host, ()| Ok(host.movie.clone().unzip()))?;
     api.add("movie_credits", |lua, host, ()| lua.to_value(&host.take().credits))?;
+    api.add("movie_start", |_, host, ()| {
+        let start = &host.take().start;
+        Ok((start.state.is_some(), start.battery.is_some()))
+    })?;
     api.add("control_movie", |_, host, order: String| {
         host.ask_for(match order.as_str() {
             "restart" => MovieRequest::Restart,

@@ -57,6 +57,10 @@ impl Watchdog {
         call()
     }
 
+    pub fn restart(&self) {
+        self.started.set(None);
+    }
+
     pub fn has_expired(&self) -> bool {
         self.expired.get()
     }

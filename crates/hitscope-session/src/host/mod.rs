@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use hitscope_collide::{Contacts, Effect, Effects, Kinds, Name, Test};
 use hitscope_core::{Buttons, Console, Input, Snapshot, StateError, Watch};
-use hitscope_formats::{Change, GameInfo, MOST_FRAMES, Moment, RowEdit, Symbols, Take};
+use hitscope_formats::{Change, GameInfo, MOST_FRAMES, Moment, MovieFrame, RowEdit, Symbols, Take};
 
 use crate::timeline::Timeline;
 use crate::{Knowledge, Palette, Recorder};
@@ -172,6 +172,18 @@ impl Host {
 
     pub fn take(&self) -> &Take {
         &self.reel.take
+    }
+
+    /// The take from its start to now, unless something has happened that it does not hold.
+    pub fn take_so_far(&self) -> Option<Take> {
+        let frame = self.console.frame();
+        if self.reel.has_strayed || frame > MOST_FRAMES as u64 {
+            return None;
+        }
+        let mut take = self.reel.take.clone();
+        take.frames.resize(frame as usize, MovieFrame::default());
+        take.edits.truncate(self.reel.next_edit);
+        Some(take)
     }
 
     /// A copy has no movie, and frames that were played stay as they are.

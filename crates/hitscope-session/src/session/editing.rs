@@ -193,14 +193,7 @@ impl<O: Observer> Session<O> {
 
     /// The take from its start to now, if it holds all that has happened.
     pub fn take_so_far(&self) -> Option<Take> {
-        let host = self.host();
-        if host.reel.has_strayed || self.is_adrift || self.frame() > MOST_FRAMES as u64 {
-            return None;
-        }
-        let mut take = host.reel.take.clone();
-        take.frames.resize(self.frame() as usize, MovieFrame::default());
-        take.edits.truncate(host.reel.next_edit);
-        Some(take)
+        self.host().take_so_far().filter(|_| !self.is_adrift)
     }
 
     /// The input from power-on to now, if that alone is the play.

@@ -29,8 +29,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let moment = &arguments.moment;
     let mut printed = arguments.files.prepare(moment)?;
     let game = moment.play.source.game()?;
-    let situation = moment.situation(&game)?;
-    let map = with_progress(|progress| probe(&situation, arguments.object, arguments.reach, progress))?;
+    let mut situation = moment.situation(&game)?;
+    let map = with_progress(|progress| probe(&mut situation, arguments.object, arguments.reach, progress))?;
     for text in &map.notes {
         note(text);
     }
