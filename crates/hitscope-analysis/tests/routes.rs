@@ -177,6 +177,21 @@ fn a_search_still_tries_a_button_that_seems_to_do_nothing() {
 }
 
 #[test]
+fn a_search_lets_go_of_a_button_to_press_it_again_and_holds_nothing_else() {
+    // Each new press of B fires a shot, but holding it or letting go shows only in the game's copy of the pad.
+    let shots = "math.min(ram[0x357], 1) + math.min(ram[0x356], 1) + math.min(ram[0x355], 1)";
+    for hold in [1, 2] {
+        let mut search = Search::new(demo_at(15), 40, Goal::Until(format!("{shots} == 3")));
+        search.maximize = Some(shots.into());
+        search.hold = hold;
+        let route = search.run(&Progress::default()).unwrap();
+        let pads = route.take.frames[15..].iter().map(|frame| frame.input.pads[0]);
+        assert!(route.reaches_goal, "{hold}");
+        assert_eq!(pads.collect::<Buttons>(), Buttons::B);
+    }
+}
+
+#[test]
 fn a_probe_finds_where_the_enemy_hurts_to_the_pixel() {
     let (state, scroll) = demo_at(230).console(&Progress::default()).unwrap();
     let session = demo_at(230).picture(&Progress::default()).unwrap();

@@ -1,11 +1,12 @@
 //! One pass of the search: at each step every kept state tries every move, and the most promising results are kept.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use anyhow::Result;
 use hitscope_core::Buttons;
 use hitscope_session::Progress;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Search;
 use super::runner::{Ending, State};
@@ -15,6 +16,22 @@ pub(super) struct Pass {
     /// The most states that are kept at each step.
     pub width: usize,
     pub moves: Vec<Buttons>,
+    /// Only one finger moves at each step, which leaves a fraction of the moves.
+    pub is_gradual: bool,
+}
+
+impl Pass {
+    pub fn moves_after(&self, held: Buttons) -> impl Iterator<Item = Buttons> {
+        let is_gradual = move |&buttons: &Buttons| {
+            let changed = buttons ^ held;
+            let is_a_turn = [Buttons::LEFT | Buttons::RIGHT, Buttons::UP | Buttons::DOWN].contains(&changed);
+            changed.bits().count_ones() <= 1 || is_a_turn
+        };
+        self.moves
+            .iter()
+            .copied()
+            .filter(move |buttons| !self.is_gradual || is_gradual(buttons))
+    }
 }
 
 /// The best route of a pass.
@@ -63,6 +80,35 @@ struct Child {
     report: Report,
 }
 
+impl Child {
+    /// The best first.
+    fn compare(&self, other: &Self) -> Ordering {
+        let by_score = other.report.score.total_cmp(&self.report.score);
+        by_score.then(self.changes.cmp(&other.changes))
+    }
+
+    /// Games act on a new press of these, so a state that holds them can do less than one that has let go.
+    fn held_actions(&self) -> u32 {
+        (self.buttons & (Buttons::A | Buttons::B)).bits().count_ones()
+    }
+}
+
+/// One child for each state, in the same order.
+fn distinct(ranked: Vec<Child>) -> Vec<Child> {
+    let mut places = FxHashMap::default();
+    let mut distinct: Vec<Child> = Vec::new();
+    for child in ranked {
+        let identity = (child.report.fingerprint, child.report.score.to_bits());
+        let place = *places.entry(identity).or_insert(distinct.len());
+        if place == distinct.len() {
+            distinct.push(child);
+        } else if child.held_actions() < distinct[place].held_actions() {
+            distinct[place] = child;
+        }
+    }
+    distinct
+}
+
 pub(super) struct Beam<'a> {
     search: &'a Search,
     workers: &'a Workers,
@@ -101,13 +147,7 @@ impl<'a> Beam<'a> {
                 return Ok(self.route_to(first));
             }
             children.retain(|child| child.report.ending == Ending::Open);
-            children.sort_by(|one, other| {
-                other
-                    .report
-                    .score
-                    .total_cmp(&one.report.score)
-                    .then(one.changes.cmp(&other.changes))
-            });
+            children.sort_by(Child::compare);
             let Some(leader) = children.first() else {
                 break;
             };
@@ -125,20 +165,26 @@ impl<'a> Beam<'a> {
 
     /// The children's states are not kept, as there are many times more of them than fit the beam.
     fn try_all_moves(&self, frames: u32) -> Result<Vec<Child>> {
-        let moves = &self.pass.moves;
-        let mut tasks = Vec::with_capacity(self.nodes.len() * moves.len());
-        for node in &self.nodes {
-            tasks.extend(moves.iter().map(|&buttons| Task {
-                from: node.state.clone(),
-                buttons,
-                frames,
-                keeps_state: false,
-            }));
+        let mut tasks = Vec::new();
+        let mut origins = Vec::new();
+        for (parent, node) in self.nodes.iter().enumerate() {
+            // The buttons before the first step are no part of the route.
+            let moves = match node.link {
+                Some(_) => self.pass.moves_after(node.buttons).collect(),
+                None => self.pass.moves.clone(),
+            };
+            for buttons in moves {
+                origins.push((parent, buttons));
+                tasks.push(Task {
+                    from: node.state.clone(),
+                    buttons,
+                    frames,
+                    keeps_state: false,
+                });
+            }
         }
         let mut children = Vec::with_capacity(tasks.len());
-        for (index, report) in self.workers.run(tasks)?.into_iter().enumerate() {
-            let parent = index / moves.len();
-            let buttons = moves[index % moves.len()];
+        for ((parent, buttons), report) in origins.into_iter().zip(self.workers.run(tasks)?) {
             let node = &self.nodes[parent];
             let changes = node.changes + (node.buttons ^ buttons).bits().count_ones();
             children.push(Child {
@@ -154,27 +200,17 @@ impl<'a> Beam<'a> {
     /// Takes the best of each niche before the second best of any, so that a state which leads into a pit cannot fill the
     /// beam with its like. A quarter of the beam goes by score alone.
     fn choose(&self, ranked: Vec<Child>) -> Vec<Child> {
-        let mut seen = FxHashSet::default();
         let mut in_niche = FxHashMap::<u64, usize>::default();
-        let mut distinct = Vec::new();
-        for child in ranked {
-            if seen.insert((child.report.fingerprint, child.report.score.to_bits())) {
-                let earlier = in_niche.entry(child.report.niche).or_default();
-                let turn = if distinct.len() < self.pass.width / 4 {
-                    0
-                } else {
-                    *earlier
-                };
-                *earlier += 1;
-                distinct.push((turn, child));
-            }
+        let mut turns = Vec::new();
+        for (rank, child) in distinct(ranked).into_iter().enumerate() {
+            let earlier = in_niche.entry(child.report.niche).or_default();
+            let turn = if rank < self.pass.width / 4 { 0 } else { *earlier };
+            *earlier += 1;
+            turns.push((turn, child));
         }
-        distinct.sort_by_key(|(turn, _)| *turn);
-        distinct
-            .into_iter()
-            .take(self.pass.width)
-            .map(|(_, child)| child)
-            .collect()
+        turns.sort_by_key(|(turn, _)| *turn);
+        turns.truncate(self.pass.width);
+        turns.into_iter().map(|(_, child)| child).collect()
     }
 
     fn advance_to(&mut self, kept: Vec<Child>, frames: u32) -> Result<()> {

@@ -112,14 +112,20 @@ impl Fingerprinter {
         hasher.finish()
     }
 
-    /// States in the same niche look alike: the player is at about the same place, or else the sprites are.
-    pub fn niche(&self, console: &Console) -> u64 {
-        match &self.player {
-            Some((player, home)) => {
-                let [x, y] = player.distance(*home, player.position(console));
-                FxBuildHasher.hash_one([x >> 2, y >> 2])
-            }
-            None => FxBuildHasher.hash_one(console.chip(Memory::Oam)),
-        }
+    pub fn position(&self, console: &Console) -> Option<Position> {
+        self.player.as_ref().map(|(player, _)| player.position(console))
+    }
+
+    /// States in the same niche look alike: the player has about the same place and speed, or else the sprites have the
+    /// same places. `earlier` is its position so many `frames` ago.
+    pub fn niche(&self, console: &Console, earlier: Option<Position>, frames: u32) -> u64 {
+        let (Some((player, home)), Some(earlier)) = (&self.player, earlier) else {
+            return FxBuildHasher.hash_one(console.chip(Memory::Oam));
+        };
+        let now = player.position(console);
+        let place = player.distance(*home, now).map(|pixels| pixels >> 2);
+        let pixels_a_frame = |fine: i32| (fine / frames as i32 + 128) >> 8;
+        let speed = player.fine_distance(earlier, now).map(pixels_a_frame);
+        FxBuildHasher.hash_one([place, speed])
     }
 }

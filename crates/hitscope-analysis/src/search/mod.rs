@@ -4,6 +4,7 @@ mod beam;
 mod destination;
 mod fingerprint;
 mod heeded;
+mod polish;
 mod runner;
 mod workers;
 
@@ -17,6 +18,7 @@ use beam::{Beam, Pass};
 pub use destination::Destination;
 use fingerprint::Fingerprinter;
 use heeded::heeded_buttons;
+use polish::polished;
 use runner::{Ending, Runner};
 use workers::Workers;
 
@@ -113,24 +115,38 @@ impl Search {
         widths
     }
 
+    /// Then the next frame is soon enough for a second change of the input, so one at a time is tried first.
+    fn is_frame_by_frame(&self) -> bool {
+        self.hold == 1
+    }
+
     /// Cheapest first. Each width is also tried with every button, in case a rare use of one was missed.
     fn passes(&self, snapshot_size: usize, heeded: Buttons) -> Vec<Pass> {
         let all_moves = self.moves();
-        let mut heeded_moves = all_moves.clone();
-        heeded_moves.retain(|buttons| heeded.contains(*buttons));
-        // A search that minimises runs every pass, so more of them would save it nothing.
-        let has_shortcut = !self.minimize && !heeded.is_empty() && heeded_moves != all_moves;
+        let mut fewer_moves = all_moves.clone();
+        // A search that minimises runs every pass, so fewer buttons would save it nothing.
+        if !self.minimize && !heeded.is_empty() {
+            fewer_moves.retain(|buttons| heeded.contains(*buttons));
+        }
+        let is_gradual = self.is_frame_by_frame();
+        let has_shortcut = is_gradual || fewer_moves != all_moves;
 
         let mut passes = Vec::new();
         for width in self.widths(snapshot_size) {
             if has_shortcut {
-                let moves = heeded_moves.clone();
-                passes.push(Pass { width, moves });
+                passes.push(Pass {
+                    width,
+                    moves: fewer_moves.clone(),
+                    is_gradual,
+                });
             }
-            let moves = all_moves.clone();
-            passes.push(Pass { width, moves });
+            passes.push(Pass {
+                width,
+                moves: all_moves.clone(),
+                is_gradual: false,
+            });
         }
-        passes.sort_by_key(|pass| pass.width * pass.moves.len());
+        passes.sort_by_key(|pass| pass.width * pass.moves_after(Buttons::empty()).count());
         passes
     }
 
@@ -148,6 +164,9 @@ impl Search {
         let mut best = beam::Found::default();
         Workers::with(self, &fingerprinter, |workers| {
             for pass in self.passes(root.size(), heeded) {
+                if best.reaches_goal && self.is_frame_by_frame() && !pass.is_gradual {
+                    continue;
+                }
                 let frames = if best.reaches_goal {
                     best.input.len() as u64 - 1
                 } else {
@@ -163,6 +182,9 @@ impl Search {
             }
             Ok(())
         })?;
+        if best.reaches_goal {
+            best.input = polished(&mut runner, &start, best.input, &self.moves(), progress)?;
+        }
         self.confirm(past, best)
     }
 

@@ -43,6 +43,7 @@ pub(super) struct Workers {
 
 fn run_task(runner: &mut Runner, fingerprinter: &Fingerprinter, task: &Task) -> Result<Report> {
     runner.go_to(&task.from)?;
+    let earlier = fingerprinter.position(&runner.session.host().console);
     let mut ending = Ending::Open;
     let mut frames = 0;
     while ending == Ending::Open && frames < task.frames {
@@ -57,7 +58,7 @@ fn run_task(runner: &mut Runner, fingerprinter: &Fingerprinter, task: &Task) -> 
         frames,
         score,
         fingerprint: fingerprinter.of_state(console),
-        niche: fingerprinter.niche(console),
+        niche: fingerprinter.niche(console, earlier, frames),
         state,
     })
 }
