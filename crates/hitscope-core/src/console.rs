@@ -183,11 +183,17 @@ impl Console {
     /// Runs until the frame ends or a watch is met.
     #[inline]
     pub fn run(&mut self) -> Stop {
-        self.bus.hooks.accesses.clear();
         self.bus.disturb();
+        self.run_on()
+    }
+
+    #[inline]
+    fn run_on(&mut self) -> Stop {
+        self.bus.hooks.accesses.clear();
         self.run_until_stopped();
         let stop = self.take_stop();
         if stop.contains(Stop::FRAME) {
+            self.bus.disturb();
             self.set_cheated_bytes();
         }
         stop
@@ -207,6 +213,14 @@ impl Console {
     pub fn step(&mut self) -> Stop {
         self.bus.stop |= Stop::STEPPED;
         self.run().difference(Stop::STEPPED)
+    }
+
+    /// The same, but a loop that only waits is skipped after its first passes. Nothing may have changed the console since
+    /// the last step, unless that ended a frame.
+    #[inline]
+    pub fn step_past_waits(&mut self) -> Stop {
+        self.bus.stop |= Stop::STEPPED;
+        self.run_on().difference(Stop::STEPPED)
     }
 
     #[inline(never)]

@@ -195,6 +195,27 @@ fn saving_at_any_instruction_and_going_on_equals_an_unbroken_run() {
 }
 
 #[test]
+fn stepping_past_waits_equals_an_unbroken_run_in_fewer_steps() {
+    let steps_of_frames = |console: &mut Console, step: fn(&mut Console) -> Stop| {
+        let mut steps = 0;
+        for _ in 0..3 {
+            steps += std::iter::repeat_with(|| step(console))
+                .take_while(|stop| !stop.contains(Stop::FRAME))
+                .count();
+        }
+        steps
+    };
+    let mut steps_saved = 0;
+    for (mapper, seed) in cases() {
+        let (mut skipping, mut stepping) = (random_console(mapper, seed), random_console(mapper, seed));
+        steps_saved +=
+            steps_of_frames(&mut stepping, Console::step) - steps_of_frames(&mut skipping, Console::step_past_waits);
+        assert_same(&mut skipping, &mut stepping, &format!("mapper {mapper}, seed {seed}"));
+    }
+    assert!(steps_saved > 0);
+}
+
+#[test]
 fn a_damaged_snapshot_is_refused_or_harmless() {
     let (mut refused, mut run) = (0, 0);
     for (mapper, seed) in cases() {

@@ -58,7 +58,7 @@ fn sample_code(replay: &Replay, progress: &Progress) -> Result<Vec<(u64, BTreeSe
                 if last_seen[usize::from(site.pc)].replace(site) != Some(site) {
                     code.insert(site);
                 }
-                if console.step().contains(Stop::FRAME) {
+                if console.step_past_waits().contains(Stop::FRAME) {
                     break;
                 }
             },

@@ -146,6 +146,13 @@ fn a_death_with_no_pause_is_seen_by_where_it_puts_the_player() {
 }
 
 #[test]
+fn deaths_that_follow_each_other_closely_are_all_listed() {
+    let deaths = counted_in_rooms(&walk_right, 0x300, 340);
+    let harms = all_harms(&mut power_on("../forms/rooms"), &walk_right, 340, &Default::default());
+    assert_eq!(harms.unwrap().iter().map(|harm| harm.frame).collect::<Vec<_>>(), deaths);
+}
+
+#[test]
 fn going_back_to_a_known_room_is_no_harm() {
     let pass_the_foe = |console: &mut Console| {
         let mut input = Input::default();

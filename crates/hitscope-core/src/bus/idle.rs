@@ -1,6 +1,7 @@
 //! Skips wait loops. A pass that ends with the registers and memory it began with will repeat until the next event.
 
 use super::{Bus, NEVER};
+use crate::Stop;
 use crate::cpu::Cpu;
 
 #[derive(Default)]
@@ -58,7 +59,7 @@ impl Bus {
 
     #[inline(never)]
     pub(super) fn skip_if_idle(&mut self, cpu: &Cpu, cycle: u64) -> u64 {
-        if self.plain || !self.stop.is_empty() {
+        if self.plain || !self.stop.difference(Stop::STEPPED).is_empty() {
             return cycle;
         }
         self.idle.skip(cpu, cycle, self.next_event)

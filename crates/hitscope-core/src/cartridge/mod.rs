@@ -215,6 +215,10 @@ impl Cartridge {
 
     #[inline]
     pub fn peek(&self, address: u16) -> Option<u8> {
+        self.plain_rom(address).or_else(|| self.peek_with_cheats(address))
+    }
+
+    fn peek_with_cheats(&self, address: u16) -> Option<u8> {
         let value = self.board_peek(address)?;
         let cheat = self
             .cheats

@@ -28,7 +28,7 @@ impl Inquiry<'_> {
             nearest.filter(|area| lineup.is_escape_seen && !followers.is_empty() && is_foreign(area))
         };
         let is_close = |area: &Rect| area.overlaps(lineup.player.area.grown(8));
-        let of_followers = lineup.nearest_moved_by(&followers).or_else(by_place);
+        let of_followers = lineup.nearest_compared(&followers).or_else(by_place);
         let of_any_byte = of_followers.or_else(|| lineup.nearest_moved_by(&cells).filter(is_close));
         of_any_byte.or_else(|| lineup.bystander().filter(is_foreign))
     }

@@ -8,7 +8,7 @@ use hitscope_session::backdrop;
 use rayon::prelude::*;
 
 use super::SAME_BLOW;
-use super::counters::{self, Drop, Stake};
+use super::counters::{self, Stake};
 use crate::player::control::{has_control, sprites_that_differ};
 use crate::player::guesses::Player;
 use crate::trial::Footage;
@@ -162,10 +162,14 @@ fn is_longer_than_a_move(footage: &Footage, loss: &Range<u64>) -> bool {
 }
 
 fn costs_a_life(footage: &Footage, loss: &Range<u64>) -> bool {
-    let is_life =
-        |drop: &Drop| drop.size() == 1 && drop.is_subtraction(footage) && drop.is_vital(footage, Stake::Lives);
-    let drops = counters::drops(footage, loss.start.saturating_sub(SAME_BLOW)..loss.end + SAME_BLOW);
-    drops.par_iter().any(is_life)
+    // Each takes thousands of frames to try. Lives change less often than timers and enemies' health do.
+    const MOST_TRIED: usize = 4;
+
+    let mut drops = counters::drops(footage, loss.start.saturating_sub(SAME_BLOW)..loss.end + SAME_BLOW);
+    drops.retain(|drop| drop.size() == 1 && drop.is_subtraction(footage));
+    drops.sort_by_key(|drop| footage.changes_of(drop.cell).len());
+    drops.truncate(MOST_TRIED);
+    drops.par_iter().any(|drop| drop.is_vital(footage, Stake::Lives))
 }
 
 /// Whether control stays if the buttons that were pressed just before the loss are not.

@@ -8,13 +8,13 @@ use crate::player::control::steered_place;
 use crate::trial::{Edge, Footage, Trial};
 
 /// No figure leaves a gap as wide as this by itself, between two samples.
-const LEAST_GAP: i32 = 32;
+const LEAST_GAP: i32 = 24;
 /// A longer wait is a loss of control, which is judged as one.
 const LONGEST_WAIT: u64 = 24;
 /// More than this is steered only when the screen scrolls.
 const LARGEST_FIGURE: i32 = 48;
-/// With no pause, one death can soon follow another.
-const USUAL_FRAMES: u64 = 16;
+/// Code that has not run for this long is new. With no pause, one death can soon follow another.
+const USUAL_FRAMES: [u64; 2] = [60, 16];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Leap {
@@ -28,8 +28,11 @@ fn are_far_apart(one: Rect, other: Rect) -> bool {
     !one.grown(LEAST_GAP).overlaps(other)
 }
 
+fn is_a_figure(area: &Rect) -> bool {
+    area.w.max(area.h) <= LARGEST_FIGURE
+}
+
 pub(super) fn leaps(samples: &[(u64, Option<Rect>)]) -> Vec<Leap> {
-    let is_a_figure = |area: &Rect| area.w.max(area.h) <= LARGEST_FIGURE;
     let seen = samples
         .iter()
         .filter_map(|&(frame, place)| Some((frame, place.filter(is_a_figure)?)));
@@ -78,14 +81,23 @@ impl Leap {
         }
         let is_too_early = |&frame: &u64| self.is_left_out_of(Trial::at(footage, frame));
         let last = (self.after..self.before).rev().find(is_too_early)?;
+        // A fast jump gets as far between two samples, but passes the places between.
+        let place_at = |frame: u64| steered_place(&mut Trial::at(footage, frame)).filter(is_a_figure);
+        let from = (self.after..=last).rev().find_map(place_at)?;
+        if !are_far_apart(from, (last + 1..=self.before).find_map(place_at)?) {
+            return None;
+        }
         let keeps_the_place = |&&(frame, edge): &&(u64, Edge)| {
             let mut trial = Trial::at(footage, frame);
             trial.bar(edge);
             trial.play_to(self.before + 2);
             self.is_left_out_of(trial)
         };
-        let edges = edges_unlike(footage, USUAL_FRAMES, footage.before(last, 2), last + 2);
-        let &(frame, edge) = edges.par_iter().find_last(keeps_the_place)?;
+        let deciding_edge = |usual_frames: u64| {
+            let edges = edges_unlike(footage, usual_frames, footage.before(last, 2), last + 2);
+            edges.par_iter().find_last(keeps_the_place).copied()
+        };
+        let (frame, edge) = USUAL_FRAMES.into_iter().find_map(deciding_edge)?;
         let signal = Signal::PutsBack(edge);
         Some(Alarm { signal, frame })
     }

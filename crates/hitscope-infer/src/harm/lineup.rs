@@ -4,7 +4,7 @@ use hitscope_collide::Rect;
 
 use super::contact::Crisis;
 use super::shapes;
-use crate::player::levers::{Figure, Lever, Survey, clusters, likeness};
+use crate::player::levers::{Figure, Survey, clusters, likeness};
 use crate::trial::{Cell, Footage, Shown};
 
 pub(super) struct Lineup<'a> {
@@ -71,26 +71,48 @@ impl<'a> Lineup<'a> {
         self.others.iter().copied().find(is_in_the_way)
     }
 
-    /// The sprites nearest to the player that one of these bytes moves.
-    pub fn nearest_moved_by(&self, cells: &[Cell]) -> Option<Rect> {
-        let player = self.player.area;
+    /// The figures that these bytes move, other than the player and the camera's.
+    fn moved_by(&self, cells: &[Cell]) -> Vec<Figure> {
         let levers = self.survey.levers(cells);
         // A foe that chases the player moves with its bytes too, and so may have been taken for a part of it.
-        let is_like_player =
-            |figure: Figure| figure.shared_tiles(self.crisis.player.figure) > 0 || likeness(figure.area, player) >= 0.5;
-        let moves_player = |cell: Cell| {
-            let is_player =
-                |it: &Lever| it.cell == cell && it.figure.is_part_of(self.player) && is_like_player(it.figure);
-            levers.iter().any(is_player)
+        let is_player = |figure: Figure| {
+            let is_alike = !self.is_foreign(figure) || likeness(figure.area, self.player.area) >= 0.5;
+            figure.is_part_of(self.player) && is_alike
         };
-        // A box can be larger than its sprites, but without an escape there is too little to say so.
-        let can_be_culprit = |area: &Rect| match self.crisis.escapes.least() {
-            Some(_) => area.overlaps(player.grown(24)) && self.left_behind.iter().any(|it| it.overlaps(*area)),
-            None => area.overlaps(player.grown(1)) && likeness(*area, player) < 0.5,
-        };
+        let moves_player = |cell: Cell| levers.iter().any(|it| it.cell == cell && is_player(it.figure));
         let others = levers.iter().filter(|it| !it.scrolls && !moves_player(it.cell));
-        let areas = others.map(|it| it.figure.area).filter(can_be_culprit);
-        areas.min_by_key(|area| area.gaps(player).into_iter().max())
+        others.map(|it| it.figure).collect()
+    }
+
+    fn is_foreign(&self, figure: Figure) -> bool {
+        figure.shared_tiles(self.crisis.player.figure) == 0
+    }
+
+    /// A box can be larger than its sprites, but without an escape there is too little to say so.
+    fn can_be_culprit(&self, area: Rect) -> bool {
+        let player = self.player.area;
+        match self.crisis.escapes.least() {
+            Some(_) => area.overlaps(player.grown(24)) && self.left_behind.iter().any(|it| it.overlaps(area)),
+            None => area.overlaps(player.grown(1)) && likeness(area, player) < 0.5,
+        }
+    }
+
+    fn nearest(&self, figures: impl Iterator<Item = Figure>) -> Option<Rect> {
+        let areas = figures.map(|figure| figure.area);
+        areas.min_by_key(|area| area.gaps(self.player.area).into_iter().max())
+    }
+
+    /// The sprites nearest to the player that one of these bytes moves.
+    pub fn nearest_moved_by(&self, cells: &[Cell]) -> Option<Rect> {
+        let figures = self.moved_by(cells).into_iter();
+        self.nearest(figures.filter(|figure| self.can_be_culprit(figure.area)))
+    }
+
+    /// The same for bytes that the game compares with the player's. Their figure may turn after a player who leaps.
+    pub fn nearest_compared(&self, cells: &[Cell]) -> Option<Rect> {
+        let is_chasing = |figure: Figure| self.is_foreign(figure) && figure.area.overlaps(self.player.area);
+        let figures = self.moved_by(cells).into_iter();
+        self.nearest(figures.filter(|&figure| self.can_be_culprit(figure.area) || is_chasing(figure)))
     }
 
     pub fn nearest_to_danger(&self) -> Option<Rect> {

@@ -25,7 +25,7 @@ pub(crate) fn trace_frames(console: &mut Console, frames: u32) -> Vec<Ran> {
                     address: console.operand_address(&instruction),
                 });
             }
-            if console.step().contains(Stop::FRAME) {
+            if console.step_past_waits().contains(Stop::FRAME) {
                 break;
             }
         }

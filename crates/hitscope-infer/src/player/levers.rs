@@ -155,6 +155,16 @@ impl<'a> Survey<'a> {
         cells.par_iter().flat_map(|&cell| self.levers_in(cell)).collect()
     }
 
+    /// Most bytes do not, and to see that needs no picture.
+    fn changes_sprites(&self, cell: Cell, value: u8) -> bool {
+        let mut trial = self.trial();
+        trial.set(cell, value);
+        self.usual.iter().any(|usual| {
+            trial.play();
+            shown_sprites(&trial.console) != usual.sprites
+        })
+    }
+
     /// One for each group of sprites that the byte moves.
     pub fn levers_in(&self, cell: Cell) -> Vec<Lever> {
         let value = i32::from(self.footage.ram(self.frame)[cell.0]);
@@ -162,11 +172,12 @@ impl<'a> Survey<'a> {
             let Ok(nudged) = u8::try_from(value + units) else {
                 continue;
             };
-            let views = self.views(|trial| trial.set(cell, nudged));
-            let is_unchanged = |(ours, usual): (&View, &View)| ours.sprites == usual.sprites;
-            if views.iter().zip(&self.usual).all(is_unchanged) && units == 10 {
-                break;
+            match self.changes_sprites(cell, nudged) {
+                true => {}
+                false if units == 10 => break,
+                false => continue,
             }
+            let views = self.views(|trial| trial.set(cell, nudged));
             let moves = self.moves_in(&views);
             let levers_with = |scale: i32| {
                 let lever = move |moved: &Displaced| Lever {

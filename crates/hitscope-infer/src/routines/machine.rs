@@ -114,7 +114,7 @@ impl Step {
         if !console.interrupt_pending() {
             before(console, &Self::next(console));
         }
-        console.step().contains(Stop::FRAME)
+        console.step_past_waits().contains(Stop::FRAME)
     }
 
     /// The page of sprites that this instruction sends to the PPU.

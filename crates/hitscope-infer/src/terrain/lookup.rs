@@ -209,7 +209,7 @@ fn forks<'a>(trial: &mut Trial, player: &'a Subject) -> Vec<Fork<'a>> {
                     forks.push(Fork { state, player });
                 }
             }
-            if console.step().contains(Stop::FRAME) {
+            if console.step_past_waits().contains(Stop::FRAME) {
                 break;
             }
         }

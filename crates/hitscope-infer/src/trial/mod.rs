@@ -137,7 +137,7 @@ impl<'a> Trial<'a> {
             if let Some(edge) = Edge::ahead_of(&self.console) {
                 see(edge);
             }
-            if self.console.step().contains(Stop::FRAME) {
+            if self.console.step_past_waits().contains(Stop::FRAME) {
                 return;
             }
         }

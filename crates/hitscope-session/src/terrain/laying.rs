@@ -146,29 +146,39 @@ impl<'a> Screen<'a> {
 
     /// Compares how often a tile has the answer of another of its look with how often it has that of any other.
     fn score(&self, answer_of: impl Fn(i32) -> Option<u8>) -> Score {
-        let mut counts = [0_u16; 256];
+        let mut counts = [0_u32; 256];
         let mut counts_in_look = [0_u16; 256];
+        let mut kinds_in_look = [0_u8; 256];
         let mut answered = 0.0;
         let mut agreeing = 0.0;
+        let mut pairs_of_all = 0;
         for tiles in &self.alike {
-            let mut pairs = 0_u32;
+            let mut kinds = 0;
             let mut size = 0_u32;
             for answer in tiles.iter().filter_map(|&tile| answer_of(tile)) {
-                pairs += u32::from(counts_in_look[usize::from(answer)]);
-                counts_in_look[usize::from(answer)] += 1;
+                let count = &mut counts_in_look[usize::from(answer)];
+                if *count == 0 {
+                    kinds_in_look[kinds] = answer;
+                    kinds += 1;
+                }
+                *count += 1;
                 size += 1;
             }
-            for answer in tiles.iter().filter_map(|&tile| answer_of(tile)) {
-                let count = std::mem::take(&mut counts_in_look[usize::from(answer)]);
-                counts[usize::from(answer)] += if size > 1 { count } else { 0 };
+            let mut pairs = 0;
+            for &answer in &kinds_in_look[..kinds] {
+                let count = u32::from(std::mem::take(&mut counts_in_look[usize::from(answer)]));
+                if size > 1 {
+                    pairs += count * (count - 1);
+                    pairs_of_all += count * (count - 1 + 2 * counts[usize::from(answer)]);
+                    counts[usize::from(answer)] += count;
+                }
             }
             if size > 1 {
                 answered += size as f32;
-                agreeing += 2.0 * pairs as f32 / (size - 1) as f32;
+                agreeing += pairs as f32 / (size - 1) as f32;
             }
         }
-        let pairs_of = |&count: &u16| f32::from(count) * (f32::from(count) - 1.0);
-        let by_chance = counts.iter().map(pairs_of).sum::<f32>() / (answered - 1.0);
+        let by_chance = pairs_of_all as f32 / (answered - 1.0);
         let is_telling = answered * 4.0 > self.tiles.len() as f32 && answered - by_chance > 1.0;
         if !is_telling {
             return Score { fit: 0.0, worth: 0.0 };
