@@ -2,10 +2,12 @@
 
 mod common;
 
+use std::collections::BTreeSet;
+
 use common::*;
-use hitscope_core::PrgOffset;
+use hitscope_core::{Memory, PrgOffset};
 use hitscope_runtime::debugger::{Happening, Sources, code_and_data_log, last_frames_activity};
-use hitscope_runtime::{Game, Location, Progress, Replay};
+use hitscope_runtime::{Game, Location, Progress, Replay, viewers};
 
 const DEBUG_FILE: &str = r#"version	major=2,minor=0
 file	id=0,name="src/main.s",size=1,mtime=0x0,mod=0
@@ -82,4 +84,26 @@ fn the_code_and_data_log_has_fceuxs_flags() {
     assert_eq!(flags_at("test_damage") & 8, 8);
     assert_eq!(flags_at("test_tile"), 0);
     assert!(log.iter().any(|flags| flags & 3 == 2));
+}
+
+#[test]
+fn the_pattern_viewer_shows_each_tiles_two_planes_in_the_chosen_palette() {
+    let mut session = demo();
+    run(&mut session, 10);
+    let host = session.host();
+    let chr = host.console.chip(Memory::ChrRom);
+    let colours = &host.console.chip(Memory::Palette)[16..20];
+    let picture = viewers::patterns(&host, 4);
+    let mut values_seen = BTreeSet::new();
+    for (at, pixel) in picture.pixels.iter().enumerate() {
+        let (x, y) = (at % picture.width, at / picture.width);
+        let row = x / 128 * 0x1000 + y / 8 * 0x100 + x % 128 / 8 * 16 + y % 8;
+        let bit = |plane: usize| chr[row + plane * 8] >> (7 - x % 8) & 1;
+        let value = usize::from(bit(0) + 2 * bit(1));
+        if value > 0 {
+            assert_eq!(*pixel, host.palette.color(colours[value], 0), "{x},{y}");
+            values_seen.insert(value);
+        }
+    }
+    assert_eq!(values_seen.len(), 3);
 }

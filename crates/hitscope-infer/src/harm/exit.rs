@@ -10,7 +10,8 @@ const LONGEST_FADE: u64 = 50;
 const LONGEST_PASSAGE: u64 = 120;
 /// For each axis, the middle of a figure is at one edge below the first of these, and at the other above the second.
 const EDGES: [[f32; 2]; 2] = [[36.0, 220.0], [72.0, 180.0]];
-const FURTHEST_DRIFT: f32 = 40.0;
+/// Along the edge. A player may be falling as it leaves by a side.
+const FURTHEST_DRIFTS: [f32; 2] = [56.0, 40.0];
 
 fn first_sight(footage: &Footage, frames: impl Iterator<Item = u64>) -> Option<(u64, Rect)> {
     let mut looks = frames.step_by(FRAMES_BETWEEN_LOOKS);
@@ -29,7 +30,7 @@ pub(super) fn leaves_by_an_edge(footage: &Footage, frame: u64, signalled: u64) -
     let crosses = |axis: usize| {
         let [near, far] = EDGES[axis];
         let is_opposite = from[axis].min(to[axis]) < near && from[axis].max(to[axis]) > far;
-        is_opposite && (from[1 - axis] - to[1 - axis]).abs() <= FURTHEST_DRIFT
+        is_opposite && (from[1 - axis] - to[1 - axis]).abs() <= FURTHEST_DRIFTS[axis]
     };
     // A player who has fallen into a pit may start again at the top of the same screen.
     let scene_at = |frame: u64| Trial::at(footage, frame).scene();
