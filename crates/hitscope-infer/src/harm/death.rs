@@ -143,7 +143,7 @@ fn leaves_the_scene(footage: &Footage, loss: &Range<u64>, scene: &Scene) -> bool
 }
 
 /// Whether the player's position leaps, as it does not in a jump or a knock.
-fn is_carried_off(footage: &Footage, loss: &Range<u64>) -> bool {
+pub(super) fn is_carried_off(footage: &Footage, loss: &Range<u64>) -> bool {
     const LONGEST_STEP: i32 = 17;
 
     let guesses = [3, 12].map(|lead| Player::guesses(footage, footage.before(loss.start, lead)));

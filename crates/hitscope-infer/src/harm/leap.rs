@@ -3,6 +3,7 @@
 use hitscope_collide::Rect;
 use rayon::prelude::*;
 
+use super::death::is_carried_off;
 use super::signal::{Alarm, Signal, edges_unlike};
 use crate::player::control::steered_place;
 use crate::trial::{Edge, Footage, Trial};
@@ -81,10 +82,8 @@ impl Leap {
         }
         let is_too_early = |&frame: &u64| self.is_left_out_of(Trial::at(footage, frame));
         let last = (self.after..self.before).rev().find(is_too_early)?;
-        // A fast jump gets as far between two samples, but passes the places between.
-        let place_at = |frame: u64| steered_place(&mut Trial::at(footage, frame)).filter(is_a_figure);
-        let from = (self.after..=last).rev().find_map(place_at)?;
-        if !are_far_apart(from, (last + 1..=self.before).find_map(place_at)?) {
+        // A fast jump, or a shot that is steered, gets as far between two samples.
+        if !is_carried_off(footage, &(last..self.before)) {
             return None;
         }
         let keeps_the_place = |&&(frame, edge): &&(u64, Edge)| {
