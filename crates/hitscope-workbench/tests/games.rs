@@ -36,7 +36,7 @@ fn session_with(replay: &Replay, script: ScriptSource) -> Session {
 
 #[test]
 #[ignore = "needs the staged corpus"]
-fn motherlodes_terrain_is_its_own_table_of_walls() {
+fn motherlodes_terrain_is_its_own_table_of_walls_or_unknown() {
     /// A bit for each tile, four bytes to a row.
     const WALLS: u16 = 0xE800;
 
@@ -48,16 +48,21 @@ fn motherlodes_terrain_is_its_own_table_of_walls() {
         replay.run_frame(&mut session).unwrap();
     }
     let cells = session.terrain().unwrap();
+    // Its walls are drawn a row taller than they are, so the picture does not tell which of two rows a wall has.
+    let mut unknown = 0;
     for row in 4..29 {
         for column in 0..32 {
             let bits = session.host().console.peek(WALLS + row * 4 + column / 8);
             let is_wall = bits << (column % 8) & 0x80 != 0;
             let corner = (i32::from(column) * 8, i32::from(row) * 8);
             let cell = cells.iter().find(|cell| (cell.area.x, cell.area.y) == corner);
-            let is_solid = cell.is_some_and(|cell| &*cell.class == "solid");
-            assert_eq!(is_solid, is_wall, "at {corner:?}");
+            match cell.map(|cell| &*cell.class) {
+                Some("unknown") => unknown += 1,
+                class => assert_eq!(class == Some("solid"), is_wall, "at {corner:?}"),
+            }
         }
     }
+    assert!(unknown <= 25 * 32 / 8, "{unknown}");
 }
 
 /// The effect of each test of two objects, in order.

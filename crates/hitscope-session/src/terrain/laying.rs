@@ -103,7 +103,9 @@ impl<'a> Screen<'a> {
         let scores: Vec<(i32, Score)> = self.starts.iter().map(score).collect();
         let &(best_start, best) = scores.iter().max_by(|a, b| a.1.worth.total_cmp(&b.1.worth))?;
 
-        let as_good = scores.iter().filter(|(_, score)| score.worth >= best.worth * 0.999);
+        // A map that lies a row higher can fit just as well, and differ in worth only by how many walls are on screen.
+        let is_as_good = |score: &Score| score.worth >= best.worth * 0.98 && score.fit >= best.fit * 0.999;
+        let as_good = scores.iter().filter(|(_, score)| is_as_good(score));
         let rivals: Vec<i32> = as_good.map(|&(start, _)| start).collect();
         let answer_of = |&tile: &i32| {
             let Some(value) = answer_at(best_start, tile) else {
