@@ -1,4 +1,4 @@
-//! Each call that `hitscope dialects` says works is tried by a script in `calls/`, against what its emulator's source does.
+//! Each call that `hitscope dialects` says works is tried by a script in `calls/`.
 //!
 //! What a script cannot see it prints as a claim, such as `pixel 10 20 FF0000`, which is checked when its frame has ended.
 
