@@ -145,6 +145,7 @@
 ---@field miss_at? hitscope.Address code that only a miss reaches
 ---@field delay? integer in place of `hs.delay`
 ---@field effect? hitscope.Effect
+---@field when? string a formula that is not 0 for the calls that are recorded under `name`
 ---@field where? string[] steps that the formulas share, each as `"name = formula"`
 ---@field roles? hitscope.Role[] other meanings of its tests; the first that applies is used
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hitscope_collide::{Effect, Name};
 
-use crate::{Player, Profile, Routine};
+use crate::{Player, Profile, Routine, Site};
 
 impl Routine {
     fn checksum(&self) -> u32 {
@@ -54,8 +54,10 @@ impl Profile {
                 self.harms.push(harm.clone());
             }
         }
-        for routine in &found.routines {
-            self.merge_routine(routine.clone());
+        let mut keys = BTreeSet::new();
+        for key in found.routines.iter().map(Routine::key).filter(|&key| keys.insert(key)) {
+            let routines = found.routines.iter().filter(|routine| routine.key() == key);
+            self.merge_routines(key, routines.cloned().collect());
         }
         for lookup in &found.lookups {
             if self.seen.insert(lookup.at) && self.lookups.iter().all(|known| known.at != lookup.at) {
@@ -74,16 +76,23 @@ impl Profile {
         }
     }
 
-    fn merge_routine(&mut self, mut new: Routine) {
-        let is_unseen = self.seen.insert(new.key());
-        let place = match self.routines.iter().position(|known| known.key() == new.key()) {
-            Some(place) if self.routines[place].is_as_found() && new.is_better_than(&self.routines[place]) => {
-                self.routines.remove(place);
-                place
-            }
+    /// Routines with one key come and go together, as the two halves of a gate do.
+    fn merge_routines(&mut self, key: Site, new: Vec<Routine>) {
+        let is_unseen = self.seen.insert(key);
+        let has_key = |routine: &Routine| routine.key() == key;
+        let is_outdone = |known: &Routine| known.is_as_found() && new.iter().any(|it| it.is_better_than(known));
+        let place = match self.routines.iter().position(has_key) {
+            Some(place) if self.routines.iter().filter(|known| has_key(known)).all(is_outdone) => place,
             None if is_unseen => self.routines.len(),
             _ => return,
         };
+        self.routines.retain(|known| !has_key(known));
+        for (offset, routine) in new.into_iter().enumerate() {
+            self.insert_routine(place + offset, routine);
+        }
+    }
+
+    fn insert_routine(&mut self, place: usize, mut new: Routine) {
         let mut taken = self.test_names();
         for role in &mut new.roles {
             role.name = Self::free_name(&role.name, &taken);

@@ -3,7 +3,7 @@
 mod common;
 
 use common::{discover, script_of, tests_of};
-use hitscope_collide::{Geometry, Test};
+use hitscope_collide::{Effect, Geometry, Test};
 use hitscope_runtime::{Game, Movie, Replay};
 
 /// Each form's name, its shape, and by foe the width and height of the places that hit.
@@ -137,30 +137,59 @@ fn objects_in_one_cell_of_a_grid_get_boxes_of_that_cell() {
     }
 }
 
-#[test]
-fn a_test_of_one_axis_is_a_band_and_is_drawn_only_if_it_matters() {
-    let game = Game::from_bytes("band", include_bytes!("../../../roms-test/forms/band.nes")).unwrap();
+/// The tests that the discovered script records in a game on `steered.s`. All must hurt, and in the frames in which the game
+/// counts a hit.
+fn hurting_tests(rom: &[u8], routines: usize) -> Vec<Test> {
+    let game = Game::from_bytes("steered", rom).unwrap();
     let movie = Movie::new(Default::default(), vec![Default::default(); 3000]);
     let found = discover(&game, &movie);
-    let meanings: Vec<_> = found
-        .discovery
-        .routines
-        .iter()
-        .flat_map(|routine| routine.meanings())
-        .collect();
-    assert_eq!(meanings, [("player against enemy", hitscope_collide::Effect::Hurts)]);
-    assert_eq!(found.discovery.routines.len(), 1);
+    let meanings = found.discovery.routines.iter().flat_map(|routine| routine.meanings());
+    let effects: Vec<_> = meanings.map(|(_, effect)| effect).collect();
+    assert_eq!(effects, vec![Effect::Hurts; routines]);
+    assert_eq!(found.discovery.routines.len(), routines);
 
     let script = script_of(&found, &game);
     let replay = Replay::of_movie(&game, &movie, vec![script]);
     let mut session = replay.session().unwrap();
-    let mut records: Vec<_> = replay
-        .frames()
-        .filter_map(|_| replay.run_frame(&mut session).unwrap())
-        .collect();
-    records.extend(session.finish());
-    let tests: Vec<Test> = records.into_iter().flat_map(|record| record.tests).collect();
-    assert!(tests.iter().all(|test| !test.disagrees() && reach(test) == [15, 479]));
-    let hits = tests.iter().filter(|test| test.hit).count();
-    assert_eq!(hits, usize::from(session.host().console.peek(HIT_COUNTS)));
+    let mut tests = Vec::new();
+    let mut hits = 0;
+    for frame in replay.frames() {
+        replay.run_frame(&mut session).unwrap();
+        let counted = session.host().console.peek(HIT_COUNTS);
+        let has_hit = session.last_tests().iter().any(|test| test.hit);
+        assert_eq!(has_hit, counted != hits, "frame {frame}");
+        hits = counted;
+        tests.extend(session.last_tests());
+    }
+    assert!(hits > 3);
+    assert!(
+        tests
+            .iter()
+            .all(|test| !test.disagrees() && test.routine.starts_with("player against enemy"))
+    );
+    tests
+}
+
+#[test]
+fn a_test_of_one_axis_is_a_band_and_is_drawn_only_if_it_matters() {
+    let tests = hurting_tests(include_bytes!("../../../roms-test/forms/band.nes"), 1);
+    assert!(tests.iter().all(|test| reach(test) == [15, 479]));
+}
+
+#[test]
+fn a_search_for_the_nearest_foe_tests_each_and_taking_aim_tests_none() {
+    let tests = hurting_tests(include_bytes!("../../../roms-test/forms/nearest.nes"), 1);
+    assert!(tests.iter().all(|test| reach(test) == [19, 19]));
+    assert!(tests.chunk_by(|a, b| a.frame == b.frame).all(|frame| frame.len() == 4));
+}
+
+#[test]
+fn a_gate_is_two_boxes_with_its_opening_between_them() {
+    let tests = hurting_tests(include_bytes!("../../../roms-test/forms/gate.nes"), 2);
+    for halves in tests.chunks(2) {
+        let [upper, lower] = [0, 1].map(|half| halves[half].b.geometry.bounds());
+        let hero = halves[0].a.geometry.bounds();
+        assert_eq!([hero.w, hero.h, upper.w, lower.w], [8, 8, 16, 16]);
+        assert_eq!([upper.y, lower.y - upper.h, lower.y + lower.h], [0, 40, 256]);
+    }
 }

@@ -218,7 +218,7 @@ pub fn routine(model: &Model, placement: &Placement) -> Routine {
         a: side(0, &extents, model, placement),
         b: side(1, &extents, model, placement),
         roles: vec![Role {
-            when: None,
+            when: model.guard.clone(),
             name: Name::default(),
             effect: Default::default(),
             kinds: placement.kinds.map(Name::from),

@@ -7,6 +7,7 @@ use hitscope_profile::Reading;
 
 use crate::routines::capture::Sample;
 use crate::routines::machine::{Site, Step, depth_change};
+use crate::routines::region::Sides;
 use crate::routines::shadow;
 use crate::routines::symbolic::{Atoms, Place};
 use crate::routines::tracer::Tracer;
@@ -91,15 +92,18 @@ pub struct Experiment<'a> {
     pub mover: usize,
     /// By axis, the bytes that hold its position.
     pub holders: [Vec<(Place, i32)>; 2],
+    /// A run goes on through the other turns of the loop that the test is in.
+    finishes_loop: bool,
 }
 
 impl<'a> Experiment<'a> {
-    pub fn new(console: &'a mut Console, sample: &'a Sample, mover: usize) -> Self {
+    pub fn new(console: &'a mut Console, sample: &'a Sample, mover: usize, sides: Sides) -> Self {
         Self {
             console,
             sample,
             mover,
             holders: sample.holders[mover].clone(),
+            finishes_loop: sides == Sides::Nearest,
         }
     }
 
@@ -145,13 +149,21 @@ impl<'a> Experiment<'a> {
         let entry = self.console.registers().pc;
         let mut calls = 0;
         let mut lowest = 0;
-        for count in 0..self.sample.axis_cycles.clamp(USUAL_RUN, 2 * USUAL_RUN) {
+        let mut level_of_loop = None;
+        let length = match self.finishes_loop {
+            true => 2 * USUAL_RUN,
+            false => self.sample.axis_cycles.clamp(USUAL_RUN, 2 * USUAL_RUN),
+        };
+        for count in 0..length {
             if self.console.interrupt_pending() && !self.pass_interrupt() {
                 return Ending::Inconclusive;
             }
             let cpu = self.console.registers();
             if count > 0 && cpu.pc == entry {
-                break;
+                let has_left_loop = lowest < *level_of_loop.get_or_insert(lowest);
+                if has_left_loop || !self.finishes_loop {
+                    break;
+                }
             }
             let is_own = calls == lowest;
             if stop(self.console, cpu, Depth { calls, is_own }) {

@@ -11,6 +11,7 @@
 //! Tests of `objects` and tests against `tiles` each take steps 2 to 5 in their own way. Both follow values with the one
 //! `shadow` interpreter.
 
+mod callers;
 mod camera;
 mod capture;
 mod describing;
@@ -89,9 +90,9 @@ pub(crate) fn add_meanings(
     progress: &Progress,
 ) -> Result<Discovery> {
     meaning::add(replay, &mut found.routines, player, progress)?;
-    let reason = "a test of one axis, whose hits were not seen to hurt or to collect";
-    for band in found.routines.extract_if(.., |routine| routine.is_idle_band()) {
-        found.not_understood.push(band.unexplained(reason));
+    let reason = "a test of one axis or with a shared verdict, whose hits were not seen to hurt or to collect";
+    for idle in found.routines.extract_if(.., |routine| routine.is_idle()) {
+        found.not_understood.push(idle.unexplained(reason));
     }
     let mut names = BTreeSet::new();
     for routine in &mut found.routines {

@@ -1,10 +1,11 @@
 //! A test's two shapes, as sums of the bytes that it reads, proved by moving an object across their edges.
 
 use hitscope_core::{Console, HEIGHT, WIDTH};
+use hitscope_profile::Formula;
 
 use crate::routines::experiment::{Experiment, Path, Verdict};
 use crate::routines::machine::Site;
-use crate::routines::region::OpenSide;
+use crate::routines::region::{OpenSide, Sides};
 use crate::routines::survey::Comparison;
 use crate::routines::symbolic::{Atoms, Place, Sum};
 
@@ -66,6 +67,9 @@ pub struct Model {
     pub verdict: Verdict,
     /// As in `Region`.
     pub is_callers: bool,
+    pub sides: Sides,
+    /// What holds for the calls that are tests, if some are not: a search may also serve to take aim.
+    pub guard: Option<Formula>,
     pub path: Path,
     pub first: Comparison,
     pub atoms: Atoms,

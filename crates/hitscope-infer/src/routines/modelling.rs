@@ -39,7 +39,7 @@ fn best_model(console: &mut Console, samples: &[Sample], attempts: usize, sides:
         let Some(mover) = choose_mover(samples, attempt, sides) else {
             continue;
         };
-        let mut experiment = Experiment::new(console, &samples[attempt % samples.len()], mover);
+        let mut experiment = Experiment::new(console, &samples[attempt % samples.len()], mover, sides);
         let regions = region::find(&mut experiment, sides);
         if !regions.is_empty() {
             reason = NO_SUMS;
@@ -48,7 +48,7 @@ fn best_model(console: &mut Console, samples: &[Sample], attempts: usize, sides:
             continue;
         };
         for sample in samples.iter().filter(|sample| can_move(sample, mover, sides)) {
-            model.check(&mut Experiment::new(console, sample, mover));
+            model.check(&mut Experiment::new(console, sample, mover, sides));
         }
         let agreement = model.edges.agreement();
         if agreement >= ENOUGH_AGREEMENT {

@@ -7,13 +7,14 @@ use hitscope_session::{Progress, Replay};
 use rayon::prelude::*;
 
 use crate::routines::capture::{self, Entry};
+use crate::routines::machine::Site;
 use crate::routines::model::Model;
 use crate::routines::placement::Surroundings;
 use crate::routines::region::Sides;
 use crate::routines::scrolling::Cameras;
 use crate::routines::steering::Steering;
 use crate::routines::survey::{Candidate, Seen, Survey};
-use crate::routines::{Evidence, Findings};
+use crate::routines::{Evidence, Findings, LEAST_CONFIDENCE};
 use crate::routines::{FoundRoutine, Unexplained, modelling, observe, placement, sifting};
 
 const MOST_CALLS_A_FRAME: u64 = 300;
@@ -25,6 +26,14 @@ const PASSES_OF_A_ROUND: u64 = 2;
 const PASSES: u64 = 3;
 
 type Models<'a> = Vec<(Model, &'a Survey)>;
+type Filter<'a> = &'a (dyn Fn(&Candidate) -> bool + Sync);
+
+struct Measured<'a> {
+    models: Models<'a>,
+    unmeasured: Vec<Unexplained>,
+    /// The candidates after which some code runs only while two objects are close.
+    promising: HashSet<Site>,
+}
 
 struct Search<'a> {
     replay: &'a Replay,
@@ -56,14 +65,18 @@ pub(super) fn find(evidence: Evidence) -> Result<Findings> {
         cameras,
     };
 
-    let mut found = search.round(Sides::Four)?;
+    let ordinary = search.measure(Sides::Four, &|_| true)?;
+    let promising = ordinary.promising.clone();
+    let mut found = search.confirm(ordinary, &[])?;
+    let shared = search.with_shared_verdicts(&found.routines, &promising)?;
     // An enemy that looks along a lane makes a test with an open side too, so these count only in a game with no others.
-    if found.routines.is_empty() {
+    if found.routines.is_empty() && shared.is_empty() {
         let open = search.round(Sides::Three)?;
         if !open.routines.is_empty() {
             found = open;
         }
     }
+    found.routines.extend(shared);
     let mut bands = search.round(Sides::Two)?.routines;
     bands.retain(|band| !found.routines.iter().any(|whole| whole.passes_through(band)));
     found.routines.extend(bands);
@@ -72,7 +85,33 @@ pub(super) fn find(evidence: Evidence) -> Result<Findings> {
 
 impl<'a> Search<'a> {
     fn round(&self, sides: Sides) -> Result<Findings> {
-        let (models, unmeasured) = self.measure(sides)?;
+        self.confirm(self.measure(sides, &|_| true)?, &[])
+    }
+
+    /// Looks again at the candidates that no ordinary routine explains with confidence.
+    fn with_shared_verdicts(&self, ordinary: &[FoundRoutine], promising: &HashSet<Site>) -> Result<Vec<FoundRoutine>> {
+        let mut known = ordinary.to_vec();
+        known.retain(|routine| routine.confidence >= LEAST_CONFIDENCE);
+        let is_left = |candidate: &Candidate| !known.iter().any(|routine| candidate.lies_on(&routine.path));
+        let round = |sides: Sides, is_wanted: Filter| -> Result<Vec<FoundRoutine>> {
+            Ok(self.confirm(self.measure(sides, is_wanted)?, &known)?.routines)
+        };
+        let may_be_search = |candidate: &Candidate| is_left(candidate) && promising.contains(&candidate.site);
+        let mut routines = round(Sides::Nearest, &may_be_search)?;
+        let mut first_parts = round(Sides::Part(0), &is_left)?;
+        if !first_parts.is_empty() {
+            let mut second_parts = round(Sides::Part(1), &is_left)?;
+            first_parts.retain(|first| second_parts.iter().any(|second| second.hit == first.hit));
+            second_parts.retain(|second| first_parts.iter().any(|first| first.hit == second.hit));
+            routines.extend(first_parts);
+            routines.extend(second_parts);
+        }
+        Ok(routines)
+    }
+
+    /// Places the models on screen, and keeps those that the play bears out and that add to the `known` routines.
+    fn confirm(&self, measured: Measured, known: &[FoundRoutine]) -> Result<Findings> {
+        let Measured { models, unmeasured, .. } = measured;
         let mut found = Findings {
             routines: Vec::new(),
             not_understood: unmeasured,
@@ -100,7 +139,12 @@ impl<'a> Search<'a> {
                     .ok_or((model, seen.calls))
             });
         let (placed, adrift): (Vec<_>, Vec<_>) = placed.collect::<Vec<_>>().into_iter().partition(Result::is_ok);
-        let (kept, wrong) = sifting::sift(self.replay, placed.into_iter().flatten().collect(), self.progress)?;
+        let (kept, wrong) = sifting::sift(
+            self.replay,
+            known,
+            placed.into_iter().flatten().collect(),
+            self.progress,
+        )?;
         let adrift = adrift.into_iter().filter_map(Result::err).map(|(model, calls)| {
             (
                 model.hit,
@@ -124,21 +168,20 @@ impl<'a> Search<'a> {
     }
 
     /// Takes the candidates in order of promise, and passes over those that lie within a test already understood.
-    fn measure(&self, sides: Sides) -> Result<(Models<'a>, Vec<Unexplained>)> {
+    fn measure(&self, sides: Sides, is_wanted: Filter) -> Result<Measured<'a>> {
         let mut models = Models::new();
         let mut failed = Vec::new();
+        let mut promising = HashSet::new();
         let mut tried = HashSet::new();
         let is_explained = |candidate: &Candidate, models: &Models| {
-            let mut paths = models
-                .iter()
-                .filter(|(model, _)| !model.is_callers)
-                .flat_map(|(model, _)| &model.path.own);
-            paths.any(|&site| site == candidate.site || Some(site) == candidate.caller)
+            let mut own = models.iter().filter(|(model, _)| !model.is_callers);
+            own.any(|(model, _)| candidate.lies_on(&model.path))
         };
         let sorts: &[Seen] = match sides {
-            Sides::Four => &[Seen::BothAxes, Seen::OneAxis],
+            Sides::Four | Sides::Nearest => &[Seen::BothAxes, Seen::OneAxis],
             Sides::Three => &[Seen::BothAxes, Seen::AfterLimit, Seen::OneAxis],
             Sides::Two => &[Seen::OneAxis],
+            Sides::Part(_) => &[Seen::BothAxes],
         };
         for &sort in sorts {
             for (survey, entries) in &self.captured {
@@ -147,7 +190,8 @@ impl<'a> Search<'a> {
                         site, caller, moments, ..
                     } = candidate;
                     candidate.sort == sort
-                        && (sides == Sides::Four || candidate.known_cells() == 2)
+                        && is_wanted(candidate)
+                        && (matches!(sides, Sides::Four | Sides::Part(_)) || candidate.known_cells() == 2)
                         && (sides != Sides::Two || !survey.paired.contains(site))
                         && !is_explained(candidate, &models)
                         && tried.insert((*site, *caller, moments[0].first.cycle, moments[0].first.cells))
@@ -173,6 +217,9 @@ impl<'a> Search<'a> {
                     ))
                 });
                 for (candidate, outcome) in measured.collect::<Result<Vec<_>>>()? {
+                    if !matches!(outcome, Err(modelling::NO_VERDICT)) {
+                        promising.insert(candidate.site);
+                    }
                     match outcome {
                         Ok(new) => models.extend(new.into_iter().map(|model| (model, *survey))),
                         // Most bytes that a position is compared with are limits, speeds and cameras.
@@ -185,7 +232,7 @@ impl<'a> Search<'a> {
         let failed = failed
             .into_iter()
             .filter(|(candidate, _)| !is_explained(candidate, &models));
-        let failed = failed
+        let unmeasured = failed
             .map(|(candidate, reason)| Unexplained::at(candidate.site, candidate.seen, reason))
             .collect();
         models.sort_by_key(|(model, _)| (model.entry, model.hit, std::cmp::Reverse(model.edges.right)));
@@ -194,6 +241,10 @@ impl<'a> Search<'a> {
         let closed = models.iter().filter(|(model, _)| model.open.is_none());
         let on_the_way: HashSet<_> = closed.flat_map(|(model, _)| model.path.own.clone()).collect();
         models.retain(|(model, _)| model.open.is_none() || !on_the_way.contains(&model.hit));
-        Ok((models, failed))
+        Ok(Measured {
+            models,
+            unmeasured,
+            promising,
+        })
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::routines::camera::{self, Fit};
 use crate::routines::model::{Extent, Model, Outline};
 use crate::routines::observe::{Call, Observations};
+use crate::routines::region::Sides;
 use crate::routines::scrolling::Cameras;
 use crate::routines::steering::Steering;
 use crate::routines::survey::positions::{LARGEST_OBJECT, Positions};
@@ -76,7 +77,15 @@ impl Split {
         {
             Self::Centred((16 * a / (a + b)).clamp(1, 15))
         } else if first.terms.is_empty() && second.terms.is_empty() || usual.iter().any(|&size| size < 0) {
-            Self::Moved(((usual[0] + usual[1]) * a / (a + b)).clamp(1, 2 * a) - usual[0])
+            let total = usual[0] + usual[1];
+            let share = total * a / (a + b);
+            // Beside a zone, an object is no larger than its sprites.
+            let size = match [0, 1].map(|object| drawn(object, axis)) {
+                [Some(_), None] => share.min(a),
+                [None, Some(_)] => share.max(total - b),
+                _ => share.min(2 * a),
+            };
+            Self::Moved(size.max(1) - usual[0])
         } else if usual.contains(&0) {
             Self::Moved(if usual[0] == 0 { 1 } else { -1 }) // A point that must lie strictly within a box.
         } else {
@@ -225,6 +234,9 @@ pub struct Surroundings<'a> {
 
 /// The model in pixels, with its placement. A test of tiny shapes may be of the cells of a grid.
 pub fn place(model: &Model, seen: &Observations, surroundings: &Surroundings) -> Option<(Model, Placement)> {
+    if let Sides::Part(_) = model.sides {
+        return Some((model.clone(), place_part(model, seen, surroundings)?));
+    }
     let in_pixels = place_in_pixels(model, seen, surroundings);
     let mut best = in_pixels.map(|placement| (model.clone(), placement));
     let is_tiny = |call: &Call| {
@@ -245,6 +257,22 @@ pub fn place(model: &Model, seen: &Observations, surroundings: &Surroundings) ->
         }
     }
     best
+}
+
+/// The sprites of an object in two parts do not say where either is, so it goes by the player's alone.
+fn place_part(model: &Model, seen: &Observations, surroundings: &Surroundings) -> Option<Placement> {
+    let has_sprites = [0, 1].map(|object| drawn(&seen.kept, object, 0).is_some());
+    let indices = [0, 1].map(|object| table_index(model, object));
+    let ours = our_side(&seen.kept, surroundings.steering, has_sprites, indices);
+    let mut seen = seen.clone();
+    for call in &mut seen.kept {
+        call.sprites[1 - ours] = None;
+    }
+    let placement = place_in_pixels(model, &seen, surroundings)?;
+    Some(Placement {
+        wider: 1 - ours,
+        ..placement
+    })
 }
 
 fn place_in_pixels(model: &Model, seen: &Observations, surroundings: &Surroundings) -> Option<Placement> {

@@ -12,6 +12,7 @@ use crate::routines::experiment::Path;
 use crate::routines::machine::Site;
 use crate::routines::model::Model;
 use crate::routines::placement::{Placement, Split};
+use crate::routines::region::Sides;
 use crate::routines::switch::Switch;
 use crate::routines::tiles::PlacedTileTest;
 
@@ -38,6 +39,8 @@ pub struct FoundRoutine {
     pub(crate) is_callers: bool,
     #[serde(skip)]
     pub(crate) is_open: bool,
+    #[serde(skip)]
+    pub(crate) sides: Sides,
     /// The axis that it leaves out.
     #[serde(skip)]
     pub(crate) free_axis: Option<usize>,
@@ -81,6 +84,14 @@ impl Draft {
                 }
             }
             Self::Tiles(lookup) => lookup.name = name_for(["feeler", "tile"]),
+        }
+    }
+
+    pub fn leave_verdict_to_shapes(&mut self) {
+        if let Self::Objects(routine) = self {
+            routine.hit = None;
+            routine.hit_at = None;
+            routine.miss_at = None;
         }
     }
 
@@ -132,6 +143,7 @@ impl FoundRoutine {
             hit: model.hit,
             is_callers: model.is_callers,
             is_open: model.open.is_some(),
+            sides: model.sides,
             free_axis: model.free_axis,
             path: model.path.clone(),
             draft: Draft::Objects(Box::new(describing::routine(model, placement))),
@@ -208,10 +220,15 @@ impl FoundRoutine {
         }
     }
 
-    /// An enemy that wakes or turns when the player is near tests one axis too, so such a test counts only by what it does.
-    pub(crate) fn is_idle_band(&self) -> bool {
-        let matters = |effect: &Effect| matches!(effect, Effect::Hurts | Effect::Collects);
-        self.free_axis.is_some() && !self.effects.iter().any(matters)
+    /// An enemy that wakes or turns when the player is near tests one axis too, and the code of any miss has two ranges.
+    /// So such tests count only by what they do.
+    pub(crate) fn is_idle(&self) -> bool {
+        let concerns_player = |effect: &Effect| matches!(effect, Effect::Hurts | Effect::Collects);
+        if self.effects.iter().any(concerns_player) {
+            return false;
+        }
+        let is_shot = !self.is_open && self.effects.contains(&Effect::HurtsOther);
+        self.free_axis.is_some() || self.sides.shares_verdict() && !is_shot
     }
 
     /// Whether the other's hit is only a step of this test.
@@ -253,6 +270,7 @@ impl FoundRoutine {
             hit: test.after,
             is_callers: false,
             is_open: false,
+            sides: Sides::Four,
             free_axis: None,
             path: Path::default(),
             draft: Draft::Tiles(Box::new(describing::lookup(placed))),

@@ -7,6 +7,7 @@ use hitscope_collide::{Rect, Test};
 use hitscope_core::{HEIGHT, WIDTH};
 use hitscope_session::{Progress, Replay};
 
+use crate::routines::region::Sides;
 use crate::routines::result::rounded;
 use crate::routines::{Discovery, FoundRoutine};
 
@@ -140,6 +141,20 @@ struct Recorded {
     test: Test,
 }
 
+/// A shared verdict is recorded on the last test before it. This gives it to the frame's tests whose shapes overlap.
+fn share_out_verdict(tests: Vec<&mut Test>, sides: Sides) {
+    let has_hit = tests.iter().any(|test| test.hit);
+    // A hit that one part does not explain may be the other's.
+    let is_explained = sides != Sides::Nearest || tests.iter().any(|test| test.gap() < 0);
+    for test in tests {
+        if test.gap() < 0 {
+            test.hit = has_hit;
+        } else if is_explained {
+            test.hit = false;
+        }
+    }
+}
+
 fn count_frame(tests: Vec<Test>, routines: &[FoundRoutine], tallies: &mut [Tally]) {
     let with_routine = |test: Test| {
         Some(Recorded {
@@ -147,7 +162,11 @@ fn count_frame(tests: Vec<Test>, routines: &[FoundRoutine], tallies: &mut [Tally
             test,
         })
     };
-    let tests: Vec<Recorded> = tests.into_iter().filter_map(with_routine).collect();
+    let mut tests: Vec<Recorded> = tests.into_iter().filter_map(with_routine).collect();
+    for (index, routine) in routines.iter().enumerate().filter(|(_, it)| it.sides.shares_verdict()) {
+        let own = tests.iter_mut().filter(|it| it.routine == index);
+        share_out_verdict(own.map(|it| &mut it.test).collect(), routine.sides);
+    }
     // Comparing is quadratic, so of crowded frames only a scattered few are.
     let mut dice = fastrand::Rng::with_seed(tests.first().map_or(0, |first| first.test.frame));
     let compares = dice.usize(..=tests.len().pow(2) / MOST_PAIRS) == 0;
@@ -186,19 +205,29 @@ fn compare_with_neighbours<'a>(
     }
 }
 
-/// The routines to keep, the most called first, and those that are wrong.
+/// The new routines to keep, the most called first, and those that are wrong.
 pub fn sift(
     replay: &Replay,
-    routines: Vec<FoundRoutine>,
+    known: &[FoundRoutine],
+    new: Vec<FoundRoutine>,
     progress: &Progress,
 ) -> Result<(Vec<FoundRoutine>, Vec<FoundRoutine>)> {
+    if new.is_empty() {
+        return Ok(Default::default());
+    }
+    let routines = [known, &new].concat();
     let tallies = tally(replay, &routines, progress)?;
     let borne_out = || routines.iter().zip(&tallies).filter(|(_, tally)| !tally.is_wrong());
     let wraps: Vec<bool> = routines
         .iter()
         .map(|outer| borne_out().any(|(inner, _)| outer.calls_on(inner)))
         .collect();
-    let mut tried: Vec<_> = routines.into_iter().zip(tallies).enumerate().collect();
+    let mut tried: Vec<_> = routines
+        .into_iter()
+        .zip(tallies)
+        .enumerate()
+        .skip(known.len())
+        .collect();
     tried.sort_by_key(|(index, (routine, tally))| {
         let right = tally.tests.saturating_sub(tally.disagreements * 4);
         let doubts = (
@@ -219,25 +248,29 @@ pub fn sift(
     let (mut kept, mut wrong) = (Vec::<(usize, FoundRoutine)>::new(), Vec::new());
     for (index, (routine, tally)) in tried {
         let is_hooked_in_caller = routine.is_callers && kept.iter().any(|(_, other)| other.hit == routine.hit);
-        if tally.is_covered_by(kept.iter().map(|(other, _)| *other)) || is_hooked_in_caller || tally.only_repeats_hits()
-        {
+        let others = (0..known.len()).chain(kept.iter().map(|(other, _)| *other));
+        if tally.is_covered_by(others) || is_hooked_in_caller || tally.only_repeats_hits() {
             continue;
         }
         // With no sprite and no hit to show for it, a zone may be any range check, such as a limit on speed.
         // So may an open box that is mostly hit, and a zone that is mostly hit is the bounds of the playfield.
         if tally.is_wrong()
-            || (routine.is_callers || routine.is_open) && tally.disagreements * 4 > tally.contacts
+            || (routine.is_callers || routine.is_open || routine.sides.shares_verdict())
+                && tally.disagreements * 4 > tally.contacts
             || routine.is_open && tally.is_mostly_hit()
-            || routine.has_zone() && (tally.contacts == 0 || tally.is_mostly_hit())
+            || routine.has_zone() && (tally.contacts == 0 && !routine.sides.shares_verdict() || tally.is_mostly_hit())
         {
             wrong.push(routine);
         } else {
             let placed = (routine.on_sprites / WELL_PLACED).min(1.0);
-            let confirmed = FoundRoutine {
+            let mut confirmed = FoundRoutine {
                 confidence: rounded(routine.confidence * tally.agreement() * placed),
                 disagreements: tally.disagreements,
                 ..routine
             };
+            if confirmed.sides.shares_verdict() {
+                confirmed.draft.leave_verdict_to_shapes();
+            }
             kept.push((index, confirmed));
         }
     }

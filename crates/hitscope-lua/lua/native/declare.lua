@@ -3,7 +3,7 @@ local host, use = ...
 local strict, hooks, memory = use "strict", use "native.hooks", use "native.memory"
 local routine = use "native.routine"
 
-local ROUTINE_FIELDS = strict.set("name at a b hit hit_at miss_at delay effect where roles")
+local ROUTINE_FIELDS = strict.set("name at a b hit hit_at miss_at delay effect when where roles")
 local SIDE_FIELDS = strict.set("kind index stride id x y w h dx dy shape r")
 local ROLE_FIELDS = strict.set("when name effect a b")
 local CHOICE_FIELDS = strict.set("by choices")
@@ -159,7 +159,7 @@ function declare.routine(spec)
     local its_kinds = { name_of_kind(other.a or spec.a.kind), name_of_kind(other.b or spec.b.kind) }
     roles[#roles + 1] = role(name_of_routine(other.name), other.effect, its_kinds, other.when)
   end
-  roles[#roles + 1] = role(name, spec.effect, kinds)
+  roles[#roles + 1] = role(name, spec.effect, kinds, spec.when)
 
   local described = {
     at = site(spec.at),

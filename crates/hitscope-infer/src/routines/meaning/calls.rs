@@ -9,6 +9,7 @@ use hitscope_session::{Outcome, Progress, Replay, Session};
 
 use super::ids::IdScores;
 use crate::routines::FoundRoutine;
+use crate::routines::callers::Callers;
 use crate::routines::sifting::with_drafts;
 
 /// Of one caller, and of one routine.
@@ -16,46 +17,6 @@ const MOST_CALLS: usize = 12;
 const MOST_CALLERS: usize = 32;
 /// Two calls with the same objects that are closer than this are of one encounter.
 const ENCOUNTER_FRAMES: u64 = 90;
-/// How many bytes of the stack are searched for return addresses.
-const STACK_REACH: u8 = 12;
-
-/// A return address, and how many bytes down the stack it lies.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Caller {
-    pub address: u16,
-    pub depth: u8,
-}
-
-/// The innermost two.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Callers(pub [Caller; 2]);
-
-pub fn word_on_stack(console: &Console, depth: u8) -> u16 {
-    let at = 0x101 + u16::from(console.registers().s) + u16::from(depth);
-    u16::from_le_bytes([console.peek(at), console.peek(at + 1)])
-}
-
-impl Callers {
-    pub fn of(console: &Console) -> Self {
-        let mut callers = Self::default();
-        let mut depth = 0;
-        for caller in &mut callers.0 {
-            let is_return = |depth: &u8| {
-                let address = word_on_stack(console, *depth);
-                address >= 0x6000 && console.instruction_at(address - 2).mnemonic == Mnemonic::Jsr
-            };
-            let Some(found) = (depth..STACK_REACH).find(is_return) else {
-                break;
-            };
-            *caller = Caller {
-                address: word_on_stack(console, found),
-                depth: found,
-            };
-            depth = found + 2;
-        }
-        callers
-    }
-}
 
 /// The tables in RAM that the code around the test and its callers reads with an index. A game that tells kinds of object
 /// apart after a test does so there.

@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use hitscope_core::{Console, Registers, Rom, Status, Stop, Watch};
 use hitscope_profile::{Reading, Register};
 
-use super::calls::{Call, Callers};
+use super::calls::Call;
+use crate::routines::callers::Callers;
 use crate::routines::machine::Site;
 use crate::routines::switch::{Lever, Switch};
 use crate::trial::Trial;

@@ -5,7 +5,7 @@ use hitscope_core::Registers;
 use hitscope_profile::{Formula, Register, Routine};
 use rustc_hash::FxHashMap;
 
-use super::calls::Callers;
+use crate::routines::callers::Callers;
 
 /// The routine's own choice, none, X and Y.
 const CANDIDATES: usize = 4;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hitscope_collide::{Effect, Name};
-use hitscope_profile::{Formula, Function, Operator, Register, Role, Routine};
+use hitscope_profile::{Formula, Operator, Register, Role, Routine};
 
 use super::Meaning;
 use super::calls::Call;
@@ -69,20 +69,12 @@ fn caller_keys(judged: &[Judged]) -> Vec<Key> {
         let usual = judged[0].0.callers.0[level].depth;
         judged.iter().all(|(call, _)| call.callers.0[level].depth == usual)
     };
-    let is_called_from = |call: &Call, level: usize| {
-        let caller = call.callers.0[level];
-        let on_stack = Formula::Number(caller.depth.into()).passed_to(Function::Caller);
-        on_stack.with(Operator::Equals, i32::from(caller.address))
+    let counts = (1..=2).take_while(|count| has_one_depth(count - 1));
+    let key = |count: usize| {
+        let conditions = judged.iter().filter_map(|(call, _)| call.callers.condition(count));
+        Key(conditions.collect())
     };
-    let mut keys = Vec::new();
-    if has_one_depth(0) {
-        keys.push(Key(judged.iter().map(|(call, _)| is_called_from(call, 0)).collect()));
-        if has_one_depth(1) {
-            let both = |(call, _): &Judged| is_called_from(call, 0).with(Operator::And, is_called_from(call, 1));
-            keys.push(Key(judged.iter().map(both).collect()));
-        }
-    }
-    keys
+    counts.map(key).collect()
 }
 
 /// What may index a table of the objects' kinds: an object's id, X or Y. One that is the same in all calls, such as the
@@ -197,7 +189,20 @@ fn role(meaning: Meaning, usual_kinds: &[Name; 2]) -> Role {
     }
 }
 
+/// A condition that the routine had before holds for each of its new roles.
 pub(super) fn assign(routine: &mut Routine, judged: &[Judged]) {
+    let guard = routine.roles[0].when.take();
+    replace_roles(routine, judged);
+    let Some(guard) = guard else { return };
+    for role in &mut routine.roles {
+        role.when = Some(match role.when.take() {
+            Some(own) => guard.clone().with(Operator::And, own),
+            None => guard.clone(),
+        });
+    }
+}
+
+fn replace_roles(routine: &mut Routine, judged: &[Judged]) {
     if judged.is_empty() {
         return;
     }

@@ -3,11 +3,12 @@
 mod outline;
 mod spans;
 
+use crate::routines::callers::Callers;
 use crate::routines::capture::Sample;
 use crate::routines::experiment::{Change, Experiment, Path, THIN, Verdict};
 use crate::routines::machine::Site;
 use crate::routines::model::{Model, Outline, Spans};
-use crate::routines::region::{OpenSide, Region};
+use crate::routines::region::{OpenSide, Region, Sides};
 use crate::routines::symbolic::{Atoms, Place, Source, Sum};
 
 const LONGEST_ROOM: i32 = 100;
@@ -33,6 +34,8 @@ pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
         free_axis,
         is_callers,
         is_in_sibling,
+        returns,
+        sides,
     } = region;
     let mut gauge = Gauge {
         experiment,
@@ -51,11 +54,17 @@ pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
     let path = gauge.find_inputs(rooms);
     let console = &*gauge.experiment.console;
     let entry = Site::at(console, console.registers().pc);
+    let from_these_callers = Callers::of(console).condition(returns);
     let first = gauge.experiment.sample.first;
     let radius = (outline != Outline::Box).then(|| gauge.radius((rooms[0][1] - rooms[0][0]) / 2));
     let x = gauge.spans(0, radius.as_ref(), None)?;
     let y = gauge.spans(1, radius.as_ref(), Some(&x))?;
     if is_callers && !gauge.involves_both_objects(&[&x, &y], !is_in_sibling) {
+        return None;
+    }
+    // From outside its loop, a search looks like a test of the place where one object happens to be.
+    let is_fixed = |spans: &Spans| spans.starts.iter().any(|start| start.terms.is_empty());
+    if sides == Sides::Nearest && (is_fixed(&x) || is_fixed(&y)) {
         return None;
     }
     let axes = [x, y];
@@ -67,6 +76,8 @@ pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
         miss,
         verdict,
         is_callers,
+        sides,
+        guard: from_these_callers.filter(|_| sides.shares_verdict() && is_callers),
         path,
         first,
         atoms,

@@ -17,13 +17,24 @@ const JOINING_STEPS: usize = 12;
 const MOST_TRIED: usize = 3;
 
 /// The regions that are looked for.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sides {
     Four,
     /// One side may be open, as when a ball hits anywhere behind a bat.
     Three,
     /// A band across the screen: only one axis is tested.
     Two,
+    /// Four, with one verdict after a search for the nearest of several objects.
+    Nearest,
+    /// The first or the second of two ranges on one axis that lead to one verdict, as the halves of a gate do.
+    Part(usize),
+}
+
+impl Sides {
+    /// Whether the game's verdict is on other pairs of shapes too.
+    pub fn shares_verdict(self) -> bool {
+        matches!(self, Self::Nearest | Self::Part(_))
+    }
 }
 
 /// The side that a test leaves open: the first object can go as far as it likes in this direction.
@@ -46,6 +57,9 @@ pub struct Region {
     pub is_callers: bool,
     /// It is in another subroutine of the caller's, which may be another test altogether.
     pub is_in_sibling: bool,
+    /// The subroutines that return on the way to the hit.
+    pub returns: usize,
+    pub sides: Sides,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -138,7 +152,7 @@ impl Cross {
         Some(visit.site)
     }
 
-    fn region(&self, free_axis: Option<usize>) -> Region {
+    fn region(&self, sides: Sides, free_axis: Option<usize>) -> Region {
         let Visit { site, depth } = self.visit;
         let flag = self.returned_flag();
         Region {
@@ -150,6 +164,8 @@ impl Cross {
             free_axis,
             is_callers: (depth.calls < 0 || !depth.is_own) && flag.is_none(),
             is_in_sibling: !depth.is_own,
+            returns: depth.calls.min(0).unsigned_abs() as usize,
+            sides,
         }
     }
 }
@@ -175,7 +191,8 @@ impl Slider<'_, '_> {
             let Some(y) = slides[1].bounded.get(&visit) else {
                 continue;
             };
-            if x.open.is_none() || y.open.is_none() {
+            let has_its_part = x.is_part != y.is_part || !matches!(self.sides, Sides::Part(_));
+            if has_its_part && (x.open.is_none() || y.open.is_none()) {
                 let area = Area { x: x.span, y: y.span };
                 let open = x.open.or(y.open);
                 crosses.push(Cross {
@@ -248,10 +265,12 @@ fn all_crosses(experiment: &mut Experiment, sides: Sides) -> Vec<Cross> {
 }
 
 /// Both sides of the one edge of an open region can have code of their own, and a hit has more to do than a miss.
-fn open_region(crosses: &[Cross]) -> Option<Region> {
+fn open_region(crosses: &[Cross], sides: Sides) -> Option<Region> {
     let length_of_code = |cross: &&Cross| crosses.iter().filter(|other| other.area == cross.area).count();
     let open = crosses.iter().filter(|cross| cross.open.is_some());
-    open.rev().max_by_key(length_of_code).map(|cross| cross.region(None))
+    open.rev()
+        .max_by_key(length_of_code)
+        .map(|cross| cross.region(sides, None))
 }
 
 fn mark_round(experiment: &mut Experiment, crosses: &mut [Cross]) {
@@ -267,7 +286,7 @@ fn mark_round(experiment: &mut Experiment, crosses: &mut [Cross]) {
 pub fn find(experiment: &mut Experiment, sides: Sides) -> Vec<Region> {
     let mut crosses = all_crosses(experiment, sides);
     let free_axis = (sides == Sides::Two).then_some(1 - experiment.sample.first.axis);
-    let open = open_region(&crosses);
+    let open = open_region(&crosses, sides);
     crosses.retain(|cross| cross.open.is_none());
     mark_round(experiment, &mut crosses);
     let mut shapes = BTreeSet::new();
@@ -280,7 +299,7 @@ pub fn find(experiment: &mut Experiment, sides: Sides) -> Vec<Region> {
     ranked
         .into_iter()
         .take(MOST_TRIED)
-        .map(|cross| cross.region(free_axis))
+        .map(|cross| cross.region(sides, free_axis))
         .chain(open)
         .collect()
 }

@@ -58,6 +58,8 @@ pub struct Range {
     /// How early in the run it is made.
     pub earliest: usize,
     pub open: Option<OpenSide>,
+    /// It is one of two in which the visit is made.
+    pub is_part: bool,
 }
 
 /// A stretch of a slide over which the code takes one path.
@@ -135,7 +137,7 @@ impl Track {
             axis: self.axis,
             direction,
         });
-        (self.sides == Sides::Three).then_some(Range { span, open, ..range })
+        (self.sides == Sides::Three || range.is_part).then_some(Range { span, open, ..range })
     }
 
     /// The bounded range nearest to the middle, if all the others only repeat it.
@@ -147,6 +149,25 @@ impl Track {
             .iter()
             .all(|range| range.span.repeats(whole.span))
             .then_some(nearest)
+    }
+
+    /// One of the two ranges around the gap that is nearest to the middle.
+    fn part(&self, ranges: &[Range]) -> Option<Range> {
+        let Sides::Part(which) = self.sides else {
+            return None;
+        };
+        let remoteness = |pair: &&[Range]| {
+            let gap = Span {
+                start: pair[0].span.end,
+                end: pair[1].span.start,
+            };
+            (gap.middle() - self.whole.middle()).abs()
+        };
+        let pair = ranges.windows(2).min_by_key(remoteness)?;
+        self.bounded(Range {
+            is_part: true,
+            ..pair[which]
+        })
     }
 }
 
@@ -193,6 +214,7 @@ fn ranges_of_visits(stretches: &[Stretch]) -> FxHashMap<Visit, Vec<Range>> {
                     span: stretch.span,
                     earliest,
                     open: None,
+                    is_part: false,
                 }),
             }
         }
@@ -219,7 +241,7 @@ impl Slide {
         let stretches = stretches(experiment, through, &track);
         let mut bounded = BTreeMap::new();
         for (visit, ranges) in ranges_of_visits(&stretches) {
-            if let Some(range) = track.only_range(&ranges) {
+            if let Some(range) = track.only_range(&ranges).or_else(|| track.part(&ranges)) {
                 bounded.insert(visit, range);
             }
         }

@@ -20,6 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use taint::{Reach, Taint};
 use trail::{Past, Trail};
 
+use crate::routines::experiment::Path;
 use crate::routines::machine::{Flow, Site, Step};
 use crate::routines::shadow::{self, Combination};
 
@@ -74,6 +75,10 @@ pub struct Candidate {
 }
 
 impl Candidate {
+    pub fn lies_on(&self, path: &Path) -> bool {
+        path.own.contains(&self.site) || self.caller.is_some_and(|caller| path.own.contains(&caller))
+    }
+
     pub fn known_cells(&self) -> usize {
         self.moments[0].first.cells.iter().flatten().count()
     }
