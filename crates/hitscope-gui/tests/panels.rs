@@ -180,6 +180,19 @@ fn with_no_script_why_finds_the_harm_and_then_its_routine_which_is_kept() {
 }
 
 #[test]
+fn after_a_long_play_why_gives_a_first_look_and_then_the_answer_that_is_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = window_in(folder.path(), Vec::new(), 1510);
+    window.key_press(Key::W);
+    wait_for(&mut window, |window| shows(window, "In frame 1491 an object"));
+    assert!(shows(&window, "This is a first look"));
+    assert_eq!(window.state().player.shown_frame(), 1491);
+    wait_for(&mut window, |window| !shows(window, "This is a first look"));
+    assert!(shows(&window, "In frame 1491 an object"));
+    assert!(!window.state().player.session.profile().unwrap().harms.is_empty());
+}
+
+#[test]
 fn a_click_on_a_paused_sprite_probes_it() {
     let folder = tempfile::tempdir().unwrap();
     let mut window = window_in(folder.path(), Vec::new(), 230);

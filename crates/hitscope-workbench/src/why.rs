@@ -3,7 +3,7 @@
 use anyhow::Result;
 use hitscope_analysis::Situation;
 use hitscope_collide::Effect;
-use hitscope_core::Console;
+use hitscope_core::{Console, Input};
 use hitscope_infer::harm::{self, known_harm};
 pub use hitscope_infer::harm::{Cause, FRAMES_SEARCHED, Harm, NoPlayer};
 use hitscope_lua::Replay;
@@ -20,9 +20,27 @@ pub fn last_harm(situation: &mut Situation, progress: &Progress) -> Result<Optio
     Ok(last)
 }
 
-/// The same, but without a player there is no harm.
+/// The frames that a first look needs before its moment.
+pub const FIRST_LOOK_FRAMES: u64 = 900;
+
+/// The last harm in a short replay, however long the play before it. It knows no earlier places and no routine, and learns
+/// nothing, so [`last_harm`] may answer better.
+pub fn first_look(recent: &Replay, progress: &Progress) -> Result<Option<Harm>> {
+    let end = recent.frames().end;
+    let play = |console: &mut Console| match console.frame() < end {
+        true => recent.begin_frame(console),
+        false => console.set_input(Input::default()),
+    };
+    none_without_player(harm::last_harm(recent.console(), &play, end, progress))
+}
+
+/// [`last_harm`], but without a player there is no harm.
 pub fn last_harm_if_any(situation: &mut Situation, progress: &Progress) -> Result<Option<Harm>> {
-    match last_harm(situation, progress) {
+    none_without_player(last_harm(situation, progress))
+}
+
+fn none_without_player(answer: Result<Option<Harm>>) -> Result<Option<Harm>> {
+    match answer {
         Err(error) if error.is::<NoPlayer>() => Ok(None),
         answer => answer,
     }

@@ -36,6 +36,24 @@ fn session_with(replay: &Replay, script: ScriptSource) -> Session {
 
 #[test]
 #[ignore = "needs the staged corpus"]
+fn motherlodes_shots_reach_as_far_as_its_source_says() {
+    /// A shot hits the nearest enemy if that is less than 12 pixels away.
+    const WIDTH: i32 = 23;
+
+    let replay = staged("motherlode");
+    let mut session = session_with(&replay, discovered(&replay));
+    let mut shots = Vec::new();
+    for _ in replay.frames() {
+        replay.run_frame(&mut session).unwrap();
+        let tests = session.last_tests().into_iter();
+        shots.extend(tests.filter(|test| &*test.routine == "shot against enemy"));
+    }
+    assert!(shots.iter().filter(|test| test.hit).count() > 20);
+    assert!(shots.iter().all(|test| test.a.geometry.bounds().w == WIDTH));
+}
+
+#[test]
+#[ignore = "needs the staged corpus"]
 fn motherlodes_terrain_is_its_own_table_of_walls_or_unknown() {
     /// A bit for each tile, four bytes to a row.
     const WALLS: u16 = 0xE800;

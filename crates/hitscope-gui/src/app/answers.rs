@@ -6,6 +6,7 @@ use hitscope_collide::Effect;
 use hitscope_profile::Profile;
 use hitscope_runtime::{Branch, Severity};
 use hitscope_workbench::discover::Study;
+use hitscope_workbench::why::{self, Harm};
 
 use super::App;
 use crate::command::CodePlace;
@@ -33,6 +34,7 @@ impl App {
                 self.studies.probed = Some(*probed);
                 self.dock.show(Tab::Why);
             }
+            Answer::FirstLook { frame, harm } => self.use_first_look(frame, harm)?,
             Answer::Harmed(harmed) => self.use_harm(*harmed)?,
             Answer::CloseCalls(calls) => self.studies.close_calls = Some(calls),
             Answer::Map(map) => self.studies.map = Some(map),
@@ -76,8 +78,36 @@ impl App {
         }
     }
 
+    pub(super) fn ask_why(&mut self) -> Result<()> {
+        let frame = self.player.session.frame();
+        let is_long = frame > self.player.session.reach().start + why::FIRST_LOOK_FRAMES;
+        self.explain();
+        let shown = self.studies.current_reason(&self.player);
+        let has_answer = matches!(shown, Some(Reason::Hit(hit)) if hit.effect == Effect::Hurts);
+        self.studies.awaits_harm_at = Some(Stamp::of(&self.player));
+        self.ask(match is_long && !has_answer {
+            true => Request::FirstLook(frame),
+            false => Request::Harm(frame),
+        })
+    }
+
+    fn use_first_look(&mut self, frame: u64, harm: Option<Box<Harm>>) -> Result<()> {
+        let asked_at = self.studies.awaits_harm_at;
+        let Some(asked_at) = asked_at.filter(|stamp| stamp.is_of_same_take(&self.player)) else {
+            return Ok(());
+        };
+        if let Some(harm) = harm {
+            if asked_at == Stamp::of(&self.player) {
+                self.player.seek(harm.frame);
+                self.studies.awaits_harm_at = Some(Stamp::of(&self.player));
+            }
+            self.studies.reason = Some(asked_at.label(Reason::Harm(*harm)));
+        }
+        self.ask(Request::Harm(frame))
+    }
+
     /// Shows the last recorded hit. Returns whether there is one.
-    pub(super) fn explain(&mut self) -> bool {
+    fn explain(&mut self) -> bool {
         self.player.paused = true;
         let hit = self.player.explain().map(Reason::Hit);
         self.studies.reason = hit.map(|hit| Stamp::of(&self.player).label(hit));

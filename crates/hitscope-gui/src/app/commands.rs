@@ -18,7 +18,7 @@ use super::practising::open_drill;
 use crate::action::Action;
 use crate::command::{Aim, CodePlace, Command, Finding, Lens};
 use crate::dock::{Dock, Tab};
-use crate::studies::{Export, Request, Stamp};
+use crate::studies::{Export, Request};
 
 const CAPTURE_SCALE: usize = 2;
 /// A probe first maps this many pixels around the object.
@@ -187,11 +187,7 @@ impl App {
             Action::NextHit => player.show_incident(Incident::Hit, true)?,
             Action::PreviousNearMiss => player.show_incident(Incident::NearMiss, false)?,
             Action::NextNearMiss => player.show_incident(Incident::NearMiss, true)?,
-            Action::Why => {
-                self.ask(Request::Harm)?;
-                self.explain();
-                self.studies.awaits_harm_at = Some(Stamp::of(&self.player));
-            }
+            Action::Why => self.ask_why()?,
             Action::Probe => self.probe_chosen()?,
             Action::FindHitboxes => self.ask(Request::Discover { hint: None })?,
             Action::Analyse => {

@@ -38,7 +38,12 @@ fn explanation(ui: &mut Ui, view: &View, commands: &mut Vec<Command>) {
     action_button(ui, view, Action::Why, commands);
     match view.studies.current_reason(view.player) {
         Some(Reason::Hit(explanation)) => show_hit(ui, view, explanation, commands),
-        Some(Reason::Harm(harm)) => show_harm(ui, harm, commands),
+        Some(Reason::Harm(harm)) => {
+            show_harm(ui, harm, commands);
+            if view.studies.awaits_harm_at.is_some() {
+                ui.weak("This is a first look, at the last seconds alone.");
+            }
+        }
         Some(Reason::Nothing(text)) => {
             ui.label(text);
             action_button(ui, view, Action::PointOutPlayer, commands);

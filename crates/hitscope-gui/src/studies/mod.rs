@@ -43,6 +43,10 @@ impl Stamp {
         }
     }
 
+    pub fn is_of_same_take(self, player: &Player) -> bool {
+        self.revision == player.session.revision()
+    }
+
     pub fn label<T>(self, answer: T) -> OfTake<T> {
         let revision = self.revision;
         OfTake { answer, revision }
@@ -68,8 +72,9 @@ pub enum Request {
         hint: Option<u64>,
     },
     Analyse,
-    /// Of the last harm before the frame that is about to run.
-    Harm,
+    /// Of the last harm before this frame: at once from the last seconds, and then from the whole play.
+    FirstLook(u64),
+    Harm(u64),
     CloseCalls,
     Map,
     Compare {
@@ -147,6 +152,7 @@ pub enum Answer {
     Report(Box<Report>),
     Discovered { study: Box<Study>, hint: Option<u64> },
     Probed(Box<Probed>),
+    FirstLook { frame: u64, harm: Option<Box<Harm>> },
     Harmed(Box<Harmed>),
     CloseCalls(OfTake<Vec<CloseCall>>),
     Map(OfTake<Box<LevelMap>>),

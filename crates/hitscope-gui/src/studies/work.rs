@@ -21,6 +21,7 @@ use super::{Answer, Compared, Done, Harmed, NamedGhost, OfTake, Plot, Probed, Re
 const GHOST_FRAMES: u64 = 300;
 /// Most bytes have been written within this many frames, which spares a replay from the start.
 const RECENT_FRAMES: u64 = 300;
+const LOOKING_FOR_HARM: &str = "Looking for the harm";
 
 pub fn start(request: Request, player: &Player, watched: &[Watched]) -> Result<Job<Done>> {
     let revision = player.session.revision();
@@ -29,7 +30,8 @@ pub fn start(request: Request, player: &Player, watched: &[Watched]) -> Result<J
         Request::Analyse => about("Analysing", play_so_far(player), |replay, progress| {
             Ok(Answer::Report(Box::new(analyse_replay(replay, progress)?)))
         }),
-        Request::Harm => harm(player),
+        Request::FirstLook(frame) => first_look(player, frame),
+        Request::Harm(frame) => harm(player, frame),
         Request::CloseCalls => about("Finding close calls", whole_take(player), move |replay, progress| {
             let answer = close_calls::close_calls(replay, progress)?;
             Ok(Answer::CloseCalls(OfTake { answer, revision }))
@@ -107,13 +109,25 @@ fn discover(player: &Player, hint: Option<u64>) -> Job<Done> {
     })
 }
 
-fn harm(player: &Player) -> Job<Done> {
+fn first_look(player: &Player, frame: u64) -> Job<Done> {
+    let start = frame.saturating_sub(why::FIRST_LOOK_FRAMES);
+    let recent = player.session.replay(start..frame);
+    Job::start(LOOKING_FOR_HARM, move |progress| {
+        let harm = why::first_look(&recent, progress)?.map(Box::new);
+        Ok(Done {
+            answer: Answer::FirstLook { frame, harm },
+            learnt: None,
+        })
+    })
+}
+
+fn harm(player: &Player, frame: u64) -> Job<Done> {
     let mut situation = Situation {
         replay: play_so_far(player),
         state: None,
-        frame: player.session.frame(),
+        frame,
     };
-    Job::start("Looking for the harm", move |progress| {
+    Job::start(LOOKING_FOR_HARM, move |progress| {
         let harm = match why::last_harm(&mut situation, progress) {
             Ok(Some(harm)) => Ok(harm),
             Ok(None) => Err(format!(
