@@ -26,6 +26,7 @@ pad: .res 1
 hero_x: .res 1
 hero_y: .res 1
 room: .res 1
+health: .res 1
 
 .segment "FORMS"
 .code
@@ -106,7 +107,38 @@ meet_foe:
   leave_unless_near hero_x, FOE_X
   leave_unless_near hero_y, FOE_Y
   inc deaths
+.ifdef HAS_GAME_OVER
+  lda hero_x
+  sec
+  sbc #KNOCK_BACK
+  sta hero_x
+.if FULL_HEALTH > 1
+  ldx health
+  cpx #FULL_HEALTH
+  bcc :+
+  ldx #FULL_HEALTH
+: dex
+  stx health
+  bne done
+.endif
+: jsr wait
+  jsr read_pad
+  lda pad
+  and #$10 ; Start.
+  beq :-
+  lda #0
+  sta $2001
+  jsr wait
+  jsr wait
+  lda #FULL_HEALTH
+  sta health
+  jmp draw_room
+.endif
 put_back:
+.ifdef HAS_GAME_OVER
+  lda #FULL_HEALTH
+  sta health
+.endif
   lda #START_X
   sta hero_x
   lda #START_Y

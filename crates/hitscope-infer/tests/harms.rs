@@ -167,3 +167,18 @@ fn going_back_to_a_known_room_is_no_harm() {
     let harms = all_harms(&mut power_on("../forms/rooms"), &pass_the_foe, 600, &Default::default());
     assert_eq!(harms.unwrap(), []);
 }
+
+#[test]
+fn the_first_hit_on_full_health_is_seen_though_more_would_be_cut_down() {
+    let hit = counted_in_rooms(&walk_right, 0x300, 300)[0];
+    let harm = ask("../forms/capped", hit + 20).unwrap();
+    assert_eq!((harm.frame, harm.cause), (hit, Cause::Object));
+    assert!(matches!(harm.signal, Signal::Falls { from: 6, to: 5, .. }), "{harm:?}");
+}
+
+#[test]
+fn a_game_over_that_waits_for_start_is_a_death_though_play_goes_on_at_the_same_place() {
+    let hit = counted_in_rooms(&walk_right, 0x300, 300)[0];
+    let harm = ask("../forms/waiting", hit + 20).unwrap();
+    assert_eq!((harm.frame, harm.picture, harm.cause), (hit, hit, Cause::Object));
+}

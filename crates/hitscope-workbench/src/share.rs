@@ -57,7 +57,7 @@ fn take_of(replay: &Replay) -> Take {
 
 fn event_of(harm: &Harm) -> Event {
     Event {
-        frame: harm.frame,
+        frame: harm.picture,
         title: harm.headline(),
         color: effect_color(Effect::Hurts),
         details: harm.details(),
@@ -136,7 +136,7 @@ pub fn share(replay: &mut Replay, sharing: &Sharing, progress: &Progress) -> Res
     };
     let shown = harms
         .first()
-        .map_or(frames.start.midpoint(frames.end), |harm| harm.frame);
+        .map_or(frames.start.midpoint(frames.end), |harm| harm.picture);
     let still = record(&mut bundle, replay, shown, progress)?;
 
     let mut packer = GzEncoder::new(Vec::new(), Compression::best());

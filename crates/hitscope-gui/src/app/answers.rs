@@ -98,7 +98,7 @@ impl App {
         };
         if let Some(harm) = harm {
             if asked_at == Stamp::of(&self.player) {
-                self.player.seek(harm.frame);
+                self.player.seek(harm.picture);
                 self.studies.awaits_harm_at = Some(Stamp::of(&self.player));
             }
             self.studies.reason = Some(asked_at.label(Reason::Harm(*harm)));
@@ -134,7 +134,7 @@ impl App {
             (Err(text), None) => Reason::Nothing(text),
         };
         match &reason {
-            Reason::Harm(harm) if has_waited => self.player.seek(harm.frame),
+            Reason::Harm(harm) if has_waited => self.player.seek(harm.picture),
             Reason::Nothing(_) if has_waited => {
                 let hint = Some(self.player.viewed_frame());
                 self.ask(Request::Discover { hint })?;

@@ -63,7 +63,7 @@ fn marks(view: &View) -> Vec<Mark> {
     marks.extend(view.practice.iter().flat_map(|it| it.marks(view.player)));
     marks.extend(microscope.display_list(&host));
     if let Some(Reason::Harm(harm)) = view.studies.current_reason(view.player)
-        && harm.frame == view.player.shown_frame()
+        && harm.picture == view.player.shown_frame()
     {
         marks.extend(harm.marks());
     }

@@ -86,8 +86,8 @@ fn show_harm(ui: &mut Ui, harm: &Harm, commands: &mut Vec<Command>) {
         ui.label(line);
     }
     ui.horizontal_wrapped(|ui| {
-        if ui.link(format!("Show frame {}", harm.frame)).clicked() {
-            commands.push(Command::GoTo(harm.frame));
+        if ui.link(format!("Show frame {}", harm.picture)).clicked() {
+            commands.push(Command::GoTo(harm.picture));
         }
         if let Some(branch) = &harm.branch {
             let place = CodePlace {

@@ -28,13 +28,27 @@ impl Inquiry<'_> {
             harm.set_touch(Cause::Fall, player, None);
             // The branch that ends a fall cannot be proved, as the player stays out of sight without it.
             harm.frame = frame;
-        } else if let Some(culprit) = self.culprit(&lineup) {
-            let [player, by] = shapes::of_objects(player, culprit, &escapes);
-            harm.set_touch(Cause::Object, player, Some(by));
-        } else if is_in_terrain(&lineup, &harm) {
-            harm.set_touch(Cause::Terrain, player, Some(lineup.danger));
+            harm.picture = self.last_picture(frame);
+        } else {
+            self.explain_touch(&lineup, &mut harm);
         }
         harm
+    }
+
+    fn explain_touch(&self, lineup: &Lineup, harm: &mut Harm) {
+        let escapes = &lineup.crisis.escapes;
+        let player = lineup.player.area;
+        let positions = self.cells_that_lead_away(lineup.crisis);
+        // If no place of anything matters, nothing was touched.
+        if positions.is_empty() && harm.escape.is_none() {
+            return;
+        }
+        if let Some(culprit) = self.culprit(lineup, &positions) {
+            let [player, by] = shapes::of_objects(player, lineup.whole_figure(culprit), escapes);
+            harm.set_touch(Cause::Object, player, Some(by));
+        } else if !escapes.are_too_far() && is_in_terrain(lineup, harm) {
+            harm.set_touch(Cause::Terrain, player, Some(lineup.danger));
+        }
     }
 }
 
@@ -47,7 +61,8 @@ fn is_in_terrain(lineup: &Lineup, harm: &Harm) -> bool {
         (None, Some(_)) => lineup.is_player_alone(),
         (None, None) => false,
     };
-    is_proved && lineup.is_player_sighted && has_scenery(&lineup.survey.tiles(), lineup.danger)
+    let may_be_object = lineup.has_blind_escape() && lineup.bystander().is_some();
+    is_proved && !may_be_object && lineup.is_player_sighted && has_scenery(&lineup.survey.tiles(), lineup.danger)
 }
 
 /// Some games end a fall while the player can still be seen. Then no move to the side is any help.

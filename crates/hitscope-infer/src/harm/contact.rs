@@ -9,7 +9,7 @@ use super::{Branch, Cause, Harm};
 use crate::player::control::has_control;
 use crate::player::guesses::Player;
 use crate::trial::Footage;
-use crate::trial::{Edge, Trial};
+use crate::trial::{Edge, Scene, Trial};
 
 /// The signal may come this many frames after the touch.
 const LONGEST_DELAY: u64 = 12;
@@ -118,7 +118,7 @@ impl Inquiry<'_> {
     fn crisis_of(&self, player: &Player) -> Option<Crisis> {
         let frame = self.last_chance(player)?;
         let escapes = self.escapes(player, frame);
-        if escapes.are_too_close() {
+        if escapes.are_too_close(&player.subject) {
             return None;
         }
         let decision = self.deciding_edge(player, frame, escapes.least()?);
@@ -177,6 +177,21 @@ impl Inquiry<'_> {
         self.alarm.deciding_edge(self.footage, &edges)
     }
 
+    /// A game may turn its picture off in the very frame of the harm.
+    pub fn last_picture(&self, frame: u64) -> u64 {
+        let earlier = self.footage.before(frame, 1);
+        let [before, then] = [earlier, frame].map(|frame| {
+            let mut trial = Trial::at(self.footage, frame);
+            trial.view(Trial::play);
+            Scene::of(&trial.console)
+        });
+        if then.is_lit && then.is_like(&before) {
+            frame
+        } else {
+            earlier
+        }
+    }
+
     pub fn harm(&self, decision: Option<(u64, Edge)>, otherwise: u64) -> Harm {
         let branch = |(frame, edge): (u64, Edge)| {
             let mut trial = Trial::at(self.footage, frame);
@@ -185,8 +200,10 @@ impl Inquiry<'_> {
                 instruction: trial.instruction_of(edge),
             }
         };
+        let frame = decision.map_or(otherwise, |(frame, _)| frame);
         Harm {
-            frame: decision.map_or(otherwise, |(frame, _)| frame),
+            frame,
+            picture: self.last_picture(frame),
             cause: Cause::Unknown,
             player: None,
             by: None,

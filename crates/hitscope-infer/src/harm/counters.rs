@@ -74,10 +74,12 @@ impl Drop {
 
     /// Whether the game subtracted, and did not just store another value.
     pub fn is_subtraction(&self, footage: &Footage) -> bool {
-        [1, 8].into_iter().any(|more| {
-            let raised = self.from.saturating_add(more);
-            let left = self.trial_with(footage, raised).get(self.cell);
-            left != self.to && HarmSign::is_fall(raised, left)
+        // A game may first cut full health down to the most that it allows.
+        let lowered = (self.to > 1).then(|| self.from.wrapping_sub(1));
+        let raised = [1, 8].map(|more| self.from.saturating_add(more));
+        raised.into_iter().chain(lowered).any(|other| {
+            let left = self.trial_with(footage, other).get(self.cell);
+            left != self.to && HarmSign::is_fall(other, left)
         })
     }
 
@@ -158,6 +160,7 @@ impl Drop {
         let mut helpless_samples = 0;
         let mut is_helpless_at_once = false;
         let mut first_place = None;
+        let mut is_refilled = false;
         for sample in 0..samples {
             for _ in 0..FRAMES_BETWEEN {
                 if let Supply::Plenty(value) = supply {
@@ -169,11 +172,14 @@ impl Drop {
             helpless_samples += usize::from(place.is_none());
             is_helpless_at_once |= place.is_none() && sample < 2;
             first_place = first_place.or(place);
+            is_refilled |=
+                sample == 0 && self.from > self.to.max(1) && (self.from..0x80).contains(&trial.get(self.cell));
         }
         Fate {
             helpless_samples,
             is_helpless_at_once,
             first_place,
+            is_refilled,
             scene: trial.scene(),
             sprites: shown_sprites(&trial.console).len(),
         }
@@ -202,6 +208,8 @@ struct Fate {
     is_helpless_at_once: bool,
     /// Where the player is when it can first be steered.
     first_place: Option<Rect>,
+    /// The byte is at once as full as before the fall.
+    is_refilled: bool,
     scene: Scene,
     sprites: usize,
 }
@@ -210,7 +218,14 @@ impl Fate {
     fn is_worse_than(&self, other: &Self, stake: Stake) -> bool {
         let is_elsewhere = other.scene.is_lit && !self.scene.is_like(&other.scene);
         let is_longer_helpless = self.helpless_samples >= (other.helpless_samples + 2).max(3);
-        self.is_helpless_at_once && (is_longer_helpless || stake == Stake::Lives && is_elsewhere)
+        let is_dead = self.is_helpless_at_once && (is_longer_helpless || stake == Stake::Lives && is_elsewhere);
+        is_dead || stake == Stake::Health && self.starts_again_unlike(other)
+    }
+
+    /// Some games begin anew with no pause.
+    fn starts_again_unlike(&self, other: &Self) -> bool {
+        let places = self.first_place.zip(other.first_place);
+        self.is_refilled && places.is_some_and(|(ours, theirs)| !ours.overlaps(theirs))
     }
 
     fn is_like(&self, other: &Self) -> bool {

@@ -13,12 +13,12 @@ use crate::trial::{Cell, Trial};
 const SCALES: [i32; 4] = [1, 4, 16, 32];
 
 impl Inquiry<'_> {
-    pub fn culprit(&self, lineup: &Lineup) -> Option<Rect> {
+    /// `cells` are those that lead away.
+    pub fn culprit(&self, lineup: &Lineup, cells: &[Cell]) -> Option<Rect> {
         if !lineup.is_player_sighted && lineup.crisis.escapes.least().is_none() {
             // What the controller moves may as well be a shot as the player, so no culprit can be told from it.
             return None;
         }
-        let cells = self.cells_that_lead_away(lineup.crisis);
         let follows = |cell: &Cell| self.can_follow_player(lineup.crisis, *cell);
         let followers: Vec<Cell> = cells.par_iter().copied().filter(follows).collect();
         let is_foreign = |area: &Rect| !self.goes_with_player(lineup, *area);
@@ -29,8 +29,17 @@ impl Inquiry<'_> {
         };
         let is_close = |area: &Rect| area.overlaps(lineup.player.area.grown(8));
         let of_followers = lineup.nearest_compared(&followers).or_else(by_place);
-        let of_any_byte = of_followers.or_else(|| lineup.nearest_moved_by(&cells).filter(is_close));
-        of_any_byte.or_else(|| lineup.bystander().filter(is_foreign))
+        if lineup.crisis.escapes.are_too_far() {
+            // Blinking can end deep within a foe, but that needs the stronger proof.
+            return of_followers;
+        }
+        let bystander = || {
+            lineup
+                .bystander()
+                .filter(|area| !lineup.has_blind_escape() && is_foreign(area))
+        };
+        let of_any_byte = of_followers.or_else(|| lineup.nearest_moved_by(cells).filter(is_close));
+        of_any_byte.or_else(|| bystander())
     }
 
     /// Whether these sprites are gone whenever other input has taken the player elsewhere, as its sword is.
@@ -70,7 +79,7 @@ impl Inquiry<'_> {
     }
 
     /// The bytes, other than the player's, that take the harm away as a position would.
-    fn cells_that_lead_away(&self, crisis: &Crisis) -> Vec<Cell> {
+    pub fn cells_that_lead_away(&self, crisis: &Crisis) -> Vec<Cell> {
         let frames = self.alarm.frame - crisis.frame + 1;
         let mut cells = Trial::at(self.footage, crisis.frame).live_cells(frames);
         cells.retain(|cell| crisis.player.cells().all(|own| own != *cell));

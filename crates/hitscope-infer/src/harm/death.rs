@@ -17,6 +17,8 @@ use crate::trial::Trial;
 
 /// A game shows a death for at least this long, while a door fades or scrolls at once.
 const LINGERING_FRAMES: u64 = 20;
+/// Of $2001.
+const SHOWS_BACKGROUND: u8 = 0x08;
 
 /// Where a trial in which the player is helpless leads.
 pub(super) enum Sequel {
@@ -25,6 +27,8 @@ pub(super) enum Sequel {
         scene: Scene,
         place: Rect,
         needed_taps: bool,
+        /// The game turned its picture off after a tap, as it does to load a level.
+        has_reloaded: bool,
     },
     /// The game waits for something that was not tried.
     Waiting,
@@ -43,6 +47,7 @@ impl Sequel {
 
         let mut samples_in_play = 0;
         let mut has_read_the_pad = false;
+        let mut has_reloaded = false;
         for sample in 0..SAMPLES {
             let needed_taps = sample >= SAMPLES_WITHOUT_TAPS;
             let place = place_of_walker(trial);
@@ -55,6 +60,7 @@ impl Sequel {
                         scene,
                         place,
                         needed_taps,
+                        has_reloaded,
                     };
                 }
             }
@@ -67,6 +73,7 @@ impl Sequel {
             for frame in 0..FRAMES_BETWEEN {
                 trial.press(if frame < FRAMES_OF_A_TAP { tap } else { Buttons::empty() });
                 has_read_the_pad |= needed_taps && !trial.console.lagged();
+                has_reloaded |= needed_taps && trial.console.ppu_registers().mask & SHOWS_BACKGROUND == 0;
             }
         }
         if has_read_the_pad { Self::Waiting } else { Self::Crash }
@@ -97,9 +104,11 @@ pub(super) fn is_death(footage: &Footage, loss: &Range<u64>) -> bool {
             scene,
             place,
             needed_taps,
+            has_reloaded,
         } if scene.is_like(&scene_before) => {
             // After a talk the player is where it stood.
-            let starts_anew = || leaves_the_scene(footage, loss, scene) || is_far_from_loss(footage, loss, *place);
+            let starts_anew =
+                || *has_reloaded || leaves_the_scene(footage, loss, scene) || is_far_from_loss(footage, loss, *place);
             let is_put_back = is_carried_off(footage, loss) || *needed_taps && starts_anew();
             is_put_back || is_longer_than_a_move(footage, loss) && costs_a_life()
         }
@@ -177,12 +186,14 @@ fn is_asked_for(footage: &Footage, onset: u64) -> bool {
     /// A jump that began earlier than this may have led into the harm, but did not ask for it.
     const LEAD: u64 = 6;
     const MENU_LEAD: u64 = 30;
+    const SOON: u64 = 4;
 
     let menu = Buttons::START | Buttons::SELECT;
     let held = footage.buttons(footage.before(onset, LEAD + 1));
     let allowed = (held | Buttons::LEFT | Buttons::RIGHT) - menu;
     let mut trial = Trial::at(footage, footage.before(onset, MENU_LEAD));
     let mut is_changed = false;
+    let mut has_kept_control = false;
     for frame in trial.frame()..onset + LINGERING_FRAMES {
         let buttons = footage.buttons(frame);
         let kept = if frame + LEAD < onset {
@@ -192,6 +203,8 @@ fn is_asked_for(footage: &Footage, onset: u64) -> bool {
         };
         is_changed |= frame <= onset + 1 && kept != buttons;
         trial.press(kept);
+        // A pause or a jump may have put off a real death.
+        has_kept_control |= is_changed && frame == onset + SOON && has_control(&mut trial);
     }
-    is_changed && has_control(&mut trial)
+    has_kept_control || is_changed && has_control(&mut trial)
 }

@@ -54,6 +54,11 @@ impl<'a> Lineup<'a> {
         }
     }
 
+    /// An escape that does not move the player's sprites cannot tell a bystander from the terrain behind it.
+    pub fn has_blind_escape(&self) -> bool {
+        self.crisis.escapes.least().is_some() && !self.is_escape_seen
+    }
+
     pub fn is_player_alone(&self) -> bool {
         self.others
             .iter()
@@ -93,7 +98,7 @@ impl<'a> Lineup<'a> {
         let player = self.player.area;
         match self.crisis.escapes.least() {
             Some(_) => area.overlaps(player.grown(24)) && self.left_behind.iter().any(|it| it.overlaps(area)),
-            None => area.overlaps(player.grown(1)) && likeness(area, player) < 0.5,
+            None => area.overlaps(player.grown(1)) && likeness(area, player) < 0.5 && player.union(area) != player,
         }
     }
 
@@ -113,6 +118,16 @@ impl<'a> Lineup<'a> {
         let is_chasing = |figure: Figure| self.is_foreign(figure) && figure.area.overlaps(self.player.area);
         let figures = self.moved_by(cells).into_iter();
         self.nearest(figures.filter(|&figure| self.can_be_culprit(figure.area) || is_chasing(figure)))
+    }
+
+    /// A test may go by one sprite of a figure, which need not be the one at the player.
+    pub fn whole_figure(&self, part: Rect) -> Rect {
+        let is_at_player = |area: &Rect| area.overlaps(self.player.area.grown(2));
+        let mut wholes = self.left_behind.iter().copied().filter(|area| area.overlaps(part));
+        wholes
+            .find(is_at_player)
+            .filter(|_| !is_at_player(&part))
+            .unwrap_or(part)
     }
 
     pub fn nearest_to_danger(&self) -> Option<Rect> {

@@ -38,6 +38,8 @@ pub struct Branch {
 pub struct Harm {
     /// The frame in which the game decided.
     pub frame: u64,
+    /// The frame on whose picture the shapes belong: the same, or the one before if the game turns its picture off.
+    pub picture: u64,
     pub cause: Cause,
     pub player: Option<Shape>,
     pub by: Option<Shape>,
@@ -97,12 +99,14 @@ impl Harm {
     }
 
     pub fn headline(&self) -> String {
+        // Control is taken for other reasons too.
+        let is_sure = self.branch.is_some() && !matches!(self.signal, Signal::Takes(_));
         let what = match self.cause {
             Cause::Object => "an object hurt the player",
             Cause::Terrain => "the terrain hurt the player",
             Cause::Fall => "the player fell off the screen",
             Cause::Other => "the player was hurt by something that no move avoids, such as a timer",
-            Cause::Unknown if self.branch.is_none() => "the player may have been hurt, but hitscope cannot tell",
+            Cause::Unknown if !is_sure => "the player may have been hurt, but hitscope cannot tell",
             Cause::Unknown => "the player was hurt, but hitscope cannot tell by what",
         };
         format!("In frame {} {what}.", self.frame)
@@ -149,7 +153,7 @@ impl Harm {
         lines
     }
 
-    /// They belong on the picture of the harm's frame. Its sprites are a step behind the positions that were tested, but
+    /// They belong on the harm's `picture`. Its sprites are a step behind the positions that were tested, but
     /// by the next the culprit may be gone and the player hidden.
     pub fn marks(&self) -> Vec<Mark> {
         const PLAYER: [u8; 3] = [0x40, 0xE0, 0x60];

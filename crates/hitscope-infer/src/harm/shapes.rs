@@ -4,6 +4,7 @@
 //! so it is shared as the sprites' sizes are.
 
 use hitscope_collide::Rect;
+use hitscope_profile::Subject;
 
 const TILE: i32 = 8;
 
@@ -24,9 +25,20 @@ impl Escapes {
     }
 
     /// Bytes that avoid the harm with nearly any other value are no position.
-    pub fn are_too_close(&self) -> bool {
-        let is_narrow = |ways: &[Option<i32>; 2]| matches!(*ways, [Some(back), Some(forward)] if back + forward <= 3);
-        self.0.iter().any(is_narrow)
+    pub fn are_too_close(&self, subject: &Subject) -> bool {
+        let is_narrow = |axis: usize| {
+            let coarse = subject.axis(axis).filter(|coordinate| coordinate.fraction.is_none());
+            let step = coarse.map_or(1, |coordinate| i32::from(coordinate.scale).abs());
+            matches!(self.0[axis], [Some(back), Some(forward)] if back + forward <= (2 * step).max(3))
+        };
+        is_narrow(0) || is_narrow(1)
+    }
+
+    /// A touch begins at the edge. A wall may block the way out, and then the way through is longer.
+    pub fn are_too_far(&self) -> bool {
+        const DEEPEST_TOUCH: i32 = 20;
+
+        self.least().is_some_and(|[x, y]| x.abs() + y.abs() > DEEPEST_TOUCH)
     }
 
     /// Whether there are escapes, and each is about what it takes to get clear of these sprites.

@@ -79,7 +79,7 @@ impl Timing {
             false => self.button.clone(),
         };
         let how = match self.miss() {
-            None => "was not pressed".to_owned(),
+            None => "was not pressed in time".to_owned(),
             Some(0) => "was in time".to_owned(),
             Some(late @ 1..) => format!("was {} late", frames(late)),
             Some(early) => format!("was {} early", frames(early.saturating_neg())),

@@ -46,7 +46,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let shown = Situation {
         replay: situation.replay_of_past()?,
         state: None,
-        frame: last.map_or(situation.first_frame(), |harm| harm.frame + 1),
+        frame: last.map_or(situation.first_frame(), |harm| harm.picture + 1),
     };
     let marks = last.map(Harm::marks).unwrap_or_default();
     arguments
