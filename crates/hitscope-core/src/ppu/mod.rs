@@ -10,6 +10,8 @@ mod span;
 mod sprites;
 mod strips;
 mod unseen;
+#[cfg(target_arch = "x86_64")]
+mod wide;
 
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};

@@ -3,7 +3,8 @@
 use super::sprites::{BEHIND, Unit};
 use super::{Mask, Picture, Ppu, WIDTH};
 
-const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+pub(super) const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+pub(super) const TILE_HEIGHT: usize = 8;
 /// A line's pixels come from this many tiles.
 pub(super) const TILES: usize = 33;
 /// A sprite can reach seven pixels past the last tile.
@@ -23,10 +24,10 @@ static PIXELS: [u64; 256] = {
 
 /// Four colours as a polynomial in the two plane bits, so that eight pixels are chosen without a lookup.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Colours([u64; 4]);
+pub(super) struct Colours(pub [u64; 4]);
 
 impl Colours {
-    fn new([backdrop, one, two, three]: [u8; 4]) -> Self {
+    pub fn new([backdrop, one, two, three]: [u8; 4]) -> Self {
         let terms = [backdrop, backdrop ^ one, backdrop ^ two, backdrop ^ one ^ two ^ three];
         Self(terms.map(|term| u64::from(term) * EACH_BYTE))
     }
@@ -66,6 +67,7 @@ impl Palettes {
 
 /// A line before the fine scroll is applied.
 #[derive(Clone, Copy)]
+#[cfg_attr(test, derive(Debug, PartialEq))]
 pub(super) struct Line {
     pixels: [u8; PADDED_TILES * 8],
     /// A bit for each pixel that the background covers, leftmost first.
@@ -75,8 +77,13 @@ pub(super) struct Line {
 impl Line {
     #[inline(always)]
     pub fn set_tile(&mut self, column: usize, colours: Colours, planes: [u8; 2]) {
-        self.pixels.as_chunks_mut().0[column] = colours.paint(planes).to_le_bytes();
-        self.opaque[column] = planes[0] | planes[1];
+        self.set_pixels(column, colours.paint(planes), planes[0] | planes[1]);
+    }
+
+    #[inline(always)]
+    pub fn set_pixels(&mut self, column: usize, pixels: u64, opaque: u8) {
+        self.pixels.as_chunks_mut().0[column] = pixels.to_le_bytes();
+        self.opaque[column] = opaque;
     }
 
     /// Of the eight pixels from `at` on, changes those that have a bit in `chosen`.
@@ -85,6 +92,16 @@ impl Line {
         let bytes = self.pixels[at..].first_chunk_mut().expect("the line is padded");
         let mask = PIXELS[usize::from(chosen)];
         *bytes = (u64::from_le_bytes(*bytes) & !mask | pixels & mask).to_le_bytes();
+    }
+}
+
+/// The lines of one row of tiles.
+pub(super) type Strip = [Line; TILE_HEIGHT];
+
+#[inline(always)]
+pub(super) fn paint_tile(strip: &mut Strip, column: usize, colours: Colours, pattern: &[u8; 16]) {
+    for (row, line) in strip.iter_mut().enumerate() {
+        line.set_tile(column, colours, [pattern[row], pattern[row + TILE_HEIGHT]]);
     }
 }
 

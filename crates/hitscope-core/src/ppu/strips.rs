@@ -5,12 +5,11 @@ use std::ops::Range;
 use super::background::{
     attribute_address, columns_on, next_column, next_row, palette_in, tile_address, with_column_of,
 };
-use super::paint::{Line, TILES};
+use super::paint::{Colours, Line, Strip, TILE_HEIGHT, TILES, paint_tile};
 use super::sprites::Unit;
 use super::{DOTS_PER_LINE, HEIGHT, Mask, Picture, Ppu};
 use crate::cartridge::Cartridge;
 
-const TILE_HEIGHT: usize = 8;
 const SPRITES_A_LINE: usize = 8;
 
 impl Ppu {
@@ -52,7 +51,22 @@ impl Ppu {
     }
 
     /// All eight lines of the row of tiles that begins at `v`.
-    fn draw_strip(&self, strip: &mut [Line; TILE_HEIGHT], mut v: u16, cartridge: &Cartridge) {
+    fn draw_strip(&self, strip: &mut Strip, v: u16, cartridge: &Cartridge) {
+        #[cfg(target_arch = "x86_64")]
+        if super::wide::try_to_draw_strip(self, strip, v, cartridge) {
+            return;
+        }
+        self.draw_strip_with(strip, v, cartridge, paint_tile);
+    }
+
+    #[inline(always)]
+    pub(super) fn draw_strip_with(
+        &self,
+        strip: &mut Strip,
+        mut v: u16,
+        cartridge: &Cartridge,
+        paint_tile: impl Fn(&mut Strip, usize, Colours, &[u8; 16]),
+    ) {
         let table = self.background_pattern(0) & 0x1000;
         let patterns = [0, 0x400, 0x800, 0xC00].map(|offset| cartridge.video_page(table + offset));
         let mut names = cartridge.video_page(tile_address(v));
@@ -61,9 +75,7 @@ impl Ppu {
             let palette = palette_in(names[usize::from(attribute_address(v) & 0x3FF)], v);
             let colours = self.palettes.background(palette);
             let pattern: &[u8; 16] = &patterns[tile >> 6].as_chunks().0[tile & 0x3F];
-            for (row, line) in strip.iter_mut().enumerate() {
-                line.set_tile(column, colours, [pattern[row], pattern[row + 8]]);
-            }
+            paint_tile(strip, column, colours, pattern);
             v = next_column(v);
             if v & 0x1F == 0 {
                 names = cartridge.video_page(tile_address(v));
