@@ -160,7 +160,7 @@ fn main() -> Result<()> {
         let name = movie.file_stem().unwrap_or_default().to_string_lossy();
         compare(&name, &std::fs::read(rom)?, &Movie::open(movie)?)?;
     }
-    println!("\n| game | the dearest why | discovery |\n|---|---|---|");
+    println!("\n| game | the dearest why | discovery | a state of a search |\n|---|---|---|---|");
     answers::print_row("lab", &Game::lab(), &Game::lab_movie())?;
     for [rom, movie] in games {
         let name = movie.file_stem().unwrap_or_default().to_string_lossy();

@@ -19,6 +19,7 @@ mod experiment;
 mod machine;
 mod meaning;
 mod measure;
+mod minimum;
 mod model;
 mod modelling;
 mod objects;

@@ -6,6 +6,7 @@ use hitscope_session::Replay;
 use crate::routines::capture::{Entry, Sample};
 use crate::routines::experiment::Experiment;
 use crate::routines::measure::measure;
+use crate::routines::minimum;
 use crate::routines::model::Model;
 use crate::routines::region::{self, Sides};
 
@@ -74,6 +75,21 @@ fn attempts_for(entry: &Entry, both_axes: bool, has_model: bool, is_promising: b
     3 * (usize::from(both_axes) + usize::from(entry.is_late))
 }
 
+fn is_in_a_search(console: &mut Console, entry: &Entry) -> bool {
+    let keeps_a_minimum = |attempt: usize| {
+        let Some(mover) = choose_mover(&entry.samples, attempt, Sides::Four) else {
+            return false;
+        };
+        minimum::is_kept(&mut Experiment::new(
+            console,
+            &entry.samples[attempt],
+            mover,
+            Sides::Four,
+        ))
+    };
+    (0..entry.samples.len()).any(keeps_a_minimum)
+}
+
 /// A model for each of a candidate's entries that has one.
 pub fn models(replay: &Replay, entries: &[Entry], both_axes: bool, sides: Sides) -> Result<Vec<Model>, &'static str> {
     let mut console = replay.console();
@@ -81,7 +97,15 @@ pub fn models(replay: &Replay, entries: &[Entry], both_axes: bool, sides: Sides)
     let mut reason = NO_VERDICT;
     for entry in entries {
         let has_model = !models.is_empty();
-        let attempts = attempts_for(entry, both_axes, has_model, has_model || reason == NO_SUMS);
+        let is_promising = has_model || reason == NO_SUMS;
+        let usual = attempts_for(entry, both_axes, has_model, is_promising);
+        let attempts = match sides {
+            Sides::Nearest if is_in_a_search(&mut console, entry) => attempts_for(entry, both_axes, has_model, true),
+            Sides::Nearest => 0,
+            // These candidates have failed once already.
+            Sides::Part(_) if !is_promising => usual.min(2),
+            _ => usual,
+        };
         match best_model(&mut console, &entry.samples, attempts, sides) {
             Ok(model) => models.push(model),
             Err(NO_SUMS) => reason = NO_SUMS,

@@ -12,6 +12,9 @@ use crate::routines::machine::Site;
 /// A wider range of hits, in pixels, is a part of the screen and no object.
 const WIDEST_REGION: i32 = 150;
 pub const STRIDE: i32 = 2;
+/// Both reaches are multiples of it.
+const LONG_STRIDE: i32 = 6;
+const THIN_REGIONS_LIE_WITHIN: i32 = 18;
 /// How far to slide from where the two positions are equal, and from anywhere.
 const REACH_IF_KNOWN: i32 = 84;
 const REACH_IF_UNKNOWN: i32 = 168;
@@ -176,12 +179,31 @@ pub struct Slide {
     pub bounded: BTreeMap<Visit, Range>,
 }
 
-fn stretches(experiment: &mut Experiment, through: [i32; 2], track: &Track) -> Vec<Stretch> {
-    let mut stretches: Vec<Stretch> = Vec::new();
-    for at in (track.whole.start..=track.whole.end).step_by(STRIDE as usize) {
+/// The runs of a slide, in order. Away from its middle, places between two runs with one path are taken to have it too.
+fn runs(experiment: &mut Experiment, through: [i32; 2], track: &Track) -> Vec<(i32, Run)> {
+    let mut run_with = |at: i32| {
         let mut moved = through;
         moved[track.axis] = at;
-        let Run { path, returned } = run_at(experiment, moved);
+        run_at(experiment, moved)
+    };
+    let Span { start, end } = track.whole;
+    let mut runs = vec![(start, run_with(start))];
+    for at in (start + LONG_STRIDE..=end).step_by(LONG_STRIDE as usize) {
+        let run = run_with(at);
+        let is_like_last = runs.last().is_some_and(|(_, last)| last.path == run.path);
+        if !is_like_last || (at - track.whole.middle()).abs() <= THIN_REGIONS_LIE_WITHIN {
+            for between in (at - LONG_STRIDE + STRIDE..at).step_by(STRIDE as usize) {
+                runs.push((between, run_with(between)));
+            }
+        }
+        runs.push((at, run));
+    }
+    runs
+}
+
+fn stretches(experiment: &mut Experiment, through: [i32; 2], track: &Track) -> Vec<Stretch> {
+    let mut stretches: Vec<Stretch> = Vec::new();
+    for (at, Run { path, returned }) in runs(experiment, through, track) {
         match stretches.last_mut().filter(|last| last.path == path) {
             Some(last) => {
                 last.span.end = at;
