@@ -7,7 +7,7 @@ use anyhow::Result;
 use hitscope_core::{Console, Snapshot};
 use hitscope_session::{Progress, Replay};
 
-use crate::routines::machine::{CELLS, Site, Step, address_of};
+use crate::routines::machine::{Site, Step, address_of, cells_in_use};
 use crate::routines::shadow;
 use crate::routines::survey::taint::Taint;
 use crate::routines::survey::{Comparison, Moment, Survey};
@@ -37,7 +37,7 @@ pub struct Entry {
 }
 
 /// The moment with its positions taken as bytes and, if they may be, as fixed-point words.
-fn samples(state: &Arc<Snapshot>, taint: &Taint, survey: &Survey, moment: &Moment) -> Vec<Sample> {
+fn samples(console: &Console, state: &Arc<Snapshot>, taint: &Taint, survey: &Survey, moment: &Moment) -> Vec<Sample> {
     let Moment {
         first,
         second_cells,
@@ -57,7 +57,8 @@ fn samples(state: &Arc<Snapshot>, taint: &Taint, survey: &Survey, moment: &Momen
     });
     let holders_of = |cells: &Vec<usize>| {
         let registers = (0..3).map(|register| (Place::Register(register), taint.registers[register]));
-        let shadows = registers.chain((0..CELLS).map(|cell| (Place::Ram(address_of(cell)), taint.cell(cell))));
+        let shadows =
+            registers.chain(cells_in_use(console).map(|cell| (Place::Ram(address_of(cell)), taint.cell(cell))));
         shadows
             .filter_map(|(place, shadow)| Some((place, cells.iter().find_map(|&cell| shadow.sign_of(cell))?)))
             .collect()
@@ -128,7 +129,7 @@ pub fn capture(replay: &Replay, survey: &Survey, progress: &Progress) -> Result<
             let due = wanted.get(&console.cycle()).into_iter().flatten();
             for &(index, rank, site, is_late, moment) in due.filter(|wanted| wanted.4.frame.abs_diff(frame) <= 1) {
                 let state = state.get_or_insert_with(|| Arc::new(console.snapshot()));
-                let samples = samples(state, &taint, survey, moment).into_iter();
+                let samples = samples(&console, state, &taint, survey, moment).into_iter();
                 taken.extend(samples.map(|sample| (index, rank, site, is_late, sample)));
             }
             let follow = |console: &Console, step: &Step| {

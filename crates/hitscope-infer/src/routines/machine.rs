@@ -1,6 +1,8 @@
 //! What the shadow interpreter needs to know of an instruction before it runs.
 
-use hitscope_core::{Console, Instruction, Mnemonic, Mode, Registers, Stop};
+use std::ops::Range;
+
+use hitscope_core::{Console, Instruction, Memory, Mnemonic, Mode, Registers, Stop};
 
 pub use hitscope_profile::Site;
 
@@ -10,6 +12,19 @@ pub const Y: usize = 2;
 
 /// Console RAM and then cartridge RAM, as one row of cells.
 pub const CELLS: usize = 0x2800;
+
+/// The cells that may hold anything. Most games never touch the cartridge RAM that their header gives them.
+pub fn cells_in_use(console: &Console) -> Range<usize> {
+    let cartridge_ram = console.chip(Memory::PrgRam);
+    let is_blank = cartridge_ram
+        .get(1..)
+        .is_none_or(|rest| cartridge_ram.starts_with(rest));
+    0..if is_blank {
+        console.memory_size(Memory::Ram)
+    } else {
+        CELLS
+    }
+}
 
 pub fn cell_of(address: u16) -> Option<usize> {
     match address {

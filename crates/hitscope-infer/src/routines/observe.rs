@@ -5,7 +5,7 @@ use hitscope_core::{Console, Stop, Watch};
 use hitscope_session::{Progress, Replay};
 use rustc_hash::FxHashMap;
 
-use crate::routines::machine::{CELLS, Site, address_of};
+use crate::routines::machine::{CELLS, Site, address_of, cells_in_use};
 use crate::routines::model::{Extent, Model};
 use crate::routines::survey::positions::{Bounds, Positions};
 use crate::routines::survey::{Comparison, Survey};
@@ -34,16 +34,16 @@ impl Call {
     pub fn new(console: &Console, positions: &Positions, own: &Comparison, spans: [[Extent; 2]; 2]) -> Self {
         let cpu = console.registers();
         let upload = own.upload as usize;
+        let mut bytes = vec![cpu.a, cpu.x, cpu.y];
+        bytes.extend(cells_in_use(console).map(|cell| console.peek(address_of(cell))));
+        bytes.resize(Self::FIRST_CELL + CELLS, 0);
         Self {
             spans,
             cells: own.cells,
             sprites: own.cells.map(|cell| positions.extent(upload, own.axis, cell?.into())),
             upload,
             number: 0,
-            bytes: [cpu.a, cpu.x, cpu.y]
-                .into_iter()
-                .chain((0..CELLS).map(|cell| console.peek(address_of(cell))))
-                .collect(),
+            bytes,
         }
     }
 
