@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use hitscope_core::{Buttons, Console, Input};
-use hitscope_infer::harm::{all_harms, last_harm};
+use hitscope_infer::harm::{Play, all_harms, last_harm};
 use hitscope_runtime::{Game, Movie, Progress, Replay};
 
 const A_MINUTE: u64 = 3600;
@@ -38,18 +38,17 @@ fn measure(name: &str, game: &Game, movie: &Movie) -> Result<()> {
     }
     let dearest = costs.into_iter().reduce(f64::max);
     let why = dearest.map_or("no harm".to_owned(), |frames| format!("{frames:.0}"));
-    let state = seconds_a_state(&replay)? / seconds_a_frame;
+    let state = seconds_a_state(replay.console(), &play, end)? / seconds_a_frame;
     println!("| {name} | {why} | {discovery:.0} | {state:.2} |");
     Ok(())
 }
 
 /// A search restores a state, runs a frame and saves the state, for each of its inputs.
-fn seconds_a_state(replay: &Replay) -> Result<f64> {
+fn seconds_a_state(mut console: Console, play: Play, frames: u64) -> Result<f64> {
     const INPUTS: [Buttons; 4] = [Buttons::empty(), Buttons::A, Buttons::LEFT, Buttons::RIGHT];
 
-    let mut console = replay.console();
     let mut seconds = 0.0;
-    for _ in replay.frames() {
+    for _ in 0..frames {
         let state = console.snapshot();
         seconds += seconds_of(|| {
             for buttons in INPUTS {
@@ -63,9 +62,10 @@ fn seconds_a_state(replay: &Replay) -> Result<f64> {
             Ok(())
         })?;
         console.restore(&state);
-        replay.take().run_frame(&mut console)?;
+        play(&mut console);
+        console.run_frame();
     }
-    Ok(seconds / (replay.frames().count() * INPUTS.len()) as f64)
+    Ok(seconds / frames as f64 / INPUTS.len() as f64)
 }
 
 pub fn print_row(name: &str, game: &Game, movie: &Movie) -> Result<()> {

@@ -124,13 +124,9 @@ impl Drop {
     /// Whether the player does worse with little in this byte than with plenty, while the amount of plenty is all one.
     pub fn is_vital(&self, footage: &Footage, stake: Stake) -> bool {
         // One run can go badly by chance, as any change may send the enemies another way.
-        let ways: &[Buttons] = match stake {
-            Stake::Health => &[Buttons::empty(), Buttons::LEFT, Buttons::RIGHT],
-            // A player who is dying goes nowhere.
-            Stake::Lives => &[Buttons::empty()],
-        };
+        let ways = [Buttons::empty(), Buttons::LEFT, Buttons::RIGHT];
         let is_worse_with = |low: u8| {
-            ways.iter().all(|&way| {
+            ways.into_iter().all(|way| {
                 let plenty = self.fate(footage, Supply::Plenty(self.ample()), stake, way);
                 let little = self.fate(footage, Supply::Little(low), stake, way);
                 let more = || self.fate(footage, Supply::Plenty(self.ample().saturating_add(1)), stake, way);

@@ -95,6 +95,10 @@ pub(crate) fn add_meanings(
     for idle in found.routines.extract_if(.., |routine| routine.is_idle()) {
         found.not_understood.push(idle.unexplained(reason));
     }
+    let all = found.routines.clone();
+    for half in found.routines.extract_if(.., |routine| routine.lacks_its_half(&all)) {
+        found.not_understood.push(half.unexplained(reason));
+    }
     let mut names = BTreeSet::new();
     for routine in &mut found.routines {
         routine.name_roles(&mut names);

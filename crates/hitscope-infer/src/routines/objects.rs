@@ -70,7 +70,7 @@ pub(super) fn find(evidence: Evidence) -> Result<Findings> {
     let mut found = search.confirm(ordinary, &[])?;
     let shared = search.with_shared_verdicts(&found.routines, &promising)?;
     // An enemy that looks along a lane makes a test with an open side too, so these count only in a game with no others.
-    if found.routines.is_empty() && shared.is_empty() {
+    if found.routines.is_empty() && shared.iter().all(|routine| routine.lacks_its_half(&shared)) {
         let open = search.round(Sides::Three)?;
         if !open.routines.is_empty() {
             found = open;
@@ -98,13 +98,10 @@ impl<'a> Search<'a> {
         };
         let may_be_search = |candidate: &Candidate| is_left(candidate) && promising.contains(&candidate.site);
         let mut routines = round(Sides::Nearest, &may_be_search)?;
-        let mut first_parts = round(Sides::Part(0), &is_left)?;
+        let first_parts = round(Sides::Part(0), &is_left)?;
         if !first_parts.is_empty() {
-            let mut second_parts = round(Sides::Part(1), &is_left)?;
-            first_parts.retain(|first| second_parts.iter().any(|second| second.hit == first.hit));
-            second_parts.retain(|second| first_parts.iter().any(|first| first.hit == second.hit));
             routines.extend(first_parts);
-            routines.extend(second_parts);
+            routines.extend(round(Sides::Part(1), &is_left)?);
         }
         Ok(routines)
     }

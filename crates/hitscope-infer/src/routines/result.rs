@@ -231,6 +231,14 @@ impl FoundRoutine {
         self.free_axis.is_some() || self.sides.shares_verdict() && !is_shot
     }
 
+    pub(crate) fn lacks_its_half(&self, all: &[Self]) -> bool {
+        let Sides::Part(which) = self.sides else {
+            return false;
+        };
+        let is_its_half = |other: &Self| other.hit == self.hit && other.sides == Sides::Part(1 - which);
+        !all.iter().any(is_its_half)
+    }
+
     /// Whether the other's hit is only a step of this test.
     pub(crate) fn passes_through(&self, other: &Self) -> bool {
         self.hit == other.hit || self.path.own.contains(&other.hit) || self.path.called.contains(&other.hit)
