@@ -39,7 +39,7 @@ impl Inquiry<'_> {
                 .filter(|area| !lineup.has_blind_escape() && is_foreign(area))
         };
         let of_any_byte = of_followers.or_else(|| lineup.nearest_moved_by(cells).filter(is_close));
-        of_any_byte.or_else(|| bystander())
+        of_any_byte.or_else(bystander)
     }
 
     /// Whether these sprites are gone whenever other input has taken the player elsewhere, as its sword is.
