@@ -59,6 +59,12 @@ impl Drop {
         self.from.wrapping_sub(self.to)
     }
 
+    /// Whether a value is as much as before the fall. A flag, or a byte that wraps past zero, is no supply to fill.
+    fn is_undone_by(&self, value: u8) -> bool {
+        let is_a_supply = self.from > self.to.max(1);
+        is_a_supply && (self.from..0x80).contains(&value)
+    }
+
     /// A value that outlasts this fall.
     fn ample(&self) -> u8 {
         let least = self.size().saturating_mul(2).saturating_add(1);
@@ -172,8 +178,7 @@ impl Drop {
             helpless_samples += usize::from(place.is_none());
             is_helpless_at_once |= place.is_none() && sample < 2;
             first_place = first_place.or(place);
-            is_refilled |=
-                sample == 0 && self.from > self.to.max(1) && (self.from..0x80).contains(&trial.get(self.cell));
+            is_refilled |= sample == 0 && self.is_undone_by(trial.get(self.cell));
         }
         Fate {
             helpless_samples,

@@ -95,6 +95,7 @@ pub(crate) fn add_meanings(
     for idle in found.routines.extract_if(.., |routine| routine.is_idle()) {
         found.not_understood.push(idle.unexplained(reason));
     }
+    let reason = "one of two ranges on an axis, of which the other was not confirmed";
     let all = found.routines.clone();
     for half in found.routines.extract_if(.., |routine| routine.lacks_its_half(&all)) {
         found.not_understood.push(half.unexplained(reason));
