@@ -31,7 +31,7 @@ fn measure(name: &str, game: &Game, movie: &Movie) -> Result<()> {
     let discovery = seconds_of(|| hitscope_infer::study(&replay, &progress))? / seconds_a_frame;
 
     let mut costs = Vec::new();
-    for harm in all_harms(&mut replay.console(), &play, end, &progress)? {
+    for harm in all_harms(replay.console(), &play, end, &progress)? {
         let asked = harm.frame + FRAMES_TO_ASK;
         let seconds = seconds_of(|| last_harm(replay.console(), &play, asked, &progress))?;
         costs.push(seconds / seconds_a_frame - asked as f64);

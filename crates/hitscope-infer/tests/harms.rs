@@ -105,13 +105,7 @@ fn a_ninth_bit_and_decimal_health() {
 #[test]
 fn every_harm_of_a_play_is_listed_once() {
     let frames: Vec<u64> = true_harms("radii").iter().map(|truth| truth.frame).collect();
-    let harms = all_harms(
-        &mut power_on("radii"),
-        &walk_right,
-        frames[2] + 200,
-        &Default::default(),
-    )
-    .unwrap();
+    let harms = all_harms(power_on("radii"), &walk_right, frames[2] + 200, &Default::default()).unwrap();
     assert_eq!(harms.iter().map(|harm| harm.frame).collect::<Vec<_>>(), frames);
 }
 
@@ -148,7 +142,7 @@ fn a_death_with_no_pause_is_seen_by_where_it_puts_the_player() {
 #[test]
 fn deaths_that_follow_each_other_closely_are_all_listed() {
     let deaths = counted_in_rooms(&walk_right, 0x300, 340);
-    let harms = all_harms(&mut power_on("../forms/rooms"), &walk_right, 340, &Default::default());
+    let harms = all_harms(power_on("../forms/rooms"), &walk_right, 340, &Default::default());
     assert_eq!(harms.unwrap().iter().map(|harm| harm.frame).collect::<Vec<_>>(), deaths);
 }
 
@@ -164,7 +158,7 @@ fn going_back_to_a_known_room_is_no_harm() {
         console.set_input(input);
     };
     assert_eq!(counted_in_rooms(&pass_the_foe, 0x301, 600).len(), 3);
-    let harms = all_harms(&mut power_on("../forms/rooms"), &pass_the_foe, 600, &Default::default());
+    let harms = all_harms(power_on("../forms/rooms"), &pass_the_foe, 600, &Default::default());
     assert_eq!(harms.unwrap(), []);
 }
 

@@ -50,7 +50,7 @@ fn none_without_player(answer: Result<Option<Harm>>) -> Result<Option<Harm>> {
 pub fn all_harms(situation: &mut Situation, progress: &Progress) -> Result<Vec<Harm>> {
     let past = situation.replay_of_past()?;
     let play = |console: &mut Console| past.begin_frame(console);
-    let mut harms = harm::all_harms(&mut past.console(), &play, situation.first_frame(), progress)?;
+    let mut harms = harm::all_harms(past.console(), &play, situation.first_frame(), progress)?;
     complete(&mut harms, &past, &mut situation.replay)?;
     Ok(harms)
 }
@@ -59,7 +59,7 @@ pub fn all_harms(situation: &mut Situation, progress: &Progress) -> Result<Vec<H
 pub fn harms_in(replay: &mut Replay, progress: &Progress) -> Result<Vec<Harm>> {
     let whole = replay.with_take(replay.take().clone());
     let play = |console: &mut Console| replay.begin_frame(console);
-    let mut harms = harm::all_harms(&mut replay.console(), &play, replay.frames().end, progress)?;
+    let mut harms = harm::all_harms(replay.console(), &play, replay.frames().end, progress)?;
     complete(&mut harms, &whole, replay)?;
     Ok(harms)
 }

@@ -18,6 +18,8 @@ const STEADY_FRAMES_BEFORE: u64 = 12;
 const MOST_RISES: usize = 4;
 /// A row of hearts may be made of this many sprites.
 const SPRITES_OF_A_GAUGE: usize = 8;
+/// A death begins within this many looks at the player.
+const SAMPLES_AT_ONCE: usize = 2;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Drop {
@@ -133,10 +135,14 @@ impl Drop {
         let ways = [Buttons::empty(), Buttons::LEFT, Buttons::RIGHT];
         let is_worse_with = |low: u8| {
             ways.into_iter().all(|way| {
-                let plenty = self.fate(footage, Supply::Plenty(self.ample()), stake, way);
-                let little = self.fate(footage, Supply::Little(low), stake, way);
-                let more = || self.fate(footage, Supply::Plenty(self.ample().saturating_add(1)), stake, way);
-                little.is_worse_than(&plenty, stake) && more().is_like(&plenty)
+                let fate_with = |supply: Supply| self.fate(footage, supply, stake.samples(), way);
+                let glance = self.fate(footage, Supply::Little(low), SAMPLES_AT_ONCE, way);
+                if !glance.is_helpless_at_once && !glance.is_refilled {
+                    return false;
+                }
+                let plenty = fate_with(Supply::Plenty(self.ample()));
+                let more = || fate_with(Supply::Plenty(self.ample().saturating_add(1)));
+                fate_with(Supply::Little(low)).is_worse_than(&plenty, stake) && more().is_like(&plenty)
             })
         };
         // Some games kill at nothing left, and some below that.
@@ -156,13 +162,12 @@ impl Drop {
     }
 
     /// The player goes one way for a moment after the fall, and then stands still.
-    fn fate(&self, footage: &Footage, supply: Supply, stake: Stake, way: Buttons) -> Fate {
+    fn fate(&self, footage: &Footage, supply: Supply, samples: usize, way: Buttons) -> Fate {
         const FRAMES_BETWEEN: usize = 15;
 
         let (Supply::Plenty(value) | Supply::Little(value)) = supply;
         let mut trial = self.trial_with(footage, value);
         let left = trial.get(self.cell);
-        let samples = if stake == Stake::Health { 8 } else { 44 };
         let mut helpless_samples = 0;
         let mut is_helpless_at_once = false;
         let mut first_place = None;
@@ -176,7 +181,7 @@ impl Drop {
             }
             let place = steered_place(&mut trial);
             helpless_samples += usize::from(place.is_none());
-            is_helpless_at_once |= place.is_none() && sample < 2;
+            is_helpless_at_once |= place.is_none() && sample < SAMPLES_AT_ONCE;
             first_place = first_place.or(place);
             is_refilled |= sample == 0 && self.is_undone_by(trial.get(self.cell));
         }
@@ -198,6 +203,16 @@ pub(super) enum Stake {
     Health,
     /// It falls during a death, and when it runs out the game ends.
     Lives,
+}
+
+impl Stake {
+    /// The looks at the player that it takes to see the end.
+    fn samples(self) -> usize {
+        match self {
+            Self::Health => 8,
+            Self::Lives => 44,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -82,7 +82,7 @@ impl Sequel {
     /// Whether it is no level that the play had yet to reach in `frame`, nor a crash.
     pub fn is_setback(&self, footage: &Footage, frame: u64) -> bool {
         match self {
-            Self::Play { scene, .. } => footage.scenes.had_before(scene, frame),
+            Self::Play { scene, .. } => footage.past.scenes.had_before(scene, frame),
             Self::Waiting => true,
             Self::Crash => false,
         }

@@ -64,11 +64,11 @@ impl Leap {
         if !scene.is_like(&scene_at(footage.before(self.after, 2))) {
             return false;
         }
-        let mut trial = Trial::before_first_sight(footage, &scene);
+        let mut trial = footage.past.before_first_sight(&scene);
         let look = |_| {
             trial.play_to(trial.frame() + 4);
             let state = trial.console.snapshot();
-            let mut copy = Trial::from_state(&footage.rom, &state);
+            let mut copy = Trial::from_state(&footage.past.rom, &state);
             steered_place(&mut copy).filter(|_| copy.scene().is_like(&scene))
         };
         let start = (0..MOST_LOOKS).find_map(look);

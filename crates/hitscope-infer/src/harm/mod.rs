@@ -19,6 +19,7 @@ mod signal;
 
 use std::cmp::Reverse;
 use std::ops::Range;
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use hitscope_core::Console;
@@ -26,9 +27,8 @@ use hitscope_session::Progress;
 use rayon::prelude::*;
 
 use crate::player::control;
-use crate::trial::Footage;
 pub use crate::trial::Play;
-use crate::trial::Trial;
+use crate::trial::{Footage, Past};
 use contact::Inquiry;
 use counters::{Drop, Stake};
 use flicker::Winding;
@@ -68,13 +68,12 @@ impl std::fmt::Display for NoPlayer {
 }
 
 /// Every harm before `end`, the earliest first.
-pub fn all_harms(console: &mut Console, play: Play, end: u64, progress: &Progress) -> Result<Vec<Harm>> {
+pub fn all_harms(console: Console, play: Play, end: u64, progress: &Progress) -> Result<Vec<Harm>> {
+    let past = Arc::new(Past::record(console, play, end + FRAMES_OF_AFTERMATH, progress)?);
     let mut harms = Vec::new();
-    let start = console.snapshot();
     let mut frame = end;
-    while frame > start.frame() {
-        let copy = Trial::from_state(console.rom(), &start).console;
-        let harm = match last_harm(copy, play, frame, progress) {
+    while frame > past.first_frame() {
+        let harm = match last_harm_in(&past, frame, progress) {
             Err(error) if error.is::<NoPlayer>() => None,
             answer => answer?,
         };
@@ -90,12 +89,17 @@ pub fn all_harms(console: &mut Console, play: Play, end: u64, progress: &Progres
 
 /// The last harm in the frames before `frame`. `console` is at the start of the play, or anywhere long before `frame`.
 pub fn last_harm(console: Console, play: Play, frame: u64, progress: &Progress) -> Result<Option<Harm>> {
-    let searched = frame.saturating_sub(FRAMES_SEARCHED).max(console.frame())..frame;
+    let past = Past::record(console, play, frame + FRAMES_OF_AFTERMATH, progress)?;
+    last_harm_in(&past.into(), frame, progress)
+}
+
+fn last_harm_in(past: &Arc<Past>, frame: u64, progress: &Progress) -> Result<Option<Harm>> {
+    let searched = frame.saturating_sub(FRAMES_SEARCHED).max(past.first_frame())..frame;
     if searched.is_empty() {
         bail!("there is no play before frame {frame} to look through; give a movie");
     }
     let recorded = searched.start.saturating_sub(FRAMES_OF_RUN_UP)..frame + FRAMES_OF_AFTERMATH;
-    let footage = Footage::record(console, play, recorded, progress)?;
+    let footage = Footage::record(past.clone(), recorded);
     let sampled = footage.before(searched.start, 2 * SAME_BLOW)..frame + 2 * SAME_BLOW;
     let places = control::sample_places(&footage, sampled);
     let search = Search {
@@ -184,15 +188,8 @@ impl Search<'_> {
     /// The latest first. Of one blow, the byte comes before the loss of control, as it is the surer signal.
     fn suspects(&self) -> Vec<Suspect> {
         let drops = counters::drops(self.footage, self.frames.start..self.frames.end + 2);
-        let is_clock =
-            |drop: &Drop| !self.is_helpless_at(drop.frame) && Alarm::of_drop(drop).is_inevitable(self.footage);
-        let is_wound = |drop: &Drop| {
-            self.is_counted(drop)
-                && !self.ends_a_freeze(drop)
-                && !drop.is_spent_by_a_button(self.footage)
-                && !is_clock(drop)
-        };
-        let wounds = drops.into_par_iter().filter(is_wound);
+        let may_be_wound = |drop: &Drop| self.is_counted(drop) && !self.ends_a_freeze(drop);
+        let wounds = drops.into_par_iter().filter(may_be_wound);
         let mut suspects: Vec<Suspect> = wounds.map(Suspect::Drop).collect();
 
         let earliest = self
@@ -240,9 +237,15 @@ impl Search<'_> {
         drop.is_subtraction(self.footage) || stops_the_game && drop.to == 0 && drop.from <= 3
     }
 
+    /// The cheapest trial comes first.
+    fn is_a_wound(&self, drop: &Drop) -> bool {
+        let is_a_clock = || !self.is_helpless_at(drop.frame) && Alarm::of_drop(drop).is_inevitable(self.footage);
+        drop.is_vital(self.footage, Stake::Health) && !drop.is_spent_by_a_button(self.footage) && !is_a_clock()
+    }
+
     fn alarm_of(&self, suspect: &Suspect) -> Option<Alarm> {
         match suspect {
-            Suspect::Drop(drop) => drop.is_vital(self.footage, Stake::Health).then(|| Alarm::of_drop(drop)),
+            Suspect::Drop(drop) => self.is_a_wound(drop).then(|| Alarm::of_drop(drop)),
             Suspect::Winding(it) => it.makes_player_blink(self.footage).then(|| Alarm::of_winding(it)),
             Suspect::Leap(leap) => leap.alarm(self.footage),
             Suspect::Loss(loss) => {

@@ -20,7 +20,8 @@ const SHORTEST_LOSS: u64 = 18;
 /// The first sprites that the controller changes. A jump that cannot be steered may still allow an attack.
 pub(crate) fn steered_sprites(trial: &mut Trial) -> Vec<Rect> {
     let steered = sprites_that_differ(trial, OPPOSITE_WAYS);
-    if !steered.is_empty() {
+    let mut obeys_a_button = || !sprites_that_differ(trial, [Buttons::empty(), Buttons::A | Buttons::B]).is_empty();
+    if !steered.is_empty() || !obeys_a_button() {
         return steered;
     }
     let attacking = sprites_that_differ(trial, [Buttons::empty(), Buttons::B]);
@@ -41,25 +42,27 @@ pub(crate) fn steered_sprites(trial: &mut Trial) -> Vec<Rect> {
     }
 }
 
-/// Holds one set of buttons and then the other. The trial is left as it was.
+/// Holds each set of buttons on a copy of its own, until their sprites differ. The trial is left as it was.
 pub(crate) fn sprites_that_differ(trial: &mut Trial, ways: [Buttons; 2]) -> Vec<Rect> {
     let start = trial.console.snapshot();
-    let mut one_way = Vec::new();
-    for _ in 0..STEERED_FRAMES {
-        trial.press(ways[0]);
-        one_way.push(shown_sprites(&trial.console));
-    }
-    trial.console.restore(&start);
+    let mut states = [start.clone(), start.clone()];
     let mut differing = Vec::new();
-    for (frame, theirs) in one_way.iter().enumerate() {
+    for frame in 0..STEERED_FRAMES {
+        let mut go_on = |way: usize, buttons: Buttons| {
+            trial.console.restore(&states[way]);
+            trial.press(buttons);
+            states[way] = trial.console.snapshot();
+            shown_sprites(&trial.console)
+        };
         // A and B count only when they are newly pressed.
-        trial.press(if frame == 0 {
-            ways[1] - Buttons::A - Buttons::B
+        let withheld = if frame == 0 {
+            Buttons::A | Buttons::B
         } else {
-            ways[1]
-        });
-        let ours = shown_sprites(&trial.console);
-        let only_ours = ours.iter().filter(|sprite| !sprite.is_among(theirs));
+            Buttons::empty()
+        };
+        let theirs = go_on(0, ways[0]);
+        let ours = go_on(1, ways[1] - withheld);
+        let only_ours = ours.iter().filter(|sprite| !sprite.is_among(&theirs));
         let only_theirs = theirs.iter().filter(|sprite| !sprite.is_among(&ours));
         differing.extend(only_ours.chain(only_theirs).map(|sprite| sprite.area));
         if !differing.is_empty() {

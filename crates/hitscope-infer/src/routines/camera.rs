@@ -88,6 +88,18 @@ fn try_camera(camera: Option<(usize, i32)>, errors: &[(i32, &Call)], tolerance: 
     }
 }
 
+/// As bytes of a call.
+fn cells_that_vary(errors: &[(i32, &Call)]) -> impl Iterator<Item = usize> {
+    let mut varies = vec![false; Call::FIRST_CELL + CELLS];
+    for pair in errors.windows(2) {
+        let values = pair[0].1.bytes.iter().zip(&pair[1].1.bytes);
+        for (varies, (one, other)) in varies.iter_mut().zip(values) {
+            *varies |= one != other;
+        }
+    }
+    (Call::FIRST_CELL..varies.len()).filter(move |&byte| varies[byte])
+}
+
 fn distinct_values(byte: usize, errors: &[(i32, &Call)]) -> usize {
     let mut is_seen = [false; 256];
     for (_, call) in errors {
@@ -117,10 +129,9 @@ pub fn fit(errors: &[(i32, &Call)], tolerance: i32, seen: &Observations, cameras
         }
     }
 
-    let all_cells = Call::FIRST_CELL..Call::FIRST_CELL + CELLS;
     let may_be_camera = |&byte: &usize| seen.holds_still(byte) && distinct_values(byte, errors) >= STRANGER_VALUES;
     let needed = plain.placed + chance.max((errors.len() - plain.placed) / 2);
-    match best_camera(all_cells.filter(may_be_camera), errors, tolerance) {
+    match best_camera(cells_that_vary(errors).filter(may_be_camera), errors, tolerance) {
         Some(trial) if trial.placed > needed && trial.fit.share >= STRANGER_SHARE => trial.fit,
         _ => plain.fit,
     }

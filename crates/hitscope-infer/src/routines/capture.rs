@@ -9,12 +9,17 @@ use hitscope_session::{Progress, Replay};
 
 use crate::routines::machine::{Site, Step, address_of, cells_in_use};
 use crate::routines::shadow;
-use crate::routines::survey::taint::Taint;
+use crate::routines::survey::taint::{Reach, Taint};
 use crate::routines::survey::{Comparison, Moment, Survey};
 use crate::routines::symbolic::Place;
 
-/// Frames that are followed before a moment, so that the shadows are as the survey had them.
-const RUN_UP: u64 = 4;
+/// The frames that are followed before a moment, so that the shadows are as the survey had them.
+fn run_up(reach: Reach) -> u64 {
+    match reach {
+        Reach::OneFrame => 1,
+        Reach::AcrossFrames => 4,
+    }
+}
 
 /// The console at a test's entry.
 pub struct Sample {
@@ -103,7 +108,7 @@ pub fn capture(replay: &Replay, survey: &Survey, progress: &Progress) -> Result<
     let (mut wanted, mut frames) = (BTreeMap::<u64, Vec<_>>::new(), HashSet::new());
     for (index, candidate) in survey.candidates.iter().enumerate() {
         for (rank, moment) in candidate.moments.iter().enumerate() {
-            frames.extend(moment.frame.saturating_sub(RUN_UP)..=moment.frame);
+            frames.extend(moment.frame.saturating_sub(run_up(survey.reach))..=moment.frame);
             for (past, is_late) in survey.entries(moment) {
                 wanted
                     .entry(past.cycle)

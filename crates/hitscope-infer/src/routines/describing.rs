@@ -205,7 +205,7 @@ pub fn routine(model: &Model, placement: &Placement) -> Routine {
     let mut values = Vec::new();
     let extents = [0, 1].map(|axis| Extents::along(axis, model, placement, &mut values));
     let (hit, hit_at, miss_at) = match model.verdict {
-        Verdict::Reaches(site) => (None, Some(site), model.miss),
+        Verdict::Reaches { hit, miss } => (None, Some(hit), miss),
         Verdict::Returns(reading) => (Some(reading), None, None),
     };
     Routine {

@@ -33,7 +33,8 @@ pub enum Ending {
 /// How the game gives its verdict.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
-    Reaches(Site),
+    /// By the code that it goes on to.
+    Reaches { hit: Site, miss: Option<Site> },
     /// On return, this flag or register says so.
     Returns(Reading),
 }
@@ -178,21 +179,21 @@ impl<'a> Experiment<'a> {
 
     /// `each` sees every instruction up to the verdict.
     fn judge(&mut self, verdict: Verdict, mut each: impl FnMut(&Console, Depth)) -> Option<bool> {
+        let mut is_hit = None;
         let ending = self.run(|console, cpu, depth| {
-            let decided = match verdict {
-                Verdict::Reaches(site) => site.pc == cpu.pc && site == Site::at(console, site.pc),
-                Verdict::Returns(_) => depth.calls < 0,
+            let is_at = |site: Site| site.pc == cpu.pc && site == Site::at(console, site.pc);
+            is_hit = match verdict {
+                Verdict::Reaches { hit, .. } if is_at(hit) => Some(true),
+                Verdict::Reaches { miss, .. } => miss.is_some_and(is_at).then_some(false),
+                Verdict::Returns(reading) => (depth.calls < 0).then(|| reading.is_hit(cpu)),
             };
-            if !decided {
+            if is_hit.is_none() {
                 each(console, depth);
             }
-            decided
+            is_hit.is_some()
         });
         match ending {
-            Ending::Stopped => Some(match verdict {
-                Verdict::Reaches(_) => true,
-                Verdict::Returns(reading) => reading.is_hit(self.console.registers()),
-            }),
+            Ending::Stopped => is_hit,
             Ending::Over => Some(false),
             Ending::Inconclusive => None,
         }

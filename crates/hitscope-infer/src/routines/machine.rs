@@ -26,6 +26,15 @@ pub fn cells_in_use(console: &Console) -> Range<usize> {
     }
 }
 
+/// The value of every cell.
+pub fn cell_values(console: &Console) -> Vec<u8> {
+    let mut values = console.chip(Memory::Ram).to_vec();
+    let of_cartridge = values.len()..cells_in_use(console).end;
+    values.extend(of_cartridge.map(|cell| console.peek(address_of(cell))));
+    values.resize(CELLS, 0);
+    values
+}
+
 pub fn cell_of(address: u16) -> Option<usize> {
     match address {
         0..0x2000 => Some(usize::from(address & 0x7FF)),
@@ -69,7 +78,7 @@ pub struct Step {
 }
 
 impl Step {
-    #[inline]
+    #[inline(always)]
     pub fn next(console: &Console) -> Self {
         use Mnemonic::*;
         let registers = console.registers();

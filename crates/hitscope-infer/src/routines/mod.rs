@@ -42,7 +42,6 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 use hitscope_profile::Subject;
 use hitscope_session::{Progress, Replay};
-use rayon::prelude::*;
 
 use crate::stretches;
 pub use result::{Discovery, FoundRoutine, Unexplained};
@@ -115,9 +114,11 @@ fn search(replay: &Replay, cameras: &Cameras, progress: &Progress) -> Result<Fin
     let frames = replay.frames().count() as u64;
     progress.add_work(frames * 2);
     // The longer reach finds games that test last frame's boxes, but confuses positions in others.
-    let reaches = [Reach::OneFrame, Reach::AcrossFrames];
-    let surveys = reaches.par_iter().map(|&reach| Survey::of(replay, reach, progress));
-    let surveys: Vec<Survey> = surveys.collect::<Result<_>>()?;
+    let survey = |reach: Reach| Survey::of(replay, reach, progress);
+    let (short, long) = rayon::join(|| survey(Reach::OneFrame), || survey(Reach::AcrossFrames));
+    let (short, mut long) = (short?, long?);
+    long.leave_out_candidates_of(&short);
+    let surveys = [short, long];
     let evidence = Evidence {
         replay,
         surveys: &surveys,

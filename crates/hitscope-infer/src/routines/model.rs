@@ -63,7 +63,6 @@ pub enum Outline {
 pub struct Model {
     pub entry: Site,
     pub hit: Site,
-    pub miss: Option<Site>,
     pub verdict: Verdict,
     /// As in `Region`.
     pub is_callers: bool,

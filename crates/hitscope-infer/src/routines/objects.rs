@@ -169,7 +169,6 @@ impl<'a> Search<'a> {
         let mut models = Models::new();
         let mut failed = Vec::new();
         let mut promising = HashSet::new();
-        let mut tried = HashSet::new();
         let is_explained = |candidate: &Candidate, models: &Models| {
             let mut own = models.iter().filter(|(model, _)| !model.is_callers);
             own.any(|(model, _)| candidate.lies_on(&model.path))
@@ -182,16 +181,12 @@ impl<'a> Search<'a> {
         };
         for &sort in sorts {
             for (survey, entries) in &self.captured {
-                let mut is_due = |candidate: &Candidate| {
-                    let Candidate {
-                        site, caller, moments, ..
-                    } = candidate;
+                let is_due = |candidate: &Candidate| {
                     candidate.sort == sort
                         && is_wanted(candidate)
                         && (matches!(sides, Sides::Four | Sides::Part(_)) || candidate.known_cells() == 2)
-                        && (sides != Sides::Two || !survey.paired.contains(site))
+                        && (sides != Sides::Two || !survey.paired.contains(&candidate.site))
                         && !is_explained(candidate, &models)
-                        && tried.insert((*site, *caller, moments[0].first.cycle, moments[0].first.cells))
                 };
                 let due = survey
                     .candidates

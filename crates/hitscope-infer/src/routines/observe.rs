@@ -5,7 +5,7 @@ use hitscope_core::{Console, Stop, Watch};
 use hitscope_session::{Progress, Replay};
 use rustc_hash::FxHashMap;
 
-use crate::routines::machine::{CELLS, Site, address_of, cells_in_use};
+use crate::routines::machine::{Site, address_of, cell_values};
 use crate::routines::model::{Extent, Model};
 use crate::routines::survey::positions::{Bounds, Positions};
 use crate::routines::survey::{Comparison, Survey};
@@ -34,9 +34,7 @@ impl Call {
     pub fn new(console: &Console, positions: &Positions, own: &Comparison, spans: [[Extent; 2]; 2]) -> Self {
         let cpu = console.registers();
         let upload = own.upload as usize;
-        let mut bytes = vec![cpu.a, cpu.x, cpu.y];
-        bytes.extend(cells_in_use(console).map(|cell| console.peek(address_of(cell))));
-        bytes.resize(Self::FIRST_CELL + CELLS, 0);
+        let bytes = [vec![cpu.a, cpu.x, cpu.y], cell_values(console)].concat();
         Self {
             spans,
             cells: own.cells,

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use anyhow::Result;
-use hitscope_core::{Console, Outputs};
+use hitscope_core::Outputs;
 use hitscope_session::{Progress, Replay, backdrop};
 
-use crate::routines::machine::{CELLS, address_of};
+use crate::routines::machine::{CELLS, cell_values};
 
 /// The share of the scrolling frames in which a camera must step with the scroll. Lag frames upset it now and then.
 const LEAST_IN_STEP: f64 = 0.8;
@@ -68,10 +68,6 @@ impl Evidence {
     }
 }
 
-fn cells(console: &Console) -> Vec<u8> {
-    (0..CELLS).map(|cell| console.peek(address_of(cell))).collect()
-}
-
 /// How far each cell has moved, either way.
 fn steps_between(before: &[u8], after: &[u8]) -> Vec<u8> {
     let step = |(old, new): (&u8, &u8)| (new.wrapping_sub(*old) as i8).unsigned_abs();
@@ -81,7 +77,7 @@ fn steps_between(before: &[u8], after: &[u8]) -> Vec<u8> {
 fn gather(replay: &Replay, evidence: &mut [[Evidence; LAGS]; 2], progress: &Progress) -> Result<()> {
     let mut console = replay.console();
     console.set_outputs(Outputs::PICTURE);
-    let mut last_cells = cells(&console);
+    let mut last_cells = cell_values(&console);
     let mut last_scroll = None;
     let mut recent_steps = VecDeque::new();
     for _ in replay.frames() {
@@ -89,7 +85,7 @@ fn gather(replay: &Replay, evidence: &mut [[Evidence; LAGS]; 2], progress: &Prog
         console.run_frame();
         progress.tick()?;
 
-        let new_cells = cells(&console);
+        let new_cells = cell_values(&console);
         recent_steps.push_front(steps_between(&last_cells, &new_cells));
         recent_steps.truncate(LAGS);
         last_cells = new_cells;

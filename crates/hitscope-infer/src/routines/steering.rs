@@ -4,7 +4,7 @@ use anyhow::Result;
 use hitscope_core::{Buttons, Console, Input};
 use hitscope_session::{Progress, Replay};
 
-use crate::routines::machine::{CELLS, address_of};
+use crate::routines::machine::{CELLS, cell_values};
 
 const HELD_FRAMES: usize = 6;
 const TRIALS: u64 = 24;
@@ -20,7 +20,7 @@ fn after_steering(console: &mut Console) -> [Vec<u8>; 2] {
             });
             console.run_frame();
         }
-        let seen = (0..CELLS).map(|cell| console.peek(address_of(cell))).collect();
+        let seen = cell_values(console);
         console.restore(&start);
         seen
     })

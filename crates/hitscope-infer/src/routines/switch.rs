@@ -25,7 +25,7 @@ impl Switch {
     pub fn of(model: &Model) -> Option<Self> {
         let lever = match model.verdict {
             Verdict::Returns(reading) => Lever::Result(reading),
-            Verdict::Reaches(hit) => Lever::Paths { hit, miss: model.miss? },
+            Verdict::Reaches { hit, miss } => Lever::Paths { hit, miss: miss? },
         };
         Some(Self {
             entry: model.entry,

@@ -117,13 +117,16 @@ impl<'a> Slice<'a> {
 
     /// The registers at each of these steps, with the player on each cell.
     fn sweep(&self, console: &mut Console, size: CellSize, wanted: &[usize]) -> Grid<Vec<Option<[u8; 3]>>> {
-        let number_of: FxHashMap<u16, usize> = wanted.iter().map(|&at| self.steps[at].site.pc).zip(0..).collect();
+        let mut number_at = vec![None; 0x10000];
+        for (number, &index) in wanted.iter().enumerate() {
+            number_at[usize::from(self.steps[index].site.pc)] = Some(number);
+        }
         let deadline = wanted.last().map_or(0, |&last| self.steps[last].cycle) + 100;
         self.fork.sweep(console, size, |console| {
             let mut seen = vec![None; wanted.len()];
             while console.cycle() <= deadline {
                 let cpu = console.registers();
-                if let Some(&number) = number_of.get(&cpu.pc) {
+                if let Some(number) = number_at[usize::from(cpu.pc)] {
                     seen[number].get_or_insert(REGISTERS.map(|register| register.of(cpu)));
                 }
                 console.step();

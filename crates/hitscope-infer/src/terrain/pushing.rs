@@ -21,6 +21,9 @@ use crate::trial::Trial;
 const TRIALS_AT_ONCE: usize = 6;
 const ENOUGH_TRIALS: u32 = 18;
 const ENOUGH_DISPUTED_TRIALS: u32 = 90;
+/// Each turn takes moments from all over the play, so a game with no walls can be left early.
+const TURNS: usize = 8;
+const MOMENTS_TO_MEET_A_WALL: usize = 6;
 /// The share of trials in which a solid tile stops the player. An open one beside a wall does so too, but less often.
 const SOLID_SHARE: f64 = 0.7;
 /// A one-way platform beside a wall is firm in a few trials too.
@@ -231,11 +234,16 @@ pub(super) fn classes(rom: &Rom, player: &Subject, moments: &[Moment], progress:
     };
     let [w, h] = usual_size(moments).unwrap_or_default();
     let mut footings = Vec::new();
-    for moment in moments {
-        progress.advance(MOMENT_WORK)?;
-        if (moment.figure.w - w).abs() <= 4 && moment.figure.h >= h - 8 {
-            learner.learn_at(moment);
-            footings.push(moment.footing());
+    for turn in 0..TURNS {
+        for moment in moments.iter().skip(turn).step_by(TURNS) {
+            progress.advance(MOMENT_WORK)?;
+            if (moment.figure.w - w).abs() <= 4 && moment.figure.h >= h - 8 {
+                learner.learn_at(moment);
+                footings.push(moment.footing());
+            }
+        }
+        if footings.len() >= MOMENTS_TO_MEET_A_WALL && learner.looks(&[]).is_empty() {
+            break;
         }
     }
     Ok(learner.looks(&footings))

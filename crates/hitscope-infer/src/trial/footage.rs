@@ -1,15 +1,11 @@
 //! The frames around a question, from any of which a trial can start.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use anyhow::Result;
-use hitscope_core::{Buttons, Console, Outputs, Rom, Snapshot};
-use hitscope_session::Progress;
+use hitscope_core::{Buttons, Rom, Snapshot};
 
-use super::scene::{Scene, SeenScenes};
-use super::{Cell, Play, Trial, all_ram, stand_still};
-
-pub(super) const FRAMES_BETWEEN_SCENES: u64 = 16;
+use super::{Cell, Past, all_ram, stand_still};
 
 /// The console at the start of one frame.
 struct Still {
@@ -20,13 +16,8 @@ struct Still {
 }
 
 pub(crate) struct Footage<'a> {
-    pub rom: Rom,
-    pub play: Play<'a>,
+    pub past: Arc<Past<'a>>,
     pub frames: Range<u64>,
-    /// Those of the whole play, and not only of these frames.
-    pub scenes: SeenScenes,
-    /// Where the play was when the recording began.
-    pub(super) origin: Snapshot,
     stills: Vec<Still>,
     /// For each cell, the frames that change it.
     changes: Vec<Vec<u64>>,
@@ -35,44 +26,33 @@ pub(crate) struct Footage<'a> {
 impl Footage<'static> {
     /// Some frames from a state on, in which no button is held.
     pub fn standing(rom: &Rom, state: &Snapshot, frames: u64) -> Self {
-        let console = Trial::from_state(rom, state).console;
-        let wanted = state.frame()..state.frame() + frames;
-        Self::record(console, &stand_still, wanted, &Progress::default()).expect("nobody can cancel it")
+        let past = Past::from_state(rom.clone(), &stand_still, state.clone());
+        Self::record(past.into(), state.frame()..state.frame() + frames)
     }
 }
 
 impl<'a> Footage<'a> {
-    /// Plays on from `console`, and keeps the frames of `wanted` that are still to come.
-    pub fn record(mut console: Console, play: Play<'a>, wanted: Range<u64>, progress: &Progress) -> Result<Self> {
+    /// Keeps those of the `wanted` frames that are not before the play.
+    pub fn record(past: Arc<Past<'a>>, wanted: Range<u64>) -> Self {
+        let mut console = past.trial_at(wanted.start).console;
         let mut footage = Self {
-            rom: console.rom().clone(),
-            play,
-            frames: wanted.start.max(console.frame())..wanted.end,
-            scenes: SeenScenes::default(),
-            origin: console.snapshot(),
+            past,
+            frames: console.frame()..wanted.end,
             stills: Vec::new(),
             changes: vec![Vec::new(); all_ram(&console).len()],
         };
-        for frame in console.frame()..wanted.end {
-            progress.advance(0)?;
-            let state = wanted.contains(&frame).then(|| console.snapshot());
-            play(&mut console);
-            if let Some(state) = state {
-                footage.add(Still {
-                    state,
-                    ram: all_ram(&console),
-                    buttons: console.input().pads[0],
-                    follows_lag: console.lagged(),
-                });
-            }
-            let is_drawn = frame % FRAMES_BETWEEN_SCENES == 0;
-            console.set_outputs(if is_drawn { Outputs::PICTURE } else { Outputs::NONE });
+        for _ in footage.frames.clone() {
+            let state = console.snapshot();
+            (footage.past.play)(&mut console);
+            footage.add(Still {
+                state,
+                ram: all_ram(&console),
+                buttons: console.input().pads[0],
+                follows_lag: console.lagged(),
+            });
             console.run_frame();
-            if is_drawn {
-                footage.scenes.add(&Scene::of(&console), frame);
-            }
         }
-        Ok(footage)
+        footage
     }
 
     fn add(&mut self, still: Still) {

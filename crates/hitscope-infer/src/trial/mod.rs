@@ -2,6 +2,7 @@
 
 mod cell;
 mod footage;
+mod past;
 mod scene;
 mod sprites;
 
@@ -12,6 +13,7 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use cell::{Cell, all_ram};
 pub(crate) use footage::Footage;
+pub(crate) use past::Past;
 pub(crate) use scene::Scene;
 pub use sprites::{Shown, shown_sprites};
 pub(crate) use sprites::{View, sprite_page};
@@ -62,20 +64,9 @@ impl<'a> Trial<'a> {
     /// A trial that is about to run a frame of the footage.
     pub(crate) fn at(footage: &Footage<'a>, frame: u64) -> Self {
         Self {
-            play: footage.play,
-            ..Trial::from_state(&footage.rom, footage.state(frame))
+            play: footage.past.play,
+            ..Trial::from_state(&footage.past.rom, footage.state(frame))
         }
-    }
-
-    /// A trial shortly before the play first showed a scene, however long before the footage that was.
-    pub(crate) fn before_first_sight(footage: &Footage<'a>, scene: &Scene) -> Self {
-        let mut trial = Self {
-            play: footage.play,
-            ..Trial::from_state(&footage.rom, &footage.origin)
-        };
-        let seen = footage.scenes.first_sight(scene).unwrap_or(0);
-        trial.play_to(seen.saturating_sub(footage::FRAMES_BETWEEN_SCENES));
-        trial
     }
 
     /// From now on the branch goes the other way whenever it would go this way.

@@ -42,7 +42,7 @@ pub(super) fn add(api: &Primitives, watchdog: &Rc<Watchdog>) -> mlua::Result<()>
     api.add("harms", move |lua, host, ()| {
         let past = play_so_far(host)?;
         let play = |console: &mut Console| past.begin_frame(console);
-        let harms = all_harms(&mut past.console(), &play, past.frames().end, &Progress::default());
+        let harms = all_harms(past.console(), &play, past.frames().end, &Progress::default());
         in_lua(lua, harms, &timing)
     })?;
     let timing = watchdog.clone();

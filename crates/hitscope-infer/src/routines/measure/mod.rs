@@ -27,7 +27,6 @@ struct Gauge<'a, 'b> {
 pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
     let &Region {
         hit,
-        miss,
         verdict,
         middle,
         open,
@@ -73,7 +72,6 @@ pub fn measure(experiment: &mut Experiment, region: &Region) -> Option<Model> {
     Some(Model {
         entry,
         hit,
-        miss,
         verdict,
         is_callers,
         sides,

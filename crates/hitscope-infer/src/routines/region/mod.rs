@@ -46,8 +46,6 @@ pub struct OpenSide {
 
 pub struct Region {
     pub hit: Site,
-    /// Where the misses go.
-    pub miss: Option<Site>,
     pub verdict: Verdict,
     pub middle: [i32; 2],
     pub open: Option<OpenSide>,
@@ -155,10 +153,13 @@ impl Cross {
     fn region(&self, sides: Sides, free_axis: Option<usize>) -> Region {
         let Visit { site, depth } = self.visit;
         let flag = self.returned_flag();
-        Region {
+        let by_code = || Verdict::Reaches {
             hit: site,
             miss: self.miss(),
-            verdict: flag.map_or(Verdict::Reaches(site), Verdict::Returns),
+        };
+        Region {
+            hit: site,
+            verdict: flag.map_or_else(by_code, Verdict::Returns),
             middle: [self.area.x.middle(), self.area.y.middle()],
             open: self.open,
             free_axis,

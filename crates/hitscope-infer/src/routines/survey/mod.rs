@@ -79,6 +79,20 @@ impl Candidate {
         path.own.contains(&self.site) || self.caller.is_some_and(|caller| path.own.contains(&caller))
     }
 
+    /// Whether both surveys saw the same comparison at its best moment.
+    fn is_same(&self, other: &Self) -> bool {
+        let key = |it: &Self| {
+            (
+                it.site,
+                it.caller,
+                it.sort,
+                it.moments[0].first.cycle,
+                it.moments[0].first.cells,
+            )
+        };
+        key(self) == key(other)
+    }
+
     pub fn known_cells(&self) -> usize {
         self.moments[0].first.cells.iter().flatten().count()
     }
@@ -183,6 +197,11 @@ impl Survey {
             candidates: all,
             ..surveyor.survey
         })
+    }
+
+    pub fn leave_out_candidates_of(&mut self, other: &Self) {
+        let is_new = |ours: &Candidate| !other.candidates.iter().any(|theirs| theirs.is_same(ours));
+        self.candidates.retain(is_new);
     }
 
     /// Where a moment's test could be hooked, each with whether it is the last point before the comparison.

@@ -79,6 +79,8 @@ pub struct Taint {
     /// Each with the upload that it was written after; an older one stands for its own cell.
     cells: Vec<(u64, Shadow)>,
     epoch: u64,
+    /// The cells that have this epoch.
+    written: Vec<usize>,
 }
 
 /// How long a byte that was worked out from a position, such as a box's edge, goes on standing for it.
@@ -94,33 +96,42 @@ impl Taint {
             registers: Default::default(),
             cells: vec![Default::default(); CELLS],
             epoch: 1,
+            written: Vec::new(),
         }
     }
 
     pub fn restart(&mut self) {
         self.epoch += 1;
+        self.written.clear();
     }
 
     /// As `restart`, but keeps what is within `reach`.
     pub fn restart_after_upload(&mut self, positions: &Positions, reach: Reach) {
-        let cells = self
-            .cells
-            .iter_mut()
-            .enumerate()
-            .filter(|_| reach == Reach::AcrossFrames);
-        for (cell, (epoch, shadow)) in cells.filter(|(_, (epoch, _))| *epoch == self.epoch) {
+        let written = std::mem::take(&mut self.written);
+        self.restart();
+        if reach == Reach::OneFrame {
+            return;
+        }
+        for cell in written {
+            let (_, shadow) = self.cells[cell];
             if !positions.is_position(cell) && shadow.cells(true).any(|cell| positions.is_position(cell)) {
-                *epoch += 1;
+                self.write(cell, shadow);
             }
         }
-        self.restart();
+    }
+
+    fn write(&mut self, cell: usize, shadow: Shadow) {
+        if self.cells[cell].0 != self.epoch {
+            self.written.push(cell);
+        }
+        self.cells[cell] = (self.epoch, shadow);
     }
 
     /// Has each of these cells stand for its position, unless it was worked out from one.
     pub fn link(&mut self, leaders: &FxHashMap<usize, usize>) {
         for (&cell, &leader) in leaders {
             if self.cells[cell].0 != self.epoch {
-                self.cells[cell] = (self.epoch, Shadow::of(leader));
+                self.write(cell, Shadow::of(leader));
             }
         }
     }
@@ -167,7 +178,7 @@ impl Shadows for Taint {
     fn store(&mut self, address: u16, mut shadow: Shadow) -> Shadow {
         if let Some(cell) = cell_of(address) {
             shadow.lead_with(cell);
-            self.cells[cell] = (self.epoch, shadow);
+            self.write(cell, shadow);
         }
         shadow
     }
