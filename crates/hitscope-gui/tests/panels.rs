@@ -193,6 +193,19 @@ fn after_a_long_play_why_gives_a_first_look_and_then_the_answer_that_is_kept() {
 }
 
 #[test]
+fn the_first_routines_are_drawn_while_the_search_goes_on_and_are_not_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = window_in(folder.path(), Vec::new(), 460);
+    window.get_by_label("Find hitboxes").click();
+    wait_for(&mut window, |window| window.state().player.session.records_tests());
+    assert!(window.state().player.session.profile().is_none());
+    wait_for(&mut window, |window| window.state().player.session.profile().is_some());
+    let session = &mut window.state_mut().player.session;
+    session.set_profile(None).unwrap();
+    assert!(!session.records_tests());
+}
+
+#[test]
 fn a_click_on_a_paused_sprite_probes_it() {
     let folder = tempfile::tempdir().unwrap();
     let mut window = window_in(folder.path(), Vec::new(), 230);

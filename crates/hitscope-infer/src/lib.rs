@@ -20,7 +20,7 @@ mod trial;
 pub use explore::exploring_movie;
 pub use player::{Sighting, can_steer, has_control, player_from, player_of_play, player_of_replay, subject_under};
 pub use probe::{Probe, Reaction, Region, RegionMap};
-pub use routines::{Discovery, FoundRoutine, Unexplained};
+pub use routines::{Discovery, FoundRoutine, Unexplained, first_routines};
 pub use study::{Study, discover, frames_around, study};
 pub use terrain::{Findings, Looks, learn_terrain};
 pub use trial::{Shown, Trial, shown_sprites};

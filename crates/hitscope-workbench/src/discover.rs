@@ -33,6 +33,14 @@ pub fn discover(replay: &Replay, wants_harms: bool, progress: &Progress) -> Resu
     Ok(Discovered { study, profile })
 }
 
+/// The frames that a first look watches.
+pub const FIRST_LOOK_FRAMES: u64 = 300;
+
+/// Routines to draw while [`discover`] runs. They are too little tried to be kept.
+pub fn first_look(recent: &Replay, progress: &Progress) -> Result<Profile> {
+    hitscope_infer::first_routines(&recent.without_scripts(), progress)
+}
+
 fn with_profile_alone(replay: &Replay, profile: &Profile) -> Replay {
     let mut alone = replay.clone();
     alone.scripts.clear();

@@ -72,7 +72,7 @@ impl Machine {
         if address < 0x2000 {
             return self.ram[usize::from(address & 0x7FF)];
         }
-        let plain = self.cartridge.plain_rom(address);
+        let plain = self.cartridge.plain_memory(address);
         plain.unwrap_or_else(|| self.peek_device(address))
     }
 

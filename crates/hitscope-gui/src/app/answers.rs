@@ -25,6 +25,7 @@ impl App {
         }
         match done.answer {
             Answer::Report(report) => self.studies.report = Some(*report),
+            Answer::FirstRoutines { routines, hint } => self.use_first_routines(&routines, hint)?,
             Answer::Discovered { study, hint } => self.use_study(*study, hint)?,
             Answer::Probed(probed) => {
                 if probed.reach.is_some() && probed.stamp == Stamp::of(&self.player) {
@@ -143,6 +144,26 @@ impl App {
         }
         self.studies.reason = Some(asked_at.label(reason));
         Ok(())
+    }
+
+    fn use_first_routines(&mut self, routines: &Profile, hint: Option<u64>) -> Result<()> {
+        self.ask(Request::DiscoverAfterFirstLook { hint })?;
+        if routines.routines.is_empty() {
+            return Ok(());
+        }
+        self.studies.shows_first_routines = true;
+        self.player
+            .say(Severity::Notice, "These boxes are a first look. The search goes on.");
+        self.player.preview(Some(routines))
+    }
+
+    /// A first look lasts until the search behind it ends, fails or is cancelled.
+    pub(super) fn drop_outdated_first_look(&mut self) {
+        if self.studies.shows_first_routines && !self.studies.is_discovering() {
+            self.studies.shows_first_routines = false;
+            let dropped = self.player.preview(None);
+            self.player.report(dropped, "");
+        }
     }
 
     fn use_study(&mut self, study: Study, hint: Option<u64>) -> Result<()> {

@@ -266,7 +266,9 @@ impl App {
     }
 
     fn tend_jobs(&mut self) {
-        for answer in self.studies.take_answers() {
+        let answers = self.studies.take_answers();
+        self.drop_outdated_first_look();
+        for answer in answers {
             let used = answer.and_then(|answer| self.use_answer(answer));
             self.player.report(used, "");
         }

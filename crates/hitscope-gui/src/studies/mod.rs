@@ -67,8 +67,11 @@ impl<T> OfTake<T> {
 }
 
 pub enum Request {
-    /// Of the whole play, or of what happened just before this frame.
+    /// Of the whole play, or of what happened just before this frame. Where nothing is drawn yet, a first look comes before.
     Discover {
+        hint: Option<u64>,
+    },
+    DiscoverAfterFirstLook {
         hint: Option<u64>,
     },
     Analyse,
@@ -150,6 +153,7 @@ pub struct Plot {
 
 pub enum Answer {
     Report(Box<Report>),
+    FirstRoutines { routines: Box<Profile>, hint: Option<u64> },
     Discovered { study: Box<Study>, hint: Option<u64> },
     Probed(Box<Probed>),
     FirstLook { frame: u64, harm: Option<Box<Harm>> },
@@ -186,6 +190,8 @@ pub struct Studies {
     exports: Vec<Job<PathBuf>>,
     pub report: Option<Report>,
     pub study: Option<Study>,
+    /// The routines that are drawn are those of a first look.
+    pub shows_first_routines: bool,
     pub reason: Option<OfTake<Reason>>,
     /// Where the window stood when the harm was asked for.
     pub awaits_harm_at: Option<Stamp>,
@@ -219,6 +225,10 @@ impl Studies {
     pub fn jobs(&self) -> impl Iterator<Item = (&'static str, &Progress)> {
         let questions = self.jobs.iter().map(|job| (job.title, &*job.progress));
         questions.chain(self.exports.iter().map(|job| (job.title, &*job.progress)))
+    }
+
+    pub fn is_discovering(&self) -> bool {
+        self.jobs.iter().any(|job| job.title == work::FINDING_HITBOXES)
     }
 
     /// The probe's map, while the picture is the one that it is of.

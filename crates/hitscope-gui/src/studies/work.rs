@@ -21,12 +21,14 @@ use super::{Answer, Compared, Done, Harmed, NamedGhost, OfTake, Plot, Probed, Re
 const GHOST_FRAMES: u64 = 300;
 /// Most bytes have been written within this many frames, which spares a replay from the start.
 const RECENT_FRAMES: u64 = 300;
+pub const FINDING_HITBOXES: &str = "Finding hitboxes";
 const LOOKING_FOR_HARM: &str = "Looking for the harm";
 
 pub fn start(request: Request, player: &Player, watched: &[Watched]) -> Result<Job<Done>> {
     let revision = player.session.revision();
     Ok(match request {
-        Request::Discover { hint } => discover(player, hint),
+        Request::Discover { hint } if !player.session.records_tests() => first_routines(player, hint),
+        Request::Discover { hint } | Request::DiscoverAfterFirstLook { hint } => discover(player, hint),
         Request::Analyse => about("Analysing", play_so_far(player), |replay, progress| {
             Ok(Answer::Report(Box::new(analyse_replay(replay, progress)?)))
         }),
@@ -92,12 +94,26 @@ fn present(player: &Player) -> Result<Situation> {
     })
 }
 
+fn first_routines(player: &Player, hint: Option<u64>) -> Job<Done> {
+    let end = hint.map_or(player.session.frame(), |frame| frame + 1);
+    let recent = player
+        .session
+        .replay(end.saturating_sub(discover::FIRST_LOOK_FRAMES)..end);
+    Job::start(FINDING_HITBOXES, move |progress| {
+        let routines = Box::new(discover::first_look(&recent, progress)?);
+        Ok(Done {
+            answer: Answer::FirstRoutines { routines, hint },
+            learnt: None,
+        })
+    })
+}
+
 fn discover(player: &Player, hint: Option<u64>) -> Job<Done> {
     let replay = match hint {
         Some(frame) => player.session.replay(frames_around(frame)),
         None => play_so_far(player),
     };
-    Job::start("Finding hitboxes", move |progress| {
+    Job::start(FINDING_HITBOXES, move |progress| {
         let found = discover::discover(&replay, false, progress)?;
         let is_empty = found.study.is_empty();
         let new = discover::without_recorded(&found.profile, &replay, progress)?;

@@ -187,10 +187,7 @@ impl Search<'_> {
 
     /// The latest first. Of one blow, the byte comes before the loss of control, as it is the surer signal.
     fn suspects(&self) -> Vec<Suspect> {
-        let drops = counters::drops(self.footage, self.frames.start..self.frames.end + 2);
-        let may_be_wound = |drop: &Drop| self.is_counted(drop) && !self.ends_a_freeze(drop);
-        let wounds = drops.into_par_iter().filter(may_be_wound);
-        let mut suspects: Vec<Suspect> = wounds.map(Suspect::Drop).collect();
+        let mut suspects: Vec<Suspect> = self.possible_wounds().into_iter().map(Suspect::Drop).collect();
 
         let earliest = self
             .frames
@@ -219,6 +216,20 @@ impl Search<'_> {
             Suspect::Winding(winding) => Reverse(winding.frame.saturating_sub(SAME_BLOW)),
         });
         suspects
+    }
+
+    fn possible_wounds(&self) -> Vec<Drop> {
+        // While the player is helpless no short trial clears a byte. Lives change less often than timers and foes' health do.
+        const MOST_WHILE_HELPLESS: usize = 6;
+
+        let drops = counters::drops(self.footage, self.frames.start..self.frames.end + 2);
+        let counted = drops
+            .into_par_iter()
+            .filter(|drop| self.is_counted(drop) && !self.ends_a_freeze(drop));
+        let (mut late, prompt): (Vec<Drop>, Vec<Drop>) = counted.partition(|drop| self.is_helpless_at(drop.frame));
+        late.sort_by_key(|drop| self.footage.changes_of(drop.cell).len());
+        late.truncate(MOST_WHILE_HELPLESS);
+        [prompt, late].concat()
     }
 
     fn is_helpless_at(&self, frame: u64) -> bool {

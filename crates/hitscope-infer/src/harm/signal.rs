@@ -100,7 +100,10 @@ impl Alarm {
     /// Plays a trial to the end of the signal's frame and `later` more. True if the signal does not come.
     pub fn stays_silent(&self, mut trial: Trial, later: u64) -> bool {
         self.listen(&mut trial);
-        trial.play_to(self.frame + 1 + later);
+        trial.play_to(self.frame + 1);
+        if !self.has_sounded(&trial) {
+            trial.play_to(self.frame + 1 + later);
+        }
         !self.has_sounded(&trial)
     }
 

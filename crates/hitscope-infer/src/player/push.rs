@@ -107,8 +107,9 @@ fn frames_to_travel(subject: &Subject, trial: &mut Trial, buttons: Buttons) -> O
     for frames in 1..=MOST_FRAMES {
         trial.press_for(buttons, 1);
         let [_, down] = subject.distance(start, subject.position(&trial.console));
+        let is_at_rest = down == 0 && frames > MOST_FRAMES / 2;
         // A jump of many pixels at once is a wall throwing it out.
-        if down < last - 1 || down > last + 8 {
+        if down < last - 1 || down > last + 8 || is_at_rest {
             return None;
         }
         if down >= WANTED_TRAVEL {

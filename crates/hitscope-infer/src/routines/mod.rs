@@ -40,7 +40,7 @@ mod tracer;
 use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
-use hitscope_profile::Subject;
+use hitscope_profile::{Profile, Subject};
 use hitscope_session::{Progress, Replay};
 
 use crate::stretches;
@@ -82,6 +82,37 @@ pub(crate) fn find(replay: &Replay, progress: &Progress) -> Result<Discovery> {
     Ok(found)
 }
 
+/// The plainest tests of objects in a short replay, without their meanings.
+pub fn first_routines(replay: &Replay, progress: &Progress) -> Result<Profile> {
+    const MOST_CANDIDATES: usize = 12;
+
+    progress.add_work(replay.frames().count() as u64);
+    let (survey, cameras) = rayon::join(
+        || Survey::of(replay, Reach::OneFrame, progress),
+        || Cameras::of(std::slice::from_ref(replay), progress),
+    );
+    let mut survey = survey?;
+    survey.candidates.truncate(MOST_CANDIDATES);
+    let evidence = Evidence {
+        replay,
+        surveys: &[survey],
+        cameras: &cameras?,
+        progress,
+    };
+    let mut found = Discovery::empty(replay);
+    found.routines = objects::find_ordinary(evidence)?.routines;
+    found.routines.retain(|routine| routine.confidence >= LEAST_CONFIDENCE);
+    name_roles(&mut found.routines);
+    Ok(found.profile())
+}
+
+fn name_roles(routines: &mut [FoundRoutine]) {
+    let mut names = BTreeSet::new();
+    for routine in routines {
+        routine.name_roles(&mut names);
+    }
+}
+
 /// Adds what the routines' hits do, and names them after that.
 pub(crate) fn add_meanings(
     replay: &Replay,
@@ -99,10 +130,7 @@ pub(crate) fn add_meanings(
     for half in found.routines.extract_if(.., |routine| routine.lacks_its_half(&all)) {
         found.not_understood.push(half.unexplained(reason));
     }
-    let mut names = BTreeSet::new();
-    for routine in &mut found.routines {
-        routine.name_roles(&mut names);
-    }
+    name_roles(&mut found.routines);
     let places = &mut found.not_understood;
     places.sort_by_key(|place| (std::cmp::Reverse(place.calls), place.prg, place.pc));
     let mut listed: HashSet<_> = found.routines.iter().map(|routine| (routine.prg, routine.pc)).collect();

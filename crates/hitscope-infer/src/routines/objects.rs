@@ -44,27 +44,13 @@ struct Search<'a> {
     cameras: &'a Cameras,
 }
 
-pub(super) fn find(evidence: Evidence) -> Result<Findings> {
-    let Evidence {
-        replay,
-        surveys,
-        cameras,
-        progress,
-    } = evidence;
-    let frames = replay.frames().count() as u64;
-    progress.add_work(frames * PASSES);
-    let captures = surveys
-        .par_iter()
-        .map(|survey| Ok((survey, capture::capture(replay, survey, progress)?)));
-    let (captured, steering) = rayon::join(|| captures.collect::<Result<_>>(), || Steering::of(replay, progress));
-    let search = Search {
-        replay,
-        progress,
-        captured: captured?,
-        steering: steering?,
-        cameras,
-    };
+/// Only the tests that have four sides and a verdict of their own.
+pub(super) fn find_ordinary(evidence: Evidence) -> Result<Findings> {
+    Search::new(evidence)?.round(Sides::Four)
+}
 
+pub(super) fn find(evidence: Evidence) -> Result<Findings> {
+    let search = Search::new(evidence)?;
     let ordinary = search.measure(Sides::Four, &|_| true)?;
     let promising = ordinary.promising.clone();
     let mut found = search.confirm(ordinary, &[])?;
@@ -84,6 +70,28 @@ pub(super) fn find(evidence: Evidence) -> Result<Findings> {
 }
 
 impl<'a> Search<'a> {
+    fn new(evidence: Evidence<'a>) -> Result<Self> {
+        let Evidence {
+            replay,
+            surveys,
+            cameras,
+            progress,
+        } = evidence;
+        let frames = replay.frames().count() as u64;
+        progress.add_work(frames * PASSES);
+        let captures = surveys
+            .par_iter()
+            .map(|survey| Ok((survey, capture::capture(replay, survey, progress)?)));
+        let (captured, steering) = rayon::join(|| captures.collect::<Result<_>>(), || Steering::of(replay, progress));
+        Ok(Self {
+            replay,
+            progress,
+            captured: captured?,
+            steering: steering?,
+            cameras,
+        })
+    }
+
     fn round(&self, sides: Sides) -> Result<Findings> {
         self.confirm(self.measure(sides, &|_| true)?, &[])
     }

@@ -33,6 +33,13 @@ impl Player {
         Ok(())
     }
 
+    /// Shows routines that are not to be kept, or with `None` takes them away.
+    pub fn preview(&mut self, routines: Option<&Profile>) -> Result<()> {
+        self.session.set_preview(routines)?;
+        self.show_new_knowledge();
+        Ok(())
+    }
+
     /// Adds to the session's profile alone.
     pub fn add_to_profile(&mut self, found: &Profile) -> Result<()> {
         let game = self.session.game();

@@ -25,6 +25,8 @@ const MOST_AWAITED: usize = 128;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     Profile,
+    /// A first look at the routines, which no profile and no replay takes over.
+    Preview,
     Script(usize),
 }
 

@@ -17,7 +17,18 @@ impl<O: Observer> Session<O> {
     /// The facts so far are dropped, as they are of the old one. After an error the session has no profile.
     pub fn set_profile(&mut self, profile: Option<Arc<Profile>>) -> Result<()> {
         self.profile = None;
-        self.runner.host_mut().forget_declarations(Source::Profile);
+        self.declare_anew(Source::Profile, profile.as_deref())?;
+        self.profile = profile;
+        Ok(())
+    }
+
+    /// Records by these routines too, until the next call.
+    pub fn set_preview(&mut self, preview: Option<&Profile>) -> Result<()> {
+        self.declare_anew(Source::Preview, preview)
+    }
+
+    fn declare_anew(&mut self, source: Source, profile: Option<&Profile>) -> Result<()> {
+        self.runner.host_mut().forget_declarations(source);
         self.timeline.forget_from(0);
         let Some(profile) = profile else {
             return Ok(());
@@ -28,13 +39,11 @@ impl<O: Observer> Session<O> {
             profile.rom
         );
         self.runner.host_mut().declare(Declaration {
-            source: Source::Profile,
-            profile: Profile::clone(&profile),
+            source,
+            profile: profile.clone(),
             choices: Choices::default(),
             origin: None,
-        })?;
-        self.profile = Some(profile);
-        Ok(())
+        })
     }
 
     /// Whether anything that is loaded may record tests.

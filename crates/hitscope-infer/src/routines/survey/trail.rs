@@ -45,6 +45,7 @@ impl Trail {
         }
     }
 
+    #[inline(always)]
     pub fn see(&mut self, console: &Console, step: &Step) -> Past {
         let site = Site::at(console, step.registers.pc);
         let now = Past {
