@@ -54,6 +54,9 @@ main:
   jsr read_pad
   jsr walk
   jsr meet_foe
+.ifdef HAS_WALLS
+  jsr meet_walls
+.endif
   jsr pass_edges
   jsr draw_figures
   jmp main
@@ -182,6 +185,9 @@ draw_room:
   bne :-
   dey
   bne :-
+.ifdef HAS_WALLS
+  jsr draw_walls
+.endif
   sty $2005
   sty $2005
   lda #$A0 ; NMI, and 8x16 sprites.

@@ -114,3 +114,14 @@ fn the_right_player_is_found_again_if_the_known_one_leads_nowhere() {
         Some("platform")
     );
 }
+
+#[test]
+fn walls_that_kill_at_a_touch_are_harmful() {
+    let standing = play("../forms/maze", 200, 0);
+    let player = player_of_replay(&standing, &Default::default()).unwrap();
+    let findings = learn_terrain(&standing, player.as_ref(), &Default::default()).unwrap();
+    let map = findings.map.unwrap();
+    let classes = [0, 1].map(|answer| map.class_of(answer).map(|class| class.to_string()));
+    assert_eq!(classes[1].as_deref(), Some("hazard"));
+    assert_eq!(classes[0].as_deref().unwrap_or("open"), "open");
+}

@@ -145,19 +145,20 @@ fn try_worlds(rom: &Rom, player: &Subject, map: &Map, at: &Answered) -> Option<V
     };
     let judged: Vec<(Class, bool)> = freedoms.par_iter().map(judge).collect();
 
-    // If even the commonest ground hurts, the game crushes a player who is inside it.
+    // If even the commonest ground hurts, the game may just crush a player who is inside it.
     let &(_, walls_crush) = judged
         .iter()
         .find(|(class, _)| matches!(*class, "solid" | "platform"))?;
+    let settle = |(&(paint, _), verdict): (&(&Paint, Freedom), (Class, bool))| match verdict {
+        (class @ ("solid" | "platform"), true) if walls_crush && !worlds.hurts_from_the_side(paint, open) => class,
+        (_, true) => "hazard",
+        (class, false) => class,
+    };
+    let settled: Vec<Class> = freedoms.par_iter().zip(judged).map(settle).collect();
     let mut classes = Vec::new();
     for (paint, treatment) in paints.iter().zip(&treatments) {
         if let Some(nth) = tried.iter().position(|&index| treatments[index] == *treatment) {
-            let class = match judged[nth] {
-                (class @ ("solid" | "platform"), true) if walls_crush => class,
-                (_, true) => "hazard",
-                (class, false) => class,
-            };
-            classes.extend(paint.answers.iter().map(|&answer| (answer, class)));
+            classes.extend(paint.answers.iter().map(|&answer| (answer, settled[nth])));
         }
     }
     let has_gravity = standard.has_gravity();

@@ -58,6 +58,9 @@ impl Footing {
     }
 }
 
+/// In some games every wall hurts.
+const WALLS: [&str; 3] = ["solid", "platform", "hazard"];
+
 /// Whether a map has both walls and room, and agrees with the play. In a game without `gravity`, nothing needs to be under the player.
 pub(super) fn bear_out(footings: &[Footing], map: &Looks, gravity: bool) -> bool {
     let are_all = |looks: &[u32], class: &str| {
@@ -66,7 +69,7 @@ pub(super) fn bear_out(footings: &[Footing], map: &Looks, gravity: bool) -> bool
             .iter()
             .all(|look| members.is_some_and(|members| members.contains(look)))
     };
-    let is_told_apart = map.contains_key("open") && (map.contains_key("solid") || map.contains_key("platform"));
+    let is_told_apart = map.contains_key("open") && WALLS.iter().any(|&class| map.contains_key(class));
     let mut in_the_open = Share::default();
     let mut supported = Share::default();
     for footing in footings.iter().filter(|footing| !footing.body.is_empty()) {

@@ -21,9 +21,8 @@ use crate::trial::Trial;
 const TRIALS_AT_ONCE: usize = 6;
 const ENOUGH_TRIALS: u32 = 18;
 const ENOUGH_DISPUTED_TRIALS: u32 = 90;
-/// Each turn takes moments from all over the play, so a game with no walls can be left early.
-const TURNS: usize = 8;
-const MOMENTS_TO_MEET_A_WALL: usize = 6;
+/// So many moments from all over the play are tried first. A game that shows no wall in them has none.
+const MOMENTS_TO_MEET_A_WALL: usize = 8;
 /// The share of trials in which a solid tile stops the player. An open one beside a wall does so too, but less often.
 const SOLID_SHARE: f64 = 0.7;
 /// A one-way platform beside a wall is firm in a few trials too.
@@ -224,6 +223,20 @@ fn usual_size(moments: &[Moment]) -> Option<[i32; 2]> {
 /// The class of each look. There are none if the trials did not tell solid tiles from open ones, or if the play contradicts
 /// them.
 pub(super) fn classes(rom: &Rom, player: &Subject, moments: &[Moment], progress: &Progress) -> Result<Looks> {
+    let [w, h] = usual_size(moments).unwrap_or_default();
+    let has_usual_size = |moment: &&Moment| (moment.figure.w - w).abs() <= 4 && moment.figure.h >= h - 8;
+    let usable: Vec<&Moment> = moments.iter().filter(has_usual_size).collect();
+    let stride = usable.len() / MOMENTS_TO_MEET_A_WALL;
+    if stride > 2 {
+        let few: Vec<&Moment> = usable.iter().copied().step_by(stride).collect();
+        if classes_at(rom, player, &few, progress)?.is_empty() {
+            return Ok(Looks::new());
+        }
+    }
+    classes_at(rom, player, &usable, progress)
+}
+
+fn classes_at(rom: &Rom, player: &Subject, moments: &[&Moment], progress: &Progress) -> Result<Looks> {
     progress.add_work(moments.len() as u64 * MOMENT_WORK);
     let mut learner = Learner {
         rom,
@@ -232,21 +245,33 @@ pub(super) fn classes(rom: &Rom, player: &Subject, moments: &[Moment], progress:
         surfaces: [0; 2],
         falls: Share::default(),
     };
-    let [w, h] = usual_size(moments).unwrap_or_default();
-    let mut footings = Vec::new();
-    for turn in 0..TURNS {
-        for moment in moments.iter().skip(turn).step_by(TURNS) {
-            progress.advance(MOMENT_WORK)?;
-            if (moment.figure.w - w).abs() <= 4 && moment.figure.h >= h - 8 {
-                learner.learn_at(moment);
-                footings.push(moment.footing());
-            }
-        }
-        if footings.len() >= MOMENTS_TO_MEET_A_WALL && learner.looks(&[]).is_empty() {
-            break;
-        }
+    for moment in moments {
+        progress.advance(MOMENT_WORK)?;
+        learner.learn_at(moment);
     }
-    Ok(learner.looks(&footings))
+    let footings: Vec<Footing> = moments.iter().map(|moment| moment.footing()).collect();
+    let looks = learner.looks(&footings);
+    Ok(if has_enough_walls(&looks, moments) {
+        looks
+    } else {
+        Looks::new()
+    })
+}
+
+/// A rare look may have been tried only where the screen's edge stops the player.
+fn has_enough_walls(looks: &Looks, moments: &[&Moment]) -> bool {
+    const LEAST_SHARE: f64 = 0.01;
+
+    let is_wall = |look: &u32| {
+        looks
+            .iter()
+            .any(|(&class, members)| class != "open" && members.contains(look))
+    };
+    let mut walls = Share::default();
+    for tile in moments.iter().flat_map(|moment| &moment.tiles) {
+        walls.add(Some(is_wall(&tile.look)));
+    }
+    walls.is_at_least(LEAST_SHARE)
 }
 
 impl<'a> Learner<'a> {

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use hitscope_core::{Buttons, Rom};
-use hitscope_profile::Subject;
+use hitscope_profile::{Position, Subject};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::moment::Moment;
@@ -114,16 +114,47 @@ impl<'a> Worlds<'a> {
         paint.can_lie_beside(open) && across(paint) + FAR_ENOUGH <= across(open)
     }
 
-    /// What follows some steps in that world, when the real one is back.
+    /// What follows some steps in that world, and a short fall.
     pub fn aftermath(&self, paint: &Paint) -> Aftermath {
         const FRAMES_OF_A_STEP: u32 = 6;
+        /// Spikes may hurt only a player who has sunk in, which takes this long where gravity is weak.
+        const FRAMES_OF_A_FALL: u32 = 20;
+        const DEEPEST_FALL: i32 = 12;
 
         let mut trial = self.enter(paint);
         let home = self.player.position(&trial.console);
-        for way in [Buttons::RIGHT, Buttons::empty()] {
-            trial.press_for(way, FRAMES_OF_A_STEP);
-            self.player.put(&mut trial.console, home, [0, 0]);
+        trial.press_for(Buttons::RIGHT, FRAMES_OF_A_STEP);
+        self.player.put(&mut trial.console, home, [0, 0]);
+        for _ in 0..FRAMES_OF_A_FALL {
+            trial.press(Buttons::empty());
+            let [_, down] = self.player.distance(home, self.player.position(&trial.console));
+            if down.abs() >= DEEPEST_FALL {
+                break;
+            }
         }
+        self.watch_back_home(trial, home, paint)
+    }
+
+    /// Whether a player who walks from a gap into its side is hurt.
+    pub fn hurts_from_the_side(&self, paint: &Paint, open: &Paint) -> bool {
+        const FRAMES_TO_THE_SIDE: u32 = 32;
+
+        let after_meeting = |sides: &Paint| {
+            let mut trial = self.enter(sides);
+            open.apply_within(&mut trial.console, HALF_A_GAP);
+            let home = self.player.position(&trial.console);
+            for _ in 0..FRAMES_TO_THE_SIDE {
+                trial.press(Buttons::RIGHT);
+                self.player.put_along(&mut trial.console, home, 1, 0);
+            }
+            self.watch_back_home(trial, home, sides)
+        };
+        paint.can_lie_beside(open) && after_meeting(paint).is_hurt(&after_meeting(open))
+    }
+
+    /// Puts the player and the real world back, and watches.
+    fn watch_back_home(&self, mut trial: Trial, home: Position, paint: &Paint) -> Aftermath {
+        self.player.put(&mut trial.console, home, [0, 0]);
         let unpainted = Trial::from_state(self.rom, &self.moment.pictured);
         paint.remove(&mut trial.console, &unpainted.console);
         self.witness.watch(&mut trial)
