@@ -24,7 +24,7 @@ impl Inquiry<'_> {
         if harm.escape.is_none() && self.alarm.is_inevitable(self.footage) {
             harm.set_touch(Cause::Other, player, None);
             harm.player.take_if(|_| !lineup.is_player_sighted);
-        } else if has_fallen(player, &escapes) {
+        } else if has_fallen(player, &escapes) || harm.escape.is_none() && has_fallen(lineup.whole_player(), &escapes) {
             harm.set_touch(Cause::Fall, player, None);
             // The branch that ends a fall cannot be proved, as the player stays out of sight without it.
             harm.frame = frame;

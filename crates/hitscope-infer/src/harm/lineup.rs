@@ -59,6 +59,19 @@ impl<'a> Lineup<'a> {
         self.crisis.escapes.least().is_some() && !self.is_escape_seen
     }
 
+    /// Bytes that are only a sprite's own place a single one of the player's sprites.
+    pub fn whole_player(&self) -> Rect {
+        let sprites = &self.survey.own_view().sprites;
+        let own = sprites.iter().find(|sprite| sprite.area == self.player.area);
+        let alike = sprites
+            .iter()
+            .filter(|sprite| own.is_some_and(|own| own.palette == sprite.palette));
+        let mut figures = clusters(alike.map(Figure::of)).into_iter().map(|figure| figure.area);
+        figures
+            .find(|area| area.overlaps(self.player.area))
+            .unwrap_or(self.player.area)
+    }
+
     pub fn is_player_alone(&self) -> bool {
         self.others
             .iter()
