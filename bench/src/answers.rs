@@ -1,11 +1,10 @@
 //! What a question costs on one thread, in frames of the same game's silent replay.
 
-use std::hint::black_box;
 use std::time::Instant;
 
 use anyhow::Result;
-use hitscope_core::{Buttons, Console, Input};
-use hitscope_infer::harm::{Play, all_harms, last_harm};
+use hitscope_core::Console;
+use hitscope_infer::harm::{all_harms, last_harm};
 use hitscope_runtime::{Game, Movie, Progress, Replay};
 
 const A_MINUTE: u64 = 3600;
@@ -38,34 +37,8 @@ fn measure(name: &str, game: &Game, movie: &Movie) -> Result<()> {
     }
     let dearest = costs.into_iter().reduce(f64::max);
     let why = dearest.map_or("no harm".to_owned(), |frames| format!("{frames:.0}"));
-    let state = seconds_a_state(replay.console(), &play, end)? / seconds_a_frame;
-    println!("| {name} | {why} | {discovery:.0} | {state:.2} |");
+    println!("| {name} | {why} | {discovery:.0} |");
     Ok(())
-}
-
-/// A search restores a state, runs a frame and saves the state, for each of its inputs.
-fn seconds_a_state(mut console: Console, play: Play, frames: u64) -> Result<f64> {
-    const INPUTS: [Buttons; 4] = [Buttons::empty(), Buttons::A, Buttons::LEFT, Buttons::RIGHT];
-
-    let mut seconds = 0.0;
-    for _ in 0..frames {
-        let state = console.snapshot();
-        seconds += seconds_of(|| {
-            for buttons in INPUTS {
-                let mut input = Input::default();
-                input.pads[0] = buttons;
-                console.restore(&state);
-                console.set_input(input);
-                console.run_frame();
-                black_box(console.snapshot());
-            }
-            Ok(())
-        })?;
-        console.restore(&state);
-        play(&mut console);
-        console.run_frame();
-    }
-    Ok(seconds / frames as f64 / INPUTS.len() as f64)
 }
 
 pub fn print_row(name: &str, game: &Game, movie: &Movie) -> Result<()> {

@@ -4,6 +4,7 @@
 mod answers;
 mod nestopia;
 mod race;
+mod states;
 
 use std::hint::black_box;
 use std::ops::{Range, RangeInclusive};
@@ -147,6 +148,18 @@ fn long_take() -> Result<()> {
     Ok(())
 }
 
+fn print_states(quickernes: &Path, games: &[[PathBuf; 2]]) -> Result<()> {
+    println!("\n| game | states a second, × quickerNES |\n|---|---|");
+    for [rom, movie] in games {
+        let name = movie.file_stem().unwrap_or_default().to_string_lossy();
+        match states::against_quickernes(quickernes, &std::fs::read(rom)?, &Movie::open(movie)?) {
+            Ok(ratio) => println!("| {name} | {ratio:.1} |"),
+            Err(error) => println!("| {name} | {error} |"),
+        }
+    }
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let arguments: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
     let (games, _) = arguments.as_chunks();
@@ -160,11 +173,14 @@ fn main() -> Result<()> {
         let name = movie.file_stem().unwrap_or_default().to_string_lossy();
         compare(&name, &std::fs::read(rom)?, &Movie::open(movie)?)?;
     }
-    println!("\n| game | the dearest why | discovery | a state of a search |\n|---|---|---|---|");
+    println!("\n| game | the dearest why | discovery |\n|---|---|---|");
     answers::print_row("lab", &Game::lab(), &Game::lab_movie())?;
     for [rom, movie] in games {
         let name = movie.file_stem().unwrap_or_default().to_string_lossy();
         answers::print_row(&name, &Game::open(rom, &[])?, &Movie::open(movie)?)?;
+    }
+    if let Some(library) = std::env::var_os("QUICKERNES_LIBRARY") {
+        print_states(library.as_ref(), games)?;
     }
     scripted_crowd()?;
     for [rom, movie] in games {
