@@ -17,6 +17,18 @@ fn seconds_of<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
     Ok(began.elapsed().as_secs_f64())
 }
 
+/// For work that is over too soon to be timed well once.
+fn median_seconds_of(work: impl Fn() -> Result<()>) -> Result<f64> {
+    const ROUNDS: usize = 21;
+
+    let mut rounds = Vec::new();
+    for _ in 0..ROUNDS {
+        rounds.push(seconds_of(&work)?);
+    }
+    rounds.sort_by(f64::total_cmp);
+    Ok(rounds[ROUNDS / 2])
+}
+
 fn measure(name: &str, game: &Game, movie: &Movie) -> Result<()> {
     let whole = Replay::of_movie(game, movie, Vec::new()).without_scripts();
     let replay = whole.part(0..whole.frames().end.min(A_MINUTE))?;
@@ -24,9 +36,11 @@ fn measure(name: &str, game: &Game, movie: &Movie) -> Result<()> {
     let progress = Progress::default();
     let play = |console: &mut Console| replay.begin_frame(console);
 
-    let mut console = replay.console();
-    let replay_all = || (0..end).try_for_each(|_| replay.take().run_frame(&mut console));
-    let seconds_a_frame = seconds_of(replay_all)? / end as f64;
+    let replay_all = || {
+        let mut console = replay.console();
+        (0..end).try_for_each(|_| replay.take().run_frame(&mut console))
+    };
+    let seconds_a_frame = median_seconds_of(replay_all)? / end as f64;
     let discovery = seconds_of(|| hitscope_infer::study(&replay, &progress))? / seconds_a_frame;
 
     let mut costs = Vec::new();

@@ -147,7 +147,7 @@ impl Console {
         self.bus.machine.peek(address)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn instruction_at(&self, address: u16) -> Instruction {
         Instruction::decode(address, |address| self.peek(address))
     }

@@ -67,18 +67,10 @@ impl Machine {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn peek(&self, address: u16) -> u8 {
-        if address < 0x2000 {
-            return self.ram[usize::from(address & 0x7FF)];
-        }
-        let plain = self.cartridge.plain_memory(address);
-        plain.unwrap_or_else(|| self.peek_device(address))
-    }
-
-    #[inline(never)]
-    fn peek_device(&self, address: u16) -> u8 {
         match address {
+            0..0x2000 => self.ram[usize::from(address & 0x7FF)],
             0x2000..0x4000 => self.ppu.peek_register(address),
             _ => self.cartridge.peek(address).unwrap_or(0),
         }

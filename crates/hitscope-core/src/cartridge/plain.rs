@@ -93,12 +93,6 @@ impl Cartridge {
     }
 
     #[inline(always)]
-    pub fn plain_memory(&self, address: u16) -> Option<u8> {
-        let of_ram = || self.chips.ram.get(self.pages.readable_ram.offset(address)).copied();
-        self.plain_rom(address).or_else(of_ram)
-    }
-
-    #[inline(always)]
     pub fn plain_pages(&mut self) -> PlainPages<'_> {
         PlainPages {
             index: &self.pages,

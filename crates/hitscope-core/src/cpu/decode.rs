@@ -90,7 +90,7 @@ pub struct Instruction {
 }
 
 impl Instruction {
-    #[inline(always)]
+    #[inline]
     pub fn decode(address: u16, peek: impl Fn(u16) -> u8) -> Self {
         let opcode = usize::from(peek(address));
         let mode = MODES[opcode];
