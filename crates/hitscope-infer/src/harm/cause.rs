@@ -21,10 +21,11 @@ impl Inquiry<'_> {
         let survey = Survey::new(self.footage, frame, crisis.decision.map(|(_, edge)| edge));
         let lineup = Lineup::of(self.footage, &survey, crisis);
         let player = lineup.player.area;
+        let is_fall_of_whole = || harm.escape.is_none() && has_fallen(lineup.whole_player(), &escapes);
         if harm.escape.is_none() && self.alarm.is_inevitable(self.footage) {
             harm.set_touch(Cause::Other, player, None);
             harm.player.take_if(|_| !lineup.is_player_sighted);
-        } else if has_fallen(player, &escapes) || harm.escape.is_none() && has_fallen(lineup.whole_player(), &escapes) {
+        } else if has_fallen(player, &escapes) || is_fall_of_whole() {
             harm.set_touch(Cause::Fall, player, None);
             // The branch that ends a fall cannot be proved, as the player stays out of sight without it.
             harm.frame = frame;

@@ -59,7 +59,7 @@ impl<'a> Lineup<'a> {
         self.crisis.escapes.least().is_some() && !self.is_escape_seen
     }
 
-    /// Bytes that are only a sprite's own place a single one of the player's sprites.
+    /// The player's bytes may move just one of its sprites. This adds the neighbours that have the same palette.
     pub fn whole_player(&self) -> Rect {
         let sprites = &self.survey.own_view().sprites;
         let own = sprites.iter().find(|sprite| sprite.area == self.player.area);

@@ -149,12 +149,14 @@ fn try_worlds(rom: &Rom, player: &Subject, map: &Map, at: &Answered) -> Option<V
     let &(_, walls_crush) = judged
         .iter()
         .find(|(class, _)| matches!(*class, "solid" | "platform"))?;
-    let settle = |(&(paint, _), verdict): (&(&Paint, Freedom), (Class, bool))| match verdict {
-        (class @ ("solid" | "platform"), true) if walls_crush && !worlds.hurts_from_the_side(paint, open) => class,
-        (_, true) => "hazard",
-        (class, false) => class,
+    let settle = |nth: usize| {
+        let (paint, _) = freedoms[nth];
+        let (class, hurts) = judged[nth];
+        let is_wall = matches!(class, "solid" | "platform");
+        let only_crushes = || is_wall && walls_crush && !worlds.hurts_from_the_side(paint, open);
+        if hurts && !only_crushes() { "hazard" } else { class }
     };
-    let settled: Vec<Class> = freedoms.par_iter().zip(judged).map(settle).collect();
+    let settled: Vec<Class> = (0..judged.len()).into_par_iter().map(settle).collect();
     let mut classes = Vec::new();
     for (paint, treatment) in paints.iter().zip(&treatments) {
         if let Some(nth) = tried.iter().position(|&index| treatments[index] == *treatment) {

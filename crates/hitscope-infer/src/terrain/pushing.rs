@@ -21,7 +21,7 @@ use crate::trial::Trial;
 const TRIALS_AT_ONCE: usize = 6;
 const ENOUGH_TRIALS: u32 = 18;
 const ENOUGH_DISPUTED_TRIALS: u32 = 90;
-/// So many moments from all over the play are tried first. A game that shows no wall in them has none.
+/// So many moments from all over the play are tried first. If they show no wall, the rest are left out.
 const MOMENTS_TO_MEET_A_WALL: usize = 8;
 /// The share of trials in which a solid tile stops the player. An open one beside a wall does so too, but less often.
 const SOLID_SHARE: f64 = 0.7;
@@ -227,7 +227,8 @@ pub(super) fn classes(rom: &Rom, player: &Subject, moments: &[Moment], progress:
     let has_usual_size = |moment: &&Moment| (moment.figure.w - w).abs() <= 4 && moment.figure.h >= h - 8;
     let usable: Vec<&Moment> = moments.iter().filter(has_usual_size).collect();
     let stride = usable.len() / MOMENTS_TO_MEET_A_WALL;
-    if stride > 2 {
+    let is_worth_sampling = stride > 2;
+    if is_worth_sampling {
         let few: Vec<&Moment> = usable.iter().copied().step_by(stride).collect();
         if classes_at(rom, player, &few, progress)?.is_empty() {
             return Ok(Looks::new());
